@@ -1,0 +1,6 @@
+//! The `pterm` command.
+
+mod attach;
+mod remote;
+
+fn main() {}

@@ -1,0 +1,11 @@
+//! The real binary in real PTYs.
+
+mod attach;
+mod cli;
+mod commands;
+mod faults;
+mod harness;
+mod mcp;
+mod remote;
+mod screen;
+mod web;
