@@ -1,0 +1,202 @@
+//! The client: calls that share a connection and outlive it.
+
+mod dial;
+mod link;
+
+use std::ffi::OsString;
+use std::sync::Arc;
+use std::time::Duration;
+
+pub use dial::{Dial, Dialing, Local, Transport};
+use link::Link;
+use tokio::sync::{Mutex, mpsc};
+use tokio::time::{Instant, sleep};
+
+use crate::frame::{CallId, ToClient, ToDaemon};
+use crate::home::Home;
+use crate::peer::Identity;
+use crate::reply::Reply;
+use crate::request::{Ask, Effect, Request, Resume};
+use crate::view::Feed;
+use crate::{Error, ErrorCode, Result};
+
+/// How long a call keeps trying to reach a daemon that is there but does not answer.
+const PATIENCE: Duration = Duration::from_secs(30);
+
+/// A connection to the user's daemon. Clones share it, and their calls run side by side.
+///
+/// It needs a tokio runtime with I/O and time enabled.
+#[derive(Clone)]
+pub struct Client(Arc<Shared>);
+
+struct Shared {
+    dialer: Arc<dyn Dial>,
+    identity: Identity,
+    link: Mutex<Option<Arc<Link>>>,
+}
+
+impl Client {
+    /// Connects to the daemon that the `pterm` command would use. If none runs, the `pterm` on `PATH` starts one.
+    pub async fn connect() -> Result<Self> {
+        Self::connect_through("pterm").await
+    }
+
+    /// Like [`connect`](Self::connect), with the path of the `pterm` binary.
+    pub async fn connect_through(binary: impl Into<OsString>) -> Result<Self> {
+        let client =
+            Self::new(Arc::new(Local::new(Home::locate()?, Some(binary.into()))), Identity::default());
+        client.link(true).await?;
+        Ok(client)
+    }
+
+    /// A client that connects at its first call.
+    #[doc(hidden)]
+    pub fn new(dialer: Arc<dyn Dial>, identity: Identity) -> Self {
+        Self(Arc::new(Shared { dialer, identity, link: Mutex::default() }))
+    }
+
+    /// Sends a request and returns its answer, skipping any replies before that.
+    ///
+    /// Dropping the future cancels the call, but never a command that it started.
+    pub async fn ask<R: Ask>(&self, request: R) -> Result<R::Answer> {
+        let mut call = self.call(request).await?;
+        let mut last = None;
+        while let Some(reply) = call.next().await? {
+            last = Some(reply);
+        }
+        last.and_then(R::answer)
+            .ok_or_else(|| ErrorCode::Failed.because("the daemon's answer does not fit the request"))
+    }
+
+    /// Sends a request whose replies are taken one by one.
+    ///
+    /// Take them promptly: a call that has many waiting holds up this client's other calls.
+    pub async fn call(&self, request: impl Into<Request>) -> Result<Call> {
+        let request = request.into();
+        let retry = (request.effect() == Effect::Reads).then(|| request.clone());
+        let link = self.link(true).await?;
+        let (id, frames) = link.begin(request).await?;
+        Ok(Call { client: self.clone(), link, id, frames, retry, stage: Stage::Open })
+    }
+
+    /// The live connection, made anew where the last one broke.
+    async fn link(&self, may_start: bool) -> Result<Arc<Link>> {
+        let mut slot = self.0.link.lock().await;
+        if let Some(link) = slot.as_ref().filter(|link| link.is_open()) {
+            return Ok(link.clone());
+        }
+        let give_up = Instant::now() + PATIENCE;
+        let mut pause = Duration::from_millis(5);
+        loop {
+            match Link::open(&*self.0.dialer, &self.0.identity, may_start).await {
+                Err(error) if error.code == ErrorCode::Interrupted && Instant::now() < give_up => {
+                    sleep(pause).await
+                }
+                opened => return Ok(slot.insert(Arc::new(opened?)).clone()),
+            }
+            pause = (pause * 2).min(Duration::from_secs(1));
+        }
+    }
+}
+
+/// One request's replies. Dropping it cancels the call, but never a command that it started.
+///
+/// When the daemon restarts, reads and waits go on with nothing missed or repeated. A request that
+/// changes something and was cut off fails with [`ErrorCode::Interrupted`].
+pub struct Call {
+    client: Client,
+    link: Arc<Link>,
+    id: CallId,
+    frames: mpsc::Receiver<ToClient>,
+    /// What to send if the connection breaks now.
+    retry: Option<Request>,
+    stage: Stage,
+}
+
+enum Stage {
+    Open,
+    /// The answer is here, and the daemon is yet to be told so.
+    Confirming(Reply),
+    Ended,
+}
+
+impl Call {
+    /// The next reply, or nothing after the last one. Cancel-safe.
+    pub async fn next(&mut self) -> Result<Option<Reply>> {
+        while let Stage::Open = self.stage {
+            match self.frames.recv().await {
+                Some(ToClient::Part { reply, resume }) => {
+                    if let Some(token) = resume {
+                        self.retry = Some(Resume { token }.into());
+                    }
+                    if reply.is_some() {
+                        return Ok(reply);
+                    }
+                }
+                Some(ToClient::Answer { reply, confirm: true }) => self.stage = Stage::Confirming(reply),
+                Some(ToClient::Answer { reply, confirm: false }) => return self.end(Ok(reply)),
+                Some(ToClient::Failure(error)) => return self.end(Err(error)),
+                None => {
+                    if let Err(error) = self.take_up().await {
+                        return self.end(Err(error));
+                    }
+                }
+            }
+        }
+        if let Stage::Confirming(_) = self.stage {
+            // If this is lost the read mark stays, and the output comes again.
+            let _ = self.link.send_and_flush(self.id, &ToDaemon::Delivered).await;
+        }
+        Ok(match std::mem::replace(&mut self.stage, Stage::Ended) {
+            Stage::Confirming(reply) => Some(reply),
+            _ => None,
+        })
+    }
+
+    /// The way to send within a view.
+    #[doc(hidden)]
+    pub fn feeder(&self) -> Feeder {
+        Feeder { link: self.link.clone(), id: self.id }
+    }
+
+    fn end(&mut self, outcome: Result<Reply>) -> Result<Option<Reply>> {
+        self.stage = Stage::Ended;
+        outcome.map(Some)
+    }
+
+    async fn take_up(&mut self) -> Result<()> {
+        let request = self.retry.clone().ok_or_else(cut_off)?;
+        // A daemon that was stopped on purpose stays stopped.
+        let link = self.client.link(false).await?;
+        (self.id, self.frames) = link.begin(request).await?;
+        self.link = link;
+        Ok(())
+    }
+}
+
+impl Drop for Call {
+    fn drop(&mut self) {
+        if !matches!(self.stage, Stage::Ended) {
+            self.link.cancel(self.id);
+        }
+    }
+}
+
+/// Sends within one view.
+#[doc(hidden)]
+#[derive(Clone)]
+pub struct Feeder {
+    link: Arc<Link>,
+    id: CallId,
+}
+
+impl Feeder {
+    pub async fn send(&self, feed: Feed) -> Result<()> {
+        self.link.send(self.id, &ToDaemon::Feed(feed)).await
+    }
+}
+
+fn cut_off() -> Error {
+    ErrorCode::Interrupted
+        .because("the connection to the daemon broke in mid-request: check whether it took effect before you repeat it")
+}

@@ -1,0 +1,1 @@
+//! Key names, and the bytes that they send.

@@ -1,0 +1,54 @@
+//! The messages and the client of pterm, a terminal multiplexer that people and AI agents share.
+//!
+//! A [`Client`] sends [`request`]s to the user's daemon and gets [`reply`]s back. It starts the
+//! daemon if none runs, and reconnects when the daemon restarts.
+//!
+//! ```no_run
+//! use pterm_proto::Client;
+//! use pterm_proto::request::{Program, Run, Start};
+//!
+//! # async fn example() -> pterm_proto::Result<()> {
+//! let client = Client::connect().await?;
+//! let program = Program::Script("echo hello; exit 3".into());
+//! let result = client.ask(Run::default().start(Start::default().program(program))).await?;
+//! assert_eq!((result.output.as_str(), result.exit_code), ("hello\n", Some(3)));
+//! # Ok(())
+//! # }
+//! ```
+//!
+//! Messages grow, so build them from `default()` with their setters, and give each `match` a
+//! wildcard arm. What this documentation hides is internal to pterm and may change in any release.
+
+#![warn(missing_docs)]
+
+#[macro_use]
+mod record;
+
+mod client;
+mod error;
+pub mod reply;
+pub mod request;
+mod units;
+
+#[doc(hidden)]
+pub mod frame;
+#[doc(hidden)]
+pub mod home;
+#[doc(hidden)]
+pub mod keys;
+#[doc(hidden)]
+pub mod layout;
+#[doc(hidden)]
+pub mod peer;
+#[doc(hidden)]
+pub mod text;
+#[doc(hidden)]
+pub mod view;
+
+pub use client::{Call, Client};
+#[doc(hidden)]
+pub use client::{Dial, Dialing, Feeder, Local, Transport};
+pub use error::{Error, ErrorCode, Result};
+#[doc(hidden)]
+pub use record::support as record_support;
+pub use units::{Line, SessionId, Size, Timestamp};

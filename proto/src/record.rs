@@ -1,0 +1,147 @@
+//! Structs that can gain fields without breaking either the wire or a Rust caller.
+//!
+//! postcard does not describe itself, so a plain struct is frozen once released. A record goes out
+//! as one byte string that holds its fields in order, less those at the end that have their default
+//! value. A reader gives missing fields their default, so a new field goes last and its default
+//! means "as before".
+//!
+//! Bytes past the known fields come from a newer peer. A `lenient` record (a reply, a stored file)
+//! skips them. A `strict` one (a request) refuses them: an option must never be silently ignored.
+
+/// Declares a record, with a setter for each field. JSON shows it as a plain object.
+#[doc(hidden)]
+#[macro_export]
+macro_rules! record {
+    (@tolerates strict) => { false };
+    (@tolerates lenient) => { true };
+    ($(
+        $(#[$meta:meta])*
+        $vis:vis $policy:ident struct $name:ident {
+            $($(#[$field_meta:meta])* $field:ident: $type:ty,)*
+        }
+    )*) => {$(
+        $(#[$meta])*
+        #[derive(Clone, Debug, Default, PartialEq)]
+        #[non_exhaustive]
+        $vis struct $name {
+            $($(#[$field_meta])* pub $field: $type,)*
+        }
+
+        // Private records use only some of their setters.
+        #[allow(unused, clippy::wrong_self_convention)]
+        impl $name {$(
+            #[doc = concat!("Sets `", stringify!($field), "`.")]
+            #[must_use]
+            pub fn $field(mut self, value: impl Into<$type>) -> Self {
+                self.$field = value.into();
+                self
+            }
+        )*}
+
+        impl ::serde::Serialize for $name {
+            #[allow(unused_mut)]
+            fn serialize<S: ::serde::Serializer>(&self, to: S) -> ::std::result::Result<S::Ok, S::Error> {
+                use ::serde::ser::SerializeMap;
+                if to.is_human_readable() {
+                    let mut object = to.serialize_map(None)?;
+                    $(object.serialize_entry(stringify!($field), &self.$field)?;)*
+                    return object.end();
+                }
+                let mut fields = $crate::record_support::Writer::default();
+                $(fields.push::<_, S::Error>(&self.$field)?;)*
+                to.serialize_bytes(fields.bytes())
+            }
+        }
+
+        impl<'de> ::serde::Deserialize<'de> for $name {
+            #[allow(unused_mut)]
+            fn deserialize<D: ::serde::Deserializer<'de>>(from: D) -> ::std::result::Result<Self, D::Error> {
+                let mut fields = $crate::record_support::Reader(<&[u8]>::deserialize(from)?);
+                let record = Self { $($field: fields.take::<_, D::Error>()?,)* };
+                fields.finish::<D::Error>($crate::record!(@tolerates $policy))?;
+                Ok(record)
+            }
+        }
+    )*};
+}
+
+/// What the code that [`record!`] writes calls.
+#[doc(hidden)]
+pub mod support {
+    use serde::de::{self, DeserializeOwned};
+    use serde::{Serialize, ser};
+
+    #[derive(Default)]
+    pub struct Writer {
+        bytes: Vec<u8>,
+        /// Where the last field that differs from its default ends.
+        needed: usize,
+    }
+
+    impl Writer {
+        pub fn push<T: Serialize + Default + PartialEq, E: ser::Error>(
+            &mut self,
+            field: &T,
+        ) -> Result<(), E> {
+            self.bytes = postcard::to_extend(field, std::mem::take(&mut self.bytes)).map_err(E::custom)?;
+            if *field != T::default() {
+                self.needed = self.bytes.len();
+            }
+            Ok(())
+        }
+
+        pub fn bytes(&self) -> &[u8] {
+            &self.bytes[..self.needed]
+        }
+    }
+
+    pub struct Reader<'a>(pub &'a [u8]);
+
+    impl Reader<'_> {
+        pub fn take<T: DeserializeOwned + Default, E: de::Error>(&mut self) -> Result<T, E> {
+            if self.0.is_empty() {
+                return Ok(T::default());
+            }
+            let (field, rest) = postcard::take_from_bytes(self.0).map_err(E::custom)?;
+            self.0 = rest;
+            Ok(field)
+        }
+
+        pub fn finish<E: de::Error>(self, tolerate_more: bool) -> Result<(), E> {
+            if tolerate_more || self.0.is_empty() {
+                Ok(())
+            } else {
+                Err(E::custom("an unknown field is set"))
+            }
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    record! {
+        strict struct OldRequest { name: String, }
+        lenient struct OldReply { name: String, }
+        strict struct Newer { name: String, force: bool, }
+    }
+
+    fn recode<T: serde::de::DeserializeOwned>(value: impl serde::Serialize) -> Option<T> {
+        postcard::from_bytes(&postcard::to_stdvec(&value).unwrap()).ok()
+    }
+
+    #[test]
+    fn a_missing_field_reads_as_its_default() {
+        assert_eq!(recode(OldRequest::default().name("a")), Some(Newer::default().name("a")));
+    }
+
+    #[test]
+    fn an_old_reader_refuses_a_request_only_when_the_new_field_is_used() {
+        assert_eq!(recode(Newer::default().name("a")), Some(OldRequest::default().name("a")));
+        assert_eq!(recode::<OldRequest>(Newer::default().name("a").force(true)), None);
+    }
+
+    #[test]
+    fn an_old_reader_skips_new_fields_of_a_reply() {
+        assert_eq!(recode(Newer::default().name("a").force(true)), Some(OldReply::default().name("a")));
+    }
+}

@@ -1,0 +1,27 @@
+//! Helps with the wording of messages.
+
+use std::borrow::Cow;
+
+/// ` (did you mean "build"?)` where one of `choices` is close to `word`, else nothing.
+pub fn did_you_mean<'a>(word: &str, choices: impl IntoIterator<Item = &'a str>) -> String {
+    let word = word.to_lowercase();
+    let tolerance = word.chars().count().div_ceil(3).min(4);
+    choices
+        .into_iter()
+        .map(|choice| (strsim::damerau_levenshtein(&word, &choice.to_lowercase()), choice))
+        .filter(|(distance, _)| *distance <= tolerance && *distance < word.chars().count().max(1))
+        .min()
+        .map_or_else(String::new, |(_, choice)| format!(" (did you mean {choice:?}?)"))
+}
+
+/// `text` with its control characters spelled out, so that a terminal shows it and does not obey it.
+pub fn printable(text: &str) -> Cow<'_, str> {
+    if !text.contains(char::is_control) {
+        return text.into();
+    }
+    let mut shown = String::new();
+    for c in text.chars() {
+        if c.is_control() { shown.extend(c.escape_default()) } else { shown.push(c) }
+    }
+    shown.into()
+}

@@ -1,0 +1,135 @@
+//! Showing a session to a person: frames of changed rows one way, input the other.
+
+mod modes;
+mod style;
+
+pub use modes::{CursorShape, Modes, Mouse, MouseEncoding};
+use serde::{Deserialize, Serialize};
+pub use style::{Color, Row, Span, Style, Underline};
+
+use crate::layout::Layout;
+use crate::reply::Cursor;
+use crate::{Line, SessionId, Size};
+
+record! {
+    /// Streams a session's screen as `Reply::Frame`, with `Reply::Notice` between.
+    ///
+    /// The first frame is whole. Each later one comes after [`Feed::Took`], so a stalled client
+    /// skips frames. The view outlives the program, and ends when the session is removed.
+    pub strict struct View {
+        /// The session.
+        session: String,
+        /// The room that this viewer has. The session takes it now, and whenever this viewer types.
+        size: Option<Size>,
+        /// A preview: it does not count as attached, gets no notices and takes no input.
+        preview: bool,
+        /// Leave the session's size alone until this viewer types, as after a reconnect.
+        keep_size: bool,
+    }
+
+    /// What changed on a screen since the viewer's last frame.
+    pub lenient struct Frame {
+        /// The session's size, which may differ from the viewer's.
+        size: Size,
+        /// Whether to start from a blank screen.
+        whole: bool,
+        /// The changed rows, each with its index from 0.
+        rows: Vec<(u16, Row)>,
+        /// Where the cursor is.
+        cursor: Cursor,
+        /// The program's modes.
+        modes: Modes,
+        /// The program's title.
+        title: String,
+        /// Whether the program has ended.
+        finished: bool,
+    }
+
+    /// Asks for styled lines of history, the screen's own included.
+    pub strict struct Lines {
+        /// The session.
+        session: String,
+        /// The first line; else the page ends with the last one.
+        from: Option<Line>,
+        /// How many. Fewer come where they would not fit a frame, but at least one.
+        count: u32,
+    }
+
+    /// Some lines of history.
+    pub lenient struct Page {
+        /// The number of the first of `lines`.
+        from: Line,
+        /// Whole logical lines, of any width. They may hold tabs.
+        lines: Vec<Row>,
+        /// The oldest line that can be read.
+        first: Line,
+        /// The line after the last one.
+        next: Line,
+        /// The line on the screen's top row.
+        top: Line,
+    }
+
+    /// Finds the nearest matching line.
+    pub strict struct Find {
+        /// The session.
+        session: String,
+        /// A regular expression; without one, a line where a shell showed its prompt.
+        pattern: Option<String>,
+        /// The first line to try.
+        from: Line,
+        /// Whether to go towards older lines.
+        backward: bool,
+    }
+
+    /// Returns the last copy, which the daemon keeps in memory.
+    pub strict struct Clipboard {
+        /// A new copy, to keep first.
+        copy: Option<String>,
+    }
+
+    /// The colours of a viewer's terminal, for programs that ask.
+    pub lenient struct Palette {
+        /// The default foreground.
+        foreground: Option<[u8; 3]>,
+        /// The default background.
+        background: Option<[u8; 3]>,
+        /// Indexed colours.
+        indexed: Vec<(u8, [u8; 3])>,
+    }
+}
+
+/// What a viewer sends within its view.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub enum Feed {
+    /// The last frame is drawn.
+    Took,
+    /// What the person typed.
+    Input(Vec<u8>),
+    /// Bytes for the program that nobody typed, such as a focus report. They claim no size.
+    Report(Vec<u8>),
+    /// The viewer's room changed.
+    Size(Size),
+    Palette(Palette),
+}
+
+/// What a viewer learns beside frames. Texts hold no control characters, except a copy.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub enum Notice {
+    Bell,
+    Notification {
+        title: String,
+        body: String,
+    },
+    /// The program copied this text (OSC 52).
+    Copy(String),
+    /// The session now belongs to this layout.
+    Layout(Layout),
+    /// Show this session instead.
+    Switch(SessionId),
+    /// Leave, for this reason.
+    Detach(String),
+    /// Input was refused, for this reason.
+    Refused(String),
+    /// The others who are attached to the session or lately wrote to it, such as `agent` or `web`.
+    Company(Vec<String>),
+}
