@@ -1,1 +1,0 @@
-//! Key names, and the bytes that they send.
