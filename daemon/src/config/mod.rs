@@ -1,1 +1,140 @@
-//! The config module.
+//! The settings: their defaults, then the config file, then `PTERM_<KEY>` variables.
+
+mod action;
+mod file;
+mod source;
+#[cfg(test)]
+mod tests;
+mod value;
+
+use std::ffi::OsString;
+use std::time::Duration;
+
+pub use action::{ACTIONS, Action, ActionInfo};
+use pterm_proto::home::Home;
+use pterm_proto::keys::{Code, Key, Modifiers};
+use value::Value;
+pub use value::parse_duration;
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Config {
+    pub prefix: Key,
+    pub mouse: bool,
+    pub status: bool,
+    pub shell: Option<OsString>,
+    /// Bytes for each session.
+    pub history_limit: u64,
+    /// Bytes for all sessions.
+    pub history_total: u64,
+    pub keep_finished: Duration,
+    pub idle_timeout: Option<Duration>,
+    pub max_sessions: usize,
+    pub audit: bool,
+    /// Empty, so that nothing is allowed, where a list was meant and cannot be read.
+    pub allow: Option<Vec<String>>,
+    pub on_exit: Option<String>,
+    pub on_failure: Option<String>,
+    pub on_waiting: Option<String>,
+    /// Changes to the default bindings, in order. No action unbinds the key.
+    pub keys: Vec<(Key, Option<Action>)>,
+}
+
+impl Default for Config {
+    fn default() -> Self {
+        Self {
+            prefix: Key::new(Code::Char('b'), Modifiers::CTRL),
+            mouse: true,
+            status: true,
+            shell: None,
+            history_limit: 256 << 20,
+            history_total: 2 << 30,
+            keep_finished: Duration::from_secs(24 * 60 * 60),
+            idle_timeout: None,
+            max_sessions: 2048,
+            audit: true,
+            allow: None,
+            on_exit: None,
+            on_failure: None,
+            on_waiting: None,
+            keys: Vec::new(),
+        }
+    }
+}
+
+/// Stores a value in its field, or says what is wrong with it.
+type Setter = fn(&mut Config, &Value) -> Result<(), String>;
+
+macro_rules! settings {
+    ($($name:ident: $reader:ident,)*) => {
+        &[$((stringify!($name), |config, value| value.$reader().map(|read| config.$name = read)),)*]
+    };
+}
+
+/// Each setting, with the method of [`Value`] that reads it.
+const SETTINGS: &[(&str, Setter)] = settings! {
+    prefix: key,
+    mouse: switch,
+    status: switch,
+    shell: program,
+    history_limit: bytes,
+    history_total: bytes,
+    keep_finished: duration,
+    idle_timeout: timeout,
+    max_sessions: count,
+    audit: switch,
+    allow: programs,
+    on_exit: command,
+    on_failure: command,
+    on_waiting: command,
+};
+
+/// The name of every setting but the `[keys]` table.
+pub fn setting_names() -> impl Iterator<Item = &'static str> {
+    SETTINGS.iter().map(|(name, _)| *name)
+}
+
+/// The environment variables that override settings.
+pub fn override_names() -> impl Iterator<Item = String> {
+    setting_names().map(|name| format!("PTERM_{}", name.to_ascii_uppercase()))
+}
+
+impl Config {
+    /// The settings, and one line for each problem. What is bad keeps its default.
+    pub fn load(home: &Home) -> (Self, Vec<String>) {
+        let (mut config, mut problems) = file::read(&home.config);
+        problems.extend(config.apply_overrides(|name| std::env::var_os(name)));
+        (config, problems)
+    }
+
+    /// What each key does after the prefix, in the order of [`ACTIONS`].
+    pub fn bindings(&self) -> Vec<(Key, Action)> {
+        let mut bindings: Vec<_> =
+            ACTIONS.iter().flat_map(|info| info.default_keys().map(|key| (key, info.action))).collect();
+        for (key, action) in &self.keys {
+            bindings.retain(|(bound, _)| bound != key);
+            bindings.extend(action.map(|action| (*key, action)));
+        }
+        bindings.sort_by_key(|(_, action)| ACTIONS.iter().position(|info| info.action == *action));
+        bindings
+    }
+
+    fn apply_overrides(&mut self, variable: impl Fn(&str) -> Option<OsString>) -> Vec<String> {
+        let mut problems = Vec::new();
+        for (name, (setting, set)) in override_names().zip(SETTINGS) {
+            let Some(text) = variable(&name).filter(|text| !text.is_empty()) else { continue };
+            if let Err(mut problem) = set(self, &Value::Text(text.to_string_lossy().into())) {
+                if *setting == "allow" {
+                    problem += self.allow_nothing();
+                }
+                problems.push(format!("{name}: {problem}"));
+            }
+        }
+        problems
+    }
+
+    /// A guard that someone meant to set must not fail open. Returns the words that say so.
+    fn allow_nothing(&mut self) -> &'static str {
+        self.allow = Some(Vec::new());
+        "; until this is mended, MCP and HTTP clients may start no program"
+    }
+}

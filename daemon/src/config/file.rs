@@ -1,0 +1,155 @@
+//! Applies the config file entry by entry, so that one bad line costs only itself.
+
+use std::collections::BTreeMap;
+use std::io::ErrorKind;
+use std::path::Path;
+
+use pterm_proto::keys::Key;
+use pterm_proto::text::{did_you_mean, printable};
+use toml::de::{DeTable, DeValue};
+
+use super::source::{self, line_at};
+use super::value::Value;
+use super::{ACTIONS, ActionInfo, Config, SETTINGS, setting_names};
+
+/// More problems than this mean that the file is no config at all.
+const MOST_PROBLEMS: usize = 20;
+
+pub fn read(path: &Path) -> (Config, Vec<String>) {
+    match source::read(path) {
+        Ok(text) => {
+            let (config, problems) = parse(&text);
+            let located =
+                problems.iter().map(|(line, problem)| format!("{}:{line}: {problem}", path.display()));
+            (config, located.take(MOST_PROBLEMS).map(|problem| printable(&problem).into()).collect())
+        }
+        Err(error) if matches!(error.kind(), ErrorKind::NotFound | ErrorKind::NotADirectory) => {
+            Default::default()
+        }
+        Err(error) => {
+            let mut config = Config::default();
+            let problem = format!("cannot read {}: {error}{}", path.display(), config.allow_nothing());
+            (config, vec![problem])
+        }
+    }
+}
+
+/// The settings, and the first problem on each line.
+pub fn parse(text: &str) -> (Config, BTreeMap<usize, String>) {
+    let text = source::tidy(text);
+    let (table, errors) = DeTable::parse_recoverable(&text);
+    let mut reader =
+        Reader { text: &text, config: Config::default(), problems: BTreeMap::new(), allow: None };
+    for error in errors.iter().take(10 * MOST_PROBLEMS) {
+        let offset = error.span().map_or(0, |span| span.start).min(text.trim_end().len());
+        reader.report(line_at(&text, offset), error.message().to_owned());
+    }
+    reader.settings(table.get_ref());
+    reader.guard_allow();
+    (reader.config, reader.problems)
+}
+
+struct Reader<'a> {
+    text: &'a str,
+    config: Config,
+    problems: BTreeMap<usize, String>,
+    /// The line from which `allow` was read.
+    allow: Option<usize>,
+}
+
+impl Reader<'_> {
+    fn report(&mut self, line: usize, problem: String) {
+        self.problems.entry(line).or_insert(problem);
+    }
+
+    /// A table's entries in the file's order, less those that hold a syntax error.
+    fn entries<'t>(&self, table: &'t DeTable<'t>) -> Vec<(usize, &'t str, &'t DeValue<'t>)> {
+        let mut entries = Vec::new();
+        for (name, value) in table {
+            let first = line_at(self.text, name.span().start);
+            let last = if value.get_ref().is_table() { first } else { line_at(self.text, value.span().end) };
+            if self.problems.range(first..=last.max(first)).next().is_none() {
+                entries.push((first, name.get_ref().as_ref(), value.get_ref()));
+            }
+        }
+        entries.sort_by_key(|(line, ..)| *line);
+        entries
+    }
+
+    fn settings(&mut self, table: &DeTable<'_>) {
+        for (line, name, value) in self.entries(table) {
+            let outcome = match (SETTINGS.iter().find(|(known, _)| *known == name), value) {
+                (Some((_, set)), _) => {
+                    set(&mut self.config, &value.into()).map_err(|problem| format!("{name}: {problem}"))
+                }
+                (None, DeValue::Table(keys)) if name == "keys" => {
+                    self.bindings(keys);
+                    Ok(())
+                }
+                (None, DeValue::Table(_)) => Err(format!("unknown table [{name}]: the only table is [keys]")),
+                (None, _) if name == "keys" => Err("keys: write a [keys] table".into()),
+                (None, _) => Err(format!("unknown key {name:?}{}", did_you_mean(name, setting_names()))),
+            };
+            match outcome {
+                Ok(()) if name == "allow" => self.allow = Some(line),
+                Ok(()) => {}
+                Err(problem) => self.report(line, problem),
+            }
+        }
+    }
+
+    fn bindings(&mut self, table: &DeTable<'_>) {
+        for (line, name, value) in self.entries(table) {
+            if let Err(problem) = self.bind(name, &value.into()) {
+                self.report(line, format!("[keys]: {problem}"));
+            }
+        }
+    }
+
+    /// `action = keys` replaces the action's keys, and `key = action` adds one.
+    fn bind(&mut self, name: &str, value: &Value) -> Result<(), String> {
+        let unknown = |name: &str| {
+            format!("unknown action {name:?}{}", did_you_mean(name, ACTIONS.iter().map(|info| info.name)))
+        };
+        let keys = &mut self.config.keys;
+        if let Some(info) = ActionInfo::named(name) {
+            let wanted = value.items().iter().filter(|item| !item.is_off()).map(Value::key);
+            let wanted = wanted.collect::<Result<Vec<_>, _>>()?;
+            // First, so that this cannot undo a line that gave the old key a new job.
+            keys.splice(..0, info.default_keys().map(|key| (key, None)));
+            keys.extend(wanted.into_iter().map(|key| (key, Some(info.action))));
+            return Ok(());
+        }
+        if setting_names().any(|setting| setting == name) {
+            return Err(format!("{name} is a setting: move it above the [keys] line"));
+        }
+        let action = value.text().ok().and_then(ActionInfo::named);
+        match (name.parse::<Key>(), action) {
+            (Ok(key), None) if value.is_off() => keys.push((key, None)),
+            (Ok(key), Some(info)) => keys.push((key, Some(info.action))),
+            (Ok(_), None) => return Err(unknown(value.text()?)),
+            (Err(error), Some(_)) => return Err(error.message),
+            (Err(_), None) => return Err(unknown(name)),
+        }
+        Ok(())
+    }
+
+    /// Allows nothing where a line looks meant for `allow` and was not read as that.
+    fn guard_allow(&mut self) {
+        let suspect = self
+            .text
+            .lines()
+            .zip(1..)
+            .find(|(line, number)| self.allow != Some(*number) && means_allow(line));
+        // A clean file can hold such a line only inside a string.
+        let Some((_, line)) = suspect.filter(|_| !self.problems.is_empty()) else { return };
+        let consequence = self.config.allow_nothing();
+        *self.problems.entry(line).or_insert_with(|| "allow is not read here".into()) += consequence;
+    }
+}
+
+fn means_allow(line: &str) -> bool {
+    let name = line.split(['=', ':', '#']).next().unwrap_or_default().to_lowercase();
+    name.split(|c: char| !c.is_alphabetic())
+        .any(|word| word.starts_with("allow") || strsim::damerau_levenshtein(word, "allow") == 1)
+}

@@ -1,0 +1,141 @@
+//! Files as people write them, right and wrong.
+
+use super::*;
+
+fn good(text: &str) -> Config {
+    let (config, problems) = file::parse(text);
+    assert!(problems.is_empty(), "{text:?}: {problems:?}");
+    config
+}
+
+fn key(name: &str) -> Key {
+    name.parse().unwrap()
+}
+
+fn action_of(config: &Config, name: &str) -> Option<Action> {
+    config.bindings().into_iter().find(|(bound, _)| *bound == key(name)).map(|(_, action)| action)
+}
+
+#[test]
+fn a_file_reads_the_same_however_it_was_saved() {
+    let plain = "prefix = \"C-a\"\nhistory_limit = 10485760\nmouse = false\nidle_timeout = 5400\n";
+    let expected = good(plain);
+    assert_eq!((expected.prefix, expected.history_limit), (key("C-a"), 10 << 20));
+    assert_eq!((expected.mouse, expected.idle_timeout), (false, Some(Duration::from_secs(5400))));
+    let spelled = "\u{feff}prefix = \"Ctrl+A\"\r\nhistory_limit = '10 MiB'\r\nmouse = \"off\"\r\nidle_timeout = \"1h 30m\"";
+    let bare =
+        "prefix = Ctrl+A # as in screen\nhistory_limit = 10MiB\nmouse = False\nidle_timeout = “90 min”\n";
+    let utf16: Vec<u8> = spelled.encode_utf16().flat_map(u16::to_le_bytes).collect();
+    let dir = tempfile::tempdir().unwrap();
+    let path = dir.path().join("pterm.toml");
+    for bytes in [spelled.as_bytes(), bare.as_bytes(), &utf16] {
+        std::fs::write(&path, bytes).unwrap();
+        assert_eq!(file::read(&path), (expected.clone(), Vec::new()));
+    }
+    assert_eq!(good("history_total = \"10MB\"").history_total, 10_000_000);
+}
+
+#[test]
+fn a_bad_line_is_named_and_costs_only_itself() {
+    let rows = [
+        ("histroy_limit = 1", "did you mean \"history_limit\""),
+        ("history-limit = 1", "did you mean \"history_limit\""),
+        ("history_limit = \"lots\"", "invalid size \"lots\""),
+        ("keep_finished = -1", "invalid duration"),
+        ("max_sessions = 0", "from 1 up"),
+        ("audit = \"ture\"", "did you mean \"true\""),
+        ("prefix = \"C-Spcae\"", "did you mean \"Space\""),
+        ("shell = [\"zsh\"]", "not a list"),
+        ("shell = \"zsh", "expected `\"`"),
+        ("set -g mouse on", "expected"),
+    ];
+    for (line, expected) in rows {
+        let (config, problems) = file::parse(&format!("mouse = false\n{line}\nstatus = false\n"));
+        assert_eq!(config, Config { mouse: false, status: false, ..Config::default() }, "{line}");
+        assert_eq!(problems.keys().collect::<Vec<_>>(), [&2], "{line}: {problems:?}");
+        assert!(problems[&2].contains(expected), "{line}: {problems:?}");
+    }
+}
+
+#[test]
+fn a_broken_allow_list_allows_nothing() {
+    let broken = [
+        "alow = [\"git\"]",
+        "allowed_programs = [\"git\"]",
+        "Allow = [\"git\"]",
+        "allow = [\"git\"",
+        "allow = [git, ls]",
+        "allow = true",
+        "allow = \"\"",
+        "allow: [\"git\"]",
+        "allow = [\"git\"]\nallow = [\"ls\"]",
+        "[keys]\nallow = [\"git\"]",
+        "[mcp]\nallow = [\"git\"]",
+        "on_exit = \"\"\"x\nallow = [\"git\"]",
+    ];
+    for text in broken {
+        let (config, problems) = file::parse(text);
+        assert_eq!(config.allow, Some(Vec::new()), "{text}");
+        assert!(problems.values().any(|problem| problem.contains("may start no program")), "{text}");
+    }
+    assert_eq!(file::parse("mose = 1\nallow = [\"git\"]").0.allow, Some(vec!["git".into()]));
+    assert_eq!(file::parse("mose = 1\n# allow = [\"git\"]").0.allow, None);
+    let unreadable = tempfile::tempdir().unwrap();
+    assert_eq!(file::read(unreadable.path()).0.allow, Some(Vec::new()));
+}
+
+#[test]
+fn keys_bind_in_either_direction() {
+    let config =
+        good("[keys]\n'%' = 'zoom'\nsplit-right = '|'\n'-' = 'split_below'\nx = 'none'\nhelp = ['h', 'F1']");
+    let expected = [
+        ("%", Some(Action::Zoom)),
+        ("|", Some(Action::SplitRight)),
+        ("-", Some(Action::SplitBelow)),
+        ("\"", Some(Action::SplitBelow)),
+        ("x", None),
+        ("?", None),
+        ("F1", Some(Action::Help)),
+        ("d", Some(Action::Detach)),
+    ];
+    for (name, action) in expected {
+        assert_eq!(action_of(&config, name), action, "{name}");
+    }
+    let (_, problems) = file::parse("[keys]\ndetatch = 'q'\nq = 'zom'\nmouse = false");
+    assert!(problems[&2].contains("\"detach\"") && problems[&3].contains("\"zoom\""), "{problems:?}");
+    assert!(problems[&4].contains("move it above"), "{problems:?}");
+}
+
+#[test]
+fn every_action_has_a_key_of_its_own() {
+    for info in ACTIONS {
+        let first = info.default_keys().next().unwrap();
+        assert_eq!(action_of(&Config::default(), &first.to_string()), Some(info.action));
+    }
+}
+
+#[test]
+fn variables_override_the_file_unless_they_are_bad() {
+    let mut config = good("prefix = 'C-a'\nmax_sessions = 5\nmouse = false");
+    let problems = config.apply_overrides(|name| match name {
+        "PTERM_PREFIX" => Some("^T".into()),
+        "PTERM_MAX_SESSIONS" => Some("many".into()),
+        "PTERM_MOUSE" => Some("".into()),
+        "PTERM_ALLOW" => Some("git, cargo".into()),
+        _ => None,
+    });
+    assert_eq!((config.prefix, config.max_sessions, config.mouse), (key("C-t"), 5, false));
+    assert_eq!(config.allow, Some(vec!["git".into(), "cargo".into()]));
+    assert_eq!(problems, ["PTERM_MAX_SESSIONS: give a whole number from 1 up, not \"many\""]);
+}
+
+#[test]
+fn durations_take_units_or_mean_seconds() {
+    for (text, millis) in [("500ms", 500), ("30", 30_000), ("0.25", 250), ("1.5s", 1500), ("2 H", 7_200_000)]
+    {
+        assert_eq!(parse_duration(text).unwrap().as_millis(), millis, "{text}");
+    }
+    for text in ["", "soon", "-1", "nan", "inf"] {
+        assert!(parse_duration(text).is_err(), "{text}");
+    }
+}
