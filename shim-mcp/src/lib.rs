@@ -1,1 +1,17 @@
-//! The MCP tools inside the pterm binary.
+//! The MCP tools inside the pterm binary. Nothing here is a public interface.
+//!
+//! A tool turns its arguments into a request, and the daemon's reply into text. No state lives here.
+
+#![doc(hidden)]
+
+mod arguments;
+mod schema;
+mod server;
+mod setup;
+mod status;
+mod tools;
+
+pub use arguments::parse;
+pub use server::{Options, Server, serve_stdio};
+pub use setup::print_config;
+pub use tools::{Action, KillArgs, ListArgs, ManageArgs, OpenArgs, ReadArgs, RunArgs, SendArgs};

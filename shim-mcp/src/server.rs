@@ -1,0 +1,106 @@
+//! The MCP server: lists the tools, and hands each call to one.
+
+use std::sync::Arc;
+
+use pterm_proto::peer::{Identity, Kind};
+use pterm_proto::text::did_you_mean;
+use pterm_proto::{Client, Dial, ErrorCode, Result};
+use rmcp::model::{
+    CallToolRequestParams, CallToolResponse, CallToolResult, ContentBlock, Implementation, ListToolsResult,
+    PaginatedRequestParams, ServerCapabilities, ServerConfig,
+};
+use rmcp::service::{RequestContext, ServerInitializeError};
+use rmcp::{ErrorData, RoleServer, ServerHandler, ServiceExt};
+
+use crate::tools::{Entry, TOOLS};
+
+const INSTRUCTIONS: &str = "Real terminals that outlive this connection. The user can watch or take over with \
+    `pterm attach NAME`, for example to type a password. Calls wait by themselves: never sleep or poll. A reply \
+    opens with a status: exit=N (finished), running (read again for more), waiting (a program wants input: \
+    send) or idle (a shell at its prompt).";
+
+/// The limits that the daemon holds an agent to.
+#[derive(Clone, Debug, Default)]
+pub struct Options {
+    pub read_only: bool,
+    pub scope: Option<String>,
+}
+
+/// Serves one client on standard input and output, until it closes the input.
+pub async fn serve_stdio(dialer: Arc<dyn Dial>, options: Options) -> Result<()> {
+    let identity = Identity::default().kind(Kind::Agent).read_only(options.read_only).scope(options.scope);
+    let server = Server::new(Client::new(dialer, identity), options.read_only);
+    let cause = match server.serve(rmcp::transport::io::stdio_pipes()).await {
+        Ok(service) => match service.waiting().await {
+            Ok(_) => return Ok(()),
+            Err(error) => error.to_string(),
+        },
+        Err(ServerInitializeError::ConnectionClosed(_)) => return Ok(()),
+        Err(error) => error.to_string(),
+    };
+    Err(ErrorCode::Failed.because(format!("cannot serve this MCP client: {cause}")))
+}
+
+/// The tools, for any transport.
+#[derive(Clone)]
+pub struct Server {
+    pub(crate) client: Client,
+    pub(crate) read_only: bool,
+}
+
+impl Server {
+    /// `read_only` hides the tools that write. What enforces it is the identity of `client`.
+    pub fn new(client: Client, read_only: bool) -> Self {
+        Self { client, read_only }
+    }
+
+    fn tools(&self) -> impl Iterator<Item = &'static Entry> {
+        TOOLS.iter().filter(|tool| tool.reads_only || !self.read_only)
+    }
+
+    fn no_such_tool(&self, name: &str) -> ErrorData {
+        let names: Vec<_> = self.tools().map(|tool| tool.name).collect();
+        let problem = if TOOLS.iter().any(|tool| tool.name == name) {
+            format!("this server is read-only, so it has no {name}")
+        } else {
+            format!("no tool named {name:.64?}{}", did_you_mean(name, names.iter().copied()))
+        };
+        ErrorData::invalid_params(format!("{problem}: use {}", names.join(", ")), None)
+    }
+}
+
+impl ServerHandler for Server {
+    fn get_info(&self) -> ServerConfig {
+        ServerConfig::new(ServerCapabilities::builder().enable_tools().build())
+            .with_server_info(Implementation::new("pterm", env!("CARGO_PKG_VERSION")))
+            .with_instructions(INSTRUCTIONS)
+    }
+
+    async fn list_tools(
+        &self,
+        _: Option<PaginatedRequestParams>,
+        _: RequestContext<RoleServer>,
+    ) -> Result<ListToolsResult, ErrorData> {
+        Ok(ListToolsResult::with_all_items(self.tools().map(Entry::definition).collect()))
+    }
+
+    async fn call_tool(
+        &self,
+        request: CallToolRequestParams,
+        context: RequestContext<RoleServer>,
+    ) -> Result<CallToolResponse, ErrorData> {
+        let tool = self.tools().find(|tool| tool.name == request.name);
+        let tool = tool.ok_or_else(|| self.no_such_tool(&request.name))?;
+        // Dropping a call leaves its command running, and its output unread.
+        let outcome = tokio::select! {
+            biased;
+            () = context.ct.cancelled() => Err(ErrorCode::Interrupted.because("the call was cancelled")),
+            outcome = (tool.call)(self, request.arguments.unwrap_or_default()) => outcome,
+        };
+        let result = match outcome {
+            Ok(text) => CallToolResult::success(vec![ContentBlock::text(text)]),
+            Err(error) => CallToolResult::error(vec![ContentBlock::text(error.message)]),
+        };
+        Ok(result.into())
+    }
+}

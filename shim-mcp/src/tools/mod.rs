@@ -1,0 +1,71 @@
+//! The table of tools. The doc comments on a tool's arguments are what a model is told about it.
+
+mod kill;
+mod list;
+mod manage;
+mod open;
+mod read;
+mod run;
+mod send;
+
+use std::pin::Pin;
+
+pub use kill::KillArgs;
+pub use list::ListArgs;
+pub use manage::{Action, ManageArgs};
+pub use open::OpenArgs;
+use pterm_proto::Result;
+pub use read::ReadArgs;
+use rmcp::model::{JsonObject, ToolAnnotations};
+pub use run::RunArgs;
+use schemars::JsonSchema;
+pub use send::SendArgs;
+use serde::de::DeserializeOwned;
+
+use crate::{Server, parse, schema};
+
+pub static TOOLS: [Entry; 7] = [
+    Entry::of::<RunArgs>(),
+    Entry::of::<OpenArgs>(),
+    Entry::of::<SendArgs>(),
+    Entry::of::<ReadArgs>(),
+    Entry::of::<ListArgs>(),
+    Entry::of::<KillArgs>(),
+    Entry::of::<ManageArgs>(),
+];
+
+/// A tool is its arguments, and what it does with them.
+trait Tool: DeserializeOwned + JsonSchema + Send {
+    const NAME: &str;
+    const READS_ONLY: bool = false;
+
+    fn call(self, server: &Server) -> impl Future<Output = Result<String>> + Send;
+}
+
+type Calling<'a> = Pin<Box<dyn Future<Output = Result<String>> + Send + 'a>>;
+
+pub struct Entry {
+    pub name: &'static str,
+    pub reads_only: bool,
+    pub call: fn(&Server, JsonObject) -> Calling<'_>,
+    schema: fn() -> JsonObject,
+}
+
+impl Entry {
+    const fn of<T: Tool + 'static>() -> Self {
+        Self {
+            name: T::NAME,
+            reads_only: T::READS_ONLY,
+            call: |server, given| Box::pin(async { parse::<T>(given)?.call(server).await }),
+            schema: schema::flat::<T>,
+        }
+    }
+
+    /// What `tools/list` says.
+    pub fn definition(&self) -> rmcp::model::Tool {
+        let mut schema = (self.schema)();
+        let description = schema.remove("description").unwrap_or_default();
+        let tool = rmcp::model::Tool::new(self.name, description.as_str().unwrap_or("").to_owned(), schema);
+        if self.reads_only { tool.annotate(ToolAnnotations::new().read_only(true)) } else { tool }
+    }
+}

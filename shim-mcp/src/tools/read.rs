@@ -1,0 +1,154 @@
+//! The `read` tool.
+
+use std::time::Duration;
+
+use base64::Engine;
+use base64::prelude::BASE64_STANDARD;
+use pterm_proto::reply::{Output, Reply};
+use pterm_proto::request::{Inspect, Look, Read, Wait};
+use pterm_proto::{Client, Line, Result};
+use schemars::JsonSchema;
+use serde::Deserialize;
+
+use super::Tool;
+use crate::arguments::{DEFAULT_MAX_TOKENS, invalid, until};
+use crate::{Server, status};
+
+/// Long enough to gather a burst of output, and short enough to follow a job.
+const PAUSE: Duration = Duration::from_millis(500);
+
+/// Get a session's unread output, waiting until the command ends, asks for input or has printed more. Never
+/// sleep first. With head, tail, grep, screen or raw it answers at once, from the whole history.
+#[derive(Clone, Debug, Default, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct ReadArgs {
+    pub session: String,
+    /// Start at this line number, paging forward
+    pub since: Option<u64>,
+    /// Return once this regex matches output since the last input
+    pub until: Option<String>,
+    /// Return after this many seconds with no output
+    pub quiet: Option<f64>,
+    /// Seconds to wait: default 30, max 50
+    pub timeout: Option<f64>,
+    pub max_tokens: Option<u64>,
+    /// The first N lines
+    pub head: Option<u64>,
+    /// The last N lines
+    pub tail: Option<u64>,
+    /// Numbered lines that match this regex
+    pub grep: Option<String>,
+    /// Lines around each match
+    pub context: Option<u64>,
+    /// The screen as a person sees it
+    #[serde(default)]
+    pub screen: bool,
+    /// The latest bytes as base64; since is then a byte offset
+    #[serde(default)]
+    pub raw: bool,
+}
+
+impl ReadArgs {
+    /// The wait for new output that these arguments describe.
+    pub fn wait(self) -> Result<Wait> {
+        let until = until(self.until, self.quiet, self.timeout, self.max_tokens)?;
+        Ok(Wait::default().session(self.session).wait(until.since(self.since.map(Line)).pause(PAUSE)))
+    }
+
+    /// The read of history that these arguments describe.
+    pub fn read(self) -> Read {
+        Read::default()
+            .session(self.session)
+            .since(self.since)
+            .head(self.head)
+            .tail(self.tail)
+            .numbers(self.grep.is_some())
+            .grep(self.grep)
+            .context(u32::try_from(self.context.unwrap_or(0)).unwrap_or(u32::MAX))
+            .max_tokens(self.max_tokens.unwrap_or(DEFAULT_MAX_TOKENS))
+            .raw(self.raw)
+    }
+
+    fn picks_lines(&self) -> bool {
+        self.head.is_some() || self.tail.is_some() || self.grep.is_some()
+    }
+
+    fn has_condition(&self) -> bool {
+        self.until.is_some() || self.quiet.is_some()
+    }
+
+    fn check(&self) -> Result<()> {
+        let kinds = [self.picks_lines(), self.screen, self.raw].into_iter().filter(|asked| *asked).count();
+        Err(invalid(match kinds {
+            2.. => "choose one of: lines (head, tail, grep), screen, raw",
+            1 if self.has_condition() => {
+                "head, tail, grep, screen and raw answer at once: wait with until or quiet in a read of its own"
+            }
+            _ if self.screen && self.since.is_some() => "the screen has no line numbers: leave out since",
+            _ if self.context.is_some_and(|lines| lines > 0) && self.grep.is_none() => "context needs grep",
+            _ => return Ok(()),
+        }))
+    }
+
+    async fn follow(self, client: &Client) -> Result<Box<Output>> {
+        // A full page need not wait for a running command to pause.
+        if self.since.is_some() && !self.has_condition() {
+            let page = client.ask(self.clone().read()).await?;
+            if page.truncated {
+                return Ok(page);
+            }
+        }
+        client.ask(self.wait()?).await
+    }
+}
+
+impl Tool for ReadArgs {
+    const NAME: &str = "read";
+    const READS_ONLY: bool = true;
+
+    async fn call(self, server: &Server) -> Result<String> {
+        self.check()?;
+        let client = &server.client;
+        if self.screen {
+            return screen(client, self.session).await;
+        }
+        if self.raw {
+            return raw(client, self.read()).await;
+        }
+        // The read mark does not move for these callers, so they keep their own place.
+        let keeps_place = self.since.is_some() || server.read_only;
+        let output =
+            if self.picks_lines() { client.ask(self.read()).await? } else { self.follow(client).await? };
+        let place = if keeps_place { format!(" next={}", output.next) } else { String::new() };
+        Ok(status::with_detail(&output, &place))
+    }
+}
+
+async fn screen(client: &Client, session: String) -> Result<String> {
+    let session = client.ask(Inspect::default().session(session)).await?.session;
+    let screen = client.ask(Look::default().session(session.id)).await?;
+    Ok(status::of_screen(&session, screen))
+}
+
+async fn raw(client: &Client, request: Read) -> Result<String> {
+    // A token is four characters, which hold three bytes.
+    let room = request.max_tokens.and_then(|tokens| usize::try_from(tokens).ok()?.checked_mul(3));
+    let (room, pages) = (room.unwrap_or(usize::MAX), request.since.is_some());
+    let mut call = client.call(request.max_tokens(None)).await?;
+    let (mut bytes, mut output) = (Vec::new(), Box::default());
+    while let Some(reply) = call.next().await? {
+        match reply {
+            Reply::Stdout(more) if pages => bytes.extend(more.iter().take(room - bytes.len())),
+            Reply::Stdout(more) => {
+                bytes.extend(more);
+                bytes.drain(..bytes.len().saturating_sub(room));
+            }
+            Reply::Output(last) => output = last,
+            _ => {}
+        }
+    }
+    let length = bytes.len() as u64;
+    let from = if pages { output.from } else { output.next.saturating_sub(length) };
+    let place = format!(" base64 from={from} next={}", from + length);
+    Ok(status::with_detail(&output.output(BASE64_STANDARD.encode(bytes)), &place))
+}
