@@ -4,7 +4,7 @@ mod attach;
 mod cli;
 mod commands;
 mod faults;
-mod harness;
+pub mod harness;
 mod mcp;
 mod remote;
 mod screen;
