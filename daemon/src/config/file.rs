@@ -12,16 +12,13 @@ use super::source::{self, line_at};
 use super::value::Value;
 use super::{ACTIONS, ActionInfo, Config, SETTINGS, setting_names};
 
-/// More problems than this mean that the file is no config at all.
-const MOST_PROBLEMS: usize = 20;
-
 pub fn read(path: &Path) -> (Config, Vec<String>) {
     match source::read(path) {
         Ok(text) => {
             let (config, problems) = parse(&text);
             let located =
                 problems.iter().map(|(line, problem)| format!("{}:{line}: {problem}", path.display()));
-            (config, located.take(MOST_PROBLEMS).map(|problem| printable(&problem).into()).collect())
+            (config, located.take(source::MOST_FAULTS).map(|problem| printable(&problem).into()).collect())
         }
         Err(error) if matches!(error.kind(), ErrorKind::NotFound | ErrorKind::NotADirectory) => {
             Default::default()
@@ -36,16 +33,10 @@ pub fn read(path: &Path) -> (Config, Vec<String>) {
 
 /// The settings, and the first problem on each line.
 pub fn parse(text: &str) -> (Config, BTreeMap<usize, String>) {
-    let text = source::tidy(text);
-    let (table, errors) = DeTable::parse_recoverable(&text);
-    let mut reader =
-        Reader { text: &text, config: Config::default(), problems: BTreeMap::new(), allow: None };
-    for error in errors.iter().take(10 * MOST_PROBLEMS) {
-        let offset = error.span().map_or(0, |span| span.start).min(text.trim_end().len());
-        reader.report(line_at(&text, offset), error.message().to_owned());
-    }
-    reader.settings(table.get_ref());
-    reader.guard_allow();
+    let (toml, problems) = source::repair(text);
+    let mut reader = Reader { text: &toml, config: Config::default(), problems, allow: None };
+    reader.settings(DeTable::parse_recoverable(&toml).0.get_ref());
+    reader.guard_allow(text);
     (reader.config, reader.problems)
 }
 
@@ -62,16 +53,13 @@ impl Reader<'_> {
         self.problems.entry(line).or_insert(problem);
     }
 
-    /// A table's entries in the file's order, less those that hold a syntax error.
+    /// A table's entries with their lines, in the file's order.
     fn entries<'t>(&self, table: &'t DeTable<'t>) -> Vec<(usize, &'t str, &'t DeValue<'t>)> {
-        let mut entries = Vec::new();
-        for (name, value) in table {
-            let first = line_at(self.text, name.span().start);
-            let last = if value.get_ref().is_table() { first } else { line_at(self.text, value.span().end) };
-            if self.problems.range(first..=last.max(first)).next().is_none() {
-                entries.push((first, name.get_ref().as_ref(), value.get_ref()));
-            }
-        }
+        let mut entries: Vec<_> = (table.iter())
+            .map(|(name, value)| {
+                (line_at(self.text, name.span().start), name.get_ref().as_ref(), value.get_ref())
+            })
+            .collect();
         entries.sort_by_key(|(line, ..)| *line);
         entries
     }
@@ -135,12 +123,9 @@ impl Reader<'_> {
     }
 
     /// Allows nothing where a line looks meant for `allow` and was not read as that.
-    fn guard_allow(&mut self) {
-        let suspect = self
-            .text
-            .lines()
-            .zip(1..)
-            .find(|(line, number)| self.allow != Some(*number) && means_allow(line));
+    fn guard_allow(&mut self, original: &str) {
+        let suspect =
+            original.lines().zip(1..).find(|(line, number)| self.allow != Some(*number) && means_allow(line));
         // A clean file can hold such a line only inside a string.
         let Some((_, line)) = suspect.filter(|_| !self.problems.is_empty()) else { return };
         let consequence = self.config.allow_nothing();

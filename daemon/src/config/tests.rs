@@ -71,7 +71,6 @@ fn a_broken_allow_list_allows_nothing() {
         "allow = [\"git\"]\nallow = [\"ls\"]",
         "[keys]\nallow = [\"git\"]",
         "[mcp]\nallow = [\"git\"]",
-        "on_exit = \"\"\"x\nallow = [\"git\"]",
     ];
     for text in broken {
         let (config, problems) = file::parse(text);

@@ -119,7 +119,7 @@ const KEYS: [(Code, Form, &[&str]); 27] = [
 
 /// Each modifier's names, its own first.
 const MODIFIERS: [(Modifiers, &[&str]); 4] = [
-    (Modifiers::CTRL, &["C", "Ctrl", "Control", "Ctl"]),
+    (Modifiers::CTRL, &["C", "Ctrl", "Control"]),
     (Modifiers::ALT, &["M", "Alt", "Meta", "A", "Option", "Opt"]),
     (Modifiers::SUPER, &["Super", "Cmd", "Win"]),
     (Modifiers::SHIFT, &["S", "Shift"]),
