@@ -1,1 +1,18 @@
-//! The remote module.
+//! `--host`: another machine's daemon, reached through `ssh HOST pterm proxy`.
+//!
+//! The proxy prints a greeting, and from then on its standard input and output are the daemon's
+//! socket. Its standard error carries a heartbeat.
+
+mod complaints;
+mod greeting;
+mod proxy;
+mod ssh;
+mod tunnel;
+
+pub use proxy::proxy;
+pub use ssh::Ssh;
+
+/// A line that the proxy repeats on its standard error. ssh's own keep-alives are not enough: a
+/// connection that is shared through `ControlMaster` ignores the options that ask for them.
+const HEARTBEAT: &str = "pterm-proxy-alive";
+const HEARTBEAT_EVERY: std::time::Duration = std::time::Duration::from_secs(3);
