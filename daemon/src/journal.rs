@@ -1,1 +1,229 @@
-//! Raw output.
+//! The latest raw bytes of one stream, by absolute offset.
+//!
+//! A file holds nothing but the bytes, and its name says where they start. So no moment exists at
+//! which a kill leaves the data and its bookkeeping at odds.
+
+use std::fs::File;
+use std::io;
+use std::os::fd::BorrowedFd;
+use std::os::unix::fs::{FileExt, MetadataExt};
+use std::path::Path;
+
+use rustix::buffer::spare_capacity;
+use rustix::io::retry_on_intr;
+use rustix::pipe::{SpliceFlags, splice};
+
+use crate::state_file::{self, Series};
+
+/// A file takes no more once it is this long.
+const PART: u64 = 1 << 20;
+/// How much of the stream's end a trim leaves.
+const KEPT: u64 = 1 << 20;
+
+/// One file: the bytes from `start` up to `end`.
+#[derive(Clone, Copy, Debug)]
+struct Part {
+    start: u64,
+    end: u64,
+}
+
+#[derive(Debug)]
+pub struct Journal {
+    series: Series,
+    parts: Vec<Part>,
+    /// The last part, while bytes keep coming.
+    file: Option<File>,
+    end: u64,
+    loss: Option<String>,
+}
+
+impl Journal {
+    pub fn open(dir: &Path, name: &str) -> Self {
+        let series = Series::new(dir, name);
+        let [listing] = Series::list([&series]);
+        let mut parts: Vec<_> =
+            listing.files.iter().map(|&(start, length)| Part { start, end: start + length }).collect();
+        let mut loss =
+            listing.newer.then(|| "Raw output that a newer pterm stored is left alone, unread.".to_owned());
+        for index in 1..parts.len() {
+            let (next, part) = (parts[index].start, &mut parts[index - 1]);
+            if part.end < next {
+                loss = Some(missing(part.end, next));
+            }
+            part.end = part.end.min(next);
+        }
+        Self { series, end: parts.last().map_or(0, |part| part.end), parts, file: None, loss }
+    }
+
+    /// Moves `len` bytes that wait in `pipe` to the journal, and appends them to `out`.
+    ///
+    /// The kernel takes from the pipe only what it has put in the file, so a kill at any moment
+    /// leaves each byte in exactly one of the two.
+    pub fn take(&mut self, pipe: BorrowedFd, len: usize, out: &mut Vec<u8>) {
+        let mut left = len;
+        while left > 0
+            && let Ok(moved @ 1..) = self.splice(pipe, left, out)
+        {
+            left -= moved;
+        }
+        if left > 0 {
+            let start = out.len();
+            out.resize(start + left, 0);
+            let read = retry_on_intr(|| rustix::io::read(pipe, &mut out[start..])).unwrap_or(0);
+            out.truncate(start + read);
+            // Some file systems take a write but not a splice.
+            self.append(&out[start..]);
+        }
+    }
+
+    fn splice(&mut self, pipe: BorrowedFd, len: usize, out: &mut Vec<u8>) -> io::Result<usize> {
+        let (file, at) = self.writer()?;
+        let moved =
+            retry_on_intr(|| splice(pipe, None, file, Some(&mut { at }), len, SpliceFlags::NONBLOCK))?;
+        let wanted = out.len() + moved;
+        out.reserve(moved);
+        let read = retry_on_intr(|| rustix::io::pread(file, spare_capacity(out), at));
+        if !read.is_ok_and(|read| read >= moved) {
+            self.loss = Some(missing(self.end, self.end + moved as u64));
+        }
+        // NULs, which a terminal ignores, stand in for what the disk did not give back.
+        out.resize(wanted, 0);
+        self.grow(moved);
+        Ok(moved)
+    }
+
+    pub fn append(&mut self, bytes: &[u8]) {
+        if bytes.is_empty() {
+            return;
+        }
+        match self.writer().and_then(|(file, at)| file.write_all_at(bytes, at)) {
+            Ok(()) => self.grow(bytes.len()),
+            Err(error) => {
+                self.end += bytes.len() as u64;
+                self.file = None;
+                self.loss =
+                    Some(format!("Some raw output before byte {} was not stored: {error}.", self.end));
+            }
+        }
+    }
+
+    /// The offset of the oldest byte that is kept.
+    pub fn start(&self) -> u64 {
+        self.parts.iter().find(|part| part.start < part.end).map_or(self.end, |part| part.start)
+    }
+
+    pub fn end(&self) -> u64 {
+        self.end
+    }
+
+    /// The first readable bytes at or after `from`, with their offset. They never span a gap.
+    pub fn read(&self, from: u64, max: usize) -> (u64, Vec<u8>) {
+        let (mut start, mut bytes) = (from, Vec::new());
+        for part in self.parts.iter().filter(|part| part.end > from) {
+            if bytes.is_empty() {
+                start = from.max(part.start);
+            }
+            let at = start + bytes.len() as u64;
+            if at < part.start || bytes.len() == max {
+                return (start, bytes);
+            }
+            let (had, wanted) = (bytes.len(), (max - bytes.len()).min((part.end - at) as usize));
+            bytes.resize(had + wanted, 0);
+            let read = File::open(self.series.path(part.start))
+                .and_then(|file| file.read_at(&mut bytes[had..], at - part.start));
+            bytes.truncate(had + read.unwrap_or(0));
+        }
+        (if bytes.is_empty() { self.end } else { start }, bytes)
+    }
+
+    /// Drops old bytes, but none at or after `keep_from`.
+    pub fn trim(&mut self, keep_from: u64) {
+        // Writes to a deleted file succeed, so this is the place to notice.
+        if self.file.as_ref().is_some_and(|file| file.metadata().is_ok_and(|file| file.nlink() == 0)) {
+            self.file = None;
+        }
+        let bound = keep_from.min(self.end.saturating_sub(KEPT));
+        let old = self.parts.iter().rev().skip(1).filter(|part| part.end <= bound).count();
+        self.parts.drain(..old).for_each(|part| self.series.remove(part.start));
+    }
+
+    /// Goes on at `offset`, if that is past the end.
+    pub fn skip_to(&mut self, offset: u64) {
+        if offset > self.end {
+            self.loss = Some(missing(self.end, offset));
+            self.end = offset;
+            self.mark_end();
+        }
+    }
+
+    /// Drops all bytes. Offsets go on.
+    pub fn clear(&mut self) {
+        let old = std::mem::take(&mut self.parts);
+        if self.end > 0 {
+            self.mark_end();
+        }
+        old.iter().filter(|part| part.start != self.end).for_each(|part| self.series.remove(part.start));
+        self.file = None;
+        self.loss = None;
+    }
+
+    pub fn rest(&mut self) {
+        self.file = None;
+    }
+
+    pub fn loss(&self) -> Option<String> {
+        self.loss.clone()
+    }
+
+    /// Leaves an empty file whose name keeps the offset. Where the disk refuses, checkpoints do.
+    fn mark_end(&mut self) {
+        let _ = self.begin_part();
+        self.file = None;
+    }
+
+    /// The file that the next byte goes to, and its place there.
+    fn writer(&mut self) -> io::Result<(&File, u64)> {
+        let last =
+            self.parts.last().copied().filter(|part| part.end == self.end && part.end - part.start < PART);
+        let open = last.and_then(|part| Some((self.file.take().or_else(|| self.reopen(part))?, part.start)));
+        let (file, start) = match open {
+            Some(open) => open,
+            None => (self.begin_part()?, self.end),
+        };
+        Ok((self.file.insert(file), self.end - start))
+    }
+
+    fn reopen(&mut self, part: Part) -> Option<File> {
+        let file = state_file::reopen(&self.series.path(part.start)).ok();
+        let length = file.as_ref().and_then(|file| file.metadata().ok()).map_or(0, |file| file.len());
+        if part.start + length < part.end {
+            self.loss = Some(missing(part.start + length, part.end));
+        }
+        file.filter(|_| part.start + length == part.end)
+    }
+
+    fn begin_part(&mut self) -> io::Result<File> {
+        let file = state_file::create(&self.series.path(self.end))?;
+        if let Some(empty) = self.parts.pop_if(|part| part.start == part.end)
+            && empty.start != self.end
+        {
+            self.series.remove(empty.start);
+        }
+        self.parts.push(Part { start: self.end, end: self.end });
+        Ok(file)
+    }
+
+    fn grow(&mut self, bytes: usize) {
+        self.end += bytes as u64;
+        if let Some(part) = self.parts.last_mut() {
+            part.end = self.end;
+        }
+    }
+}
+
+fn missing(from: u64, to: u64) -> String {
+    format!(
+        "{} bytes of raw output from byte {from} are lost: their file was cut short or deleted.",
+        to - from
+    )
+}

@@ -1,1 +1,175 @@
-//! Stored state.
+//! The latest value of something small that changes often, as one file of checked records.
+//!
+//! Appending costs a fraction of writing a new file and renaming it, and a torn append leaves the
+//! record before it standing.
+
+use std::fs;
+use std::io;
+use std::os::unix::fs::FileExt;
+use std::path::PathBuf;
+
+use serde::Serialize;
+use serde::de::DeserializeOwned;
+
+use crate::state_file;
+
+const MAGIC: &[u8] = b"pterm ledger ";
+const HEADER: &[u8] = b"pterm ledger 1\n";
+const VERSION: u32 = 1;
+/// Starts each record, so that the ones after a damaged stretch can be found.
+const MARK: [u8; 4] = *b"\xffrec";
+/// The mark, the payload's length and its CRC-32.
+const PREFIX: usize = 12;
+/// A file is rewritten once it is longer than this and than [`SLACK`] records.
+const SMALL: u64 = 64 << 10;
+const SLACK: u64 = 8;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum LoadError {
+    /// A later release wrote the file. It is left alone.
+    Newer,
+    /// No record in it can be read. The next store starts it afresh.
+    Damaged,
+}
+
+#[derive(Clone, Copy, Debug)]
+enum Found {
+    Unread,
+    Nothing,
+    Newer,
+    /// Records that end at this offset.
+    Records(u64),
+    /// A file that must not be appended to.
+    Damaged,
+}
+
+#[derive(Debug)]
+pub struct Ledger {
+    path: PathBuf,
+    found: Found,
+}
+
+impl Ledger {
+    pub fn new(path: PathBuf) -> Self {
+        Self { path, found: Found::Unread }
+    }
+
+    /// The last value that was stored whole.
+    pub fn load<T: DeserializeOwned>(&mut self) -> Result<Option<T>, LoadError> {
+        let Some(payload) = self.last_payload()? else { return Ok(None) };
+        // The checksum holds, so what cannot be decoded was written that way: by a later release.
+        postcard::from_bytes(&payload).map(Some).map_err(|_| {
+            self.found = Found::Newer;
+            LoadError::Newer
+        })
+    }
+
+    /// Makes `value` the latest. After an error the one before it still stands.
+    pub fn store<T: Serialize>(&mut self, value: &T) -> io::Result<()> {
+        let record = encode(value)?;
+        let length = record.len() as u64;
+        if let Found::Records(end) = self.writable()?
+            && end + length <= SMALL.max(SLACK * length)
+            && let Ok(file) = state_file::reopen(&self.path)
+        {
+            file.write_all_at(&record, end)?;
+            self.found = Found::Records(end + length);
+            return Ok(());
+        }
+        self.rewrite(&record)
+    }
+
+    /// Stores `value` and drops all older records.
+    pub fn replace<T: Serialize>(&mut self, value: &T) -> io::Result<()> {
+        self.rewrite(&encode(value)?)
+    }
+
+    fn writable(&mut self) -> io::Result<Found> {
+        if let Found::Unread = self.found {
+            // Only what it learns of the file matters here.
+            let _ = self.last_payload();
+        }
+        match self.found {
+            Found::Newer => {
+                let message = format!("{} is from a newer pterm: upgrade to use it", self.path.display());
+                Err(io::Error::new(io::ErrorKind::Unsupported, message))
+            }
+            found => Ok(found),
+        }
+    }
+
+    fn rewrite(&mut self, record: &[u8]) -> io::Result<()> {
+        let content = [HEADER, record].concat();
+        // With nothing to protect, the file is written in place.
+        let in_place = matches!(self.writable()?, Found::Nothing);
+        let draft = if in_place { self.path.clone() } else { self.path.with_added_extension("new") };
+        state_file::create(&draft)
+            .and_then(|file| file.write_all_at(&content, 0))
+            .and_then(|()| if in_place { Ok(()) } else { fs::rename(&draft, &self.path) })
+            .inspect_err(|_| drop(fs::remove_file(&draft)))?;
+        self.found = Found::Records(content.len() as u64);
+        Ok(())
+    }
+
+    fn last_payload(&mut self) -> Result<Option<Vec<u8>>, LoadError> {
+        self.found = Found::Damaged;
+        let content = match fs::read(&self.path) {
+            Ok(content) => content,
+            Err(error) if error.kind() == io::ErrorKind::NotFound => Vec::new(),
+            Err(_) => return Err(LoadError::Damaged),
+        };
+        if content.is_empty() {
+            self.found = Found::Nothing;
+            return Ok(None);
+        }
+        if version(&content).is_some_and(|version| version > VERSION) {
+            self.found = Found::Newer;
+            return Err(LoadError::Newer);
+        }
+        let (mut at, mut last) = (0, None);
+        while let Some(skipped) = memchr::memmem::find(&content[at..], &MARK) {
+            at += skipped;
+            match payload(&content[at..]) {
+                Some(payload) => {
+                    at += PREFIX + payload.len();
+                    last = Some((payload, at));
+                }
+                None => at += MARK.len(),
+            }
+        }
+        let (payload, end) = last.ok_or(LoadError::Damaged)?;
+        if content.starts_with(HEADER) {
+            self.found = Found::Records(end as u64);
+        }
+        Ok(Some(payload.to_vec()))
+    }
+}
+
+fn version(content: &[u8]) -> Option<u32> {
+    let digits = content.strip_prefix(MAGIC)?.split(|byte| *byte == b'\n').next()?;
+    str::from_utf8(digits).ok()?.parse().ok()
+}
+
+fn encode(value: &impl Serialize) -> io::Result<Vec<u8>> {
+    let mut record = postcard::to_extend(value, vec![0; PREFIX]).map_err(io::Error::other)?;
+    let length = u32::try_from(record.len() - PREFIX).map_err(io::Error::other)?.to_le_bytes();
+    let sum = checksum(length, &record[PREFIX..]);
+    record[..PREFIX].copy_from_slice([MARK, length, sum].as_flattened());
+    Ok(record)
+}
+
+/// The payload of the record that `bytes` start with, if it is whole.
+fn payload(bytes: &[u8]) -> Option<&[u8]> {
+    let (length, rest) = bytes.get(MARK.len()..)?.split_first_chunk()?;
+    let (sum, rest) = rest.split_first_chunk()?;
+    let payload = rest.get(..u32::from_le_bytes(*length) as usize)?;
+    (checksum(*length, payload) == *sum).then_some(payload)
+}
+
+/// Covers the length too, or a stretch of zeros would pass for an empty record.
+fn checksum(length: [u8; 4], payload: &[u8]) -> [u8; 4] {
+    let mut hasher = crc32fast::Hasher::new();
+    hasher.update(&length);
+    hasher.update(payload);
+    hasher.finalize().to_le_bytes()
+}

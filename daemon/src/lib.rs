@@ -11,3 +11,4 @@ pub mod ledger;
 pub mod linux;
 pub mod screen;
 pub mod shell;
+mod state_file;

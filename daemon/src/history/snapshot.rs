@@ -1,0 +1,107 @@
+//! A history as of one moment, which any thread can read.
+
+use std::sync::Arc;
+
+use pterm_proto::{Line, Result};
+use regex::bytes::Regex;
+
+use super::reader::{Reader, Stretch};
+use super::search::{Matches, pattern};
+use super::segment::Segment;
+use super::sheet::{Overlong, Sheet};
+use super::walk::Walk;
+use super::{Selection, Shared, text};
+
+/// The most text in a page, but for one long line.
+const PAGE: usize = 256 << 10;
+/// How much of the disk a page reads before it returns what it has.
+const PAGE_WORK: usize = 16 << 20;
+/// So many bytes take less time to read than to hand to another thread and back.
+const CHEAP: u64 = 256 << 10;
+
+#[derive(Debug)]
+pub struct Snapshot {
+    pub(super) shared: Arc<Shared>,
+    pub(super) segments: Vec<Segment>,
+    pub(super) cleared: Line,
+    /// The lines from `written` up to `next` are in `recent`.
+    pub(super) written: Line,
+    pub(super) recent: Vec<u8>,
+    pub(super) next: Line,
+}
+
+impl Snapshot {
+    pub fn first(&self) -> Line {
+        self.segments.first().map_or(self.written, |segment| segment.first)
+    }
+
+    pub fn next(&self) -> Line {
+        self.next
+    }
+
+    /// Whether the rest of `selection` is little enough work for the daemon's own thread.
+    pub fn is_cheap(&self, selection: &Selection) -> bool {
+        let end = selection.to.map_or(self.written, |to| to.min(self.written));
+        let mut lines = end - selection.position().max(self.first());
+        if selection.head.or(selection.tail).is_some() && selection.progress.is_none() {
+            lines = lines.min(selection.head.unwrap_or(0).saturating_add(selection.tail.unwrap_or(0)));
+        }
+        let bytes: u64 = self.segments.iter().map(|segment| segment.length).sum();
+        let line_length = bytes.div_ceil((self.written - self.first()).max(1));
+        // What a pattern costs, to compile and to run, is the client's choice.
+        selection.grep.is_none() && lines.saturating_mul(line_length) <= CHEAP
+    }
+
+    /// The next piece of `selection`, which may be empty, or nothing once this snapshot has no more.
+    ///
+    /// The selection remembers how far it has come, and goes on in any later snapshot.
+    pub fn page(&self, selection: &mut Selection) -> Result<Option<String>> {
+        let regex = selection.grep.as_deref().map(pattern).transpose()?;
+        let mut sheet = Sheet::new(PAGE, Overlong::Whole);
+        let mut walk = Walk::new(selection, regex.as_ref(), self.next);
+        let is_done = matches!(walk.run(&mut Reader::new(self), &mut sheet, PAGE_WORK), Ok(true));
+        selection.progress = Some(walk.progress);
+        Ok(Some(sheet.finish()).filter(|text| !(is_done && text.is_empty())))
+    }
+
+    /// Up to `count` lines in their stored form, LF included, and the number of the first: `from`, or
+    /// the oldest that is kept. Only the first may go over `max_bytes`. Unreadable lines come as empty.
+    pub fn lines(&self, from: Line, count: usize, max_bytes: usize) -> (Line, Vec<Vec<u8>>) {
+        let from = from.max(self.first()).min(self.next);
+        let end = self.next.min(from + count as u64);
+        let (mut reader, mut found, mut bytes) = (Reader::new(self), Vec::new(), 0);
+        while let at = from + found.len() as u64
+            && at < end
+        {
+            let Stretch { lines, text } = reader.first_of(at..end);
+            let mut stored = text::split(text.unwrap_or_default());
+            for _ in 0..lines.end - lines.start {
+                let line = stored.next().unwrap_or(b"\n");
+                bytes += line.len();
+                if bytes > max_bytes && !found.is_empty() {
+                    return (from, found);
+                }
+                found.push(line.to_vec());
+            }
+        }
+        (from, found)
+    }
+
+    /// The nearest line whose plain text matches, counting `from` itself.
+    pub fn find(&self, regex: &Regex, from: Line, backward: bool) -> Option<Line> {
+        let mut left =
+            if backward { self.first()..self.next.min(from + 1) } else { from.max(self.first())..self.next };
+        let mut reader = Reader::new(self);
+        while !left.is_empty() {
+            let Stretch { lines, text } =
+                if backward { reader.last_of(left.clone()) } else { reader.first_of(left.clone()) };
+            let plain = text::plain(text.unwrap_or_default());
+            let mut matches = Matches::new(regex, &plain);
+            if let Some((index, _)) = if backward { matches.last() } else { matches.next() } {
+                return Some(lines.start + index);
+            }
+            left = if backward { left.start..lines.start } else { lines.end..left.end };
+        }
+        None
+    }
+}

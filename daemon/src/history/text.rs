@@ -1,0 +1,81 @@
+//! Lines in their stored form: UTF-8 ended by LF, with no controls but tabs, SGR and OSC 8.
+
+use std::borrow::Cow;
+
+use memchr::{memchr, memchr_iter};
+
+const ESC: u8 = 0x1b;
+
+/// Stored lines without their escape sequences.
+pub fn plain(stored: &[u8]) -> Cow<'_, [u8]> {
+    let Some(mut at) = memchr(ESC, stored) else { return stored.into() };
+    let mut text = Vec::with_capacity(stored.len());
+    let mut rest = stored;
+    loop {
+        text.extend_from_slice(&rest[..at]);
+        rest = &rest[at + sequence_length(&rest[at..]).unwrap_or(1)..];
+        match memchr(ESC, rest) {
+            Some(next) => at = next,
+            None => break,
+        }
+    }
+    text.extend_from_slice(rest);
+    text.into()
+}
+
+/// The length of the style or link sequence that `bytes` start with.
+fn sequence_length(bytes: &[u8]) -> Option<usize> {
+    match bytes {
+        [ESC, b'[', rest @ ..] => {
+            let end = rest.iter().position(|byte| !matches!(byte, b'0'..=b';'))?;
+            (rest[end] == b'm').then_some(end + 3)
+        }
+        [ESC, b']', b'8', b';', rest @ ..] => {
+            let end = rest.iter().position(u8::is_ascii_control)?;
+            rest[end..].starts_with(b"\x1b\\").then_some(end + 6)
+        }
+        _ => None,
+    }
+}
+
+/// Whether `line`, with its LF, has the stored form.
+pub fn is_well_formed(line: &[u8]) -> bool {
+    let Some(Ok(line)) = line.strip_suffix(b"\n").map(str::from_utf8) else { return false };
+    let mut sequence_end = 0;
+    line.char_indices().all(|(at, c)| match c {
+        '\x1b' if at < sequence_end => true,
+        '\x1b' => sequence_length(&line.as_bytes()[at..]).map(|length| sequence_end = at + length).is_some(),
+        _ => c == '\t' || !c.is_control(),
+    })
+}
+
+pub fn count(lines: &[u8]) -> u64 {
+    memchr_iter(b'\n', lines).count() as u64
+}
+
+/// Each line with its LF.
+pub fn split(mut lines: &[u8]) -> impl Iterator<Item = &[u8]> {
+    std::iter::from_fn(move || lines.split_off(..=memchr(b'\n', lines)?))
+}
+
+/// How many bytes the first `wanted` lines take.
+pub fn length_of(lines: &[u8], mut wanted: u64) -> usize {
+    // Counting line ends is many times faster than visiting them.
+    const STRIDE: usize = 1024;
+    let mut at = 0;
+    while wanted > 16
+        && let Some(stride) = lines.get(at..at + STRIDE)
+        && let passed = count(stride)
+        && passed < wanted
+    {
+        wanted -= passed;
+        at += STRIDE;
+    }
+    let Some(last) = wanted.checked_sub(1) else { return 0 };
+    memchr_iter(b'\n', &lines[at..]).nth(last as usize).map_or(lines.len(), |end| at + end + 1)
+}
+
+/// How many bytes reach to the end of the line that byte `at` is in.
+pub fn through(lines: &[u8], at: usize) -> usize {
+    lines.get(at..).and_then(|rest| memchr(b'\n', rest)).map_or(lines.len(), |end| at + end + 1)
+}

@@ -1,0 +1,84 @@
+//! Private files in a session's directory, and the series of numbered ones that a stream is cut into.
+
+use std::fs::{self, DirBuilder, File, OpenOptions};
+use std::io;
+use std::os::unix::fs::{DirBuilderExt, OpenOptionsExt};
+use std::path::{Path, PathBuf};
+
+/// The format of every series. It stands in each file's name.
+const VERSION: u32 = 1;
+
+/// An empty file that only its owner can read. A directory that was deleted is made again.
+pub fn create(path: &Path) -> io::Result<File> {
+    let open =
+        || OpenOptions::new().read(true).write(true).create(true).truncate(true).mode(0o600).open(path);
+    match (open(), path.parent()) {
+        (Err(error), Some(dir)) if error.kind() == io::ErrorKind::NotFound => {
+            DirBuilder::new().recursive(true).mode(0o700).create(dir)?;
+            open()
+        }
+        (result, _) => result,
+    }
+}
+
+pub fn reopen(path: &Path) -> io::Result<File> {
+    OpenOptions::new().read(true).write(true).open(path)
+}
+
+/// The files `NAME.vVERSION.NUMBER` in a directory.
+#[derive(Clone, Debug)]
+pub struct Series {
+    dir: PathBuf,
+    name: String,
+}
+
+/// What a directory holds of a [`Series`].
+#[derive(Default)]
+pub struct Listing {
+    /// Each file's number and length, in order.
+    pub files: Vec<(u64, u64)>,
+    /// Whether there are files in a newer format too.
+    pub newer: bool,
+}
+
+impl Series {
+    pub fn new(dir: &Path, name: &str) -> Self {
+        Self { dir: dir.into(), name: name.into() }
+    }
+
+    pub fn path(&self, number: u64) -> PathBuf {
+        self.dir.join(format!("{}.v{VERSION}.{number:020}", self.name))
+    }
+
+    pub fn remove(&self, number: u64) {
+        // A file that is gone is what was wanted, and one that cannot go harms nothing.
+        let _ = fs::remove_file(self.path(number));
+    }
+
+    /// Lists several series of one directory in one pass.
+    pub fn list<const N: usize>(all: [&Self; N]) -> [Listing; N] {
+        let mut listings = all.map(|_| Listing::default());
+        let entries = all.first().and_then(|series| fs::read_dir(&series.dir).ok());
+        for entry in entries.into_iter().flatten().flatten() {
+            let name = entry.file_name();
+            for (series, listing) in all.iter().zip(&mut listings) {
+                match name.to_str().and_then(|name| series.parse(name)) {
+                    Some((VERSION, number)) => {
+                        listing.files.push((number, entry.metadata().map_or(0, |file| file.len())));
+                    }
+                    Some((version, _)) => listing.newer |= version > VERSION,
+                    None => {}
+                }
+            }
+        }
+        listings.iter_mut().for_each(|listing| listing.files.sort_unstable());
+        listings
+    }
+
+    fn parse(&self, file: &str) -> Option<(u32, u64)> {
+        let (version, number) = file.strip_prefix(&self.name)?.strip_prefix(".v")?.split_once('.')?;
+        // Half the range leaves room to count on from any number that a name can claim.
+        let number = number.parse().ok().filter(|number| *number < u64::MAX / 2)?;
+        Some((version.parse().ok()?, number))
+    }
+}
