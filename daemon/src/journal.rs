@@ -227,3 +227,92 @@ fn missing(from: u64, to: u64) -> String {
         to - from
     )
 }
+
+#[cfg(test)]
+mod tests {
+    use std::fs;
+    use std::io::Write;
+    use std::os::fd::AsFd;
+
+    use tempfile::TempDir;
+
+    use super::*;
+
+    fn take(journal: &mut Journal, bytes: &[u8]) {
+        let (reader, mut writer) = io::pipe().unwrap();
+        writer.write_all(&[bytes, b"later"].concat()).unwrap();
+        let mut out = b"earlier".to_vec();
+        journal.take(reader.as_fd(), bytes.len(), &mut out);
+        assert!(out == [b"earlier", bytes].concat());
+        assert_eq!(rustix::io::ioctl_fionread(&reader), Ok(5));
+    }
+
+    #[test]
+    fn the_latest_bytes_keep_their_offsets_through_trims_and_kills() {
+        let dir = TempDir::new().unwrap();
+        let mut random = fastrand::Rng::with_seed(1);
+        let mut stream = vec![0; 6 << 20];
+        random.fill(&mut stream);
+        let mut journal = Journal::open(dir.path(), "out");
+        for piece in stream.chunks(3001) {
+            if random.bool() {
+                take(&mut journal, piece)
+            } else {
+                journal.append(piece)
+            }
+            match random.u8(..40) {
+                0 => journal = Journal::open(dir.path(), "out"),
+                1 => journal.rest(),
+                _ => journal.trim(journal.end()),
+            }
+        }
+        let (start, bytes) = journal.read(0, usize::MAX);
+        assert!(bytes == stream[start as usize..] && (1 << 20..3 << 20).contains(&bytes.len()));
+        assert_eq!((journal.start(), journal.end(), journal.loss()), (start, 6 << 20, None));
+        assert_eq!(journal.read(start + 7, 3), (start + 7, bytes[7..10].to_vec()));
+        assert!(dir.path().read_dir().unwrap().count() <= 3);
+    }
+
+    #[test]
+    fn a_trim_spares_what_a_replay_needs() {
+        let dir = TempDir::new().unwrap();
+        let mut journal = Journal::open(dir.path(), "out");
+        (0..5).for_each(|_| journal.append(&[0; 1 << 20]));
+        journal.trim((1 << 20) + 1);
+        assert_eq!(journal.start(), 1 << 20);
+    }
+
+    #[test]
+    fn offsets_go_on_after_a_clear_and_a_skip() {
+        let dir = TempDir::new().unwrap();
+        let open = || Journal::open(dir.path(), "out");
+        open().append(b"secret");
+        open().clear();
+        open().clear();
+        assert_eq!((open().start(), open().read(0, 9)), (6, (6, vec![])));
+        open().append(b"ab");
+        open().skip_to(20);
+        open().append(b"cd");
+        assert_eq!([open().read(0, 9), open().read(8, 9)], [(6, b"ab".to_vec()), (20, b"cd".to_vec())]);
+        assert!(open().loss().unwrap().starts_with("12 bytes"));
+    }
+
+    #[test]
+    fn output_flows_while_the_directory_is_gone_or_unusable() {
+        let outer = TempDir::new().unwrap();
+        let dir = outer.path().join("session");
+        let mut journal = Journal::open(&dir, "out");
+        take(&mut journal, b"one");
+        fs::remove_dir_all(&dir).unwrap();
+        fs::write(&dir, "in the way").unwrap();
+        journal.trim(0);
+        take(&mut journal, b"two");
+        fs::remove_file(&dir).unwrap();
+        take(&mut journal, b"six");
+        assert!(journal.loss().unwrap().contains("before byte 6"));
+        assert_eq!(
+            [journal.read(0, 9), Journal::open(&dir, "out").read(0, 9)],
+            [6, 6].map(|at| (at, b"six".into()))
+        );
+    }
+}

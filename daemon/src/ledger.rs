@@ -173,3 +173,78 @@ fn checksum(length: [u8; 4], payload: &[u8]) -> [u8; 4] {
     hasher.update(payload);
     hasher.finalize().to_le_bytes()
 }
+
+#[cfg(test)]
+mod tests {
+    use tempfile::TempDir;
+
+    use super::*;
+
+    fn holding(values: &[&str]) -> (TempDir, PathBuf, Ledger) {
+        let dir = TempDir::new().unwrap();
+        let path = dir.path().join("session/record");
+        let mut ledger = Ledger::new(path.clone());
+        values.iter().for_each(|value| ledger.store(value).unwrap());
+        (dir, path, ledger)
+    }
+
+    fn load(path: &std::path::Path) -> Result<Option<String>, LoadError> {
+        Ledger::new(path.into()).load()
+    }
+
+    #[test]
+    fn the_last_value_wins_and_the_file_stays_small() {
+        let (_dir, path, mut ledger) = holding(&[]);
+        assert_eq!(load(&path), Ok(None));
+        for number in 0..300 {
+            ledger.store(&format!("{number:1000}")).unwrap();
+            assert!(path.metadata().unwrap().len() <= SMALL);
+        }
+        assert_eq!(load(&path), Ok(Some(format!("{:1000}", 299))));
+    }
+
+    #[test]
+    fn a_replaced_value_is_in_no_file() {
+        let (_dir, path, mut ledger) = holding(&["secret"]);
+        ledger.replace(&"other").unwrap();
+        assert_eq!(memchr::memmem::find(&fs::read(&path).unwrap(), b"secret"), None);
+        assert_eq!(path.parent().unwrap().read_dir().unwrap().count(), 1);
+    }
+
+    #[test]
+    fn a_tear_or_a_changed_byte_anywhere_costs_one_record_and_the_ledger_goes_on() {
+        let (_dir, path, _) = holding(&["one", "two"]);
+        let whole = fs::read(&path).unwrap();
+        let second = whole.len() - PREFIX - 4;
+        for at in 1..whole.len() {
+            let mut changed = whole.clone();
+            changed[at] ^= 0x40;
+            let torn = if at < second { Err(LoadError::Damaged) } else { Ok(Some("one".into())) };
+            let kept = Ok(Some(if at < second { "two" } else { "one" }.into()));
+            for (content, expected) in [(&whole[..at], torn), (&changed, kept)] {
+                fs::write(&path, content).unwrap();
+                assert_eq!(load(&path), expected, "at {at}");
+                Ledger::new(path.clone()).store(&"next").unwrap();
+                assert_eq!(load(&path), Ok(Some("next".into())), "at {at}");
+            }
+        }
+    }
+
+    #[test]
+    fn a_deleted_directory_is_made_again() {
+        let (dir, path, mut ledger) = holding(&["one"]);
+        fs::remove_dir_all(dir.path()).unwrap();
+        ledger.store(&"two").unwrap();
+        assert_eq!(load(&path), Ok(Some("two".into())));
+    }
+
+    #[test]
+    fn a_newer_file_is_never_written_to() {
+        let (_dir, path, _) = holding(&["one"]);
+        fs::write(&path, "pterm ledger 2\nlater").unwrap();
+        assert_eq!(load(&path), Err(LoadError::Newer));
+        assert!(Ledger::new(path.clone()).store(&1).unwrap_err().to_string().contains("newer pterm"));
+        assert!(Ledger::new(path.clone()).replace(&1).is_err());
+        assert_eq!(fs::read_to_string(&path).unwrap(), "pterm ledger 2\nlater");
+    }
+}

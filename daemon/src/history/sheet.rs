@@ -81,6 +81,8 @@ impl Sheet {
                 cut(&String::from_utf8_lossy(&text::plain(line)), number, left.saturating_sub(prefix.len()));
             self.is_cut |= line.1;
             self.push(number, &[prefix, line.0.as_bytes()]);
+            // It was given all the room, so what follows it does not hang on a few spare bytes.
+            self.room = 0;
         } else {
             return Err(Full);
         }
