@@ -1,1 +1,17 @@
-//! The linux module.
+//! What only Linux tells about processes. Nothing else in the daemon reads `/proc`.
+
+mod blocked;
+mod ending;
+mod family;
+mod foreground;
+mod host;
+mod process;
+mod waiting;
+
+pub use ending::{Moment, end_job, end_session};
+pub use family::{members, tree};
+pub use foreground::{foreground, parse_signal, signal_foreground};
+pub use host::{boot_id, sandbox};
+pub use nix::sys::signal::Signal;
+pub use process::Process;
+pub use waiting::{Sight, Verdict, judge, judge_pipe};

@@ -1,0 +1,201 @@
+//! What a sleeping thread waits for.
+//!
+//! `/proc/PID/syscall` and `mem` tell exactly, but need the right to trace the process, which Yama
+//! denies on many machines. `wchan` and `fdinfo` are open to the same user and tell most of it.
+//! A set-user-id program shows none of them.
+
+use std::fs::{self, File};
+use std::os::unix::fs::{FileExt, FileTypeExt, MetadataExt};
+
+use nix::libc;
+use procfs::FromRead;
+use procfs::process::Stat;
+
+use super::process::numbered;
+
+/// No more descriptors than this are looked at in one thread's wait.
+const DESCRIPTOR_LIMIT: u64 = 1024;
+
+/// `/dev/tty`, which stands for a process's own terminal.
+const OWN_TERMINAL: u64 = libc::makedev(5, 0);
+
+/// Where a session's input arrives.
+#[derive(Clone, Copy)]
+pub(super) enum Input {
+    /// The process's controlling terminal.
+    Terminal,
+    Pipe {
+        inode: u64,
+    },
+}
+
+/// What a thread is doing.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Activity {
+    /// It runs, waits for the disk, or is stopped.
+    Awake,
+    /// It is in `read` on the input.
+    Reading,
+    /// It is in `select`, `poll` or `epoll_wait` on the input.
+    Watching(Company),
+    /// It sleeps for a set time.
+    Napping,
+    /// It waits for something other than the input.
+    Elsewhere,
+    /// It sleeps, and the kernel does not show for what.
+    Hidden,
+}
+
+/// What else a thread watches beside the input.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) enum Company {
+    Alone,
+    /// Pipes, timers and the like: how an event loop wakes itself.
+    Local,
+    /// Sockets or other terminals, behind which the real work may be going on.
+    Remote,
+}
+
+pub(super) struct Thread<'a> {
+    pub process: &'a Stat,
+    pub id: u32,
+    pub input: Input,
+}
+
+impl Thread<'_> {
+    pub fn activity(&self) -> Activity {
+        let state = match self.process.num_threads {
+            1 => Some(self.process.state),
+            _ => Stat::from_file(self.path("stat")).ok().map(|stat| stat.state),
+        };
+        match state {
+            Some('S') => self.by_system_call().unwrap_or_else(|| self.by_wait_channel()),
+            Some('Z') => Activity::Elsewhere,
+            _ => Activity::Awake,
+        }
+    }
+
+    fn by_system_call(&self) -> Option<Activity> {
+        let text = fs::read_to_string(self.path("syscall")).ok()?;
+        let mut words = text.split_whitespace();
+        let Ok(call) = words.next()?.parse() else { return Some(Activity::Awake) };
+        let mut argument = || u64::from_str_radix(words.next()?.strip_prefix("0x")?, 16).ok();
+        let (first, second) = (argument()?, argument()?);
+        Some(match call {
+            libc::SYS_read | libc::SYS_readv | libc::SYS_splice if self.is_input(first) => Activity::Reading,
+            libc::SYS_read | libc::SYS_readv | libc::SYS_splice => Activity::Elsewhere,
+            libc::SYS_pselect6 => self.watching(self.selected(first, second)?),
+            libc::SYS_ppoll => self.watching(self.polled(first, second)?),
+            libc::SYS_epoll_pwait | libc::SYS_epoll_pwait2 => self.watching(self.registered(first)),
+            #[cfg(target_arch = "x86_64")]
+            libc::SYS_select => self.watching(self.selected(first, second)?),
+            #[cfg(target_arch = "x86_64")]
+            libc::SYS_poll => self.watching(self.polled(first, second)?),
+            #[cfg(target_arch = "x86_64")]
+            libc::SYS_epoll_wait => self.watching(self.registered(first)),
+            libc::SYS_nanosleep | libc::SYS_clock_nanosleep => Activity::Napping,
+            libc::SYS_wait4 | libc::SYS_waitid | libc::SYS_futex => Activity::Elsewhere,
+            _ => return None,
+        })
+    }
+
+    fn by_wait_channel(&self) -> Activity {
+        let channel = fs::read_to_string(self.path("wchan")).unwrap_or_default();
+        let is = |names: &[&str]| names.iter().any(|name| channel.contains(name));
+        let descriptors = || numbered(&self.path("fd")).take(DESCRIPTOR_LIMIT as usize).map(u64::from);
+        if is(&["ep_poll", "epoll"]) {
+            self.watching(descriptors().flat_map(|fd| self.registered(fd)).collect())
+        } else if is(&["select", "poll"]) || matches!(channel.as_str(), "" | "0") {
+            Activity::Hidden
+        } else if is(&["nanosleep"]) {
+            Activity::Napping
+        } else if is(&["pipe_read"]) {
+            // Which pipe is not shown, so the input must be the only one that it can read.
+            let mut pipes = descriptors().filter(|fd| self.is_readable_pipe(*fd)).peekable();
+            let is_input = pipes.peek().is_some() && pipes.all(|fd| self.is_input(fd));
+            if is_input { Activity::Reading } else { Activity::Elsewhere }
+        } else if is(&["wait_woken", "n_tty_read"]) && matches!(self.input, Input::Terminal) {
+            // Sockets sleep in the same place as terminals.
+            Activity::Hidden
+        } else {
+            Activity::Elsewhere
+        }
+    }
+
+    fn watching(&self, mut descriptors: Vec<u64>) -> Activity {
+        let nested: Vec<u64> = descriptors.iter().flat_map(|fd| self.registered(*fd)).collect();
+        descriptors.extend(nested);
+        let (inputs, others): (Vec<u64>, Vec<u64>) = descriptors.iter().partition(|fd| self.is_input(**fd));
+        if inputs.is_empty() {
+            return if others.is_empty() { Activity::Napping } else { Activity::Elsewhere };
+        }
+        let company = |fd: &u64| match self.file(*fd).map(|file| file.file_type()) {
+            Some(kind) if kind.is_socket() || kind.is_char_device() => Company::Remote,
+            _ => Company::Local,
+        };
+        Activity::Watching(others.iter().map(company).max().unwrap_or(Company::Alone))
+    }
+
+    /// The descriptors in the read set of a `select`.
+    fn selected(&self, count: u64, set: u64) -> Option<Vec<u64>> {
+        const BITS: u64 = usize::BITS as u64;
+        let count = if set == 0 { 0 } else { count.min(DESCRIPTOR_LIMIT) };
+        let bytes = self.memory(set, count.div_ceil(BITS) * BITS / 8)?;
+        let words = bytes.as_chunks().0;
+        let is_set = |fd: &u64| usize::from_ne_bytes(words[(fd / BITS) as usize]) >> (fd % BITS) & 1 == 1;
+        Some((0..count).filter(is_set).collect())
+    }
+
+    /// The descriptors that a `poll` wants to read.
+    fn polled(&self, list: u64, count: u64) -> Option<Vec<u64>> {
+        let bytes = self.memory(list, count.min(DESCRIPTOR_LIMIT) * size_of::<libc::pollfd>() as u64)?;
+        let to_read = |&[a, b, c, d, e, f, _, _]: &[u8; 8]| {
+            let fd = u64::try_from(i32::from_ne_bytes([a, b, c, d])).ok();
+            fd.filter(|_| i16::from_ne_bytes([e, f]) & libc::POLLIN != 0)
+        };
+        Some(bytes.as_chunks().0.iter().filter_map(to_read).collect())
+    }
+
+    /// The descriptors that `epoll` wants to read; none if it is another kind of file.
+    fn registered(&self, epoll: u64) -> Vec<u64> {
+        let info = fs::read_to_string(self.path(&format!("fdinfo/{epoll}"))).unwrap_or_default();
+        let to_read = |line: &str| {
+            let mut words = line.strip_prefix("tfd:")?.split_whitespace();
+            let fd = words.next()?.parse().ok()?;
+            let events = u32::from_str_radix(words.nth(1)?, 16).ok()?;
+            (events & libc::EPOLLIN.cast_unsigned() != 0).then_some(fd)
+        };
+        info.lines().filter_map(to_read).take(DESCRIPTOR_LIMIT as usize).collect()
+    }
+
+    fn is_input(&self, fd: u64) -> bool {
+        self.file(fd).is_some_and(|file| match self.input {
+            Input::Terminal => {
+                let terminal = u64::from(self.process.tty_nr.cast_unsigned());
+                file.file_type().is_char_device() && [terminal, OWN_TERMINAL].contains(&file.rdev())
+            }
+            Input::Pipe { inode } => file.file_type().is_fifo() && file.ino() == inode,
+        })
+    }
+
+    fn is_readable_pipe(&self, fd: u64) -> bool {
+        // The link's own mode shows how the file was opened.
+        let link = || fs::symlink_metadata(self.path(&format!("fd/{fd}")));
+        self.file(fd).is_some_and(|file| file.file_type().is_fifo())
+            && link().is_ok_and(|link| link.mode() & libc::S_IRUSR != 0)
+    }
+
+    fn file(&self, fd: u64) -> Option<fs::Metadata> {
+        fs::metadata(self.path(&format!("fd/{fd}"))).ok()
+    }
+
+    fn memory(&self, address: u64, length: u64) -> Option<Vec<u8>> {
+        let mut bytes = vec![0; length as usize];
+        File::open(self.path("mem")).ok()?.read_exact_at(&mut bytes, address).ok()?;
+        Some(bytes)
+    }
+
+    fn path(&self, entry: &str) -> String {
+        format!("/proc/{}/task/{}/{entry}", self.process.pid, self.id)
+    }
+}

@@ -1,0 +1,110 @@
+//! The job that has the terminal: naming it and signalling it.
+
+use std::io;
+use std::os::fd::BorrowedFd;
+
+use nix::sys::signal::{Signal, killpg};
+use nix::unistd::Pid;
+use procfs::process::Stat;
+use pterm_proto::ErrorCode;
+use pterm_proto::text::did_you_mean;
+
+use super::family::family;
+use super::process::Process;
+
+/// Programs that only stand around the one that a person means.
+const WRAPPERS: &[&str] = &[
+    "sh",
+    "bash",
+    "dash",
+    "ash",
+    "ksh",
+    "mksh",
+    "zsh",
+    "fish",
+    "sudo",
+    "doas",
+    "su",
+    "runuser",
+    "env",
+    "time",
+    "timeout",
+    "flock",
+    "script",
+    "setsid",
+    "rlwrap",
+    "sensible-editor",
+    "sensible-pager",
+];
+
+/// Programs that take the terminal over from whatever started them, as `less` does from `git log`.
+const TAKERS: &[&str] = &[
+    "less",
+    "more",
+    "most",
+    "pager",
+    "editor",
+    "vi",
+    "vim",
+    "vim.basic",
+    "vim.tiny",
+    "nvim",
+    "nano",
+    "emacs",
+    "hx",
+    "micro",
+    "fzf",
+    "dialog",
+    "whiptail",
+];
+
+/// The process that a person would name as running in the session, else its leader.
+pub fn foreground(leader: Process, master: Option<BorrowedFd>) -> Process {
+    let job = foreground_job(leader, foreground_group(leader, master));
+    let is_among = |names: &[&str], stat: &Stat| names.contains(&stat.comm.as_str());
+    let taker = job.iter().rev().find(|stat| is_among(TAKERS, stat));
+    let worker = || job.iter().find(|stat| !is_among(WRAPPERS, stat));
+    taker.or_else(worker).or(job.last()).map_or(leader, Process::from)
+}
+
+/// The processes of the foreground `group`, parents first. Where one of them has opened a terminal
+/// of its own, as `sudo` does, that terminal's foreground job follows it.
+pub(super) fn foreground_job(leader: Process, group: i32) -> Vec<Stat> {
+    let mut below = Vec::new();
+    let mut job = family(leader);
+    job.retain(|stat| {
+        let is_below = below.contains(&stat.ppid);
+        if stat.pgrp == group || is_below {
+            below.push(stat.pid);
+        }
+        stat.pgrp == group || (is_below && stat.pgrp == stat.tpgid)
+    });
+    job
+}
+
+/// Without a terminal, or with one that was given up, the leader's own group stands in.
+pub(super) fn foreground_group(leader: Process, master: Option<BorrowedFd>) -> i32 {
+    let group = master.and_then(|master| rustix::termios::tcgetpgrp(master).ok());
+    group.map_or(leader.pid.cast_signed(), |group| group.as_raw_nonzero().get())
+}
+
+/// Signals every process of the foreground job, as a key like Ctrl-C does.
+pub fn signal_foreground(leader: Process, master: Option<BorrowedFd>, signal: Signal) -> io::Result<()> {
+    leader.stat().ok_or(nix::Error::ESRCH)?;
+    Ok(killpg(Pid::from_raw(foreground_group(leader, master)), signal)?)
+}
+
+/// Reads `INT`, `sigint` or `2`.
+pub fn parse_signal(text: &str) -> pterm_proto::Result<Signal> {
+    let upper = text.to_uppercase();
+    let word = upper.strip_prefix("SIG").unwrap_or(&upper);
+    let short = |signal: Signal| signal.as_str().trim_start_matches("SIG");
+    Signal::iterator().find(|signal| short(*signal) == word || text.parse() == Ok(*signal as i32)).ok_or_else(
+        || {
+            let hint = did_you_mean(word, Signal::iterator().map(short));
+            ErrorCode::Invalid.because(format!(
+                "unknown signal {text:?}{hint}: give a name like INT or TERM, or its number"
+            ))
+        },
+    )
+}

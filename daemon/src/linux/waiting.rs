@@ -1,0 +1,159 @@
+//! Whether a program waits for input, asked of the kernel and never guessed from silence alone.
+//!
+//! The order of the looks matters. With no input pending, a program that is then seen asleep has
+//! dealt with all that it was sent. With no output pending after that, its answer has been seen.
+
+use std::os::fd::{AsFd, BorrowedFd};
+use std::time::Duration;
+
+use procfs::process::Stat;
+use rustix::event::{PollFd, PollFlags, Timespec, poll};
+use rustix::io::Errno;
+use rustix::pty::{OpenptFlags, ioctl_tiocgptpeer};
+use rustix::termios::{LocalModes, tcgetattr};
+
+use super::blocked::{Activity, Company, Input, Thread};
+use super::family::{family, threads};
+use super::foreground::{foreground_group, foreground_job};
+use super::process::Process;
+
+/// How long a program must have been still before it counts as waiting, by how sure the signs are.
+const AT_ONCE: Duration = Duration::ZERO;
+const LIKELY: Duration = Duration::from_millis(30);
+const PLAUSIBLE: Duration = Duration::from_millis(400);
+
+/// What the screen says about the program.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Sight {
+    /// The alternate screen is on.
+    pub alternate: bool,
+    /// There is text before the cursor, or the cursor is hidden.
+    pub prompt: bool,
+    /// The time since the last output or input.
+    pub quiet: Duration,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Verdict {
+    /// It is at work, or it is too early to tell.
+    Busy,
+    Waiting {
+        password: bool,
+    },
+}
+
+/// Judges the foreground job of the terminal behind `master`.
+pub fn judge(leader: Process, master: BorrowedFd, sight: Sight) -> Verdict {
+    let Ok(modes) = tcgetattr(master).map(|termios| termios.local_modes) else { return Verdict::Busy };
+    let flags = OpenptFlags::NOCTTY | OpenptFlags::CLOEXEC;
+    let nonblocking = OpenptFlags::from_bits_retain(rustix::fs::OFlags::NONBLOCK.bits());
+    // A program can lock others out of its terminal; the remaining signs must do then.
+    let slave = ioctl_tiocgptpeer(master, flags | nonblocking).ok();
+    if slave.as_ref().is_some_and(is_readable) {
+        return Verdict::Busy;
+    }
+
+    let mut job = foreground_job(leader, foreground_group(leader, Some(master)));
+    let terminal = job.first().map(|stat| stat.tty_nr);
+    let relayed: Vec<Stat> = job.extract_if(.., |stat| Some(stat.tty_nr) != terminal).collect();
+    // Behind `sudo` or `script` it is the inner program that counts. An editor's own terminal does not.
+    if !sight.alternate && !relayed.is_empty() && !activities(&relayed, Input::Terminal).any(may_take_input) {
+        return Verdict::Busy;
+    }
+    let signs = Signs {
+        activities: activities(&job, Input::Terminal).collect(),
+        threaded: job.iter().any(|stat| stat.num_threads > 1),
+        // Readers of a terminal queue on a lock, which even a read of nothing has to take.
+        reader: slave.is_some_and(|slave| rustix::io::read(slave, &mut [0; 0]) == Err(Errno::AGAIN)),
+        raw: !modes.contains(LocalModes::ICANON),
+        password: !modes.intersects(LocalModes::ECHO) && modes.contains(LocalModes::ICANON),
+        sight,
+    };
+    let same_modes = || tcgetattr(master).is_ok_and(|termios| termios.local_modes == modes);
+    match signs.stillness_needed() {
+        Some(needed) if sight.quiet >= needed && same_modes() && !is_readable(&master) => {
+            Verdict::Waiting { password: signs.password }
+        }
+        _ => Verdict::Busy,
+    }
+}
+
+/// Judges a program that reads the pipe whose writing end is `stdin`.
+pub fn judge_pipe(leader: Process, stdin: BorrowedFd) -> Verdict {
+    let (Ok(0), Ok(pipe)) = (rustix::io::ioctl_fionread(stdin), rustix::fs::fstat(stdin)) else {
+        return Verdict::Busy;
+    };
+    let all: Vec<Activity> = activities(&family(leader), Input::Pipe { inode: pipe.st_ino }).collect();
+    let wants_input = |activity| {
+        matches!(activity, Activity::Reading | Activity::Watching(Company::Alone | Company::Local))
+    };
+    if !all.contains(&Activity::Awake) && all.into_iter().any(wants_input) {
+        Verdict::Waiting { password: false }
+    } else {
+        Verdict::Busy
+    }
+}
+
+struct Signs {
+    /// Of every thread in the foreground job.
+    activities: Vec<Activity>,
+    threaded: bool,
+    /// Something is blocked in `read` on the terminal.
+    reader: bool,
+    /// The terminal hands over each key, not each line.
+    raw: bool,
+    password: bool,
+    sight: Sight,
+}
+
+impl Signs {
+    /// How long the job must have been still to count as waiting; `None` if it is not.
+    fn stillness_needed(&self) -> Option<Duration> {
+        let any = |activity| self.activities.contains(&activity);
+        let invites = self.sight.prompt || self.sight.alternate;
+        if any(Activity::Awake) {
+            // One thread may ask a question while another works.
+            let asks = self.reader && invites && (any(Activity::Reading) || any(Activity::Hidden));
+            return asks.then_some(PLAUSIBLE);
+        }
+        if self.reader {
+            // A thread of its own may read all the time, whatever the others are up to.
+            return Some(match self.threaded {
+                false => AT_ONCE,
+                true if self.password || (invites && !self.raw) => LIKELY,
+                true => PLAUSIBLE,
+            });
+        }
+        let company = self.activities.iter().filter_map(|activity| match activity {
+            Activity::Watching(company) => Some(*company),
+            _ => None,
+        });
+        match company.max() {
+            Some(Company::Alone) if !self.threaded && invites => Some(AT_ONCE),
+            Some(Company::Alone) if !self.threaded => Some(LIKELY),
+            Some(Company::Alone | Company::Local) if invites => Some(LIKELY),
+            // Node's REPL keeps the terminal raw and watched while it awaits something.
+            Some(Company::Alone | Company::Local) => (!self.raw).then_some(PLAUSIBLE),
+            Some(Company::Remote) => invites.then_some(PLAUSIBLE),
+            None if any(Activity::Hidden) && invites && (self.raw || self.password) => Some(PLAUSIBLE),
+            // Some full-screen programs look for keys between naps.
+            None => (any(Activity::Napping) && self.raw && self.sight.alternate).then_some(PLAUSIBLE),
+        }
+    }
+}
+
+fn activities(processes: &[Stat], input: Input) -> impl Iterator<Item = Activity> {
+    processes.iter().flat_map(move |process| {
+        threads(process).into_iter().map(move |id| Thread { process, id, input }.activity())
+    })
+}
+
+fn may_take_input(activity: Activity) -> bool {
+    matches!(activity, Activity::Reading | Activity::Watching(_) | Activity::Hidden)
+}
+
+/// Unlike `FIONREAD`, `poll` first lets the kernel deliver what is still on its way.
+fn is_readable(terminal: &impl AsFd) -> bool {
+    let mut watch = [PollFd::new(terminal, PollFlags::IN)];
+    poll(&mut watch, Some(&Timespec::default())).is_err() || watch[0].revents().contains(PollFlags::IN)
+}

@@ -1,0 +1,172 @@
+# pterm's .zshenv. The variables above it come from the daemon.
+
+if [[ -n ${__PTERM_ZDOTDIR+set} ]]; then ZDOTDIR=$__PTERM_ZDOTDIR; else unset ZDOTDIR; fi
+unset __PTERM_ZDOTDIR
+
+typeset -g __pterm_serial=0 __pterm_prefix= __pterm_running= __pterm_staged= __pterm_marked=
+
+__pterm_mark() {
+    builtin print -rn -- $'\e]133;'"$1;pterm=$__pterm_key"$'\a' >/dev/tty
+}
+
+__pterm_status() {
+    return $__pterm_last
+}
+
+# The prompt's mark is part of PS1, since only then has the line editor switched the echo off.
+__pterm_precmd() {
+    local code=$? percent=$options[promptpercent]
+    emulate -L zsh -o no_xtrace
+    (( ++__pterm_serial ))
+    __pterm_staged= __pterm_marked="A;$code;$__pterm_serial"
+    __pterm_unmark
+    if [[ $percent == on ]]; then
+        __pterm_prefix=$'%{\e]133;'"$__pterm_marked;pterm=$__pterm_key"$'\a%}'
+        PS1=$__pterm_prefix$PS1
+    fi
+    __pterm_arm
+}
+
+# Stands in where a theme has replaced PS1 after all, or the hook was removed.
+__pterm_line_init() {
+    local code=$?
+    emulate -L zsh -o no_xtrace
+    [[ $CONTEXT == start ]] || return 0
+    [[ -n $__pterm_marked ]] || __pterm_marked="A;$code;$(( ++__pterm_serial ))"
+    __pterm_mark $__pterm_marked
+    __pterm_marked= __pterm_staged=
+    # Commands, and the shells among them, never see the mark in PS1.
+    __pterm_unmark
+    __pterm_arm
+}
+
+__pterm_unmark() {
+    [[ -z $__pterm_prefix ]] || PS1=${PS1//"$__pterm_prefix"/}
+    __pterm_prefix=
+}
+
+__pterm_preexec() {
+    emulate -L zsh -o no_xtrace
+    __pterm_unmark
+    [[ -z $__pterm_staged ]] || return 0
+    local text=${${1:-$2}[1,1000]}
+    text=${${${text//\%/%25}//;/%3B}//$'\n'/%0A}
+    __pterm_mark "T;${text//[[:cntrl:]]/ }"
+}
+
+# A staged line goes into a history of its own, which is dropped at once.
+__pterm_history() {
+    [[ -z $__pterm_staged ]] || builtin fc -p
+    return 0
+}
+
+# Repairs what commands and other hooks have overwritten.
+__pterm_arm() {
+    emulate -L zsh -o no_xtrace
+    typeset -ga precmd_functions preexec_functions zshaddhistory_functions
+    precmd_functions=(${precmd_functions:#__pterm_precmd} __pterm_precmd)
+    preexec_functions=(${preexec_functions:#__pterm_preexec} __pterm_preexec)
+    zshaddhistory_functions=(${zshaddhistory_functions:#__pterm_history} __pterm_history)
+    local keymap
+    for keymap in main emacs viins vicmd visual; do builtin bindkey -M $keymap $'\e[9900~' __pterm_load; done
+}
+
+# Accepts an empty line, and fills it in once the editor has drawn it for the last time.
+__pterm_load() {
+    __pterm_last=$?
+    emulate -L zsh -o no_xtrace
+    [[ -z $BUFFER ]] || builtin zle .push-line-or-edit
+    builtin source $__pterm_file
+    builtin zle -A zle-line-finish __pterm_usual_finish 2>/dev/null
+    builtin zle -N zle-line-finish __pterm_finish
+    builtin zle .accept-line
+}
+
+__pterm_finish() {
+    if builtin zle -A __pterm_usual_finish zle-line-finish 2>/dev/null; then
+        builtin zle -D __pterm_usual_finish
+        builtin zle zle-line-finish -w || :
+    else
+        builtin zle -D zle-line-finish
+    fi
+    emulate -L zsh -o no_xtrace
+    POSTDISPLAY=
+    builtin zle -R
+    builtin print -rn -- $'\e[K'$__pterm_shown >/dev/tty
+    builtin zle -I
+    __pterm_staged=1
+    # The user's hooks are to be told the text, not this line.
+    typeset -ga __pterm_hooks=($preexec_functions) preexec_functions=()
+    BUFFER=' { eval "$__pterm_line" } always { { __pterm_end } 2>/dev/null }'
+}
+
+__pterm_begin() {
+    __pterm_running=1
+    typeset -g __pterm_nounset=$options[nounset] __pterm_errreturn=$options[errreturn]
+    typeset -ga __pterm_undo=() preexec_functions=("${__pterm_hooks[@]}")
+    local hook
+    for hook in "${__pterm_hooks[@]}"; do "$hook" " $__pterm_shown" "$__pterm_shown" "$__pterm_shown" || :; done
+    __pterm_mark "C;$__pterm_number;nl"
+    if [[ -n $__pterm_cwd ]]; then
+        typeset -g __pterm_pwd=$PWD __pterm_oldpwd=$OLDPWD
+        __pterm_cd "$__pterm_cwd" 2>/dev/tty || __pterm_text='! :'
+    fi
+    # Tracing starts after the `eval`. A function's end would switch it back on, so the line does that.
+    [[ ! -o xtrace ]] || __pterm_text=$'set -x\n'$__pterm_text
+}
+
+# Exports NAME=VALUE until the command ends.
+__pterm_lend() {
+    emulate -L zsh -o no_xtrace
+    local name=${1%%=*}
+    case ${(tP)name} in
+    '') __pterm_undo=("unset $name" $__pterm_undo) ;;
+    *export*) __pterm_undo=("$name=${(qP)name}" $__pterm_undo) ;;
+    *) __pterm_undo=("typeset -g +x $name=${(qP)name}" $__pterm_undo) ;;
+    esac
+    builtin export -- $1
+}
+
+__pterm_cd() {
+    emulate -L zsh -o no_auto_pushd
+    builtin cd -q -- $1
+}
+
+__pterm_end() {
+    __pterm_last=$?
+    builtin setopt no_err_exit
+    [[ -n $__pterm_running ]] || return 0
+    __pterm_running=
+    options[nounset]=$__pterm_nounset options[errreturn]=$__pterm_errreturn
+    __pterm_mark "D;$__pterm_last;$__pterm_number;nl"
+    eval "${(F)__pterm_undo[@]}"
+    if [[ -n $__pterm_cwd ]]; then
+        __pterm_cd "$__pterm_oldpwd"
+        __pterm_cd "$__pterm_pwd"
+    fi
+    __pterm_arm
+}
+
+# Runs before the first prompt, when the user's files have been read.
+__pterm_start() {
+    emulate -L zsh -o no_xtrace
+    builtin zmodload zsh/zle zsh/parameter
+    builtin zle -N __pterm_load
+    builtin autoload -Uz add-zle-hook-widget
+    add-zle-hook-widget line-init __pterm_line_init
+    __pterm_precmd
+}
+
+# Under `set -e` a failure would end the shell. This makes it return from each level instead.
+# A trap of the user's own takes its place.
+trap '{ [[ -z $__pterm_running || ! -o errexit || $ZSH_SUBSHELL != 0 ]] || setopt no_err_exit err_return } 2>/dev/null' ZERR
+
+# Unlike a hook, a scheduled command survives whatever the user's files assign.
+builtin zmodload zsh/sched
+builtin sched +0 __pterm_start
+
+if [[ -z $__pterm_rc ]]; then
+    builtin setopt no_rcs
+elif [[ -r ${ZDOTDIR-$HOME}/.zshenv ]]; then
+    builtin source "${ZDOTDIR-$HOME}/.zshenv"
+fi

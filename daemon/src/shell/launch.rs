@@ -1,0 +1,132 @@
+//! Starts a shell so that it reads its usual files and then pterm's script. No dotfile is edited.
+
+use std::ffi::{OsStr, OsString};
+use std::io;
+use std::os::unix::ffi::OsStringExt;
+use std::path::Path;
+
+use super::stage::COMMAND_FILE;
+use super::{Dialect, private};
+
+/// How to start the program that `argv` named.
+#[derive(Clone, Debug, Default)]
+pub struct Launch {
+    pub arg0: OsString,
+    pub args: Vec<OsString>,
+    /// Variables to add. The script puts back what they replace.
+    pub env: Vec<(OsString, OsString)>,
+}
+
+/// Writes the script into `dir` and says how to start the shell with it.
+///
+/// With `login` the shell reads its login files. `env` is what it will inherit.
+pub fn launch(
+    dialect: Dialect,
+    argv: &[OsString],
+    login: bool,
+    dir: &Path,
+    key: &str,
+    env: &[(OsString, OsString)],
+) -> io::Result<Launch> {
+    let (Some(arg0), Some(mut asked)) = (argv.first(), Invocation::parse(dialect, argv)) else {
+        return Err(io::Error::new(io::ErrorKind::InvalidInput, "not an interactive shell"));
+    };
+    asked.login |= login;
+    let mut launch = Launch { arg0: arg0.clone(), ..Launch::default() };
+    let script = |name, body: &str| {
+        let flag = |on: bool| OsStr::new(if on { "1" } else { "" });
+        let file = dir.join(COMMAND_FILE);
+        let settings = [
+            ("key", OsStr::new(key)),
+            ("file", file.as_os_str()),
+            ("profile", flag(asked.login && !asked.no_profile)),
+            ("rc", flag(!asked.no_rc)),
+            ("rcfile", asked.rc_file.as_deref().unwrap_or_default()),
+        ];
+        let header = settings.map(|(name, value)| dialect.assignment(name, value)).concat();
+        private::write(dir, name, &[&header, b"\n".as_slice(), body.as_bytes()].concat())
+    };
+    let inherited =
+        |name: &str| env.iter().rev().find(|(key, _)| key == name).map(|(_, value)| value.clone());
+    let mut replace = |name: &str, value: &Path| {
+        launch.env.push((name.into(), value.into()));
+        launch.env.extend(inherited(name).map(|old| (format!("__PTERM_{name}").into(), old)));
+    };
+
+    let own: Vec<OsString> = match dialect {
+        Dialect::Bash => {
+            let script = script("init.bash", include_str!("init.bash"))?;
+            if asked.login || asked.no_rc {
+                // These ignore `--rcfile`. In POSIX mode bash reads `$ENV` and nothing else.
+                replace("ENV", &script);
+                vec!["--posix".into()]
+            } else {
+                vec!["--rcfile".into(), script.into()]
+            }
+        }
+        Dialect::Zsh => {
+            script(".zshenv", include_str!("init.zsh"))?;
+            replace("ZDOTDIR", dir);
+            Vec::new()
+        }
+        Dialect::Fish => {
+            let script = script("init.fish", include_str!("init.fish"))?;
+            vec!["--init-command".into(), OsString::from_vec([b"source ", &*dialect.word(script)].concat())]
+        }
+        Dialect::Posix => {
+            replace("ENV", &script("init.sh", include_str!("init.sh"))?);
+            Vec::new()
+        }
+    };
+    // `sh` is left to read its profiles from the script, since they may point `$ENV` elsewhere.
+    let login = (asked.login && dialect != Dialect::Posix).then(|| "-l".into());
+    launch.args = own.into_iter().chain(login).chain(asked.others).collect();
+    Ok(launch)
+}
+
+/// The options that a shell was given.
+#[derive(Default)]
+pub(super) struct Invocation {
+    login: bool,
+    no_profile: bool,
+    no_rc: bool,
+    rc_file: Option<OsString>,
+    /// Those that do not concern the start-up files.
+    others: Vec<OsString>,
+}
+
+impl Invocation {
+    /// `None` unless every option is known to leave the shell interactive and open to the script.
+    pub(super) fn parse(dialect: Dialect, argv: &[OsString]) -> Option<Self> {
+        use Dialect::{Bash, Fish, Posix, Zsh};
+        let mut asked = Self::default();
+        let mut words = argv.iter().skip(1);
+        while let Some(word) = words.next() {
+            match (dialect, word.to_str()?) {
+                (_, "--login") => asked.login = true,
+                (Zsh | Fish, "--interactive") => {}
+                (Bash, "--noprofile") => asked.no_profile = true,
+                (Bash, "--norc") | (Zsh, "--no-rcs" | "--norcs") => asked.no_rc = true,
+                (Bash, "--rcfile" | "--init-file") => asked.rc_file = Some(words.next()?.clone()),
+                (Zsh, "--no-globalrcs") | (Fish, "--no-config" | "--private") => {
+                    asked.others.push(word.clone())
+                }
+                (Bash | Zsh | Posix, "-o" | "+o") | (Bash, "-O" | "+O") | (Fish, "-C" | "--init-command") => {
+                    asked.others.extend([word.clone(), words.next()?.clone()]);
+                }
+                (_, letters) => {
+                    for letter in letters.strip_prefix('-').filter(|letters| !letters.is_empty())?.chars() {
+                        match (dialect, letter) {
+                            (_, 'i') => {}
+                            (_, 'l') => asked.login = true,
+                            (Zsh, 'f') => asked.no_rc = true,
+                            (Zsh, 'd') | (Fish, 'N' | 'P') => asked.others.push(format!("-{letter}").into()),
+                            _ => return None,
+                        }
+                    }
+                }
+            }
+        }
+        Some(asked)
+    }
+}
