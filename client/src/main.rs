@@ -1,6 +1,29 @@
 //! The `pterm` command.
 
 mod attach;
+mod commands;
+mod context;
+mod display;
+mod flags;
+mod outcome;
+mod print;
 mod remote;
+mod usage;
 
-fn main() {}
+use std::process::ExitCode;
+
+use clap::Parser;
+use commands::Cli;
+
+/// The status of a call that waits when pterm itself fails, since 1 may be the command's.
+const OWN_FAILURE: u8 = 125;
+
+fn main() -> ExitCode {
+    commands::completions::answer_shell();
+    let Cli { context, command } = Cli::try_parse().unwrap_or_else(|error| usage::exit(&error));
+    let failure = if command.waits() { OWN_FAILURE } else { 1 };
+    ExitCode::from(command.run(&context).unwrap_or_else(|error| {
+        print::error(&error, context.json);
+        failure
+    }))
+}

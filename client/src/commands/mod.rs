@@ -1,0 +1,147 @@
+//! The commands, a file each. Each turns its arguments into requests and prints the replies.
+
+mod clear;
+pub mod completions;
+mod daemon;
+mod detach;
+mod each;
+mod events;
+mod has;
+mod info;
+mod keys;
+mod kill;
+mod ls;
+mod mcp;
+mod new;
+mod proxy;
+mod read;
+mod rename;
+mod resize;
+mod restart;
+mod rm;
+mod run;
+mod screen;
+mod send;
+mod split;
+mod wait;
+
+use pterm_proto::Result;
+
+use crate::context::{Context, block_on};
+
+const EXAMPLES: &str = "\
+With no command, pterm attaches to the session that you last used, or to a new one. Ctrl-b d detaches.
+
+Examples:
+  pterm attach work               a shell that outlives your terminal
+  pterm run -s work 'make test'   run a command in it; get its output and status
+  pterm read work --tail 20       the end of its history";
+
+/// A terminal multiplexer that people and AI agents share
+#[derive(clap::Parser)]
+#[command(name = "pterm", bin_name = "pterm", version, max_term_width = 110, after_help = EXAMPLES)]
+pub struct Cli {
+    #[command(subcommand)]
+    pub command: Command,
+    #[command(flatten)]
+    pub context: Context,
+}
+
+// The hidden aliases are tmux's names. Deferring builds the flags of one command, not of all.
+#[derive(clap::Subcommand)]
+#[command(defer = true)]
+pub enum Command {
+    /// Start a session in the background and print its name
+    #[command(alias = "new-session")]
+    New(new::Args),
+    /// Run a command, print its output and exit with its status
+    Run(run::Args),
+    /// Type text into a session, then Enter
+    Send(send::Args),
+    /// Press keys in a session
+    Keys(keys::Args),
+    /// Wait until a command ends or asks for input, and print the unread output
+    Wait(wait::Args),
+    /// Print a session's history
+    Read(read::Args),
+    /// Print a session's screen
+    Screen(screen::Args),
+    /// List the sessions
+    #[command(aliases = ["list", "list-sessions"])]
+    Ls(ls::Args),
+    /// Exit with 0 if a session is live, else with 1
+    #[command(alias = "has-session")]
+    Has(has::Args),
+    /// Show a session's command, processes, times and counters
+    Info(info::Args),
+    /// End sessions and their processes, keeping their history
+    #[command(alias = "kill-session")]
+    Kill(kill::Args),
+    /// Delete finished sessions and their history
+    Rm(rm::Args),
+    /// Start a session's program again, in the same history
+    Restart(restart::Args),
+    /// Drop a session's stored history
+    Clear(clear::Args),
+    /// Give a session another name
+    Rename(rename::Args),
+    /// Change a session's size
+    Resize(resize::Args),
+    /// Start a session in a new pane and print its name
+    Split(split::Args),
+    /// Detach everyone from a session
+    Detach(detach::Args),
+    /// Print what happens to sessions, as JSON lines
+    Events(events::Args),
+    /// Serve the sessions to an AI agent, over MCP on standard input and output
+    Mcp(mcp::Args),
+    /// Start, stop, restart or inspect the daemon
+    Daemon(daemon::Args),
+    /// Print the script that makes a shell complete commands and session names
+    Completions(completions::Args),
+    /// Join standard input and output to the daemon, for `--host`
+    #[command(hide = true)]
+    Proxy(proxy::Args),
+}
+
+impl Command {
+    /// Whether its exit status is that of a command in a session.
+    pub fn waits(&self) -> bool {
+        match self {
+            Self::Run(_) | Self::Wait(_) => true,
+            Self::New(args) => args.waits(),
+            Self::Send(args) => args.waits(),
+            Self::Keys(args) => args.waits(),
+            _ => false,
+        }
+    }
+
+    /// Returns the exit status.
+    pub fn run(self, context: &Context) -> Result<u8> {
+        match self {
+            Self::New(args) => block_on(args.run(context)),
+            Self::Run(args) => block_on(args.run(context)),
+            Self::Send(args) => block_on(args.run(context)),
+            Self::Keys(args) => block_on(args.run(context)),
+            Self::Wait(args) => block_on(args.run(context)),
+            Self::Read(args) => block_on(args.run(context)),
+            Self::Screen(args) => block_on(args.run(context)),
+            Self::Ls(args) => block_on(args.run(context)),
+            Self::Has(args) => block_on(args.run(context)),
+            Self::Info(args) => block_on(args.run(context)),
+            Self::Kill(args) => block_on(args.run(context)),
+            Self::Rm(args) => block_on(args.run(context)),
+            Self::Restart(args) => block_on(args.run(context)),
+            Self::Clear(args) => block_on(args.run(context)),
+            Self::Rename(args) => block_on(args.run(context)),
+            Self::Resize(args) => block_on(args.run(context)),
+            Self::Split(args) => block_on(args.run(context)),
+            Self::Detach(args) => block_on(args.run(context)),
+            Self::Events(args) => block_on(args.run(context)),
+            Self::Mcp(args) => block_on(args.run(context)),
+            Self::Proxy(args) => block_on(args.run()),
+            Self::Daemon(args) => args.run(context),
+            Self::Completions(args) => args.run(),
+        }
+    }
+}

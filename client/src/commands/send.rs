@@ -1,0 +1,111 @@
+//! `pterm send`.
+
+use std::ffi::OsString;
+use std::os::unix::ffi::OsStringExt;
+
+use pterm_proto::request::Write;
+use pterm_proto::{Client, ErrorCode, Result};
+use tokio::io::AsyncReadExt;
+
+use super::completions::live_session;
+use crate::context::Context;
+use crate::flags::WaitFlags;
+use crate::{outcome, print};
+
+const EXAMPLES: &str = "\
+Examples:
+  pterm send py 'print(6 * 7)' --wait
+  pterm send work 'npm start' --until 'listening on'
+  pterm send db --stdin <schema.sql";
+
+const CHUNK: usize = 256 << 10;
+
+#[derive(clap::Args)]
+#[command(after_help = EXAMPLES)]
+pub struct Args {
+    /// The session
+    #[arg(add = live_session())]
+    name: String,
+    /// What to type; several lines go as a paste where the program asked for that
+    #[arg(allow_negative_numbers = true)]
+    text: Option<OsString>,
+    /// Do not press Enter
+    #[arg(long)]
+    no_enter: bool,
+    /// Send standard input's bytes as they are
+    #[arg(long, conflicts_with = "text")]
+    stdin: bool,
+    /// End the program's input afterwards
+    #[arg(long)]
+    eof: bool,
+    /// Wait as `pterm wait` does; any flag below implies this
+    #[arg(long, help_heading = "Waiting")]
+    wait: bool,
+    #[command(flatten)]
+    wait_flags: WaitFlags,
+}
+
+impl Args {
+    pub fn waits(&self) -> bool {
+        self.wait || self.wait_flags.are_given()
+    }
+
+    pub async fn run(self, context: &Context) -> Result<u8> {
+        let (client, waits) = (context.client()?, self.waits());
+        let enter = !self.no_enter && !self.stdin && (self.text.is_some() || !self.eof);
+        let mut write = Write::default().session(self.name);
+        match self.text.map(OsString::into_string) {
+            Some(Ok(text)) => write.text = Some(text),
+            Some(Err(bytes)) => write.bytes = bytes.into_vec(),
+            None if self.stdin => write = send_stdin(&client, write, waits).await?,
+            None => {}
+        }
+        let write = write.enter(enter).eof(self.eof).wait(waits.then(|| self.wait_flags.until()));
+        deliver(context, &client, write).await
+    }
+}
+
+/// Sends input, and prints what its wait returns, if it has one.
+pub async fn deliver(context: &Context, client: &Client, write: Write) -> Result<u8> {
+    if let Some(wait) = write.wait.clone() {
+        return outcome::wait(context, client, write, &wait).await;
+    }
+    let answer = client.ask(write).await?;
+    answer.notes.iter().for_each(|note| print::note(note));
+    context.show(&answer, |_| String::new())
+}
+
+/// Sends standard input as it comes, and returns the request that ends the job.
+///
+/// With `keep_last` that request holds the last chunk, since a wait counts from its own request's input.
+async fn send_stdin(client: &Client, mut last: Write, keep_last: bool) -> Result<Write> {
+    let mut sent = 0;
+    loop {
+        let mut bytes = read_stdin().await?;
+        if bytes.is_empty() {
+            return Ok(last);
+        }
+        if keep_last {
+            std::mem::swap(&mut bytes, &mut last.bytes);
+        }
+        let count = bytes.len();
+        let answer = client.ask(Write::default().session(&last.session).bytes(bytes)).await;
+        let answer = answer.map_err(|error| match sent {
+            0 => error,
+            _ => error.code.because(format!("{error} ({sent} bytes were sent)")),
+        })?;
+        answer.notes.iter().for_each(|note| print::note(note));
+        // A rename in mid-stream must not send the rest elsewhere.
+        last.session = answer.id.into();
+        sent += count;
+    }
+}
+
+/// What standard input has now, or nothing at its end.
+pub async fn read_stdin() -> Result<Vec<u8>> {
+    let mut bytes = Vec::with_capacity(CHUNK);
+    match tokio::io::stdin().read_buf(&mut bytes).await {
+        Ok(_) => Ok(bytes),
+        Err(error) => Err(ErrorCode::Failed.because(format!("cannot read standard input: {error}"))),
+    }
+}

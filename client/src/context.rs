@@ -1,0 +1,100 @@
+//! The flags that every command takes: which daemon it talks to, and in which form it answers.
+
+use std::ffi::OsString;
+use std::io::{IsTerminal, stdin, stdout};
+use std::os::unix::ffi::OsStringExt;
+use std::sync::Arc;
+
+use pterm_daemon::config::Config;
+use pterm_proto::home::Home;
+use pterm_proto::peer::{Identity, Kind};
+use pterm_proto::{Client, Dial, Dialing, ErrorCode, Local, Result};
+use serde::Serialize;
+
+use crate::print;
+use crate::remote::Ssh;
+
+#[derive(clap::Args, Default)]
+#[command(next_help_heading = "Global options")]
+pub struct Context {
+    /// Use the daemon on another machine, through ssh
+    #[arg(long, global = true, value_hint = clap::ValueHint::Hostname)]
+    pub host: Option<String>,
+    /// Print the result, or the error, as JSON
+    #[arg(long, global = true)]
+    pub json: bool,
+}
+
+impl Context {
+    pub fn dialer(&self) -> Result<Arc<dyn Dial>> {
+        Ok(match &self.host {
+            Some(host) => Arc::new(Ssh::new(host)?),
+            None => Arc::new(Local::new(Home::locate()?, Some(binary()))),
+        })
+    }
+
+    pub fn client(&self) -> Result<Client> {
+        Ok(Client::new(self.dialer()?, Identity::default()))
+    }
+
+    /// A client that never starts a daemon.
+    pub fn onlooker(&self) -> Result<Client> {
+        Ok(Client::new(Arc::new(NoStart(self.dialer()?)), Identity::default()))
+    }
+
+    /// A client whose new sessions count as a person's if a person typed this command.
+    pub fn creator(&self) -> Result<Client> {
+        let kind = if at_terminal() { Kind::Person } else { Kind::Script };
+        Ok(Client::new(self.dialer()?, Identity::default().kind(kind)))
+    }
+
+    /// This machine's settings, after a warning for each problem in them.
+    pub fn config(&self) -> Config {
+        let (config, problems) = Home::locate().map(|home| Config::load(&home)).unwrap_or_default();
+        problems.iter().for_each(|problem| print::warning(problem));
+        config
+    }
+
+    /// Prints `value` under `--json`, else what `text` makes of it.
+    pub fn show<T: Serialize>(&self, value: &T, text: impl FnOnce(&T) -> String) -> Result<u8> {
+        if self.json { print::json(value) } else { print::out(text(value)) }.map(|()| 0)
+    }
+
+    /// Ends a command that has nothing to tell.
+    pub fn done(&self) -> Result<u8> {
+        self.show(&serde_json::Map::new(), |_| String::new())
+    }
+
+    /// How the user would begin another command for the same daemon.
+    pub fn pterm(&self) -> String {
+        let host = self.host.as_deref().and_then(|host| shlex::try_quote(host).ok());
+        host.map_or("pterm".into(), |host| format!("pterm --host {host}"))
+    }
+}
+
+pub fn at_terminal() -> bool {
+    stdin().is_terminal() && stdout().is_terminal()
+}
+
+/// The path of this binary, or of the one that has replaced it.
+pub fn binary() -> OsString {
+    let path = std::env::current_exe().unwrap_or_else(|_| "pterm".into()).into_os_string().into_vec();
+    OsString::from_vec(path.strip_suffix(b" (deleted)").unwrap_or(&path).to_vec())
+}
+
+/// Runs `work` on this thread, and does not wait for a read of standard input that it leaves behind.
+pub fn block_on<T>(work: impl Future<Output = Result<T>>) -> Result<T> {
+    let runtime = (tokio::runtime::Builder::new_current_thread().enable_all().build())
+        .map_err(|error| ErrorCode::Failed.because(format!("cannot start: {error}")))?;
+    let outcome = runtime.block_on(work);
+    runtime.shutdown_background();
+    outcome
+}
+
+struct NoStart(Arc<dyn Dial>);
+
+impl Dial for NoStart {
+    fn dial(&self, _: bool) -> Dialing<'_> {
+        self.0.dial(false)
+    }
+}

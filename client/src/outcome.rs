@@ -1,0 +1,137 @@
+//! Prints a call's output as it comes, and turns the way that a wait ended into a status and advice.
+
+use base64::Engine;
+use base64::prelude::BASE64_STANDARD;
+use pterm_proto::reply::{EndedBy, Output, Reason, Reply, State};
+use pterm_proto::request::{Request, Until};
+use pterm_proto::{Client, Error, ErrorCode, Result};
+
+use crate::context::Context;
+use crate::{OWN_FAILURE, print};
+
+const WAITS_FOR_INPUT: u8 = 123;
+const TIMED_OUT: u8 = 124;
+
+/// Passes streamed output on, or under `--json` joins it for the one object at the end.
+pub struct Printer {
+    json: bool,
+    text: String,
+    bytes: Vec<u8>,
+}
+
+impl Printer {
+    pub fn new(context: &Context) -> Self {
+        Self { json: context.json, text: String::new(), bytes: Vec::new() }
+    }
+
+    /// Takes one reply, and returns it if it is the answer.
+    pub fn take(&mut self, reply: Reply) -> Result<Option<Output>> {
+        match reply {
+            Reply::Text(text) if self.json => self.text += &text,
+            Reply::Stdout(bytes) if self.json => self.bytes.extend(bytes),
+            Reply::Text(text) => print::out(text)?,
+            Reply::Stdout(bytes) => print::out(bytes)?,
+            Reply::Stderr(bytes) => print::err(bytes),
+            Reply::Output(answer) => return Ok(Some(*answer)),
+            _ => {}
+        }
+        Ok(None)
+    }
+
+    /// Takes all of a call's replies, and returns its answer.
+    pub async fn take_all(&mut self, client: &Client, request: impl Into<Request>) -> Result<Output> {
+        let mut call = client.call(request).await?;
+        loop {
+            if let Some(answer) = self.take(call.next().await?.ok_or_else(no_answer)?)? {
+                return Ok(answer);
+            }
+        }
+    }
+
+    /// Prints the answer: its output and notes, or its JSON, where raw bytes are base64.
+    pub fn finish(self, answer: &Output) -> Result<()> {
+        if !self.json {
+            print::out(&answer.output)?;
+            answer.notes.iter().for_each(|note| print::note(note));
+            return Ok(());
+        }
+        let output = BASE64_STANDARD.encode(self.bytes) + &self.text + &answer.output;
+        let tokens = output.len().div_ceil(4) as u64;
+        print::json(&answer.clone().output(output).tokens(tokens))
+    }
+}
+
+pub fn no_answer() -> Error {
+    ErrorCode::Failed.because("the daemon's answer does not fit the request")
+}
+
+/// Makes a call that waits as `wait` says, prints its output, and returns its exit status.
+pub async fn wait(
+    context: &Context,
+    client: &Client,
+    request: impl Into<Request>,
+    wait: &Until,
+) -> Result<u8> {
+    let mut printer = Printer::new(context);
+    let answer = printer.take_all(client, request).await?;
+    printer.finish(&answer)?;
+    Ok(conclude(context, &answer, wait, false))
+}
+
+/// The exit status, after a word on what did not go as asked.
+///
+/// With `began`, this call started the command, so even a match leaves the user something to go on with.
+pub fn conclude(context: &Context, answer: &Output, wait: &Until, began: bool) -> u8 {
+    let unmatched = wait.pattern.as_ref().filter(|_| answer.reason != Some(Reason::Matched));
+    let status = status(answer);
+    if !context.json {
+        if let Some(advice) = advice(&context.pterm(), answer, began) {
+            print::note(&advice);
+        } else if let Some(pattern) = unmatched {
+            print::note(&format!("nothing in {} matched {pattern:?}", answer.session));
+        }
+    }
+    if status == 0 && unmatched.is_some() { 1 } else { status }
+}
+
+fn status(answer: &Output) -> u8 {
+    match (answer.reason, answer.signal.map(|signal| 128 + signal).or(answer.exit_code)) {
+        (Some(Reason::Input), _) => WAITS_FOR_INPUT,
+        (Some(Reason::Timeout), _) => TIMED_OUT,
+        (Some(Reason::Done), Some(code)) => u8::try_from(code).unwrap_or(OWN_FAILURE),
+        // An unknown status must not pass for success.
+        (Some(Reason::Done), None) if answer.state.is_finished() => OWN_FAILURE,
+        _ => 0,
+    }
+}
+
+fn advice(pterm: &str, answer: &Output, began: bool) -> Option<String> {
+    let name = &answer.session;
+    let program = answer.program.as_deref().unwrap_or("the program");
+    let goes_on = matches!(answer.state, State::Starting | State::Running | State::Waiting);
+    Some(match (answer.reason?, answer.ended_by) {
+        (Reason::Input, _) if answer.password => {
+            format!("{program} waits for a password: type it in `{pterm} attach {name}`")
+        }
+        (Reason::Input, _) if answer.screen.is_some() => {
+            format!(
+                "{program} waits for keys: go on with `{pterm} screen {name}` and `{pterm} keys {name} KEY`"
+            )
+        }
+        (Reason::Input, _) => format!("{program} waits for input: go on with `{pterm} send {name} TEXT`"),
+        (Reason::Timeout, _) if !goes_on => format!("timed out; {name} is {}", answer.state),
+        (Reason::Done, Some(EndedBy::Deadline)) => {
+            format!("the deadline passed, so the command in {name} was killed")
+        }
+        (Reason::Done, Some(EndedBy::Idle)) => format!("{name} was killed because idle_timeout passed"),
+        (Reason::Done, Some(_)) => format!("{name} was killed"),
+        (Reason::Done, None) if answer.state == State::Lost => {
+            format!("{name} was lost when the machine went down: `{pterm} restart {name}` starts it again")
+        }
+        (Reason::Done, None) => return None,
+        (reason, _) if goes_on && (began || reason == Reason::Timeout) => {
+            format!("{name} is still {}: go on with `{pterm} wait {name}`", answer.state)
+        }
+        _ => return None,
+    })
+}

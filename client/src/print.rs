@@ -1,0 +1,69 @@
+//! Results go to standard output. Errors, warnings and notes go to standard error, a line each.
+
+use std::io::{IsTerminal, stderr, stdout};
+use std::os::fd::{AsFd, BorrowedFd};
+use std::sync::atomic::{AtomicBool, Ordering};
+
+use pterm_proto::text::printable;
+use pterm_proto::{Error, ErrorCode, Result};
+use rustix::event::{PollFd, PollFlags, poll};
+use rustix::io::Errno;
+use serde::Serialize;
+
+/// The status of a process that SIGPIPE ended.
+const READER_GONE: i32 = 141;
+
+/// Whether the output so far ends in mid-line, as a prompt does.
+static LINE_IS_OPEN: AtomicBool = AtomicBool::new(false);
+
+/// Writes unbuffered. When the reader has gone, this process ends quietly, as `cat` would.
+pub fn out(bytes: impl AsRef<[u8]>) -> Result<()> {
+    let bytes = bytes.as_ref();
+    if let Some(last) = bytes.last() {
+        LINE_IS_OPEN.store(*last != b'\n', Ordering::Relaxed);
+    }
+    match write_all(stdout().as_fd(), bytes) {
+        Err(Errno::PIPE) => std::process::exit(READER_GONE),
+        written => {
+            written.map_err(|error| ErrorCode::Failed.because(format!("cannot write output: {error}")))
+        }
+    }
+}
+
+pub fn json(value: &impl Serialize) -> Result<()> {
+    let text = serde_json::to_string(value).map_err(|error| ErrorCode::Failed.because(error.to_string()))?;
+    out(text + "\n")
+}
+
+/// There is nowhere to report a failure of this.
+pub fn err(bytes: impl AsRef<[u8]>) {
+    let _ = write_all(stderr().as_fd(), bytes.as_ref());
+}
+
+pub fn note(text: &str) {
+    let interrupts = LINE_IS_OPEN.swap(false, Ordering::Relaxed) && stdout().is_terminal();
+    err(format!("{}pterm: {}\n", if interrupts { "\n" } else { "" }, printable(text)));
+}
+
+pub fn warning(text: &str) {
+    note(&format!("warning: {text}"));
+}
+
+pub fn error(error: &Error, as_json: bool) {
+    if as_json {
+        let _ = json(&serde_json::json!({ "error": error }));
+    }
+    note(&error.message);
+}
+
+/// Another program can leave a shared descriptor non-blocking.
+fn write_all(fd: BorrowedFd<'_>, mut bytes: &[u8]) -> rustix::io::Result<()> {
+    while !bytes.is_empty() {
+        match rustix::io::write(fd, bytes) {
+            Ok(count) => bytes = &bytes[count..],
+            Err(Errno::AGAIN | Errno::INTR) => drop(poll(&mut [PollFd::new(&fd, PollFlags::OUT)], None)),
+            Err(error) => return Err(error),
+        }
+    }
+    Ok(())
+}
