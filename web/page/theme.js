@@ -1,0 +1,33 @@
+// Light and dark. The page follows the system until a person chooses the other one.
+
+import { byId, make, memory } from "./dom.js";
+
+const systemIsDark = matchMedia("(prefers-color-scheme: dark)");
+const system = () => (systemIsDark.matches ? "dark" : "light");
+
+function apply() {
+  document.documentElement.dataset.theme = memory.theme || system();
+  dispatchEvent(new Event("themechange"));
+}
+
+export function followTheme() {
+  apply();
+  systemIsDark.addEventListener("change", apply);
+  byId("theme").addEventListener("click", () => {
+    const other = document.documentElement.dataset.theme === "dark" ? "light" : "dark";
+    memory.theme = other === system() ? "" : other;
+    apply();
+  });
+}
+
+/**
+ * A colour of `theme.css` as it is now.
+ * @param {string} name
+ */
+export function themeColor(name) {
+  const probe = document.body.appendChild(make("span"));
+  probe.style.color = `var(--${name})`;
+  const channels = getComputedStyle(probe).color.match(/\d+/g) ?? [];
+  probe.remove();
+  return channels.slice(0, 3).map(Number);
+}

@@ -1,0 +1,112 @@
+// Loads xterm.js, and sets it up to work under the page's content security policy.
+
+import { make } from "./dom.js";
+import { isWebLink } from "./styled.js";
+import { themeColor } from "./theme.js";
+
+/** @import { ITheme, Terminal } from "@xterm/xterm" */
+
+/** @typedef {() => Terminal} TerminalMaker */
+
+const COLORS = ["Black", "Red", "Green", "Yellow", "Blue", "Magenta", "Cyan", "White"];
+
+/** @returns {Promise<TerminalMaker | undefined>} Nothing, where pterm was built without xterm.js. */
+export async function loadXterm() {
+  const styled = new Promise((onload, onerror) => {
+    document.head.prepend(
+      make("link", { rel: "stylesheet", href: "page/vendor/xterm.css", onload, onerror }),
+    );
+  });
+  const load = (/** @type {string} */ name) => import(`./vendor/${name}.js`);
+  /** @type {[typeof import("@xterm/xterm"), typeof import("@xterm/addon-unicode11"), typeof import("@xterm/addon-web-links"), unknown] | undefined} */
+  const loaded = await Promise.all([load("xterm"), load("unicode11"), load("web-links"), styled]).catch(
+    () => undefined,
+  );
+  if (!loaded) return undefined;
+  const [{ Terminal }, { Unicode11Addon }, { WebLinksAddon }] = loaded;
+  return () => {
+    const terminal = new Terminal({
+      allowProposedApi: true,
+      documentOverride: withoutInlineStyles(),
+      fontFamily: getComputedStyle(document.body).getPropertyValue("--mono"),
+      lineHeight: 1.1,
+      linkHandler: { activate: openLink, hover: showLink, leave: (event) => showLink(event, "") },
+      macOptionClickForcesSelection: true,
+      minimumContrastRatio: 3,
+      // The daemon has the history.
+      scrollback: 0,
+      theme: terminalTheme(),
+    });
+    terminal.loadAddon(new Unicode11Addon());
+    terminal.unicode.activeVersion = "11";
+    terminal.loadAddon(new WebLinksAddon(openLink));
+    return terminal;
+  };
+}
+
+/** @returns {ITheme} */
+export function terminalTheme() {
+  const color = (/** @type {string} */ name) => `rgb(${themeColor(name).join(",")})`;
+  const indexed = COLORS.flatMap((name, index) => [
+    [name.toLowerCase(), color(`color-${index}`)],
+    [`bright${name}`, color(`color-${index + 8}`)],
+  ]);
+  return {
+    ...Object.fromEntries(indexed),
+    foreground: color("foreground"),
+    background: color("background"),
+    cursor: color("accent"),
+    cursorAccent: color("background"),
+    selectionBackground: color("selection"),
+  };
+}
+
+/** @type {(event: MouseEvent, address: string) => void} */
+function openLink(_, address) {
+  if (isWebLink(address)) window.open(address, "_blank", "noopener,noreferrer");
+}
+
+/**
+ * A link's text may say anything, so its address shows on hover.
+ * @type {(event: MouseEvent, address: string) => void}
+ */
+function showLink(_, address) {
+  document.querySelector(".xterm")?.setAttribute("title", address);
+}
+
+/**
+ * xterm.js writes `<style>` elements and `style` attributes, which the policy forbids. The document that it
+ * gets here sends both through the CSS object model instead.
+ */
+function withoutInlineStyles() {
+  const createElement = (/** @type {string} */ tag) =>
+    tag === "style" ? styleStandIn() : Object.assign(document.createElement(tag), { setAttribute });
+  return new Proxy(document, {
+    get(target, key) {
+      const value = key === "createElement" ? createElement : Reflect.get(target, key);
+      return typeof value === "function" ? value.bind(target) : value;
+    },
+  });
+}
+
+/**
+ * @this {HTMLElement}
+ * @param {string} name
+ * @param {string} value
+ */
+function setAttribute(name, value) {
+  if (name === "style") this.style.cssText = value;
+  else Element.prototype.setAttribute.call(this, name, value);
+}
+
+function styleStandIn() {
+  const sheet = new CSSStyleSheet();
+  document.adoptedStyleSheets.push(sheet);
+  const element = make("template", {
+    remove() {
+      document.adoptedStyleSheets = document.adoptedStyleSheets.filter((other) => other !== sheet);
+      Element.prototype.remove.call(element);
+    },
+  });
+  return Object.defineProperty(element, "textContent", { set: (rules) => sheet.replaceSync(rules) });
+}

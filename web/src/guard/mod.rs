@@ -1,0 +1,122 @@
+//! What a request must pass before a route sees it, and the headers on every response.
+
+mod site;
+mod slots;
+mod token;
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use axum::body::{Body, HttpBody};
+use axum::extract::{Request, State};
+use axum::http::{HeaderName, HeaderValue, StatusCode, header};
+use axum::middleware::Next;
+use axum::response::{IntoResponse, Response};
+use futures_util::StreamExt;
+use pterm_proto::{Error, ErrorCode};
+pub use site::Site;
+use slots::Slots;
+pub use slots::{Pool, Slot};
+pub use token::{Token, random_word};
+use tokio::time::timeout;
+
+use crate::refusal::{Outcome, Refusal};
+
+/// Also the limit of one WebSocket message.
+pub const MAX_BODY: usize = 2 << 20;
+const BODY_TIME: Duration = Duration::from_secs(30);
+
+const HEADERS: [(&str, &str); 7] = [
+    (
+        "content-security-policy",
+        "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; connect-src 'self'; \
+         base-uri 'none'; form-action 'none'; frame-ancestors 'none'; require-trusted-types-for 'script'",
+    ),
+    ("cache-control", "no-store"),
+    ("cross-origin-opener-policy", "same-origin"),
+    ("cross-origin-resource-policy", "same-origin"),
+    ("referrer-policy", "no-referrer"),
+    ("x-content-type-options", "nosniff"),
+    ("x-frame-options", "DENY"),
+];
+
+pub struct Guard {
+    site: Site,
+    token: Token,
+    read_only: bool,
+    slots: Slots,
+}
+
+/// Who may use a route.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Access {
+    Anyone,
+    /// It needs the token.
+    Look,
+    /// It needs the token, and a server that is not read-only.
+    Change,
+}
+
+impl Guard {
+    pub fn new(site: Site, token: Token, read_only: bool) -> Self {
+        Self { site, token, read_only, slots: Slots::new() }
+    }
+}
+
+pub fn read_only() -> Error {
+    ErrorCode::Denied.because("this server was started with --read-only")
+}
+
+/// Wraps the whole server.
+pub async fn perimeter(State(guard): State<Arc<Guard>>, request: Request, next: Next) -> Response {
+    let mut response = match guard.site.check(request.headers()) {
+        Ok(()) => next.run(request).await,
+        Err(error) => Refusal::from(error).into_response(),
+    };
+    for (name, value) in HEADERS {
+        response
+            .headers_mut()
+            .entry(HeaderName::from_static(name))
+            .or_insert(HeaderValue::from_static(value));
+    }
+    response
+}
+
+/// Wraps one route. The route gets the whole body, and its [`Slot`] as an extension.
+pub async fn door(
+    State((guard, access)): State<(Arc<Guard>, Access)>,
+    request: Request,
+    next: Next,
+) -> Outcome<Response> {
+    if access == Access::Anyone {
+        return Ok(next.run(request).await);
+    }
+    guard.token.check(request.headers())?;
+    if access == Access::Change && guard.read_only {
+        return Err(read_only().into());
+    }
+    let slot = guard.slots.admit()?;
+    let (mut head, body) = request.into_parts();
+    let body = timeout(BODY_TIME, collect(body, head.headers.contains_key(header::EXPECT))).await;
+    let late =
+        |_| Refusal::new(StatusCode::REQUEST_TIMEOUT, ErrorCode::Limit, "the body took over 30 seconds");
+    let body = body.map_err(late)??;
+    head.extensions.insert(slot.clone());
+    Ok(next.run(Request::from_parts(head, body.into())).await)
+}
+
+async fn collect(body: Body, sender_asks_first: bool) -> Outcome<Vec<u8>> {
+    let announced_too_long = body.size_hint().lower() > MAX_BODY as u64;
+    let mut chunks = body.into_data_stream();
+    let mut whole = Vec::new();
+    while !announced_too_long && whole.len() <= MAX_BODY {
+        let Some(chunk) = chunks.next().await else { return Ok(whole) };
+        whole.extend(chunk.map_err(|error| Refusal::invalid(format!("the body broke off: {error}")))?);
+    }
+    if !(announced_too_long && sender_asks_first) {
+        // Closing on unread bytes resets the connection, and the sender would never see the refusal.
+        tokio::spawn(timeout(BODY_TIME, async move { while let Some(Ok(_)) = chunks.next().await {} }));
+    }
+    let message = format!("the body is over the limit of {} MiB: send less at once", MAX_BODY >> 20);
+    Err(Refusal::new(StatusCode::PAYLOAD_TOO_LARGE, ErrorCode::Limit, message))
+}

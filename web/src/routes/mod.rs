@@ -1,0 +1,119 @@
+//! The routes: what one is, and the router that puts each behind its guard.
+
+mod commands;
+mod events;
+mod extract;
+mod mcp;
+mod openapi;
+mod output;
+mod service;
+mod sessions;
+mod table;
+
+use std::sync::Arc;
+
+use axum::Router;
+use axum::handler::Handler;
+use axum::http::{Method, StatusCode};
+use axum::middleware::from_fn_with_state;
+use axum::routing::{MethodRouter, get, post};
+pub use extract::{Name, Query};
+use openapi::Describe;
+use pterm_proto::ErrorCode;
+use schemars::{JsonSchema, SchemaGenerator};
+
+use crate::app::App;
+use crate::guard::{self, Access, Guard};
+use crate::page;
+use crate::refusal::Refusal;
+
+pub fn router(app: Arc<App>, guard: Arc<Guard>) -> Router {
+    let public = table::routes(&app).into_iter().map(|route| (route.path, route.access, route.handler));
+    let private = [
+        ("/page/board", get(page::board::board)),
+        ("/page/sessions/{name}/lines", get(page::history::lines)),
+        ("/page/sessions/{name}/find", get(page::history::find)),
+    ];
+    let mut router = Router::new();
+    for (path, access, handler) in public.chain(private.map(|(path, handler)| (path, Access::Look, handler)))
+    {
+        router =
+            router.route(path, handler.route_layer(from_fn_with_state((guard.clone(), access), guard::door)));
+    }
+    for (path, handler) in page::files() {
+        router = router.route(&path, handler);
+    }
+    router
+        .method_not_allowed_fallback(async |method: Method| {
+            let message = format!("this route does not take {method}: see the Allow header");
+            Refusal::new(StatusCode::METHOD_NOT_ALLOWED, ErrorCode::Invalid, message)
+        })
+        .fallback(async || Refusal::from(ErrorCode::NotFound.because("no such route: see /openapi.json")))
+        .layer(from_fn_with_state(guard, guard::perimeter))
+        .with_state(app)
+}
+
+struct Route {
+    method: Method,
+    path: &'static str,
+    handler: MethodRouter<Arc<App>>,
+    access: Access,
+    id: &'static str,
+    summary: &'static str,
+    query: Option<Describe>,
+    body: Option<Describe>,
+    success: Success,
+}
+
+/// A route's response when all goes well, with its status code.
+#[derive(Clone, Copy)]
+enum Success {
+    Json(u16, Describe),
+    Events(Describe),
+    Bare(u16),
+}
+
+impl Route {
+    /// Unless told otherwise, a route needs the token, and all but `GET` count as changes.
+    fn new(method: Method, path: &'static str, handler: MethodRouter<Arc<App>>) -> Self {
+        let access = if method == Method::GET { Access::Look } else { Access::Change };
+        let success = Success::Bare(200);
+        Self { method, path, handler, access, id: "", summary: "", query: None, body: None, success }
+    }
+
+    fn get<T: 'static>(path: &'static str, handler: impl Handler<T, Arc<App>>) -> Self {
+        Self::new(Method::GET, path, get(handler))
+    }
+
+    fn post<Body: JsonSchema, T: 'static>(path: &'static str, handler: impl Handler<T, Arc<App>>) -> Self {
+        Self::new(Method::POST, path, post(handler)).body::<Body>()
+    }
+
+    fn does(self, id: &'static str, summary: &'static str) -> Self {
+        Self { id, summary, ..self }
+    }
+
+    fn access(self, access: Access) -> Self {
+        Self { access, ..self }
+    }
+
+    fn query<T: JsonSchema>(self) -> Self {
+        Self { query: Some(T::json_schema), ..self }
+    }
+
+    fn body<T: JsonSchema>(self) -> Self {
+        Self { body: Some(T::json_schema), ..self }
+    }
+
+    fn success(self, success: Success) -> Self {
+        Self { success, ..self }
+    }
+
+    fn gives<T: JsonSchema>(self) -> Self {
+        self.success(Success::Json(200, SchemaGenerator::subschema_for::<T>))
+    }
+
+    fn names_session(&self) -> bool {
+        self.path.contains("{name}")
+    }
+}

@@ -1,0 +1,84 @@
+//! The routes that read a session's history and its screen.
+
+use axum::Json;
+use axum::extract::State;
+use pterm_proto::reply::{Output, Screen};
+use pterm_proto::request::{Look, Read};
+use schemars::JsonSchema;
+use serde::Deserialize;
+
+use super::extract::{Name, Query};
+use crate::app::Shared;
+use crate::refusal::{Outcome, Refusal};
+
+const DEFAULT_LINES: u64 = 50;
+
+#[derive(Clone, Copy, Deserialize, JsonSchema)]
+#[serde(rename_all = "kebab-case")]
+#[schemars(inline)]
+enum Mode {
+    Full,
+    Head,
+    Tail,
+    HeadTail,
+}
+
+#[derive(Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct ReadQuery {
+    /// Which part. The default is `full`, or `tail` where `lines` is given.
+    mode: Option<Mode>,
+    /// How many lines from each end. The default is 50.
+    lines: Option<u64>,
+    /// Start at this line, such as a reply's `next`.
+    since: Option<u64>,
+    /// Only lines that match this regular expression.
+    grep: Option<String>,
+    /// How many lines on each side of a match.
+    #[serde(default)]
+    context: u32,
+    /// Start each line with its number.
+    #[serde(default)]
+    numbers: bool,
+    /// Keep styles, as escape sequences.
+    #[serde(default)]
+    color: bool,
+    /// Cut the output to about this many tokens of 4 bytes.
+    max_tokens: Option<u64>,
+}
+
+pub async fn read(
+    State(app): Shared,
+    Name(name): Name,
+    Query(query): Query<ReadQuery>,
+) -> Outcome<Json<Box<Output>>> {
+    let lines = Some(query.lines.unwrap_or(DEFAULT_LINES));
+    let (head, tail) = match (query.mode, query.lines) {
+        (None | Some(Mode::Full), None) => (None, None),
+        (Some(Mode::Full), Some(_)) => {
+            return Err(Refusal::invalid("lines needs mode=head, tail or head-tail"));
+        }
+        (Some(Mode::Head), _) => (lines, None),
+        (Some(Mode::Tail) | None, _) => (None, lines),
+        (Some(Mode::HeadTail), _) => (lines, lines),
+    };
+    let request = Read::default().session(name).since(query.since).head(head).tail(tail);
+    let request = request.grep(query.grep).context(query.context).numbers(query.numbers);
+    Ok(Json(app.client.ask(request.color(query.color).max_tokens(query.max_tokens)).await?))
+}
+
+#[derive(Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct ScreenQuery {
+    /// Keep styles, as escape sequences.
+    #[serde(default)]
+    color: bool,
+}
+
+pub async fn screen(
+    State(app): Shared,
+    Name(name): Name,
+    Query(query): Query<ScreenQuery>,
+) -> Outcome<Json<Screen>> {
+    Ok(Json(app.client.ask(Look::default().session(name).color(query.color)).await?))
+}

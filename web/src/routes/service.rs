@@ -1,0 +1,65 @@
+//! The routes about the server itself.
+
+use std::collections::BTreeMap;
+use std::time::Duration;
+
+use axum::Json;
+use axum::extract::State;
+use pterm_proto::ErrorCode;
+use pterm_proto::reply::Daemon;
+use pterm_proto::request::Status;
+use schemars::JsonSchema;
+use serde::Serialize;
+
+use crate::app::Shared;
+use crate::guard::{MAX_BODY, Pool};
+use crate::listen::MAX_CONNECTIONS;
+use crate::page;
+use crate::refusal::Outcome;
+
+const READY_TIME: Duration = Duration::from_secs(5);
+
+#[derive(Serialize, JsonSchema)]
+pub struct Health {
+    ok: bool,
+}
+
+pub async fn health() -> Json<Health> {
+    Json(Health { ok: true })
+}
+
+pub async fn readiness(State(app): Shared) -> Outcome<Json<Health>> {
+    match tokio::time::timeout(READY_TIME, app.probe.ask(Status::default())).await {
+        Ok(Ok(_)) => Ok(health().await),
+        // The cause may name paths or hosts, and this route needs no token.
+        _ => Err(ErrorCode::Unavailable.because("not ready").into()),
+    }
+}
+
+/// The daemon's details, with this server's limits among its own.
+#[derive(Serialize, JsonSchema)]
+pub struct ServerStatus {
+    #[serde(flatten)]
+    daemon: Daemon,
+    capabilities: Capabilities,
+}
+
+#[derive(Serialize, JsonSchema)]
+pub struct Capabilities {
+    /// Whether clients may only look.
+    read_only: bool,
+    /// Whether this build has xterm.js for its page.
+    terminal: bool,
+    /// Whether this server speaks TLS itself.
+    tls: bool,
+}
+
+pub async fn status(State(app): Shared) -> Outcome<Json<ServerStatus>> {
+    let mut daemon = *app.client.ask(Status::default()).await?;
+    let mut own = BTreeMap::from([("body_bytes", MAX_BODY), ("connections", MAX_CONNECTIONS)]);
+    own.extend(Pool::ALL.map(|pool| (pool.name(), pool.size())));
+    daemon.limits.extend(own.into_iter().map(|(name, limit)| (format!("http_{name}"), limit as u64)));
+    let capabilities =
+        Capabilities { read_only: app.read_only, terminal: page::has_terminal(), tls: app.tls };
+    Ok(Json(ServerStatus { daemon, capabilities }))
+}

@@ -1,0 +1,125 @@
+//! A WebSocket that notices when its peer is gone.
+
+use std::time::Duration;
+
+use axum::extract::FromRequestParts;
+use axum::extract::ws::rejection::WebSocketUpgradeRejection;
+use axum::extract::ws::{Message, WebSocket, WebSocketUpgrade};
+use axum::http::StatusCode;
+use axum::http::request::Parts;
+use axum::response::Response;
+use pterm_proto::{Error, ErrorCode, Result};
+use serde::Serialize;
+use tokio::time::{Instant, sleep_until, timeout};
+
+use crate::guard::{MAX_BODY, Pool, Slot};
+use crate::refusal::{Outcome, Refusal};
+
+/// How long a peer may be silent before it is pinged, and how long it then has to answer or to read.
+const PATIENCE: Duration = Duration::from_secs(30);
+
+/// A request for a WebSocket, with its place among the streams.
+pub struct Upgrade(WebSocketUpgrade, Slot);
+
+impl<S: Send + Sync> FromRequestParts<S> for Upgrade {
+    type Rejection = Refusal;
+
+    async fn from_request_parts(head: &mut Parts, state: &S) -> Outcome<Self> {
+        let refuse = |cause: WebSocketUpgradeRejection| {
+            let message = format!("this route is a WebSocket: {}", cause.body_text());
+            Refusal::new(StatusCode::UPGRADE_REQUIRED, ErrorCode::Invalid, message)
+        };
+        let upgrade = WebSocketUpgrade::from_request_parts(head, state).await.map_err(refuse)?;
+        let slot = Slot::from_request_parts(head, state).await?;
+        slot.move_to(Pool::Streams)?;
+        Ok(Self(upgrade, slot))
+    }
+}
+
+impl Upgrade {
+    pub fn then<F>(self, converse: impl FnOnce(Socket) -> F + Send + 'static) -> Response
+    where
+        F: Future<Output = ()> + Send + 'static,
+    {
+        let Self(upgrade, slot) = self;
+        let upgrade = upgrade.max_message_size(MAX_BODY).max_frame_size(MAX_BODY).read_buffer_size(4096);
+        upgrade.protocols(["pterm"]).on_upgrade(|inner| async move {
+            converse(Socket { inner, peer: Peer::Heard(Instant::now()) }).await;
+            drop(slot);
+        })
+    }
+}
+
+pub struct Socket {
+    inner: WebSocket,
+    peer: Peer,
+}
+
+#[derive(Clone, Copy)]
+enum Peer {
+    Heard(Instant),
+    Pinged(Instant),
+}
+
+pub enum Received {
+    Text(String),
+    Binary(Vec<u8>),
+}
+
+impl Socket {
+    /// Cancel-safe. A socket that the peer closed is an error like any other.
+    pub async fn receive(&mut self) -> Result<Received> {
+        loop {
+            let (Peer::Heard(since) | Peer::Pinged(since)) = self.peer;
+            let message = tokio::select! {
+                biased;
+                message = self.inner.recv() => message,
+                () = sleep_until(since + PATIENCE) => {
+                    let Peer::Heard(_) = self.peer else { return Err(gone()) };
+                    self.peer = Peer::Pinged(Instant::now());
+                    self.send(Message::Ping(Vec::new().into())).await?;
+                    continue;
+                }
+            };
+            self.peer = Peer::Heard(Instant::now());
+            match message.ok_or_else(gone)? {
+                Ok(Message::Text(text)) => return Ok(Received::Text(text.as_str().into())),
+                Ok(Message::Binary(bytes)) => return Ok(Received::Binary(bytes.into())),
+                Ok(_) => {}
+                Err(error) => return Err(ErrorCode::Invalid.because(format!("bad WebSocket data: {error}"))),
+            }
+        }
+    }
+
+    pub async fn send_json(&mut self, message: &impl Serialize) -> Result<()> {
+        let text =
+            serde_json::to_string(message).map_err(|error| ErrorCode::Failed.because(error.to_string()))?;
+        self.send(Message::text(text)).await
+    }
+
+    /// Returns once the kernel has it, so a peer that does not read holds one message here at most.
+    pub async fn send(&mut self, message: Message) -> Result<()> {
+        timeout(PATIENCE, self.inner.send(message)).await.ok().and_then(Result::ok).ok_or_else(gone)
+    }
+
+    /// Says why, if for an error, and closes.
+    pub async fn close(mut self, outcome: Result<()>) {
+        if let Err(error) = outcome {
+            if error == gone() {
+                return;
+            }
+            let _ = self.send_json(&serde_json::json!({ "type": "error", "error": error })).await;
+        }
+        let _ = self.send(Message::Close(None)).await;
+    }
+}
+
+pub fn parse<T: serde::de::DeserializeOwned>(text: &str) -> Result<T> {
+    serde_json::from_str(text).map_err(|error| {
+        ErrorCode::Invalid.because(format!("a text message must be JSON with a known \"type\": {error}"))
+    })
+}
+
+fn gone() -> Error {
+    ErrorCode::Failed.because("the WebSocket's peer is gone")
+}
