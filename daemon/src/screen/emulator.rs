@@ -1,0 +1,83 @@
+//! Sends each line of a program's output down the lazy path or the full one.
+
+use std::mem::take;
+use std::panic::{AssertUnwindSafe, catch_unwind};
+
+use memchr::memchr;
+use pterm_proto::{Line, Size};
+
+use super::Position;
+use super::lazy::Lazy;
+use super::parser::Parser;
+use super::terminal::Terminal;
+
+pub struct Emulator {
+    pub parser: Parser,
+    /// Output that `terminal` has yet to see. Modes, title and settings never depend on it.
+    pub lazy: Option<Lazy>,
+    pub terminal: Terminal,
+}
+
+impl Emulator {
+    pub fn new(size: Size, first: Line) -> Self {
+        Self { parser: Parser::default(), lazy: None, terminal: Terminal::new(size, first) }
+    }
+
+    pub fn feed(&mut self, mut bytes: &[u8]) {
+        while !bytes.is_empty() {
+            if self.lazy.is_none() && self.parser.is_idle() && self.terminal.is_on_open_ground() {
+                self.lazy = Some(Lazy::new(take(&mut self.terminal.page.cursor.pen)));
+            }
+            if let Some(lazy) = &mut self.lazy {
+                bytes = lazy.hold(bytes);
+                let fits = lazy.pass_on_old_lines(&mut self.terminal);
+                if !fits || !bytes.is_empty() {
+                    self.current();
+                }
+            }
+            let (line, rest) = bytes.split_at(memchr(b'\n', bytes).map_or(bytes.len(), |end| end + 1));
+            self.parser.advance(line, &mut self.terminal);
+            bytes = rest;
+        }
+        self.terminal.page.grid.forget_unused_styles();
+    }
+
+    /// The terminal, once it has seen all output.
+    pub fn current(&mut self) -> &mut Terminal {
+        if let Some(lazy) = self.lazy.take() {
+            lazy.replay(&mut self.parser, &mut self.terminal);
+            self.terminal.page.grid.forget_unused_styles();
+        }
+        &mut self.terminal
+    }
+
+    pub fn open_lines(&mut self) -> Vec<u8> {
+        let mut lines = self.terminal.open_lines();
+        if let Some(lazy) = &self.lazy {
+            lazy.write_lines(&mut lines);
+        }
+        lines
+    }
+
+    pub fn position(&mut self) -> Position {
+        let position = self.terminal.position();
+        self.lazy.as_ref().map_or(position, |lazy| lazy.position(position.line))
+    }
+
+    pub fn start_over(&mut self) {
+        self.current().start_over();
+        self.parser = Parser::default();
+    }
+
+    /// After a panic: commits the text that can still be read, and goes on with a blank screen.
+    pub fn salvage(&mut self) {
+        let lines = catch_unwind(AssertUnwindSafe(|| self.open_lines())).unwrap_or_default();
+        let mut fresh = Self::new(self.terminal.size(), self.terminal.scribe.committed());
+        fresh.terminal.scribe.add_lines(&lines);
+        fresh.terminal.settings = take(&mut self.terminal.settings);
+        fresh.terminal.settings.modes.alternate = false;
+        fresh.terminal.replies = take(&mut self.terminal.replies);
+        fresh.terminal.events = take(&mut self.terminal.events);
+        *self = fresh;
+    }
+}

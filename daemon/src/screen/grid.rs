@@ -1,0 +1,282 @@
+//! A screenful of cells, and what history needs to know about each row.
+
+use std::borrow::Cow;
+use std::ops::Range;
+
+use pterm_proto::Size;
+use pterm_proto::view::{Color, Row, Style};
+use serde::{Deserialize, Serialize};
+
+use super::cells::Cells;
+use super::source::{Source, advance, append, trim_end};
+
+/// How far the style table may outgrow the styles in use.
+const SPARE_STYLE_BYTES: usize = 128 << 10;
+
+pub struct Grid {
+    size: Size,
+    cells: Cells,
+    rows: Vec<RowState>,
+    /// The alternate screen has no history, and keeps no sources.
+    has_history: bool,
+    max_style_bytes: usize,
+}
+
+/// A list of these is a whole picture of a grid.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct RowState {
+    /// Kept while the row has only been printed from left to right.
+    source: Option<Source>,
+    /// The cells show more than the source, such as a background colour behind it.
+    tinted: bool,
+    pub wrap: Wrap,
+    /// A line feed or a mark came after the row, so it is a line even if it is blank.
+    pub ended: bool,
+    /// The cells, as last read.
+    seen: Option<Row>,
+}
+
+/// Whether a row's line goes on in the next row.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub enum Wrap {
+    #[default]
+    No,
+    Full,
+    /// The last column is padding: a wide character did not fit.
+    Early,
+}
+
+impl RowState {
+    fn blank(has_history: bool, blank: &Style) -> Self {
+        let tinted = blank.background != Color::Default;
+        Self { source: has_history.then(Source::default), tinted, ..Self::default() }
+    }
+
+    /// The source, if it tells all that the cells show.
+    fn whole_source(&self) -> Option<&Source> {
+        self.source.as_ref().filter(|_| !self.tinted)
+    }
+
+    pub fn source(&self) -> Option<&Source> {
+        self.source.as_ref()
+    }
+
+    pub fn forget_full_source(&mut self) {
+        self.source.take_if(|source| source.is_full());
+    }
+
+    pub fn is_untouched(&self) -> bool {
+        !self.ended && self.wrap == Wrap::No && self.whole_source().is_some_and(|s| s.text.0.is_empty())
+    }
+}
+
+impl Grid {
+    pub fn new(size: Size, has_history: bool) -> Self {
+        let rows = vec![RowState::blank(has_history, &Style::default()); size.rows.into()];
+        Self { size, cells: Cells::new(size), rows, has_history, max_style_bytes: SPARE_STYLE_BYTES }
+    }
+
+    /// Draws a picture on fresh cells. What does not fit is cut off.
+    pub fn from_picture(size: Size, has_history: bool, picture: Vec<RowState>) -> Self {
+        let mut grid = Self::new(size, has_history);
+        for (row, mut state) in (0..size.rows).zip(picture) {
+            let seen = state.seen.take();
+            if let Some(text) = seen.as_ref().or(state.source().map(|source| &source.text)) {
+                grid.paint(row, 0..size.cols, text);
+            }
+            grid.rows[usize::from(row)] = state;
+        }
+        grid.max_style_bytes += 2 * grid.cells.style_bytes();
+        grid
+    }
+
+    pub fn picture(&mut self) -> Vec<RowState> {
+        let picture = (0..self.size.rows).map(|row| {
+            let seen = self.row(row).whole_source().is_none().then(|| self.seen(row).clone());
+            let state = self.row(row);
+            RowState { source: state.source.clone(), seen, ..*state }
+        });
+        picture.collect()
+    }
+
+    pub fn forget_unused_styles(&mut self) {
+        if self.cells.style_bytes() > self.max_style_bytes {
+            *self = Self::from_picture(self.size, self.has_history, self.picture());
+        }
+    }
+
+    pub fn size(&self) -> Size {
+        self.size
+    }
+
+    pub fn has_history(&self) -> bool {
+        self.has_history
+    }
+
+    pub fn row(&self, row: u16) -> &RowState {
+        &self.rows[usize::from(row)]
+    }
+
+    pub fn row_mut(&mut self, row: u16) -> &mut RowState {
+        &mut self.rows[usize::from(row)]
+    }
+
+    /// The row as it shows.
+    pub fn seen(&mut self, row: u16) -> &Row {
+        let state = &mut self.rows[usize::from(row)];
+        let is_blank = state.whole_source().is_some_and(|source| source.end == 0);
+        let read = || if is_blank { Row::default() } else { self.cells.read(row, 0..self.size.cols) };
+        state.seen.get_or_insert_with(read)
+    }
+
+    /// The row as history has it. Where it was drawn over, blanks after `keep` columns are left out.
+    pub fn text(&mut self, row: u16, keep: u16) -> Cow<'_, Row> {
+        let cols = self.size.cols;
+        if self.row(row).source.is_some() {
+            return self.row(row).source().map(|source| Cow::Borrowed(&source.text)).unwrap_or_default();
+        }
+        let mut text = self.seen(row).clone();
+        trim_end(&mut text, |style| *style == Style { background: style.background, ..Style::default() });
+        let keep = match self.row(row).wrap {
+            Wrap::No if text.0.is_empty() => 0,
+            Wrap::No => keep,
+            Wrap::Full => cols,
+            Wrap::Early => cols - 1,
+        };
+        let end = text.0.iter().flat_map(|span| span.text.chars()).fold(0, |col, c| advance(col, c, cols));
+        append(&mut text, &" ".repeat(keep.saturating_sub(end).into()), &Style::default());
+        Cow::Owned(text)
+    }
+
+    pub fn has_text(&mut self, row: u16) -> bool {
+        !self.text(row, 0).0.is_empty()
+    }
+
+    /// Prints text that is `width` wide and fits in the row, or one character of no width.
+    pub fn write(&mut self, row: u16, col: u16, text: &str, width: u16, style: &Style) {
+        let state = &mut self.rows[usize::from(row)];
+        state.seen = None;
+        match &mut state.source {
+            Some(source) if source.end == col => source.push(text, width, style),
+            source => *source = None,
+        }
+        if width == 0 {
+            return self.cells.combine(row, col, text);
+        }
+        if col + width == self.size.cols {
+            state.wrap = Wrap::No;
+        }
+        self.cells.write(row, col, text, width, style);
+    }
+
+    /// Notes a tab that went from the end of the row's text to `to`.
+    pub fn note_tab(&mut self, row: u16, from: u16, to: u16, style: &Style) {
+        if let Some(source) = self.row_mut(row).source.as_mut().filter(|source| source.end == from) {
+            source.push("\t", to - from, style);
+        }
+    }
+
+    pub fn erase(&mut self, row: u16, cols: Range<u16>, blank: &Style) {
+        let state = &mut self.rows[usize::from(row)];
+        let is_plain = blank.background == Color::Default;
+        if cols.end == self.size.cols {
+            state.wrap = Wrap::No;
+        }
+        let changes_nothing = is_plain && state.whole_source().is_some_and(|source| source.end <= cols.start);
+        if cols == (0..self.size.cols) {
+            *state = RowState { ended: state.ended, ..RowState::blank(self.has_history, blank) };
+        } else if !changes_nothing {
+            state.source.take_if(|source| source.end > cols.start);
+            (state.tinted, state.seen) = (true, None);
+        }
+        if !changes_nothing && !cols.is_empty() {
+            self.cells.erase(row, cols, blank);
+        }
+    }
+
+    pub fn erase_rows(&mut self, rows: Range<u16>, blank: &Style) {
+        if rows == (0..self.size.rows) {
+            self.rows.fill(RowState::blank(self.has_history, blank));
+            return self.cells.erase_all(blank);
+        }
+        for row in rows {
+            self.erase(row, 0..self.size.cols, blank);
+            self.row_mut(row).ended = false;
+        }
+    }
+
+    /// Fills the screen with a test pattern, which is no text to history.
+    pub fn fill(&mut self, pattern: &str) {
+        self.erase_rows(0..self.size.rows, &Style::default());
+        let text = pattern.repeat(self.size.cols.into());
+        for row in 0..self.size.rows {
+            self.cells.write(row, 0, &text, self.size.cols, &Style::default());
+            self.row_mut(row).tinted = true;
+        }
+    }
+
+    /// Moves the cells in `cols` by `count`, to the left or the right, and blanks those left free.
+    pub fn shift(&mut self, row: u16, cols: Range<u16>, count: u16, left: bool, blank: &Style) {
+        let count = count.min(cols.end - cols.start);
+        let (near, far) = (cols.start, cols.end - count);
+        let (lost, free) = if left { (near, far) } else { (far, near) };
+        self.cells.delete(row, lost, count);
+        self.cells.insert(row, free, count);
+        self.cells.erase(row, free..free + count, blank);
+        let state = self.row_mut(row);
+        (state.source, state.seen) = (None, None);
+    }
+
+    /// Moves whole rows up or down by `count`, and blanks those left free.
+    pub fn scroll(&mut self, rows: Range<u16>, count: u16, up: bool, blank: &Style) {
+        if usize::from(count) >= rows.len() {
+            return self.erase_rows(rows, blank);
+        }
+        self.cells.scroll(rows.clone(), count, up);
+        let states = &mut self.rows[rows.start.into()..rows.end.into()];
+        if up {
+            states.rotate_left(count.into())
+        } else {
+            states.rotate_right(count.into())
+        }
+        for row in if up { rows.end - count..rows.end } else { rows.start..rows.start + count } {
+            *self.row_mut(row) = RowState::blank(self.has_history, blank);
+            if blank.background != Color::Default {
+                self.cells.erase(row, 0..self.size.cols, blank);
+            }
+        }
+    }
+
+    /// Like [`Self::scroll`], between left and right margins, which vt100 lacks.
+    pub fn scroll_block(&mut self, rows: Range<u16>, cols: Range<u16>, count: u16, up: bool, blank: &Style) {
+        let block: Vec<Row> = rows.clone().map(|row| self.cells.read(row, cols.clone())).collect();
+        for (index, row) in rows.enumerate() {
+            let from = if up { index.checked_add(count.into()) } else { index.checked_sub(count.into()) };
+            match from.and_then(|from| block.get(from)) {
+                Some(text) => {
+                    self.cells.erase(row, cols.clone(), &Style::default());
+                    self.paint(row, cols.clone(), text);
+                }
+                None => self.cells.erase(row, cols.clone(), blank),
+            }
+            *self.row_mut(row) = RowState::default();
+        }
+    }
+
+    /// Draws as much of `text` as fits in `cols`, on the cells alone.
+    fn paint(&mut self, row: u16, cols: Range<u16>, text: &Row) {
+        let mut col = cols.start;
+        for span in &text.0 {
+            for (at, c) in span.text.char_indices() {
+                let (next, piece) = (advance(col, c, self.size.cols), &span.text[at..at + c.len_utf8()]);
+                match next - col {
+                    _ if next > cols.end => return,
+                    _ if c.is_control() => {}
+                    0 => self.cells.combine(row, col, piece),
+                    width => self.cells.write(row, col, piece, width, &span.style),
+                }
+                col = next;
+            }
+        }
+    }
+}

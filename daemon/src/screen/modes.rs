@@ -1,0 +1,167 @@
+//! Setting, reading and resetting modes.
+
+use std::mem::take;
+
+use pterm_proto::view::{Mouse, MouseEncoding};
+
+use super::parser::Csi;
+use super::terminal::{Cursor, Margins, Settings, Terminal};
+
+/// How many titles or sets of keyboard flags a stack keeps.
+const MAX_PUSHED: usize = 16;
+const KITTY_FLAGS: u16 = 0b11111;
+
+const MICE: [Mouse; 4] = [Mouse::Press, Mouse::Click, Mouse::Drag, Mouse::Motion];
+const ENCODINGS: [MouseEncoding; 2] = [MouseEncoding::Utf8, MouseEncoding::Sgr];
+
+impl Terminal {
+    pub fn set_mode(&mut self, mode: u16, on: bool) {
+        match mode {
+            4 => self.settings.inserting = on,
+            20 => self.settings.feed_returns = on,
+            _ => {}
+        }
+    }
+
+    pub fn mode(&self, mode: u16) -> Option<bool> {
+        match mode {
+            4 => Some(self.settings.inserting),
+            20 => Some(self.settings.feed_returns),
+            _ => None,
+        }
+    }
+
+    pub fn set_dec_mode(&mut self, mode: u16, on: bool) {
+        let modes = &mut self.settings.modes;
+        match mode {
+            1 => modes.cursor_keys = on,
+            // DECCOLM. The width is not the program's to choose, but the side effects are expected.
+            3 => {
+                self.margins = Margins::whole(self.size());
+                self.clear_screen();
+                self.go_to(0, 0);
+            }
+            6 => {
+                self.page.cursor.origin = on;
+                self.go_to(0, 0);
+            }
+            7 => self.settings.truncating = !on,
+            25 => modes.cursor_hidden = !on,
+            47 | 1047 if on => self.show_alternate(),
+            47 | 1047 => {
+                if let Some(cursor) = self.show_main() {
+                    self.page.cursor = cursor;
+                }
+            }
+            66 => modes.keypad = on,
+            69 => {
+                self.settings.side_margins = on;
+                if !on {
+                    self.margins.cols = 0..self.size().cols;
+                }
+            }
+            1004 => modes.focus = on,
+            1048 if on => self.save_cursor(),
+            1048 => self.restore_cursor(),
+            1049 if on && self.hidden.is_none() => {
+                self.save_cursor();
+                self.show_alternate();
+            }
+            1049 if !on => drop(self.show_main()),
+            2004 => modes.bracketed_paste = on,
+            2026 => self.settings.synchronizing = on,
+            _ => {
+                if let Some(mouse) = MICE.into_iter().find(|mouse| *mouse as u16 == mode) {
+                    modes.mouse = if on { mouse } else { Mouse::Off };
+                } else if let Some(encoding) = ENCODINGS.into_iter().find(|encoding| *encoding as u16 == mode)
+                    && (on || modes.mouse_encoding == encoding)
+                {
+                    modes.mouse_encoding = if on { encoding } else { MouseEncoding::Bytes };
+                }
+            }
+        }
+    }
+
+    pub fn dec_mode(&self, mode: u16) -> Option<bool> {
+        let modes = &self.settings.modes;
+        Some(match mode {
+            1 => modes.cursor_keys,
+            6 => self.page.cursor.origin,
+            7 => !self.settings.truncating,
+            9 | 1000 | 1002 | 1003 => modes.mouse as u16 == mode,
+            25 => !modes.cursor_hidden,
+            47 | 1047 | 1049 => modes.alternate,
+            66 => modes.keypad,
+            69 => self.settings.side_margins,
+            1004 => modes.focus,
+            1005 | 1006 => modes.mouse_encoding as u16 == mode,
+            2004 => modes.bracketed_paste,
+            2026 => self.settings.synchronizing,
+            _ => return None,
+        })
+    }
+
+    /// `CSI > u` pushes, `CSI < u` pops and `CSI = u` changes the flags of the kitty keyboard protocol.
+    pub fn change_kitty_keys(&mut self, csi: &Csi) {
+        let Settings { modes, pushed_keys, .. } = &mut self.settings;
+        let flags = (csi.get(0) & KITTY_FLAGS) as u8;
+        modes.kitty_keys = match (csi.marker, csi.count(1)) {
+            (b'>', _) => {
+                push(pushed_keys, modes.kitty_keys);
+                flags
+            }
+            (b'<', _) => {
+                let kept = pushed_keys.len().checked_sub(csi.count(0).into());
+                let under = pushed_keys.drain(kept.unwrap_or(0)..).next();
+                kept.and(under).unwrap_or(0)
+            }
+            (_, 2) => modes.kitty_keys | flags,
+            (_, 3) => modes.kitty_keys & !flags,
+            _ => flags,
+        };
+    }
+
+    /// `which` is 1 for the icon's name alone, which is not kept.
+    pub fn stack_title(&mut self, is_push: bool, which: u16) {
+        let Settings { title, pushed_titles, .. } = &mut self.settings;
+        match (which, is_push) {
+            (1, _) => {}
+            (_, true) => push(pushed_titles, title.clone()),
+            (_, false) => *title = pushed_titles.pop().unwrap_or_else(|| take(title)),
+        }
+    }
+
+    /// DECSTR.
+    pub fn soft_reset(&mut self) {
+        let (settings, cursor) = (&mut self.settings, &mut self.page.cursor);
+        (settings.modes.cursor_hidden, settings.modes.cursor_keys, settings.modes.keypad) =
+            (false, false, false);
+        (settings.inserting, settings.truncating, settings.side_margins) = (false, false, false);
+        *cursor = Cursor::default().row(cursor.row).col(cursor.col).pending(cursor.pending);
+        self.page.saved = Cursor::default();
+        self.margins = Margins::whole(self.size());
+    }
+
+    /// RIS.
+    pub fn reset(&mut self) {
+        self.show_main();
+        self.reset_settings();
+        self.page.cursor = Cursor::default();
+        self.clear_screen();
+    }
+
+    /// Resets all that a program can set, but for the cursor.
+    pub fn reset_settings(&mut self) {
+        let old = take(&mut self.settings);
+        (self.settings.mark_key, self.settings.colors.viewer) = (old.mark_key, old.colors.viewer);
+        self.margins = Margins::whole(self.size());
+        self.page.saved = Cursor::default();
+    }
+}
+
+fn push<T>(stack: &mut Vec<T>, item: T) {
+    if stack.len() >= MAX_PUSHED {
+        stack.remove(0);
+    }
+    stack.push(item);
+}

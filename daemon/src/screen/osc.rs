@@ -1,0 +1,109 @@
+//! Operating system commands: titles, colours, links, notifications, copies and shell marks.
+
+use std::mem::take;
+
+use base64::Engine;
+use base64::engine::general_purpose::STANDARD_NO_PAD;
+
+use super::queries::MAX_QUESTIONS;
+use super::terminal::Terminal;
+use super::{Event, colors, sgr};
+
+/// The most bytes of a title, or of a notification's title or body.
+const MAX_LABEL: usize = 1024;
+const MAX_MARK: usize = 8 << 10;
+
+impl Terminal {
+    /// An answer ends with `end`, as the question did.
+    pub fn osc(&mut self, body: &[u8], end: &str) {
+        let body = String::from_utf8_lossy(body);
+        let (command, rest) = body.split_once(';').unwrap_or((&body, ""));
+        let (first, others) = rest.split_once(';').unwrap_or((rest, ""));
+        match command {
+            "0" | "2" => self.settings.title = label(rest),
+            "4" => self.indexed_colors(rest, end),
+            "8" => sgr::apply_link(rest, &mut self.page.cursor.pen),
+            // With a number first, it is one of ConEmu's commands, such as progress.
+            "9" if first.parse::<u8>().is_err() => self.notify("", rest),
+            "10" => self.default_colors(10, rest, end),
+            "11" => self.default_colors(11, rest, end),
+            "12" => self.default_colors(12, rest, end),
+            // A read is `?`, which is not base64, and so gets no answer.
+            "52" => self.events.extend(decode(others).filter(|text| !text.is_empty()).map(Event::Copy)),
+            "99" => self.kitty_notification(first, others),
+            "104" if rest.is_empty() => self.settings.colors.changed.clear(),
+            "104" => {
+                for index in rest.split(';').filter_map(|index| index.parse().ok()) {
+                    self.settings.colors.changed.remove(&index);
+                }
+            }
+            "133" => {
+                if let Some((payload, key)) = rest.rsplit_once(";pterm=")
+                    && !key.is_empty()
+                    && key == self.settings.mark_key
+                    && payload.len() <= MAX_MARK
+                {
+                    self.mark(payload);
+                }
+            }
+            "777" if first == "notify" => {
+                let (title, body) = others.split_once(';').unwrap_or((others, ""));
+                self.notify(title, body);
+            }
+            _ => {}
+        }
+    }
+
+    /// Pairs of an index and a colour, or `?`.
+    fn indexed_colors(&mut self, pairs: &str, end: &str) {
+        let mut fields = pairs.split(';').take(2 * MAX_QUESTIONS);
+        while let (Some(Ok(index)), Some(spec)) = (fields.next().map(str::parse), fields.next()) {
+            if spec == "?" {
+                let spec = colors::spec(self.settings.colors.indexed(index));
+                self.reply(format_args!("\x1b]4;{index};{spec}{end}"));
+            } else if let Some(rgb) = colors::parse(spec) {
+                self.settings.colors.changed.insert(index, rgb);
+            }
+        }
+    }
+
+    /// Foreground, background and cursor, from `first` on. They are the viewer's, so only asked for.
+    fn default_colors(&mut self, first: u8, specs: &str, end: &str) {
+        for (which, _) in (first..=12).zip(specs.split(';')).filter(|(_, spec)| *spec == "?") {
+            let colors = &self.settings.colors;
+            let spec = colors::spec(if which == 11 { colors.background() } else { colors.foreground() });
+            self.reply(format_args!("\x1b]{which};{spec}{end}"));
+        }
+    }
+
+    fn kitty_notification(&mut self, metadata: &str, payload: &str) {
+        let value = |key| metadata.split(':').find_map(|pair| pair.strip_prefix(key));
+        let text =
+            if value("e=") == Some("1") { decode(payload).unwrap_or_default() } else { payload.into() };
+        let (title, body) = &mut self.settings.notification;
+        match value("p=") {
+            None | Some("title") => *title = label(&format!("{title}{text}")),
+            Some("body") => *body = label(&format!("{body}{text}")),
+            Some(_) => {}
+        }
+        if value("d=") != Some("0") {
+            let (title, body) = take(&mut self.settings.notification);
+            self.notify(&title, &body);
+        }
+    }
+
+    fn notify(&mut self, title: &str, body: &str) {
+        if !(title.is_empty() && body.is_empty()) {
+            self.events.push(Event::Notification { title: label(title), body: label(body) });
+        }
+    }
+}
+
+fn label(text: &str) -> String {
+    text[..text.floor_char_boundary(MAX_LABEL)].replace(char::is_control, " ")
+}
+
+fn decode(base64: &str) -> Option<String> {
+    let bytes = STANDARD_NO_PAD.decode(base64.trim_end_matches('=')).ok()?;
+    Some(String::from_utf8_lossy(&bytes).into_owned())
+}

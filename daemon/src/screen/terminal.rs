@@ -1,0 +1,313 @@
+//! A terminal's state, and how its cursor moves, scrolls and erases.
+
+use std::mem::{replace, swap, take};
+use std::ops::Range;
+
+use pterm_proto::view::{Color, Modes, Row, Style};
+use pterm_proto::{Line, Size, record};
+
+use super::charset::Charsets;
+use super::colors::Colors;
+use super::grid::{Grid, Wrap};
+use super::scribe::Scribe;
+use super::source::split_at;
+use super::tabs::Tabs;
+use super::{Effects, Event};
+
+pub struct Terminal {
+    /// The screen that shows.
+    pub page: Page,
+    /// The main screen, while the alternate one shows.
+    pub hidden: Option<Page>,
+    pub margins: Margins,
+    pub settings: Settings,
+    pub scribe: Scribe,
+    pub replies: Vec<u8>,
+    pub events: Vec<Event>,
+}
+
+/// What the main and the alternate screen each have for themselves.
+pub struct Page {
+    pub grid: Grid,
+    pub cursor: Cursor,
+    pub saved: Cursor,
+}
+
+#[derive(Clone, PartialEq)]
+pub struct Margins {
+    pub rows: Range<u16>,
+    pub cols: Range<u16>,
+}
+
+record! {
+    /// All that DECSC saves.
+    pub lenient struct Cursor {
+        row: u16,
+        col: u16,
+        /// The cell under the cursor is the last and was just printed, so the next character wraps.
+        pending: bool,
+        pen: Style,
+        charsets: Charsets,
+        /// DECOM.
+        origin: bool,
+    }
+
+    /// What both screens share. The default is the state after a reset.
+    pub lenient struct Settings {
+        mark_key: String,
+        modes: Modes,
+        title: String,
+        /// The last character printed on this line, for REP.
+        repeatable: Option<char>,
+        /// CUP took the cursor to the top left corner, and nothing was printed since.
+        homed: bool,
+        synchronizing: bool,
+        /// DECAWM is off.
+        truncating: bool,
+        /// IRM.
+        inserting: bool,
+        /// LNM.
+        feed_returns: bool,
+        /// DECLRMM.
+        side_margins: bool,
+        tabs: Tabs,
+        pushed_titles: Vec<String>,
+        /// The kitty keyboard flags under the current ones.
+        pushed_keys: Vec<u8>,
+        /// The stack of the screen that does not show, with its current flags on top.
+        hidden_keys: Vec<u8>,
+        /// The title and body of a kitty notification that comes in parts.
+        notification: (String, String),
+        colors: Colors,
+    }
+}
+
+impl Cursor {
+    pub fn place(&self) -> (u16, u16) {
+        (self.row, self.col)
+    }
+
+    /// The column after the text that the cursor follows.
+    pub fn reach(&self) -> u16 {
+        self.col + u16::from(self.pending)
+    }
+
+    pub fn keep_within(&mut self, size: Size) {
+        self.pending &= self.col < size.cols;
+        self.row = self.row.min(size.rows - 1);
+        self.col = self.col.min(size.cols - 1);
+    }
+}
+
+impl Margins {
+    pub fn whole(size: Size) -> Self {
+        Self { rows: 0..size.rows, cols: 0..size.cols }
+    }
+}
+
+impl Terminal {
+    pub fn new(size: Size, first: Line) -> Self {
+        Self {
+            page: Page { grid: Grid::new(size, true), cursor: Cursor::default(), saved: Cursor::default() },
+            hidden: None,
+            margins: Margins::whole(size),
+            settings: Settings::default(),
+            scribe: Scribe::new(first),
+            replies: Vec::new(),
+            events: Vec::new(),
+        }
+    }
+
+    pub fn size(&self) -> Size {
+        self.page.grid.size()
+    }
+
+    pub fn hand_over(&mut self, out: &mut Effects) {
+        self.scribe.hand_over(&mut out.lines);
+        out.replies.append(&mut self.replies);
+        out.events.append(&mut self.events);
+    }
+
+    pub fn rows(&mut self) -> Vec<Row> {
+        let mut rows: Vec<Row> = (0..self.size().rows).map(|row| self.page.grid.seen(row).clone()).collect();
+        self.settings.colors.recolor(&mut rows);
+        rows
+    }
+
+    pub fn has_text_before_cursor(&mut self) -> bool {
+        let (cols, Page { grid, cursor, .. }) = (self.size().cols, &mut self.page);
+        let (before, ..) = split_at(&grid.text(cursor.row, 0), cursor.reach(), cols);
+        !before.text().trim().is_empty()
+    }
+
+    /// Whether simple lines would now just add to history: the cursor starts a line of the main
+    /// screen, nothing lies under it, and no mode changes how text prints.
+    pub fn is_on_open_ground(&self) -> bool {
+        let (Page { grid, cursor, .. }, settings) = (&self.page, &self.settings);
+        cursor.reach() == 0
+            && grid.has_history()
+            && cursor.pen.background == Color::Default
+            && cursor.pen.link.is_none()
+            && cursor.charsets.is_ascii()
+            && !(settings.truncating || settings.inserting)
+            && settings.tabs.are_standard()
+            && self.margins == Margins::whole(self.size())
+            && !self.continues_line(cursor.row)
+            && (cursor.row..self.size().rows).all(|row| grid.row(row).is_untouched())
+    }
+
+    /// Runs `work` with the main screen in the place of the one that shows, and no margins.
+    pub fn on_main<T>(&mut self, work: impl FnOnce(&mut Self) -> T) -> T {
+        let whole = Margins::whole(self.hidden.as_ref().unwrap_or(&self.page).grid.size());
+        let margins = replace(&mut self.margins, whole);
+        let alternate = self.hidden.take().map(|main| replace(&mut self.page, main));
+        let result = work(self);
+        self.hidden = alternate.map(|alternate| replace(&mut self.page, alternate));
+        self.margins = margins;
+        result
+    }
+
+    pub fn show_alternate(&mut self) {
+        if self.hidden.is_none() {
+            let mut grid = Grid::new(self.size(), false);
+            grid.erase_rows(0..self.size().rows, &self.blank());
+            let alternate = Page { grid, cursor: self.page.cursor.clone(), saved: Cursor::default() };
+            self.hidden = Some(replace(&mut self.page, alternate));
+            self.note_switch();
+        }
+    }
+
+    /// The main screen comes back with the cursor that it had. Returns the alternate one's.
+    pub fn show_main(&mut self) -> Option<Cursor> {
+        let alternate = replace(&mut self.page, self.hidden.take()?);
+        self.note_switch();
+        Some(alternate.cursor)
+    }
+
+    fn note_switch(&mut self) {
+        let settings = &mut self.settings;
+        settings.modes.alternate = self.hidden.is_some();
+        settings.pushed_keys.push(take(&mut settings.modes.kitty_keys));
+        swap(&mut settings.pushed_keys, &mut settings.hidden_keys);
+        settings.modes.kitty_keys = settings.pushed_keys.pop().unwrap_or(0);
+    }
+
+    /// What erased cells look like.
+    pub fn blank(&self) -> Style {
+        Style { background: self.page.cursor.pen.background, ..Style::default() }
+    }
+
+    /// Where the cursor can be addressed.
+    pub fn area(&self) -> Margins {
+        if self.page.cursor.origin { self.margins.clone() } else { Margins::whole(self.size()) }
+    }
+
+    /// Moves to a place on the screen, or the nearest in the cursor's area.
+    pub fn go_to(&mut self, row: u16, col: u16) {
+        let (area, cursor) = (self.area(), &mut self.page.cursor);
+        cursor.row = row.clamp(area.rows.start, area.rows.end - 1);
+        cursor.col = col.clamp(area.cols.start, area.cols.end - 1);
+        cursor.pending = false;
+        self.settings.homed = false;
+    }
+
+    /// Moves by rows and columns. A margin stops a cursor that meets it from inside.
+    pub fn go_by(&mut self, rows: i32, cols: i32) {
+        let step = |from: u16, by: i32, margins: &Range<u16>| {
+            let least = if from >= margins.start { margins.start } else { 0 };
+            let most = if from < margins.end { margins.end - 1 } else { u16::MAX };
+            (i32::from(from) + by).clamp(least.into(), most.into()) as u16
+        };
+        let cursor = &self.page.cursor;
+        self.go_to(step(cursor.row, rows, &self.margins.rows), step(cursor.col, cols, &self.margins.cols));
+    }
+
+    pub fn carriage_return(&mut self) {
+        let (cursor, left) = (&mut self.page.cursor, self.margins.cols.start);
+        cursor.col = if cursor.col >= left { left } else { 0 };
+        cursor.pending = false;
+    }
+
+    pub fn index(&mut self) {
+        let below = self.page.cursor.row + 1;
+        if below == self.margins.rows.end {
+            self.scroll_up(1);
+        } else if below < self.size().rows {
+            self.page.cursor.row = below;
+        }
+    }
+
+    pub fn reverse_index(&mut self) {
+        if self.page.cursor.row == self.margins.rows.start {
+            self.scroll(self.margins.rows.start, 1, false);
+        } else {
+            self.page.cursor.row = self.page.cursor.row.saturating_sub(1);
+        }
+    }
+
+    /// Scrolls the region up. Whole rows that leave the top of the main screen go to history.
+    pub fn scroll_up(&mut self, count: u16) {
+        let rows = self.margins.rows.clone();
+        if rows.start > 0 || !self.page.grid.has_history() || self.has_side_margins() {
+            return self.scroll(rows.start, count, true);
+        }
+        self.commit_rows(count.min(rows.end));
+        self.page.grid.scroll(rows, count, true, &self.blank());
+    }
+
+    /// Scrolls the region from `top` on. What leaves it is lost.
+    pub fn scroll(&mut self, top: u16, count: u16, up: bool) {
+        let (rows, blank) = (top..self.margins.rows.end, self.blank());
+        self.start_line_at(top);
+        if self.has_side_margins() {
+            self.page.grid.scroll_block(rows.clone(), self.margins.cols.clone(), count, up, &blank);
+        } else {
+            self.page.grid.scroll(rows.clone(), count, up, &blank);
+        }
+        self.page.grid.row_mut(rows.end - 1).wrap = Wrap::No;
+    }
+
+    pub fn has_side_margins(&self) -> bool {
+        self.margins.cols != (0..self.size().cols)
+    }
+
+    /// EL. With a wrap pending the cursor is past the last column, and has nothing after it.
+    pub fn erase_in_row(&mut self, part: u16) {
+        let ((row, col), cols) = (self.page.cursor.place(), self.size().cols);
+        let erased = match part {
+            0 if self.page.cursor.reach() < cols => self.page.cursor.reach()..cols,
+            1 => 0..col + 1,
+            2 => 0..cols,
+            _ => return,
+        };
+        // Line editors force a wrap by printing a space, which they then erase.
+        let is_forced_wrap =
+            || self.page.grid.row(row).source().is_some_and(|s| s.end == 1 && s.text.text() == " ");
+        if erased == (0..cols) && !is_forced_wrap() {
+            self.start_line_at(row);
+        }
+        self.page.grid.erase(row, erased, &self.blank());
+    }
+
+    /// ED. Clearing the whole screen keeps its lines in history; erasing a part is a redraw.
+    pub fn erase_in_screen(&mut self, part: u16) {
+        let ((row, col), size, blank) = (self.page.cursor.place(), self.size(), self.blank());
+        match part {
+            0 if self.settings.homed && (row, col) == (0, 0) => self.clear_screen(),
+            0 => {
+                if col == 0 {
+                    self.start_line_at(row);
+                }
+                self.erase_in_row(0);
+                self.page.grid.erase_rows(row + 1..size.rows, &blank);
+            }
+            1 => {
+                self.start_line_at(0);
+                self.page.grid.erase_rows(0..row, &blank);
+                self.erase_in_row(1);
+            }
+            2 => self.clear_screen(),
+            _ => {}
+        }
+    }
+}

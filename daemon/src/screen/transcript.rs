@@ -1,0 +1,168 @@
+//! The main screen as the open end of history: its lines, places in them, and committing them.
+
+use std::mem::take;
+
+use pterm_proto::view::Style;
+
+use super::grid::Wrap;
+use super::scribe::Scribe;
+use super::source::split_at;
+use super::terminal::{Cursor, Margins, Page, Terminal};
+use super::{Event, Position};
+
+impl Terminal {
+    /// Whether `row` goes on with the line of the row above.
+    pub fn continues_line(&self, row: u16) -> bool {
+        match row.checked_sub(1) {
+            Some(above) => self.page.grid.row(above).wrap != Wrap::No,
+            None => self.page.grid.has_history() && self.scribe.is_in_line(),
+        }
+    }
+
+    /// Makes `row` the first of its line.
+    pub fn start_line_at(&mut self, row: u16) {
+        match row.checked_sub(1) {
+            Some(above) => self.page.grid.row_mut(above).wrap = Wrap::No,
+            None if self.page.grid.has_history() => self.scribe.end_line(),
+            None => {}
+        }
+    }
+
+    /// Writes the first `count` rows to history. The caller takes them off the screen.
+    pub fn commit_rows(&mut self, count: u16) {
+        write_rows(&mut self.page, count, &mut self.scribe);
+    }
+
+    /// Commits all that is above the cursor, and starts at the top of a blank screen.
+    pub fn commit_screen(&mut self) {
+        let row = take(&mut self.page.cursor.row);
+        if row > 0 {
+            self.commit_rows(row);
+            self.page.grid.erase_rows(0..self.size().rows, &Style::default());
+        }
+    }
+
+    pub fn clear_screen(&mut self) {
+        if self.page.grid.has_history() {
+            let mut rows = (0..self.size().rows).rev();
+            let last = rows.find(|row| self.page.grid.row(*row).ended || self.page.grid.has_text(*row));
+            self.commit_rows(last.map_or(0, |last| last + 1));
+            self.scribe.end_line();
+        }
+        self.page.grid.erase_rows(0..self.size().rows, &self.blank());
+    }
+
+    pub fn commit_above_cursor(&mut self) {
+        self.on_main(|main| {
+            let first = (0..=main.page.cursor.row).rfind(|row| !main.continues_line(*row));
+            main.remove_top_rows(first.unwrap_or(0));
+        });
+    }
+
+    /// Scrolls `count` rows out of the screen, and the cursors with them.
+    pub fn remove_top_rows(&mut self, count: u16) {
+        if count == 0 {
+            return;
+        }
+        if self.page.grid.has_history() {
+            self.commit_rows(count);
+        }
+        self.page.grid.scroll(0..self.size().rows, count, true, &Style::default());
+        for cursor in [&mut self.page.cursor, &mut self.page.saved] {
+            cursor.row = cursor.row.saturating_sub(count);
+        }
+    }
+
+    /// How many rows have text, or lie above the cursor or above a row that has.
+    pub fn rows_in_use(&mut self) -> u16 {
+        let (rows, cursor) = (self.size().rows, self.page.cursor.row);
+        (cursor..rows).rfind(|row| self.page.grid.has_text(*row)).map_or(cursor, |last| last + 1)
+    }
+
+    pub fn open_lines(&mut self) -> Vec<u8> {
+        self.on_main(|main| {
+            let (mut scribe, count) = (main.scribe.clone(), main.rows_in_use());
+            let Page { grid, cursor, .. } = &mut main.page;
+            for row in 0..count {
+                // The space that ends a prompt is a part of it.
+                scribe.write(&grid.text(row, if row == cursor.row { cursor.reach() } else { 0 }));
+                if grid.row(row).wrap == Wrap::No {
+                    scribe.end_line();
+                }
+            }
+            scribe.into_lines()
+        })
+    }
+
+    pub fn position(&mut self) -> Position {
+        self.on_main(|main| {
+            let (row, reach) = (main.page.cursor.row, main.page.cursor.reach());
+            main.position_at(row, reach, reach)
+        })
+    }
+
+    /// The place in history of a cell, or of the end of its row's text. `keep` is as for a row's text.
+    fn position_at(&mut self, row: u16, col: u16, keep: u16) -> Position {
+        let (mut scribe, cols) = (self.scribe.clone(), self.size().cols);
+        write_rows(&mut self.page, row, &mut scribe);
+        scribe.write(&split_at(&self.page.grid.text(row, keep), col, cols).0);
+        scribe.position()
+    }
+
+    /// Goes to the start of an empty line under all text of the main screen. Returns where that text ends.
+    pub fn go_to_fresh_line(&mut self) -> Position {
+        self.show_main();
+        let (size, used) = (self.size(), self.rows_in_use());
+        if !self.margins.rows.contains(&used.min(size.rows - 1)) || self.has_side_margins() {
+            self.margins = Margins::whole(size);
+        }
+        let is_on_text = used > self.page.cursor.row;
+        let row = if is_on_text { used - 1 } else { used };
+        let end = self.position_at(row, u16::MAX, 0);
+        self.go_to(row, 0);
+        if is_on_text {
+            self.page.grid.row_mut(row).wrap = Wrap::No;
+            self.line_feed();
+        }
+        let row = self.page.cursor.row;
+        self.start_line_at(row);
+        // Blanks that were drawn over the row would cost the next line its tabs.
+        self.page.grid.erase(row, 0..size.cols, &Style::default());
+        end
+    }
+
+    pub fn line_feed(&mut self) {
+        self.page.grid.row_mut(self.page.cursor.row).ended = true;
+        (self.settings.repeatable, self.settings.homed) = (None, false);
+        self.index();
+    }
+
+    pub fn mark(&mut self, payload: &str) {
+        let wants_line = payload.split(';').any(|field| field == "nl");
+        let at = if wants_line { self.go_to_fresh_line() } else { self.position() };
+        // The blank rows above must outlast a clear, or later text would get a place before the mark.
+        self.on_main(|main| {
+            if let Some(above) = main.page.cursor.row.checked_sub(1) {
+                main.page.grid.row_mut(above).ended = true;
+            }
+        });
+        self.events.push(Event::Mark { payload: payload.into(), at });
+    }
+
+    pub fn start_over(&mut self) {
+        self.show_main();
+        self.reset_settings();
+        let Cursor { row, col, .. } = self.page.cursor;
+        self.page.cursor = Cursor::default().row(row).col(col);
+        self.go_to_fresh_line();
+    }
+}
+
+fn write_rows(page: &mut Page, count: u16, scribe: &mut Scribe) {
+    for row in 0..count {
+        scribe.write(&page.grid.text(row, 0));
+        if page.grid.row(row).wrap == Wrap::No {
+            scribe.end_line();
+        }
+    }
+}
