@@ -4,8 +4,10 @@ use std::ops::Range;
 use std::sync::atomic::Ordering;
 
 use pterm_proto::Line;
+use regex::bytes::Regex;
 
-use super::segment::Window;
+use super::search::Matches;
+use super::segment::{Segment, Window};
 use super::{Snapshot, text};
 
 /// Lines that are all there, or all missing.
@@ -63,20 +65,30 @@ impl<'a> Reader<'a> {
         self.around(lines.end - 1).within(lines)
     }
 
+    /// Where the block around `line` ends, if it is in the open segment, unstyled and without a match.
+    ///
+    /// Such a block is not checked for damage: that is a fifth of a search's time, and nothing of it
+    /// is shown.
+    pub fn without_match(&mut self, line: Line, regex: &Regex) -> Option<Line> {
+        let (segment, bounds) = self.snapshot.segment_of(line)?;
+        let window = self.window.as_mut().filter(|window| window.segment.first == segment.first)?;
+        let block = window.find(line, bounds.end).ok()?;
+        let body = window.body(&block);
+        let is_bare = body.len() == block.header.length && !text::is_styled(body);
+        (is_bare && Matches::new(regex, body).next().is_none()).then(|| block.header.next().min(bounds.end))
+    }
+
     fn around(&mut self, line: Line) -> Stretch<'_> {
         let snapshot = self.snapshot;
         if line >= snapshot.written {
             return Stretch { lines: snapshot.written..snapshot.next, text: Ok(&snapshot.recent) };
         }
-        let following = snapshot.segments.partition_point(|segment| segment.first <= line);
-        let Some(&segment) = snapshot.segments[..following].last() else {
+        let Some((segment, bounds)) = snapshot.segment_of(line) else {
             return match line < snapshot.cleared {
                 true => Stretch { lines: Line(0)..snapshot.cleared, text: Err(Missing::Cleared) },
                 false => Stretch { lines: snapshot.cleared..snapshot.first(), text: Err(Missing::Dropped) },
             };
         };
-        let bounds =
-            segment.first..snapshot.segments.get(following).map_or(snapshot.written, |next| next.first);
         if let Some(other) = self.window.take_if(|window| window.segment.first != segment.first) {
             self.work += other.work;
         }
@@ -96,6 +108,16 @@ impl<'a> Reader<'a> {
         let is_dropped = line.0 < snapshot.shared.first.load(Ordering::Acquire);
         let why = if is_dropped { Missing::Dropped } else { Missing::Unreadable };
         Stretch { lines: gap.start.min(line)..gap.end.max(line + 1), text: Err(why) }.within(bounds)
+    }
+}
+
+impl Snapshot {
+    /// The segment that `line` belongs in, and all lines that do.
+    fn segment_of(&self, line: Line) -> Option<(Segment, Range<Line>)> {
+        let (earlier, later) =
+            self.segments.split_at(self.segments.partition_point(|segment| segment.first <= line));
+        let segment = *earlier.last().filter(|_| line < self.written)?;
+        Some((segment, segment.first..later.first().map_or(self.written, |next| next.first)))
     }
 }
 

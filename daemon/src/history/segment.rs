@@ -142,8 +142,9 @@ impl Window {
         while let Some((at, header, body)) = found {
             let claimed = body + header.length;
             self.fill(span.start, claimed + MAX_HEADER);
-            // A torn block ends where the next one was appended.
-            let following = self.header_in(body..claimed.max(width));
+            // Only a torn block needs searching: it ends where the next one was appended.
+            let successor = self.header_in(claimed..claimed + 1).filter(|next| next.1.first == header.next());
+            let following = successor.or_else(|| self.header_in(body..claimed.max(width)));
             let end = claimed.min(following.map_or(self.filled, |(at, ..)| at));
             self.blocks.push(Block { header, offset: span.start + at as u64, body: body..end });
             found = following.filter(|(at, ..)| *at < width);

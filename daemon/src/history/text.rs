@@ -23,6 +23,10 @@ pub fn plain(stored: &[u8]) -> Cow<'_, [u8]> {
     text.into()
 }
 
+pub fn is_styled(stored: &[u8]) -> bool {
+    memchr(ESC, stored).is_some()
+}
+
 /// The length of the style or link sequence that `bytes` start with.
 fn sequence_length(bytes: &[u8]) -> Option<usize> {
     match bytes {

@@ -47,6 +47,11 @@ impl<'a> Walk<'a> {
                     None => self.progress.stage = Stage::Seek(seek),
                 },
                 _ if at >= self.end => return Ok(true),
+                _ if at >= self.progress.show_to
+                    && let Some(next) = self.regex.and_then(|regex| reader.without_match(at, regex)) =>
+                {
+                    self.progress.at = next.min(self.end);
+                }
                 stage => {
                     let end = match (stage, self.regex) {
                         (Stage::Head(left), None) if at >= reader.snapshot.first() => self.end.min(at + left),
