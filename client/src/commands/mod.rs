@@ -24,6 +24,7 @@ mod screen;
 mod send;
 mod split;
 mod wait;
+mod web;
 
 use pterm_proto::Result;
 
@@ -95,6 +96,8 @@ pub enum Command {
     Events(events::Args),
     /// Serve the sessions to an AI agent, over MCP on standard input and output
     Mcp(mcp::Args),
+    /// Serve the sessions to a browser, and over REST and MCP
+    Web(web::Args),
     /// Start, stop, restart or inspect the daemon
     Daemon(daemon::Args),
     /// Print the script that makes a shell complete commands and session names
@@ -139,6 +142,7 @@ impl Command {
             Self::Detach(args) => block_on(args.run(context)),
             Self::Events(args) => block_on(args.run(context)),
             Self::Mcp(args) => block_on(args.run(context)),
+            Self::Web(args) => block_on(args.run(context)),
             Self::Proxy(args) => block_on(args.run()),
             Self::Daemon(args) => args.run(context),
             Self::Completions(args) => args.run(),
