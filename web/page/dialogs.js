@@ -31,11 +31,8 @@ export function ask({ title, content = [], fields = [], verb, look = "primary", 
   });
   const problem = make("p", { role: "alert" });
   const confirm = make("button", { className: look, autofocus: fields.length === 0 }, verb);
-  const dismiss = make(
-    "button",
-    { type: "button", hidden: !cancel, onclick: () => dialog.close() },
-    "Cancel",
-  );
+  const dismiss = make("button", { type: "button", hidden: !cancel }, "Cancel");
+  dismiss.addEventListener("click", () => dialog.close());
   const parts = content.map((part) => (typeof part === "string" ? make("p", {}, part) : part));
   const buttons = make("div", { className: "actions" }, dismiss, confirm);
   const form = make("form", {}, make("h2", {}, title), ...parts, ...labels, problem, buttons);
