@@ -1,1 +1,33 @@
-//! Tests: web.
+//! `pterm web`: its guards, routes and sockets, MCP over HTTP, and the page in a real browser.
+
+mod build;
+mod guards;
+mod load;
+mod routes;
+mod server;
+mod sockets;
+mod start;
+
+use crate::harness::Pterm;
+
+/// Runs a file of `node:test` tests from this folder. They find their pterm on `PATH`.
+#[track_caller]
+fn node_tests(file: &str) {
+    let pterm = Pterm::new();
+    let mut node = pterm.program("node");
+    node.arg(format!("{}/tests/e2e/web/{file}", env!("CARGO_MANIFEST_DIR"))).env("TMPDIR", &pterm.home);
+    // Each of those tests has its own deadline.
+    let ran = node.output().expect("these tests need node");
+    let report = String::from_utf8_lossy(&ran.stdout) + String::from_utf8_lossy(&ran.stderr);
+    assert!(ran.status.success() && report.contains("skipped 0"), "{report}");
+}
+
+#[test]
+fn the_page_works_in_chromium() {
+    node_tests("page.test.js");
+}
+
+#[test]
+fn the_official_mcp_client_works_over_http() {
+    node_tests("mcp.test.js");
+}
