@@ -4,10 +4,12 @@
 //! dealt with all that it was sent. With no output pending after that, its answer has been seen.
 
 use std::os::fd::{AsFd, BorrowedFd};
+use std::slice::from_ref;
 use std::time::Duration;
 
 use procfs::process::Stat;
 use rustix::event::{PollFd, PollFlags, Timespec, poll};
+use rustix::fs::{Mode, OFlags};
 use rustix::io::Errno;
 use rustix::pty::{OpenptFlags, ioctl_tiocgptpeer};
 use rustix::termios::{LocalModes, tcgetattr};
@@ -46,7 +48,7 @@ pub enum Verdict {
 pub fn judge(leader: Process, master: BorrowedFd, sight: Sight) -> Verdict {
     let Ok(modes) = tcgetattr(master).map(|termios| termios.local_modes) else { return Verdict::Busy };
     let flags = OpenptFlags::NOCTTY | OpenptFlags::CLOEXEC;
-    let nonblocking = OpenptFlags::from_bits_retain(rustix::fs::OFlags::NONBLOCK.bits());
+    let nonblocking = OpenptFlags::from_bits_retain(OFlags::NONBLOCK.bits());
     // A program can lock others out of its terminal; the remaining signs must do then.
     let slave = ioctl_tiocgptpeer(master, flags | nonblocking).ok();
     if slave.as_ref().is_some_and(is_readable) {
@@ -57,17 +59,22 @@ pub fn judge(leader: Process, master: BorrowedFd, sight: Sight) -> Verdict {
     let terminal = job.first().map(|stat| stat.tty_nr);
     let relayed: Vec<Stat> = job.extract_if(.., |stat| Some(stat.tty_nr) != terminal).collect();
     // Behind `sudo` or `script` it is the inner program that counts. An editor's own terminal does not.
-    if !sight.alternate && !relayed.is_empty() && !activities(&relayed, Input::Terminal).any(may_take_input) {
+    let inner: Vec<Activity> = activities(&relayed, Input::Terminal).collect();
+    if !sight.alternate && !inner.is_empty() && !inner.iter().any(may_take_input) {
         return Verdict::Busy;
     }
+    let inner_reads = !sight.alternate && inner.contains(&Activity::Reading);
+    let inner_modes = relayed.last().filter(|_| inner_reads).and_then(terminal_modes);
     let signs = Signs {
         activities: activities(&job, Input::Terminal).collect(),
         threaded: job.iter().any(|stat| stat.num_threads > 1),
         // Readers of a terminal queue on a lock, which even a read of nothing has to take.
         reader: slave.is_some_and(|slave| rustix::io::read(slave, &mut [0; 0]) == Err(Errno::AGAIN)),
         raw: !modes.contains(LocalModes::ICANON),
-        password: !modes.intersects(LocalModes::ECHO) && modes.contains(LocalModes::ICANON),
-        sight,
+        password: inner_modes.unwrap_or(modes) & (LocalModes::ECHO | LocalModes::ICANON)
+            == LocalModes::ICANON,
+        invites: sight.prompt || sight.alternate || inner_reads,
+        full_screen_nap: sight.alternate && job.last().is_some_and(naps_between_keys),
     };
     let same_modes = || tcgetattr(master).is_ok_and(|termios| termios.local_modes == modes);
     match signs.stillness_needed() {
@@ -103,14 +110,16 @@ struct Signs {
     /// The terminal hands over each key, not each line.
     raw: bool,
     password: bool,
-    sight: Sight,
+    /// It looks as if an answer is expected.
+    invites: bool,
+    full_screen_nap: bool,
 }
 
 impl Signs {
     /// How long the job must have been still to count as waiting; `None` if it is not.
     fn stillness_needed(&self) -> Option<Duration> {
         let any = |activity| self.activities.contains(&activity);
-        let invites = self.sight.prompt || self.sight.alternate;
+        let invites = self.invites;
         if any(Activity::Awake) {
             // One thread may ask a question while another works.
             let asks = self.reader && invites && (any(Activity::Reading) || any(Activity::Hidden));
@@ -136,8 +145,7 @@ impl Signs {
             Some(Company::Alone | Company::Local) => (!self.raw).then_some(PLAUSIBLE),
             Some(Company::Remote) => invites.then_some(PLAUSIBLE),
             None if any(Activity::Hidden) && invites && (self.raw || self.password) => Some(PLAUSIBLE),
-            // Some full-screen programs look for keys between naps.
-            None => (any(Activity::Napping) && self.raw && self.sight.alternate).then_some(PLAUSIBLE),
+            None => (self.full_screen_nap && self.raw).then_some(PLAUSIBLE),
         }
     }
 }
@@ -148,7 +156,22 @@ fn activities(processes: &[Stat], input: Input) -> impl Iterator<Item = Activity
     })
 }
 
-fn may_take_input(activity: Activity) -> bool {
+/// Some full-screen programs never block on the terminal, and look for keys now and then.
+fn naps_between_keys(process: &Stat) -> bool {
+    process.comm != "sleep"
+        && activities(from_ref(process), Input::Terminal).any(|is| is == Activity::Napping)
+}
+
+/// The modes of the process's own terminal, if that is its standard input.
+fn terminal_modes(process: &Stat) -> Option<LocalModes> {
+    let path = format!("/proc/{}/fd/0", process.pid);
+    // Opening any other kind of file might do something.
+    rustix::fs::stat(&path).ok().filter(|file| file.st_rdev == u64::from(process.tty_nr.cast_unsigned()))?;
+    let terminal = rustix::fs::open(path, OFlags::NOCTTY | OFlags::NONBLOCK | OFlags::CLOEXEC, Mode::empty());
+    Some(tcgetattr(terminal.ok()?).ok()?.local_modes)
+}
+
+fn may_take_input(activity: &Activity) -> bool {
     matches!(activity, Activity::Reading | Activity::Watching(_) | Activity::Hidden)
 }
 

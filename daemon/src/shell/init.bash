@@ -40,36 +40,38 @@ __pterm_prompt() {
     __pterm_history=${HISTCMD-}
     ((++__pterm_serial))
     [[ -o emacs || -o vi ]] || set -o emacs
-    PS1=${PS1-} PS0=${PS0-}
+    PS1=${PS1-} PS0=${PS0-} __pterm_rewind=
     if builtin shopt -q promptvars && [[ -t 3 ]]; then
-        __pterm_rewind=$'\e8\e[B\e[A\e[J'
         if [[ $PS1 != "$__pterm_ps1_start"*"$__pterm_ps1_end" ]]; then
             PS1=${PS1//"$__pterm_ps1_start"/}
             PS1=$__pterm_ps1_start${PS1//"$__pterm_ps1_end"/}$__pterm_ps1_end
         fi
         [[ $PS0 == *"$__pterm_ps0"* ]] || PS0+=$__pterm_ps0
+        __pterm_arm && __pterm_rewind=$'\e8\e[B\e[A\e[J' && return
     else
-        __pterm_rewind=
         PS1=${PS1//"$__pterm_ps1_start"/} PS0=${PS0//"$__pterm_ps0"/}
         PS1=${PS1//"$__pterm_ps1_end"/}
-        __pterm_mark "A;$status;$__pterm_serial"
     fi
-    __pterm_arm
+    # PS1 cannot carry the mark, or a later hook may yet replace it.
+    __pterm_mark "A;$status;$__pterm_serial"
 }
 
+# Makes the hook the last one, and fails if it was not. Only bash-preexec's must come after it.
 __pterm_arm() {
-    [[ ${PROMPT_COMMAND[*]-} == *"$__pterm_hook" ]] && return
+    local after=__bp_interactive_mode index
+    [[ ${PROMPT_COMMAND[*]-} == *"$__pterm_hook" || ${PROMPT_COMMAND[*]-} == *"$__pterm_hook $after" ]] && return
     if ((BASH_VERSINFO[0] * 100 + BASH_VERSINFO[1] < 501)); then
         PROMPT_COMMAND=${PROMPT_COMMAND-}$'\n'$__pterm_hook
-        return
+        return 1
     fi
-    local index
+    [[ " ${PROMPT_COMMAND[*]-} " == *" $after "* ]] || after=
     for index in "${!PROMPT_COMMAND[@]}"; do
-        [[ ${PROMPT_COMMAND[index]} == "$__pterm_hook" ]] && unset 'PROMPT_COMMAND[index]'
+        case ${PROMPT_COMMAND[index]} in "$__pterm_hook" | "$after") unset 'PROMPT_COMMAND[index]' ;; esac
     done
     # Never element 0, which a plain assignment replaces.
     PROMPT_COMMAND[0]=${PROMPT_COMMAND[0]-}
-    PROMPT_COMMAND+=("$__pterm_hook")
+    PROMPT_COMMAND+=("$__pterm_hook" ${after:+"$after"})
+    return 1
 }
 
 # Only the history knows a typed line. One that it left out stays unnamed.
@@ -91,6 +93,7 @@ __pterm_bind() {
 
 # Swaps the line for an alias that stays out of the history. One character cannot wrap.
 __pterm_load() {
+    set +e
     if [[ $READLINE_LINE ]]; then
         __pterm_aside=$READLINE_LINE __pterm_point=$READLINE_POINT
         # Readline keeps the rest of a macro for the next prompt, where no program can read it.
@@ -123,6 +126,7 @@ __pterm_begin() {
     # Functions must inherit the error trap. Tracing starts after the `eval`.
     set -E +x
     [[ $__pterm_options != *x* ]] || __pterm_text=$'set -x\n'$__pterm_text
+    [[ $__pterm_options != *a* ]] || export -n "${!__pterm_@}"
 }
 
 __pterm_end() {
@@ -168,9 +172,9 @@ fi
 {
     [[ -o emacs || -o vi ]] || set -o emacs
     __pterm_bind '"\e[9900~": "\e[9901~\e[9902~"'
-    __pterm_bind -x '"\e[9901~": { __pterm_load; } 2>/dev/null'
+    __pterm_bind -x '"\e[9901~": { __pterm_load && :; } 2>/dev/null'
     __pterm_bind '"\e[9902~": "\e[9903~"'
     __pterm_bind '"\e[9903~": accept-line'
-    __pterm_bind -x '"\e[9904~": { __pterm_put_back; } 2>/dev/null'
-    __pterm_arm
+    __pterm_bind -x '"\e[9904~": { __pterm_put_back && :; } 2>/dev/null'
+    __pterm_arm || :
 } 2>/dev/null

@@ -82,4 +82,5 @@ if [ "$__pterm_profile" ]; then
     [ -r "${HOME-}/.profile" ] && . "$HOME/.profile"
 fi
 [ -r "${ENV-}" ] && . "$ENV"
+[ "${BASH_VERSION-}" ] && HISTIGNORE='. "$_pt"':${HISTIGNORE-}
 __pterm_arm

@@ -15,7 +15,7 @@ __pterm_status() {
 
 # The prompt's mark is part of PS1, since only then has the line editor switched the echo off.
 __pterm_precmd() {
-    local code=$? percent=$options[promptpercent]
+    local code=$? percent=${options[promptpercent]}
     emulate -L zsh -o no_xtrace
     (( ++__pterm_serial ))
     __pterm_staged= __pterm_marked="A;$code;$__pterm_serial"
@@ -102,7 +102,7 @@ __pterm_finish() {
 
 __pterm_begin() {
     __pterm_running=1
-    typeset -g __pterm_nounset=$options[nounset] __pterm_errreturn=$options[errreturn]
+    typeset -g __pterm_nounset=${options[nounset]} __pterm_errreturn=${options[errreturn]}
     typeset -ga __pterm_undo=() preexec_functions=("${__pterm_hooks[@]}")
     local hook
     for hook in "${__pterm_hooks[@]}"; do "$hook" " $__pterm_shown" "$__pterm_shown" "$__pterm_shown" || :; done
@@ -111,8 +111,9 @@ __pterm_begin() {
         typeset -g __pterm_pwd=$PWD __pterm_oldpwd=$OLDPWD
         __pterm_cd "$__pterm_cwd" 2>/dev/tty || __pterm_text='! :'
     fi
-    # Tracing starts after the `eval`. A function's end would switch it back on, so the line does that.
+    # Tracing starts after the `eval`. The line switches it off, which a function cannot.
     [[ ! -o xtrace ]] || __pterm_text=$'set -x\n'$__pterm_text
+    [[ ! -o allexport ]] || typeset -g +x -m '__pterm_*'
 }
 
 # Exports NAME=VALUE until the command ends.
@@ -157,9 +158,16 @@ __pterm_start() {
     __pterm_precmd
 }
 
-# Under `set -e` a failure would end the shell. This makes it return from each level instead.
+# Under `set -e` a failure would end the shell. A trap that fails only abandons the command.
 # A trap of the user's own takes its place.
-trap '{ [[ -z $__pterm_running || ! -o errexit || $ZSH_SUBSHELL != 0 ]] || setopt no_err_exit err_return } 2>/dev/null' ZERR
+TRAPZERR() {
+    {
+        local code=$?
+        [[ -n $__pterm_running && -o errexit && $ZSH_SUBSHELL == 0 ]] || return 0
+        builtin setopt no_local_options no_err_exit
+        return $code
+    } 2>/dev/null
+}
 
 # Unlike a hook, a scheduled command survives whatever the user's files assign.
 builtin zmodload zsh/sched

@@ -2,7 +2,7 @@
 
 use std::ffi::{OsStr, OsString};
 use std::io;
-use std::os::unix::ffi::OsStringExt;
+use std::os::unix::ffi::{OsStrExt, OsStringExt};
 use std::path::Path;
 
 use super::stage::COMMAND_FILE;
@@ -48,17 +48,17 @@ pub fn launch(
     };
     let inherited =
         |name: &str| env.iter().rev().find(|(key, _)| key == name).map(|(_, value)| value.clone());
-    let mut replace = |name: &str, value: &Path| {
-        launch.env.push((name.into(), value.into()));
+    let mut replace = |name: &str, value: OsString| {
+        launch.env.push((name.into(), value));
         launch.env.extend(inherited(name).map(|old| (format!("__PTERM_{name}").into(), old)));
     };
 
     let own: Vec<OsString> = match dialect {
         Dialect::Bash => {
             let script = script("init.bash", include_str!("init.bash"))?;
-            if asked.login || asked.no_rc {
+            if asked.login || asked.no_rc || inherited("POSIXLY_CORRECT").is_some() {
                 // These ignore `--rcfile`. In POSIX mode bash reads `$ENV` and nothing else.
-                replace("ENV", &script);
+                replace("ENV", unexpandable(&script));
                 vec!["--posix".into()]
             } else {
                 vec!["--rcfile".into(), script.into()]
@@ -66,7 +66,7 @@ pub fn launch(
         }
         Dialect::Zsh => {
             script(".zshenv", include_str!("init.zsh"))?;
-            replace("ZDOTDIR", dir);
+            replace("ZDOTDIR", dir.into());
             Vec::new()
         }
         Dialect::Fish => {
@@ -74,7 +74,7 @@ pub fn launch(
             vec!["--init-command".into(), OsString::from_vec([b"source ", &*dialect.word(script)].concat())]
         }
         Dialect::Posix => {
-            replace("ENV", &script("init.sh", include_str!("init.sh"))?);
+            replace("ENV", unexpandable(&script("init.sh", include_str!("init.sh"))?));
             Vec::new()
         }
     };
@@ -82,6 +82,12 @@ pub fn launch(
     let login = (asked.login && dialect != Dialect::Posix).then(|| "-l".into());
     launch.args = own.into_iter().chain(login).chain(asked.others).collect();
     Ok(launch)
+}
+
+/// Shells expand the value of `ENV` as if it stood in double quotes.
+fn unexpandable(path: &Path) -> OsString {
+    let escape = |&byte: &u8| b"$`\\".contains(&byte).then_some(b'\\').into_iter().chain([byte]);
+    OsString::from_vec(path.as_os_str().as_bytes().iter().flat_map(escape).collect())
 }
 
 /// The options that a shell was given.
@@ -112,7 +118,9 @@ impl Invocation {
                     asked.others.push(word.clone())
                 }
                 (Bash | Zsh | Posix, "-o" | "+o") | (Bash, "-O" | "+O") | (Fish, "-C" | "--init-command") => {
-                    asked.others.extend([word.clone(), words.next()?.clone()]);
+                    asked
+                        .others
+                        .extend([word.clone(), words.next().filter(|name| *name != "posix")?.clone()]);
                 }
                 (_, letters) => {
                     for letter in letters.strip_prefix('-').filter(|letters| !letters.is_empty())?.chars() {
