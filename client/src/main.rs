@@ -21,6 +21,7 @@ const OWN_FAILURE: u8 = 125;
 fn main() -> ExitCode {
     commands::completions::answer_shell();
     let Cli { context, command } = Cli::try_parse().unwrap_or_else(|error| usage::exit(&error));
+    let command = command.unwrap_or_default();
     let failure = if command.waits() { OWN_FAILURE } else { 1 };
     ExitCode::from(command.run(&context).unwrap_or_else(|error| {
         print::error(&error, context.json);

@@ -1,1 +1,54 @@
-//! The attach module.
+//! `pterm attach`: sessions on a person's terminal.
+//!
+//! One task owns the [`desk`], which is all the state. Input from the [`terminal`] and news from
+//! [`calls`] to the daemon change it, and then what changed is painted in one write.
+
+mod calls;
+mod desk;
+mod event_loop;
+mod field;
+mod geometry;
+mod input;
+mod overlay;
+mod pane;
+mod roster;
+mod scroll;
+mod terminal;
+mod theme;
+
+use std::io::Write;
+
+use desk::Exit;
+use pterm_daemon::config::Config;
+use pterm_proto::layout::Open;
+use pterm_proto::text::printable;
+use pterm_proto::{Client, Result};
+pub use terminal::require_terminal;
+
+pub struct Options {
+    /// Else the one that a person last used.
+    pub session: Option<String>,
+    pub create: bool,
+    pub read_only: bool,
+    pub detach_others: bool,
+}
+
+pub async fn run(client: Client, config: &Config, options: Options) -> Result<()> {
+    require_terminal()?;
+    let open = Open::default()
+        .session(options.session)
+        .create(options.create)
+        .detach_others(options.detach_others)
+        .size(desk::pane_area(terminal::size(), config).size());
+    // Before the terminal is taken, so that ssh can still ask for a password.
+    let opened = client.ask(open).await?;
+    if opened.switched {
+        return Ok(());
+    }
+    match event_loop::run(client, config, options.read_only, *opened).await {
+        Exit::Left(why) => drop(writeln!(std::io::stdout(), "[{}]", printable(&why))),
+        Exit::HungUp => {}
+        Exit::Failed(error) => return Err(error),
+    }
+    Ok(())
+}

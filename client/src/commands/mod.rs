@@ -1,5 +1,6 @@
 //! The commands, a file each. Each turns its arguments into requests and prints the replies.
 
+mod attach;
 mod clear;
 pub mod completions;
 mod daemon;
@@ -43,7 +44,7 @@ Examples:
 #[command(name = "pterm", bin_name = "pterm", version, max_term_width = 110, after_help = EXAMPLES)]
 pub struct Cli {
     #[command(subcommand)]
-    pub command: Command,
+    pub command: Option<Command>,
     #[command(flatten)]
     pub context: Context,
 }
@@ -52,6 +53,9 @@ pub struct Cli {
 #[derive(clap::Subcommand)]
 #[command(defer = true)]
 pub enum Command {
+    /// Show a session in this terminal, creating it if it is missing
+    #[command(visible_alias = "a", aliases = ["at", "attach-session"])]
+    Attach(attach::Args),
     /// Start a session in the background and print its name
     #[command(alias = "new-session")]
     New(new::Args),
@@ -107,6 +111,12 @@ pub enum Command {
     Proxy(proxy::Args),
 }
 
+impl Default for Command {
+    fn default() -> Self {
+        Self::Attach(attach::Args::default())
+    }
+}
+
 impl Command {
     /// Whether its exit status is that of a command in a session.
     pub fn waits(&self) -> bool {
@@ -122,6 +132,7 @@ impl Command {
     /// Returns the exit status.
     pub fn run(self, context: &Context) -> Result<u8> {
         match self {
+            Self::Attach(args) => block_on(args.run(context)),
             Self::New(args) => block_on(args.run(context)),
             Self::Run(args) => block_on(args.run(context)),
             Self::Send(args) => block_on(args.run(context)),

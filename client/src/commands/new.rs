@@ -6,6 +6,7 @@ use pterm_proto::reply::{Reason, Reply};
 use pterm_proto::request::{New, Read};
 use pterm_proto::{Client, ErrorCode, Line, Result, Size};
 
+use crate::attach::{Options, require_terminal};
 use crate::context::{Context, at_terminal};
 use crate::flags::{self, StartFlags, WaitFlags};
 use crate::{outcome, print};
@@ -71,6 +72,9 @@ impl Args {
         if script.is_some() && !argv.is_empty() {
             return Err(ErrorCode::Invalid.because("give a command or a program after `--`, not both"));
         }
+        if attach {
+            require_terminal()?;
+        }
         let config = context.config();
         let room = if attach { room(config.status) } else { Size::default() };
         let size = Size { cols: tmux.cols.unwrap_or(room.cols), rows: tmux.rows.unwrap_or(room.rows) };
@@ -81,8 +85,12 @@ impl Args {
         // `since` leaves the output unread, as only the name is printed.
         let wait = wait.are_given().then(|| wait.until().since(Line(1)));
         let request = New::default().name(name).start(start).if_missing(if_missing).resume(resume).wait(wait);
-        let (_, status) = create(context, &context.creator()?, request, attach).await?;
-        Ok(status)
+        let (name, status) = create(context, &context.creator()?, request, attach).await?;
+        if !attach || status != 0 {
+            return Ok(status);
+        }
+        let options = Options { session: Some(name), create: false, read_only: false, detach_others: false };
+        super::attach::show(context, &config, options).await
     }
 }
 

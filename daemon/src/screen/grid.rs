@@ -86,7 +86,7 @@ impl Grid {
             }
             grid.rows[usize::from(row)] = state;
         }
-        grid.max_style_bytes += 2 * grid.style_bytes();
+        grid.max_style_bytes += 2 * grid.cells.style_bytes();
         grid
     }
 
@@ -100,13 +100,9 @@ impl Grid {
     }
 
     pub fn forget_unused_styles(&mut self) {
-        if self.style_bytes() > self.max_style_bytes {
+        if self.cells.style_bytes() > self.max_style_bytes {
             *self = Self::from_picture(self.size, self.has_history, self.picture());
         }
-    }
-
-    pub fn style_bytes(&self) -> usize {
-        self.cells.style_bytes()
     }
 
     pub fn size(&self) -> Size {
@@ -187,16 +183,15 @@ impl Grid {
             state.wrap = Wrap::No;
         }
         let changes_nothing = is_plain && state.whole_source().is_some_and(|source| source.end <= cols.start);
-        if changes_nothing {
-            return;
-        }
         if cols == (0..self.size.cols) {
             *state = RowState { ended: state.ended, ..RowState::blank(self.has_history, blank) };
-        } else {
+        } else if !changes_nothing {
             state.source.take_if(|source| source.end > cols.start);
             (state.tinted, state.seen) = (true, None);
         }
-        self.cells.erase(row, cols, blank);
+        if !changes_nothing && !cols.is_empty() {
+            self.cells.erase(row, cols, blank);
+        }
     }
 
     pub fn erase_rows(&mut self, rows: Range<u16>, blank: &Style) {
@@ -206,7 +201,7 @@ impl Grid {
         }
         for row in rows {
             self.erase(row, 0..self.size.cols, blank);
-            *self.row_mut(row) = RowState::blank(self.has_history, blank);
+            self.row_mut(row).ended = false;
         }
     }
 

@@ -1,0 +1,120 @@
+//! One view of a session: frames come in as news, and what is fed to it goes out in order.
+
+use std::sync::Arc;
+use std::sync::atomic::{AtomicU64, AtomicUsize, Ordering};
+
+use pterm_proto::reply::Reply;
+use pterm_proto::view::{Feed, View};
+use pterm_proto::{Feeder, Result};
+use tokio::sync::{Notify, mpsc};
+
+use super::{Calls, News, Task};
+
+/// Tells a view's news from that of an earlier view of the same session.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct ViewId(u64);
+
+pub struct Viewer {
+    pub id: ViewId,
+    feeds: mpsc::UnboundedSender<Feed>,
+    shared: Arc<Shared>,
+    task: Option<Task>,
+}
+
+#[derive(Default)]
+struct Shared {
+    /// Apart from the queue, so that frames keep coming during a long paste.
+    took: Notify,
+    /// The weight of what is queued, by which the sender bounds it.
+    queued: AtomicUsize,
+}
+
+impl Calls {
+    pub fn view(&self, view: View) -> Viewer {
+        static LAST_ID: AtomicU64 = AtomicU64::new(0);
+        let id = ViewId(LAST_ID.fetch_add(1, Ordering::Relaxed));
+        let (feeds, queue) = mpsc::unbounded_channel();
+        let (calls, shared) = (self.clone(), Arc::new(Shared::default()));
+        let state = shared.clone();
+        let task = tokio::spawn(async move {
+            let outcome = calls.follow(id, view, queue, &state).await;
+            calls.tell(News::ViewEnded(id, outcome.err())).await;
+        });
+        Viewer { id, feeds, shared, task: Some(Task(task)) }
+    }
+
+    async fn follow(
+        &self,
+        id: ViewId,
+        view: View,
+        queue: mpsc::UnboundedReceiver<Feed>,
+        shared: &Shared,
+    ) -> Result<()> {
+        let mut call = self.client.call(view).await?;
+        let sending = send_feeds(call.feeder(), queue, shared);
+        let receiving = async {
+            while let Some(reply) = call.next().await? {
+                match reply {
+                    Reply::Frame(frame) => self.tell(News::Frame(id, frame)).await,
+                    Reply::Notice(notice) => self.tell(News::Notice(id, notice)).await,
+                    _ => {}
+                }
+            }
+            Ok(())
+        };
+        tokio::select! {
+            biased;
+            outcome = receiving => outcome,
+            outcome = sending => outcome,
+        }
+    }
+}
+
+async fn send_feeds(feeder: Feeder, mut queue: mpsc::UnboundedReceiver<Feed>, shared: &Shared) -> Result<()> {
+    loop {
+        let feed = tokio::select! {
+            biased;
+            () = shared.took.notified() => Feed::Took,
+            feed = queue.recv() => {
+                let Some(feed) = feed else { return Ok(()) };
+                shared.queued.fetch_sub(weight(&feed), Ordering::Relaxed);
+                feed
+            }
+        };
+        feeder.send(feed).await?;
+    }
+}
+
+fn weight(feed: &Feed) -> usize {
+    size_of::<Feed>()
+        + match feed {
+            Feed::Input(bytes) | Feed::Report(bytes) => bytes.len(),
+            _ => 0,
+        }
+}
+
+impl Viewer {
+    pub fn send(&self, feed: Feed) {
+        self.shared.queued.fetch_add(weight(&feed), Ordering::Relaxed);
+        // A view that has ended says so itself.
+        let _ = self.feeds.send(feed);
+    }
+
+    pub fn took(&self) {
+        self.shared.took.notify_one();
+    }
+
+    /// About how many bytes wait to be sent.
+    pub fn queued(&self) -> usize {
+        self.shared.queued.load(Ordering::Relaxed)
+    }
+
+    /// Ends the view once all that was fed to it is on its way. Dropping it does not wait for that.
+    pub async fn close(mut self) {
+        let task = self.task.take();
+        drop(self);
+        if let Some(mut task) = task {
+            let _ = (&mut task.0).await;
+        }
+    }
+}

@@ -1,0 +1,65 @@
+//! Keeps the list of sessions fresh, and finds out when the daemon is back or gone for good.
+
+use std::pin::pin;
+use std::time::Duration;
+
+use pterm_proto::reply::Reply;
+use pterm_proto::request::{Events, List};
+use pterm_proto::{ErrorCode, Result};
+use tokio::sync::Notify;
+use tokio::time::sleep;
+
+use super::{Calls, News, Task};
+
+/// The least time between two lists, however many events busy agents cause.
+const LIST_PAUSE: Duration = Duration::from_millis(100);
+const RETRY_PAUSE: Duration = Duration::from_secs(1);
+
+impl Calls {
+    pub fn watch(&self) -> Task {
+        let calls = self.clone();
+        Task(tokio::spawn(async move {
+            loop {
+                match calls.follow_events().await {
+                    Err(error) if error.code != ErrorCode::Interrupted => {
+                        return calls.tell(News::Gone(error)).await;
+                    }
+                    _ => sleep(RETRY_PAUSE).await,
+                }
+            }
+        }))
+    }
+
+    async fn follow_events(&self) -> Result<()> {
+        let mut events = self.client.call(Events::default()).await?;
+        let stale = Notify::new();
+        let mut listing = pin!(self.list_when(&stale));
+        loop {
+            // Events go first: they learn that the daemon was stopped before a list could start another.
+            tokio::select! {
+                biased;
+                reply = events.next() => {
+                    match reply? {
+                        Some(Reply::Ready) => self.tell(News::Connected).await,
+                        Some(_) => {}
+                        None => return Ok(()),
+                    }
+                    stale.notify_one();
+                }
+                () = &mut listing => {}
+            }
+        }
+    }
+
+    async fn list_when(&self, stale: &Notify) {
+        loop {
+            stale.notified().await;
+
+            // After a failure the connection is made anew, and that asks for a list too.
+            if let Ok(sessions) = self.client.ask(List::default().finished(true)).await {
+                self.tell(News::Sessions(sessions, Vec::new())).await;
+            }
+            sleep(LIST_PAUSE).await;
+        }
+    }
+}

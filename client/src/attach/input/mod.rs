@@ -1,0 +1,9 @@
+//! What the person's terminal sends.
+
+mod mouse;
+mod parser;
+#[cfg(test)]
+mod tests;
+
+pub use mouse::MouseAction;
+pub use parser::{Input, MouseReport, PASTE_END, PASTE_START, Parser, Reply, Stroke, character_length};

@@ -1,0 +1,282 @@
+//! Cuts what a terminal sends into keys, pastes, mouse reports and replies to our queries.
+//!
+//! Keys keep their bytes, so that they reach the program as they came. The sequences follow xterm's
+//! "Control Sequences" and the kitty keyboard protocol. The fuzzer includes this file, so it uses
+//! nothing else of this crate.
+
+use std::time::Duration;
+
+use pterm_proto::keys::{Code, Key, Modifiers};
+
+pub const PASTE_START: &[u8] = b"\x1b[200~";
+pub const PASTE_END: &[u8] = b"\x1b[201~";
+
+const ESC: u8 = 0x1b;
+/// What is longer than this and still unfinished is no sequence.
+const LONGEST: usize = 256;
+/// How the string replies to our queries begin.
+const REPLIES: [&[u8]; 5] = [b"\x1b]10;", b"\x1b]11;", b"\x1b]4;", b"\x1bP1$r", b"\x1bP0$r"];
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum Input {
+    /// Characters, none of them a control.
+    Text(Vec<u8>),
+    /// One control character or escape sequence.
+    Key(Vec<u8>),
+    PasteStart,
+    Pasted(Vec<u8>),
+    PasteEnd,
+    Mouse(MouseReport),
+    Focus(bool),
+    Reply(Reply),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct MouseReport {
+    /// The button, the modifiers and the motion flag, as xterm packs them.
+    pub code: u16,
+    pub released: bool,
+    /// From 0.
+    pub x: u16,
+    pub y: u16,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Reply {
+    Foreground([u8; 3]),
+    Background([u8; 3]),
+    Indexed(u8, [u8; 3]),
+    /// The terminal kept the RGB colour that it was given.
+    TrueColor,
+    /// The device attributes, which every terminal sends.
+    Attributes,
+    ThemeChanged,
+    /// One that says nothing of use.
+    Other,
+}
+
+#[derive(Default)]
+pub struct Parser {
+    /// The start of something whose end has not come.
+    unfinished: Vec<u8>,
+    pasting: bool,
+}
+
+impl Parser {
+    /// Takes the bytes of one read.
+    pub fn feed(&mut self, bytes: &[u8]) -> Vec<Input> {
+        // A terminal writes a sequence at once, so an escape that comes alone is the key.
+        if bytes == [ESC] && self.unfinished.is_empty() && !self.pasting {
+            return vec![Input::Key(vec![ESC])];
+        }
+        self.unfinished.extend_from_slice(bytes);
+        let (mut inputs, mut taken) = (Vec::new(), 0);
+        while let Some((input, length)) = next_input(&self.unfinished[taken..], self.pasting) {
+            self.pasting = matches!(input, Input::PasteStart | Input::Pasted(_));
+            inputs.push(input);
+            taken += length;
+        }
+        self.unfinished.drain(..taken);
+        inputs
+    }
+
+    /// How long to wait for more before [`give_up`](Self::give_up), if something is unfinished.
+    pub fn patience(&self) -> Option<Duration> {
+        match self.unfinished.len() {
+            _ if self.pasting => Some(Duration::from_secs(3)),
+            0 => None,
+            // Alt with `[`, `]`, `O` or `P` looks like this, and nothing more will come.
+            1 | 2 => Some(Duration::from_millis(25)),
+            _ => Some(Duration::from_millis(500)),
+        }
+    }
+
+    /// Passes on what is unfinished as it is, and ends a paste that lost its end.
+    pub fn give_up(&mut self) -> Vec<Input> {
+        let rest = std::mem::take(&mut self.unfinished);
+        match (std::mem::take(&mut self.pasting), rest.is_empty()) {
+            (true, _) => vec![Input::Pasted(rest), Input::PasteEnd],
+            (false, false) => vec![Input::Key(rest)],
+            (false, true) => Vec::new(),
+        }
+    }
+}
+
+/// The input at the start of `bytes` with its length, unless it is unfinished.
+fn next_input(bytes: &[u8], pasting: bool) -> Option<(Input, usize)> {
+    let key = |length: usize| Some((Input::Key(bytes.get(..length)?.to_vec()), length));
+    match *bytes {
+        [] => None,
+        _ if bytes.starts_with(PASTE_END) => Some((Input::PasteEnd, PASTE_END.len())),
+        _ if pasting => {
+            let may_end = |&at: &usize| bytes[at..].iter().zip(PASTE_END).all(|(a, b)| a == b);
+            let length = (0..bytes.len()).filter(|&at| bytes[at] == ESC).find(may_end).unwrap_or(bytes.len());
+            (length > 0).then(|| (Input::Pasted(bytes[..length].to_vec()), length))
+        }
+        [ESC] => None,
+        [ESC, ESC, ..] => key(1),
+        [ESC, b'[', b'M', ref report @ ..] => {
+            let [code, x, y] = report.first_chunk()?.map(|byte| u16::from(byte.saturating_sub(32)));
+            let (x, y) = (x.saturating_sub(1), y.saturating_sub(1));
+            Some((Input::Mouse(MouseReport { code, released: code & 0b1110_0011 == 3, x, y }), 6))
+        }
+        // The Linux console's F1 to F5.
+        [ESC, b'[', b'[', b'A'..=b'E', ..] => key(4),
+        [ESC, b'[', b'['] => None,
+        [ESC, kind @ (b'[' | b'O'), ref rest @ ..] => {
+            match rest.iter().take(LONGEST).position(|byte| !(0x20..0x40).contains(byte)) {
+                Some(end) if !(0x40..0x7f).contains(&rest[end]) => key(2 + end),
+                Some(end) => match report(&rest[..end], rest[end]).filter(|_| kind == b'[') {
+                    Some(report) => Some((report, 3 + end)),
+                    None => key(3 + end),
+                },
+                None if rest.len() >= LONGEST => key(2),
+                None => None,
+            }
+        }
+        [ESC, b']' | b'P', ref rest @ ..] => {
+            if !REPLIES.iter().any(|start| start.iter().zip(bytes).all(|(a, b)| a == b)) {
+                return key(2);
+            }
+            match rest.iter().take(LONGEST).position(u8::is_ascii_control).map(|end| rest.split_at(end)) {
+                Some((body, [0x07, ..])) => Some((Input::Reply(string_reply(body)), body.len() + 3)),
+                Some((body, [ESC, b'\\', ..])) => Some((Input::Reply(string_reply(body)), body.len() + 4)),
+                Some((_, [ESC])) => None,
+                None if rest.len() < LONGEST => None,
+                _ => key(2),
+            }
+        }
+        [ESC, ref rest @ ..] => key(1 + character_length(rest)?),
+        [first, ..] if first.is_ascii_control() => key(1),
+        _ => {
+            let mut length = 0;
+            while bytes.get(length).is_some_and(|byte| !byte.is_ascii_control())
+                && let Some(more) = character_length(&bytes[length..])
+            {
+                length += more;
+            }
+            (length > 0).then(|| (Input::Text(bytes[..length].to_vec()), length))
+        }
+    }
+}
+
+/// The length of the first character, unless it is unfinished. A byte that is not UTF-8 stands alone.
+pub fn character_length(bytes: &[u8]) -> Option<usize> {
+    let length = match bytes.first()? {
+        0xc2..0xe0 => 2,
+        0xe0..0xf0 => 3,
+        0xf0..0xf5 => 4,
+        _ => return Some(1),
+    };
+    if bytes.iter().take(length).skip(1).any(|byte| byte & 0xc0 != 0x80) {
+        return Some(1);
+    }
+    (bytes.len() >= length).then_some(length)
+}
+
+/// What a control sequence reports, unless it is a key.
+fn report(parameters: &[u8], last: u8) -> Option<Input> {
+    Some(match (parameters, last) {
+        (b"200", b'~') => Input::PasteStart,
+        (b"", b'I' | b'O') => Input::Focus(last == b'I'),
+        ([b'?', ..], b'c') => Input::Reply(Reply::Attributes),
+        (b"?997;1" | b"?997;2", b'n') => Input::Reply(Reply::ThemeChanged),
+        ([b'<', fields @ ..], b'M' | b'm') => {
+            let [code, x, y] = [0, 1, 2].map(|at| number(fields, at, 0).map_or(0, |n| n.min(9999) as u16));
+            let (x, y) = (x.saturating_sub(1), y.saturating_sub(1));
+            Input::Mouse(MouseReport { code, released: last == b'm', x, y })
+        }
+        _ => return None,
+    })
+}
+
+/// One part, between colons, of one field, between semicolons.
+fn number(parameters: &[u8], field: usize, part: usize) -> Option<u32> {
+    str::from_utf8(parameters).ok()?.split(';').nth(field)?.split(':').nth(part)?.parse().ok()
+}
+
+fn string_reply(body: &[u8]) -> Reply {
+    let body = String::from_utf8_lossy(body);
+    let reply = match body.split(';').collect::<Vec<_>>()[..] {
+        ["10", color] => rgb(color).map(Reply::Foreground),
+        ["11", color] => rgb(color).map(Reply::Background),
+        ["4", index, color] => index.parse().ok().zip(rgb(color)).map(|(at, rgb)| Reply::Indexed(at, rgb)),
+        _ => body.replace(';', ":").ends_with(":1:2:3m").then_some(Reply::TrueColor),
+    };
+    reply.unwrap_or(Reply::Other)
+}
+
+/// Reads `rgb:RRRR/GGGG/BBBB`, with one to four digits for each.
+fn rgb(color: &str) -> Option<[u8; 3]> {
+    let mut levels = color.split_once(':')?.1.split('/').map(|digits| {
+        let most = *[0xf, 0xff, 0xfff, 0xffff].get(digits.len().checked_sub(1)?)?;
+        Some(((u32::from_str_radix(digits, 16).ok()? * 255 + most / 2) / most) as u8)
+    });
+    Some([levels.next()??, levels.next()??, levels.next()??])
+}
+
+/// What the bytes of one key mean.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Stroke {
+    Press(Key),
+    Release(Key),
+    /// Shift or its like, alone.
+    Modifier,
+    Unknown,
+}
+
+impl Stroke {
+    pub fn of(bytes: &[u8]) -> Self {
+        let (modifiers, text) = match bytes {
+            [ESC, b'[' | b'O', parameters @ .., last] => {
+                return Self::of_sequence(parameters, *last).unwrap_or(Self::Unknown);
+            }
+            [ESC, text @ ..] if !text.is_empty() => (Modifiers::ALT, text),
+            text => (Modifiers::NONE, text),
+        };
+        let mut characters = str::from_utf8(text).unwrap_or_default().chars();
+        match (characters.next(), characters.next()) {
+            (Some(c), None) => Self::Press(Key::new(Code::Char(c), modifiers)),
+            _ => Self::Unknown,
+        }
+    }
+
+    fn of_sequence(parameters: &[u8], last: u8) -> Option<Self> {
+        let number = |field, part| number(parameters, field, part);
+        // The higher bits are Caps Lock, Num Lock and their like.
+        let mut modifiers = Modifiers((number(1, 0).unwrap_or(1).saturating_sub(1) & 0xf) as u8);
+        let code = match (last, number(0, 0)) {
+            (b'A'..=b'E', _) if parameters == b"[" => Code::F(last - b'A' + 1),
+            (b'A', _) | (b'u', Some(57419)) => Code::Up,
+            (b'B', _) | (b'u', Some(57420)) => Code::Down,
+            (b'C', _) | (b'u', Some(57418)) => Code::Right,
+            (b'D', _) | (b'u', Some(57417)) => Code::Left,
+            (b'H', _) | (b'~', Some(1 | 7)) => Code::Home,
+            (b'F', _) | (b'~', Some(4 | 8)) => Code::End,
+            (b'M', _) | (b'u', Some(57414)) => Code::Enter,
+            (b'P'..=b'S', _) => Code::F(last - b'P' + 1),
+            (b'Z', _) => return Some(Self::Press(Key::new(Code::Tab, Modifiers::SHIFT))),
+            (b'~', Some(2)) => Code::Insert,
+            (b'~', Some(3)) => Code::Delete,
+            (b'~', Some(5)) => Code::PageUp,
+            (b'~', Some(6)) => Code::PageDown,
+            (b'~', Some(n @ 11..=15)) => Code::F(n as u8 - 10),
+            (b'~', Some(n @ 17..=21)) => Code::F(n as u8 - 11),
+            (b'~', Some(n @ 23..=24)) => Code::F(n as u8 - 12),
+            (b'~', Some(27)) => Code::Char(char::from_u32(number(2, 0)?)?),
+            (b'u', Some(57358..=57360 | 57441..=57454)) => return Some(Self::Modifier),
+            (b'u', Some(plain)) => {
+                let shifted = number(0, 1).or(number(2, 0)).filter(|_| modifiers.contains(Modifiers::SHIFT));
+                // On a Cyrillic layout, Ctrl with the key in the place of `b` is still Ctrl-b.
+                let latin = number(0, 2).filter(|_| plain > 0x7f);
+                if shifted.is_some() && latin.is_none() {
+                    modifiers = modifiers.without(Modifiers::SHIFT);
+                }
+                Code::Char(char::from_u32(latin.or(shifted).unwrap_or(plain))?)
+            }
+            _ => return None,
+        };
+        let key = Key::new(code, modifiers);
+        Some(if number(1, 1) == Some(3) { Self::Release(key) } else { Self::Press(key) })
+    }
+}

@@ -1,0 +1,173 @@
+//! Bytes against what they mean, however they are cut into reads.
+
+use pterm_proto::keys::Key;
+use pterm_proto::view::{Modes, Mouse, MouseEncoding};
+
+use super::*;
+use crate::attach::geometry::Point;
+
+fn parse(bytes: &str) -> Vec<Input> {
+    Parser::default().feed(bytes.as_bytes())
+}
+
+fn key(name: &str) -> Key {
+    name.parse().unwrap()
+}
+
+#[test]
+fn a_lone_escape_needs_no_wait() {
+    let mut parser = Parser::default();
+    assert_eq!(parser.feed(b"\x1b"), [Input::Key(vec![0x1b])]);
+    assert_eq!(parser.patience(), None);
+}
+
+#[test]
+fn alt_with_a_bracket_is_a_key_once_nothing_follows() {
+    let mut parser = Parser::default();
+    assert_eq!(parser.feed(b"\x1b]"), []);
+    assert_eq!(parser.give_up(), [Input::Key(b"\x1b]".into())]);
+    assert_eq!(parse("\x1b]x"), [Input::Key(b"\x1b]".into()), Input::Text(b"x".into())]);
+}
+
+#[test]
+fn nothing_in_a_paste_is_a_key() {
+    let pasted = Input::Pasted(b"\x02d\x1b[<0;1;1M".into());
+    assert_eq!(parse("\x1b[200~\x02d\x1b[<0;1;1M\x1b[201~"), [Input::PasteStart, pasted, Input::PasteEnd]);
+}
+
+#[test]
+fn a_paste_that_lost_its_end_does_not_hold_the_keyboard() {
+    let mut parser = Parser::default();
+    parser.feed(b"\x1b[200~text");
+    assert!(parser.patience().is_some());
+    assert_eq!(parser.give_up().last(), Some(&Input::PasteEnd));
+    assert_eq!(parser.feed(b"\x02"), [Input::Key(vec![2])]);
+}
+
+#[test]
+fn replies_are_told_from_keys() {
+    let replies = [
+        ("\x1b]11;rgb:ffff/8080/0000\x07", Reply::Background([255, 128, 0])),
+        ("\x1b]10;rgba:f/8/0/f\x1b\\", Reply::Foreground([255, 136, 0])),
+        ("\x1b]4;12;rgb:01/02/03\x1b\\", Reply::Indexed(12, [1, 2, 3])),
+        ("\x1bP1$r0;48:2::1:2:3m\x1b\\", Reply::TrueColor),
+        ("\x1bP0$r\x1b\\", Reply::Other),
+        ("\x1b[?62;22c", Reply::Attributes),
+        ("\x1b[?997;2n", Reply::ThemeChanged),
+    ];
+    for (bytes, reply) in replies {
+        assert_eq!(parse(bytes), [Input::Reply(reply)], "{bytes:?}");
+    }
+}
+
+#[test]
+fn the_prefix_is_known_in_every_encoding() {
+    for bytes in ["\x02", "\x1b[98;5u", "\x1b[27;5;98~", "\x1b[98;133:1u", "\x1b[1080::98;5u"] {
+        assert_eq!(Stroke::of(bytes.as_bytes()), Stroke::Press(key("C-b")), "{bytes:?}");
+    }
+    assert_eq!(Stroke::of(b"\x1b[98;5:3u"), Stroke::Release(key("C-b")));
+    assert_eq!(Stroke::of(b"\x1b[57441;2u"), Stroke::Modifier);
+    assert_eq!(Stroke::of(b"\x1b[50:34;2u"), Stroke::Press(key("\"")));
+}
+
+#[test]
+fn a_key_reads_back_from_what_a_terminal_sends_for_it() {
+    let plain = Modes::default();
+    let names = ["d", "%", "é", "C-a", "M-x", "Enter", "Esc", "S-Tab", "Up", "C-Left", "PageUp", "F3", "F11"];
+    for modes in [
+        plain,
+        plain.cursor_keys(true),
+        plain.modify_other_keys(2),
+        plain.kitty_keys(9),
+        plain.kitty_keys(31),
+    ] {
+        for name in names {
+            assert_eq!(Stroke::of(&key(name).encode(&modes)), Stroke::Press(key(name)), "{name} {modes:?}");
+        }
+    }
+}
+
+#[test]
+fn a_program_hears_of_the_mouse_only_as_it_asked() {
+    let hears = |report: &str, mouse, encoding| {
+        let [Input::Mouse(report)] = parse(report)[..] else { panic!("{report:?} is no mouse report") };
+        let modes = Modes::default().mouse(mouse).mouse_encoding(encoding);
+        report
+            .encode(Point { x: report.x - 1, y: report.y }, &modes)
+            .map(|bytes| String::from_utf8(bytes).unwrap())
+    };
+    assert_eq!(hears("\x1b[<0;5;3m", Mouse::Click, MouseEncoding::Sgr).unwrap(), "\x1b[<0;4;3m");
+    assert_eq!(hears("\x1b[<0;5;3m", Mouse::Click, MouseEncoding::Bytes).unwrap(), "\x1b[M#$#");
+    assert_eq!(hears("\x1b[M %#", Mouse::Press, MouseEncoding::Sgr).unwrap(), "\x1b[<0;4;3M");
+    assert_eq!(hears("\x1b[<0;202;3M", Mouse::Click, MouseEncoding::Utf8).unwrap(), "\x1b[M é#");
+    assert_eq!(hears("\x1b[<0;300;3M", Mouse::Click, MouseEncoding::Bytes), None);
+    assert_eq!(hears("\x1b[<32;5;3M", Mouse::Click, MouseEncoding::Sgr), None);
+    assert_eq!(hears("\x1b[<35;5;3M", Mouse::Drag, MouseEncoding::Sgr), None);
+}
+
+/// The inputs of `reads`, with runs of text joined.
+fn joined<'a>(reads: impl Iterator<Item = &'a [u8]>) -> Vec<Input> {
+    let (mut parser, mut all) = (Parser::default(), Vec::new());
+    let mut inputs: Vec<Input> = reads.flat_map(|read| parser.feed(read)).collect();
+    inputs.extend(parser.give_up());
+    for input in inputs {
+        match (all.last_mut(), input) {
+            (Some(Input::Text(run)), Input::Text(more)) | (Some(Input::Pasted(run)), Input::Pasted(more)) => {
+                run.extend(more)
+            }
+            (_, input) => all.push(input),
+        }
+    }
+    all
+}
+
+#[test]
+fn how_input_is_cut_into_reads_changes_nothing() {
+    const PIECES: [&str; 14] = [
+        "a",
+        "漢",
+        "\x02",
+        "\x1b",
+        "[",
+        "\x1b[A",
+        "\x1b[200~",
+        "\x1b[201~",
+        "\x1b[<0;10;5M",
+        "\x1b]11;rgb:1/2/3",
+        "\x1b\\",
+        "\x1bP1$r",
+        "\x1b[M",
+        "1;",
+    ];
+    let mut random = fastrand::Rng::with_seed(1);
+    for _ in 0..2000 {
+        let bytes: String = (0..random.usize(..12)).map(|_| PIECES[random.usize(..PIECES.len())]).collect();
+        let mut reads = Vec::new();
+        let mut rest = bytes.as_bytes();
+        while !rest.is_empty() {
+            // An escape that is read alone is the key, by design.
+            let least = if rest[0] == 0x1b { 2 } else { 1 };
+            let (read, after) = rest.split_at(random.usize(least..6).min(rest.len()));
+            reads.push(read);
+            rest = after;
+        }
+        assert_eq!(joined(reads.into_iter()), joined([bytes.as_bytes()].into_iter()), "{bytes:?}");
+    }
+}
+
+#[test]
+fn bytes_that_report_nothing_pass_unchanged() {
+    const BYTES: &[u8] = b"\x1b\x1b\x1b[[]P;15~uA \x02\x7f\xc3\xa9\xe6\xff";
+    let mut random = fastrand::Rng::with_seed(2);
+    for _ in 0..2000 {
+        let bytes: Vec<u8> = (0..random.usize(..30)).map(|_| BYTES[random.usize(..BYTES.len())]).collect();
+        let passed = joined(bytes.chunks(random.usize(1..9))).into_iter().flat_map(|input| match input {
+            Input::Text(bytes) | Input::Key(bytes) => {
+                Stroke::of(&bytes);
+                bytes
+            }
+            other => panic!("{bytes:?} gave {other:?}"),
+        });
+        assert_eq!(passed.collect::<Vec<u8>>(), bytes);
+    }
+}

@@ -1,0 +1,109 @@
+//! All sessions as the daemon last listed them: which have numbers, and which need a person.
+
+use std::collections::HashMap;
+use std::time::Duration;
+
+use pterm_proto::layout::Layout;
+use pterm_proto::reply::{EndedBy, Session, State};
+use pterm_proto::{SessionId, Timestamp};
+
+/// A session that finished longer than this before the person came is no news to them.
+const OLD_NEWS: Duration = Duration::from_secs(60 * 60);
+
+/// Why a session needs a person, the most pressing first.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Need {
+    Attention,
+    Waiting,
+    Failed,
+}
+
+pub struct Roster {
+    /// Oldest first.
+    pub sessions: Vec<Session>,
+    layouts: Vec<Layout>,
+    /// Each session's last activity as of when the person last saw it.
+    seen: HashMap<SessionId, Timestamp>,
+    came: Timestamp,
+}
+
+impl Roster {
+    pub fn new() -> Self {
+        Self { sessions: Vec::new(), layouts: Vec::new(), seen: HashMap::new(), came: Timestamp::now() }
+    }
+
+    pub fn replace(&mut self, sessions: Vec<Session>, layouts: Vec<Layout>) {
+        self.seen.retain(|id, _| sessions.iter().any(|session| session.id == *id));
+        (self.sessions, self.layouts) = (sessions, layouts);
+    }
+
+    /// Takes in a session that an answer described, ahead of the next list.
+    pub fn update(&mut self, session: Session) {
+        match self.sessions.iter_mut().find(|known| known.id == session.id) {
+            Some(known) => *known = session,
+            None => self.sessions.push(session),
+        }
+    }
+
+    /// Takes in the layout on the screen, of which no event tells.
+    pub fn showing(&mut self, layout: &Layout) {
+        for id in layout.panes() {
+            self.layouts.iter_mut().for_each(|known| known.remove(id));
+            if let Some(session) = self.get(id) {
+                self.seen.insert(id, session.last_active_at);
+            }
+        }
+        self.layouts.retain(|known| known.panes().count() > 1);
+        self.layouts.push(layout.clone());
+    }
+
+    pub fn get(&self, id: SessionId) -> Option<&Session> {
+        self.sessions.iter().find(|session| session.id == id)
+    }
+
+    pub fn name(&self, id: SessionId) -> String {
+        self.get(id).map_or_else(|| id.to_string(), |session| session.name.clone())
+    }
+
+    /// The stops of `n`, `p` and the numbers: a person's live sessions, a split counting once.
+    pub fn stops(&self) -> Vec<Layout> {
+        let mut stops: Vec<Layout> = Vec::new();
+        for session in self.sessions.iter().filter(|session| session.personal && !session.state.is_finished())
+        {
+            match self.layouts.iter().find(|layout| layout.contains(session.id)) {
+                Some(layout) if stops.contains(layout) => {}
+                Some(layout) => stops.push(layout.clone()),
+                None => stops.push(Layout::single(session.id)),
+            }
+        }
+        stops
+    }
+
+    pub fn need(&self, session: &Session) -> Option<Need> {
+        let finished = session.state.is_finished();
+        let is_news = self.seen.get(&session.id).is_none_or(|seen| *seen < session.last_active_at)
+            && !(finished && self.came - session.last_active_at > OLD_NEWS);
+        match session.state {
+            _ if session.attention && !finished => Some(Need::Attention),
+            State::Waiting => Some(Need::Waiting),
+            State::Idle | State::Exited if session.failed && is_news => Some(Need::Failed),
+            _ => None,
+        }
+    }
+}
+
+/// How a finished session ended, as the rest of a sentence that begins with its name.
+pub fn ending(session: &Session) -> String {
+    match (session.state, session.ended_by, session.signal, session.exit_code) {
+        (State::Lost, ..) => "was lost when the machine went down".into(),
+        (_, Some(EndedBy::Deadline), ..) => "was killed at its deadline".into(),
+        (_, Some(EndedBy::Idle), ..) => "was killed for being idle".into(),
+        (State::Killed, ..) => "was killed".into(),
+        (_, _, Some(signal), _) => match nix::sys::signal::Signal::try_from(signal) {
+            Ok(name) => format!("died of {name}"),
+            Err(_) => format!("died of signal {signal}"),
+        },
+        (.., Some(status @ 1..)) => format!("exited with status {status}"),
+        _ => "exited".into(),
+    }
+}

@@ -1,0 +1,168 @@
+//! The lines of a history that are at hand, and walking over their rows.
+//!
+//! History can be far larger than memory, so whatever needs a line that is not here fails with a
+//! [`Want`], changes nothing, and is tried again once the daemon has answered.
+
+use std::collections::BTreeMap;
+
+use pterm_proto::Line;
+use pterm_proto::view::{Find, Lines, Page, Row};
+use regex::Regex;
+
+use super::text::Text;
+
+/// How many lines to fetch on each side of one that is needed.
+const REACH: u32 = 300;
+/// How much may be fetched before what is out of sight is dropped.
+const MOST_WEIGHT: usize = 16 << 20;
+
+/// What must be asked of the daemon before a step can be taken.
+#[derive(Debug)]
+pub enum Want {
+    Lines(Lines),
+    Find(Find),
+}
+
+/// A row of a wrapped line.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Place {
+    pub line: Line,
+    pub row: usize,
+}
+
+/// A character, by its byte offset in a line.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Spot {
+    pub line: Line,
+    pub at: usize,
+}
+
+pub struct Book {
+    pub first: Line,
+    pub last: Line,
+    /// From here on the lines are a copy of the screen, which the program may since have redrawn.
+    frozen: Line,
+    lines: BTreeMap<Line, Text>,
+    width: u16,
+    fetched_weight: usize,
+    /// How many lines before a needed one to fetch: none once they proved too long to share a page with it.
+    lead: u64,
+    /// The daemon's answers to the searches of the present step.
+    found: Vec<(Find, Option<Line>)>,
+}
+
+impl Book {
+    /// `screen` holds the lines from `frozen` on, and at least one.
+    pub fn new(page: Page, frozen: Line, screen: Vec<Row>, width: u16) -> Self {
+        let older = (page.from.0..frozen.0).zip(page.lines);
+        let last = frozen + (screen.len() as u64).saturating_sub(1);
+        let lines = older.chain((frozen.0..).zip(screen)).map(|(n, row)| (Line(n), Text::new(row, width)));
+        let (first, lines) = (page.first.min(frozen), lines.collect());
+        Self { first, last, frozen, lines, width, fetched_weight: 0, lead: REACH.into(), found: Vec::new() }
+    }
+
+    pub fn text(&self, line: Line) -> Result<&Text, Want> {
+        self.lines.get(&line).ok_or_else(|| {
+            let from = (line - self.lead).max(self.first).min(line);
+            Want::Lines(Lines::default().from(from).count(2 * REACH))
+        })
+    }
+
+    pub fn take_page(&mut self, asked: &Lines, page: Page) {
+        let asked_from = asked.from.unwrap_or(page.from);
+        let end = page.from + page.lines.len() as u64;
+        // What is gone from history reads as blank until the view has moved off it.
+        let kept_from = if page.lines.is_empty() { self.frozen } else { page.from };
+        let gone = (asked_from.0..kept_from.0).take(asked.count as usize).map(|n| (n, Row::default()));
+        for (number, row) in gone.chain((page.from.0..).zip(page.lines)).filter(|(n, _)| *n < self.frozen.0) {
+            let text = Text::new(row, self.width);
+            self.fetched_weight += text.weight();
+            self.lines.entry(Line(number)).or_insert(text);
+        }
+        self.first = self.first.max(page.first).min(self.frozen);
+        if end < self.frozen && end - asked_from <= self.lead {
+            self.lead = 0;
+        }
+    }
+
+    pub fn take_found(&mut self, asked: Find, line: Option<Line>) {
+        self.found.push((asked, line));
+    }
+
+    /// Ends a step. Lines further than `margin` from all of `kept` may go.
+    pub fn tidy(&mut self, kept: [Line; 2], margin: u16) {
+        self.found.clear();
+        if self.fetched_weight > MOST_WEIGHT {
+            let is_near = |line: Line| kept.iter().any(|kept| kept.0.abs_diff(line.0) <= margin.into());
+            self.lines.retain(|&line, _| line >= self.frozen || is_near(line));
+            self.fetched_weight = 0;
+        }
+    }
+
+    pub fn width(&self) -> u16 {
+        self.width
+    }
+
+    pub fn rewrap(&mut self, width: u16) {
+        self.width = width;
+        self.lines.values_mut().for_each(|text| text.wrap(width));
+    }
+
+    pub fn place_of(&self, spot: Spot) -> Result<Place, Want> {
+        Ok(Place { line: spot.line, row: self.text(spot.line)?.row_of(spot.at) })
+    }
+
+    pub fn spot_at(&self, place: Place, column: u16) -> Result<Spot, Want> {
+        Ok(Spot { line: place.line, at: self.text(place.line)?.at_column(place.row, column) })
+    }
+
+    /// The row that is `rows` below `place`, or as far as there are any.
+    pub fn walk(&self, mut place: Place, rows: i32) -> Result<Place, Want> {
+        place.row = place.row.min(self.text(place.line)?.last_row());
+        for _ in 0..rows.unsigned_abs() {
+            let Place { line, row } = place;
+            place = match rows > 0 {
+                true if row < self.text(line)?.last_row() => Place { line, row: row + 1 },
+                true if line < self.last => Place { line: line + 1, row: 0 },
+                false if row > 0 => Place { line, row: row - 1 },
+                false if line > self.first => Place { line: line - 1, row: self.text(line - 1)?.last_row() },
+                _ => break,
+            };
+        }
+        self.text(place.line).map(|_| place)
+    }
+
+    /// The rows from `top` down, at most `height` of them.
+    pub fn window(&self, top: Place, height: u16) -> Result<Vec<Place>, Want> {
+        let mut rows = vec![self.walk(top, 0)?];
+        while rows.len() < usize::from(height) {
+            let row = rows[rows.len() - 1];
+            match self.walk(row, 1)? {
+                next if next == row => break,
+                next => rows.push(next),
+            }
+        }
+        Ok(rows)
+    }
+
+    /// The nearest line from `from` on that matches, or that holds a prompt where there is no pattern.
+    pub fn find(&self, pattern: Option<&Regex>, from: Line, backward: bool) -> Result<Option<Line>, Want> {
+        let ask = |from: Line| {
+            let pattern = pattern.map(|pattern| pattern.as_str().to_owned());
+            let find = Find::default().pattern(pattern).from(from).backward(backward);
+            self.found.iter().find(|(asked, _)| *asked == find).map(|(_, line)| *line).ok_or(Want::Find(find))
+        };
+        let Some(pattern) = pattern else { return Ok(ask(from)?.filter(|line| *line <= self.last)) };
+        let on_screen = self.lines.range(self.frozen..).filter(|(_, text)| pattern.is_match(&text.text));
+        let mut on_screen = on_screen.map(|(line, _)| *line);
+        if backward {
+            match on_screen.rfind(|line| *line <= from) {
+                None if self.frozen > self.first => ask(from.min(self.frozen - 1)),
+                found => Ok(found),
+            }
+        } else {
+            let older = if from < self.frozen { ask(from)?.filter(|line| *line < self.frozen) } else { None };
+            Ok(older.or_else(|| on_screen.find(|line| *line >= from)))
+        }
+    }
+}

@@ -1,0 +1,197 @@
+//! A grid of cells on which panes and pterm's own furniture are composed.
+
+use pterm_proto::Size;
+use pterm_proto::view::Style;
+use unicode_width::UnicodeWidthChar;
+
+use crate::attach::geometry::Rect;
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Cell {
+    pub base: char,
+    /// The code points of no width that follow it.
+    pub marks: Option<Box<str>>,
+    /// 0 for a cell that a wide character to its left covers.
+    pub width: u8,
+    pub style: Style,
+}
+
+impl Cell {
+    pub fn blank(style: Style) -> Self {
+        Self { base: ' ', marks: None, width: 1, style }
+    }
+}
+
+/// The columns that a code point takes, by the same rule as in the daemon.
+pub fn char_width(c: char) -> u16 {
+    c.width().unwrap_or(0) as u16
+}
+
+pub fn text_width(text: &str) -> u16 {
+    text.chars().fold(0, |width, c| width.saturating_add(char_width(c)))
+}
+
+pub struct Canvas {
+    pub rows: Vec<Vec<Cell>>,
+    /// The rows that were drawn on since the last paint.
+    pub touched: Vec<bool>,
+    size: Size,
+}
+
+impl Canvas {
+    pub fn new(size: Size) -> Self {
+        let row = vec![Cell::blank(Style::default()); size.cols.into()];
+        Self { rows: vec![row; size.rows.into()], touched: vec![true; size.rows.into()], size }
+    }
+
+    pub fn size(&self) -> Size {
+        self.size
+    }
+
+    pub fn area(&self) -> Rect {
+        Rect { x: 0, y: 0, width: self.size.cols, height: self.size.rows }
+    }
+
+    pub fn fill(&mut self, area: Rect, style: &Style) {
+        for y in area.y..area.bottom().min(self.size.rows) {
+            self.erase(y, area.x, area.right(), style);
+        }
+    }
+
+    /// Writes along the top row of `area`, and leaves out what does not fit.
+    pub fn pen(&mut self, area: Rect) -> Pen<'_> {
+        let fits = area.height > 0 && area.y < self.size.rows;
+        let right = if fits { area.right().min(self.size.cols) } else { 0 };
+        Pen { canvas: self, y: area.y, x: area.x.into(), left: area.x, right, last: None }
+    }
+
+    /// Blanks the columns `from..to`, and the rest of any wide character that they cut.
+    fn erase(&mut self, y: u16, from: u16, to: u16, style: &Style) {
+        let row = &mut self.rows[usize::from(y)];
+        let (from, to) = (usize::from(from), usize::from(to).min(row.len()));
+        if from >= to {
+            return;
+        }
+        let start = row[..=from].iter().rposition(|cell| cell.width > 0).unwrap_or(0);
+        let end = to + row[to..].iter().take_while(|cell| cell.width == 0).count();
+        for x in (start..from).chain(to..end) {
+            row[x] = Cell::blank(std::mem::take(&mut row[x].style));
+        }
+        row[from..to].fill(Cell::blank(style.clone()));
+        self.touched[usize::from(y)] = true;
+    }
+}
+
+pub struct Pen<'a> {
+    canvas: &'a mut Canvas,
+    y: u16,
+    /// Left of `left` while it passes over text that is cropped.
+    x: i32,
+    left: u16,
+    right: u16,
+    /// The cell that a combining mark would join.
+    last: Option<u16>,
+}
+
+impl Pen<'_> {
+    /// Leaves out the first `columns` of what is written.
+    pub fn crop(mut self, columns: u16) -> Self {
+        self.x -= i32::from(columns);
+        self
+    }
+
+    /// The column of the next character.
+    pub fn x(&self) -> u16 {
+        self.x.clamp(0, self.right.into()) as u16
+    }
+
+    /// How many columns are left.
+    pub fn room(&self) -> u16 {
+        self.right - self.x()
+    }
+
+    /// Control characters are dropped here, so that none can reach the terminal as text.
+    pub fn text(&mut self, text: &str, style: &Style) -> &mut Self {
+        for c in text.chars().filter(|c| !c.is_control()) {
+            match char_width(c) {
+                0 => self.mark(c),
+                width => self.put(c, width, style),
+            }
+        }
+        self
+    }
+
+    /// Writes `text` in exactly `width` columns: padded, or cut short with an ellipsis.
+    pub fn column(&mut self, text: &str, width: u16, style: &Style) -> &mut Self {
+        let width = width.min(self.room());
+        let text = shorten(text, width);
+        self.text(&text, style).text(&" ".repeat((width - text_width(&text)).into()), style)
+    }
+
+    fn put(&mut self, base: char, width: u16, style: &Style) {
+        let (from, to) = (self.x, self.x.saturating_add(width.into()));
+        let [start, end] = [from, to].map(|x| x.max(self.left.into()).min(self.right.into()) as u16);
+        (self.x, self.last) = (to, None);
+        if start == end {
+            return;
+        }
+        self.canvas.erase(self.y, start, end, style);
+        if end - start == width {
+            let cells = &mut self.canvas.rows[usize::from(self.y)][start.into()..end.into()];
+            cells.iter_mut().for_each(|cell| cell.width = 0);
+            (cells[0].base, cells[0].width) = (base, width as u8);
+            self.last = Some(start);
+        }
+    }
+
+    fn mark(&mut self, mark: char) {
+        const MOST_BYTES: usize = 64;
+        let Some(x) = self.last else { return };
+        let cell = &mut self.canvas.rows[usize::from(self.y)][usize::from(x)];
+        let mut marks = cell.marks.take().map(String::from).unwrap_or_default();
+        if marks.len() < MOST_BYTES {
+            marks.push(mark);
+        }
+        cell.marks = Some(marks.into());
+    }
+}
+
+/// `text`, cut short with an ellipsis where it is wider than `width`.
+pub fn shorten(text: &str, width: u16) -> String {
+    if text_width(text) <= width {
+        return text.into();
+    }
+    let mut used = 0;
+    let kept = text.chars().take_while(|&c| {
+        used += char_width(c);
+        used < width
+    });
+    kept.chain((width > 0).then_some('…')).collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn shown(canvas: &Canvas) -> String {
+        canvas.rows[0].iter().filter(|cell| cell.width > 0).map(|cell| cell.base).collect()
+    }
+
+    #[test]
+    fn no_half_of_a_wide_character_is_left() {
+        let (mut canvas, plain) = (Canvas::new(Size { cols: 6, rows: 1 }), Style::default());
+        let area = canvas.area();
+        canvas.pen(area).crop(1).text("漢字漢字", &plain);
+        assert_eq!(shown(&canvas), " 字漢 ");
+        canvas.pen(Rect { x: 2, width: 2, ..area }).text("abc", &plain);
+        assert_eq!(shown(&canvas), "  ab  ");
+    }
+
+    #[test]
+    fn a_column_is_padded_or_cut_to_its_width() {
+        let (mut canvas, plain) = (Canvas::new(Size { cols: 9, rows: 1 }), Style::default());
+        let area = canvas.area();
+        canvas.pen(area).column("a\x1b", 3, &plain).column("漢字漢", 4, &plain).text("|", &plain);
+        assert_eq!(shown(&canvas), "a  漢… | ");
+    }
+}

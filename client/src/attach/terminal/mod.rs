@@ -1,0 +1,131 @@
+//! The person's terminal: what is drawn on it, asked of it and passed on to it.
+
+mod canvas;
+mod color;
+mod painter;
+mod tty;
+
+use std::io;
+
+use base64::Engine;
+use base64::prelude::BASE64_STANDARD;
+pub use canvas::{Canvas, Pen, char_width, shorten, text_width};
+pub use color::Depth;
+use painter::Painter;
+pub use painter::Trim;
+use pterm_proto::text::printable;
+use pterm_proto::view::Palette;
+pub use tty::{Tty, require_terminal, size};
+
+use super::input::Reply;
+
+/// What reaches the person other than as cells.
+pub enum Effect {
+    Bell,
+    Notification { title: String, body: String },
+    Copy(String),
+}
+
+pub struct Terminal {
+    pub tty: Tty,
+    pub canvas: Canvas,
+    painter: Painter,
+    palette: Palette,
+    /// Whether replies are still on their way.
+    asking: bool,
+}
+
+impl Terminal {
+    pub fn take() -> io::Result<Self> {
+        let painter = Painter::new(Depth::of(&variable("TERM"), &variable("COLORTERM")));
+        let (tty, canvas) = (Tty::take()?, Canvas::new(size()));
+        let mut terminal = Self { tty, canvas, painter, palette: Palette::default(), asking: false };
+        terminal.ask()?;
+        Ok(terminal)
+    }
+
+    pub fn depth(&self) -> Depth {
+        self.painter.depth()
+    }
+
+    pub fn is_asking(&self) -> bool {
+        self.asking
+    }
+
+    /// Takes a reply, and returns the terminal's colours once all have come.
+    pub fn learn(&mut self, reply: Reply) -> io::Result<Option<&Palette>> {
+        match reply {
+            Reply::Foreground(color) => self.palette.foreground = Some(color),
+            Reply::Background(color) => self.palette.background = Some(color),
+            Reply::Indexed(index, color) => {
+                self.palette.indexed.retain(|(known, _)| *known != index);
+                self.palette.indexed.push((index, color));
+            }
+            Reply::TrueColor => self.painter.set_depth(Depth::True),
+            Reply::ThemeChanged if !self.asking => self.ask()?,
+            Reply::Attributes => self.asking = false,
+            Reply::ThemeChanged | Reply::Other => {}
+        }
+        Ok((reply == Reply::Attributes).then_some(&self.palette))
+    }
+
+    /// Starts again from a blank canvas of the terminal's present size.
+    pub fn measure(&mut self) {
+        self.canvas = Canvas::new(size());
+        self.painter.forget();
+    }
+
+    /// Sets the terminal up again after this process was stopped, which with `stop_first` it is now.
+    pub fn resume(&mut self, stop_first: bool) -> io::Result<()> {
+        if stop_first {
+            self.tty.suspend()?;
+        }
+        self.painter = Painter::new(self.depth());
+        self.measure();
+        self.tty.retake()
+    }
+
+    pub fn paint(&mut self, trim: &Trim) -> io::Result<()> {
+        self.tty.write(self.painter.paint(&mut self.canvas, trim))
+    }
+
+    pub fn pass_on(&mut self, effect: Effect) -> io::Result<()> {
+        self.tty.write(&match effect {
+            Effect::Bell => "\x07".into(),
+            Effect::Copy(text) => format!("\x1b]52;c;{}\x07", BASE64_STANDARD.encode(text)),
+            Effect::Notification { title, body } => notification(&printable(&title), &printable(&body)),
+        })
+    }
+
+    /// Asks for the colours. Nothing waits for the replies, and the last one comes from any terminal.
+    fn ask(&mut self) -> io::Result<()> {
+        // These print a query that they do not know.
+        if self.depth() == Depth::Mono || variable("TERM").starts_with("linux") {
+            return Ok(());
+        }
+        let mut queries = String::from("\x1b]10;?\x1b\\\x1b]11;?\x1b\\");
+        queries.extend((0..16).map(|index| format!("\x1b]4;{index};?\x1b\\")));
+        if self.depth() == Depth::Indexed {
+            // ssh does not pass COLORTERM on, so see whether an RGB colour reads back.
+            queries.push_str("\x1b[0;48;2;1;2;3m\x1bP$qm\x1b\\\x1b[0m");
+        }
+        self.asking = true;
+        self.painter.forget();
+        self.tty.write(&(queries + "\x1b[c"))
+    }
+}
+
+fn variable(name: &str) -> String {
+    std::env::var(name).unwrap_or_default()
+}
+
+/// OSC 777 has a title, which OSC 9 lacks; iTerm2 knows only the latter.
+fn notification(title: &str, body: &str) -> String {
+    if !title.is_empty() && variable("LC_TERMINAL") != "iTerm2" {
+        return format!("\x1b]777;notify;{};{body}\x07", title.replace(';', ","));
+    }
+    let text = if title.is_empty() { body.into() } else { format!("{title}: {body}") };
+    // After a number, OSC 9 is one of ConEmu's commands.
+    let gap = if text.starts_with(|c: char| c.is_ascii_digit()) { " " } else { "" };
+    format!("\x1b]9;{gap}{text}\x07")
+}

@@ -1,0 +1,258 @@
+//! The person's terminal as a device: taken over, read and written without blocking, and given back.
+
+use std::io::{self, IsTerminal};
+use std::os::fd::{AsFd, BorrowedFd, OwnedFd};
+use std::sync::{Mutex, Once, PoisonError};
+
+use crossterm::terminal::{disable_raw_mode, enable_raw_mode};
+use pterm_proto::{ErrorCode, Result, Size};
+use rustix::event::{PollFd, PollFlags, Timespec, poll};
+use rustix::fs::{Mode, OFlags, fcntl_getfl, fcntl_setfl, open};
+use rustix::io::Errno;
+use rustix::stdio::{stdin, stdout};
+use rustix::termios::{tcgetwinsize, ttyname};
+use tokio::io::Interest;
+use tokio::io::unix::AsyncFd;
+
+/// Saves the title, then: the alternate screen, a level of kitty key flags of our own, no autowrap (a
+/// glyph that is wider than we think must not scroll the screen), and word of a change of theme.
+const ENTER: &str = "\x1b[22;0t\x1b[?1049h\x1b[>0u\x1b[?7l\x1b[?2031h";
+
+/// Undoes every mode that may have been set, since a panic cannot tell which were. The terminator at
+/// its start ends a string that was only partly written.
+const LEAVE: &str = concat!(
+    "\x1b\\\x1b[?2026l\x1b[0m\x1b]8;;\x1b\\",
+    "\x1b[?9l\x1b[?1000l\x1b[?1002l\x1b[?1003l\x1b[?1006l\x1b[?1004l\x1b[?2004l\x1b[?2031l",
+    "\x1b[?1l\x1b>\x1b[>4;0m\x1b[<u\x1b[0 q\x1b[?25h\x1b[?7h",
+    "\x1b[H\x1b[2J\x1b[?1049l\x1b[23;0t",
+);
+
+/// How long a terminal that takes no output may hold up the exit.
+const LAST_WRITE: Timespec = Timespec { tv_sec: 2, tv_nsec: 0 };
+
+/// The terminal while it is ours, with the flags that it had. The panic hook has no other way to it.
+static TAKEN: Mutex<Option<(OwnedFd, OFlags)>> = Mutex::new(None);
+
+/// Fails unless a person's terminal is at standard input and output.
+pub fn require_terminal() -> Result<()> {
+    if !(io::stdin().is_terminal() && io::stdout().is_terminal()) {
+        return Err(ErrorCode::Invalid.because(
+            "attach needs a terminal: from a script use `pterm send` and `pterm read`, and give ssh `-t`",
+        ));
+    }
+    if std::env::var_os("TERM").is_some_and(|term| term == "dumb") {
+        return Err(ErrorCode::Invalid.because(
+            "attach needs a terminal that can move its cursor, and TERM is \"dumb\": try `pterm read --follow`",
+        ));
+    }
+    Ok(())
+}
+
+/// The terminal's size. A serial line has none, and counts as 80x24.
+pub fn size() -> Size {
+    match tcgetwinsize(stdout()) {
+        Ok(size) if size.ws_col > 0 && size.ws_row > 0 => {
+            Size { cols: size.ws_col.min(Size::MAX.cols), rows: size.ws_row.min(Size::MAX.rows) }
+        }
+        _ => Size { cols: 80, rows: 24 },
+    }
+}
+
+/// The terminal in raw mode. Dropping it gives the terminal back as it was.
+pub struct Tty {
+    reader: AsyncFd<OwnedFd>,
+    /// Registered only while the terminal is behind: otherwise each of its reads would wake us.
+    writer: Option<AsyncFd<OwnedFd>>,
+    unwritten: Vec<u8>,
+}
+
+impl Tty {
+    pub fn take() -> io::Result<Self> {
+        static HOOK: Once = Once::new();
+        HOOK.call_once(|| {
+            let report = std::panic::take_hook();
+            std::panic::set_hook(Box::new(move |panic| {
+                let was_taken = give_back();
+                report(panic);
+                if was_taken {
+                    // The panic may be another task's, and the rest must not go on drawing.
+                    std::process::exit(101);
+                }
+            }));
+        });
+        let reader = register(reopen()?, Interest::READABLE)?;
+        let mut tty = Self { reader, writer: None, unwritten: Vec::new() };
+        tty.retake()?;
+        Ok(tty)
+    }
+
+    /// Takes the terminal again, which a shell has had while this process was stopped.
+    pub fn retake(&mut self) -> io::Result<()> {
+        give_back();
+        let device = self.reader.get_ref();
+        let flags = fcntl_getfl(device)?;
+        let kept = device.try_clone()?;
+        enable_raw_mode()?;
+        *TAKEN.lock().unwrap_or_else(PoisonError::into_inner) = Some((kept, flags));
+        fcntl_setfl(device, flags | OFlags::NONBLOCK)?;
+        self.unwritten.clear();
+        self.write(ENTER)
+    }
+
+    /// Gives the terminal back and stops this process. Once continued, it must [`retake`](Self::retake) it.
+    pub fn suspend(&mut self) -> io::Result<()> {
+        give_back();
+        Ok(rustix::process::kill_process(rustix::process::getpid(), rustix::process::Signal::STOP)?)
+    }
+
+    /// Waits for input, or for a terminal that was behind to catch up, which reads as no bytes.
+    pub async fn ready<'a>(&mut self, buffer: &'a mut [u8], wants_input: bool) -> io::Result<&'a [u8]> {
+        loop {
+            let room = async {
+                match &self.writer {
+                    Some(writer) => writer.writable().await.map(|mut room| room.clear_ready()),
+                    None => std::future::pending().await,
+                }
+            };
+            tokio::select! {
+                biased;
+                input = self.reader.readable(), if wants_input => {
+                    let mut input = input?;
+                    match rustix::io::read(self.reader.get_ref(), &mut *buffer) {
+                        Ok(0) => return Err(io::ErrorKind::UnexpectedEof.into()),
+                        Ok(count) => {
+                            // A short read emptied the queue, so the read that would say so is saved.
+                            if count < buffer.len() {
+                                input.clear_ready();
+                            }
+                            return Ok(&buffer[..count]);
+                        }
+                        Err(Errno::AGAIN) => input.clear_ready(),
+                        Err(Errno::INTR) => {}
+                        Err(error) => return Err(error.into()),
+                    }
+                }
+                room = room => {
+                    room?;
+                    self.write("")?;
+                    if !self.is_behind() {
+                        return Ok(&[]);
+                    }
+                }
+            }
+        }
+    }
+
+    /// Writes what the terminal takes now, and keeps the rest for [`ready`](Self::ready).
+    pub fn write(&mut self, text: &str) -> io::Result<()> {
+        self.unwritten.extend_from_slice(text.as_bytes());
+        let written = write_some(self.reader.as_fd(), &self.unwritten)?;
+        self.unwritten.drain(..written);
+        if self.unwritten.is_empty() {
+            self.writer = None;
+        } else if self.writer.is_none() {
+            self.writer = Some(register(self.reader.get_ref().try_clone()?, Interest::WRITABLE)?);
+        }
+        Ok(())
+    }
+
+    pub fn is_behind(&self) -> bool {
+        !self.unwritten.is_empty()
+    }
+}
+
+impl Drop for Tty {
+    fn drop(&mut self) {
+        give_back();
+    }
+}
+
+/// Opens the terminal anew, so that the shell's own descriptor does not turn non-blocking.
+/// After `su` that is not allowed, and the descriptor is shared until [`give_back`].
+fn reopen() -> io::Result<OwnedFd> {
+    let flags = OFlags::RDWR | OFlags::NOCTTY | OFlags::CLOEXEC | OFlags::NONBLOCK;
+    ttyname(stdin(), Vec::new())
+        .and_then(|path| open(path, flags, Mode::empty()))
+        .or_else(|_| stdin().try_clone_to_owned())
+}
+
+#[allow(unsafe_code)]
+fn register(device: OwnedFd, interest: Interest) -> io::Result<AsyncFd<OwnedFd>> {
+    // SAFETY: an `OwnedFd` stays open and keeps its number for as long as the `AsyncFd` owns it.
+    Ok(unsafe { AsyncFd::register_with_interest(device, interest) }?)
+}
+
+fn write_some(device: BorrowedFd<'_>, bytes: &[u8]) -> io::Result<usize> {
+    let mut written = 0;
+    while written < bytes.len() {
+        match rustix::io::write(device, &bytes[written..]) {
+            Ok(0) | Err(Errno::AGAIN) => break,
+            Ok(count) => written += count,
+            Err(Errno::INTR) => {}
+            Err(error) => return Err(error.into()),
+        }
+    }
+    Ok(written)
+}
+
+/// Returns whether the terminal was ours. Errors mean that it is gone, and then nothing is owed.
+fn give_back() -> bool {
+    let Some((device, flags)) = TAKEN.lock().unwrap_or_else(PoisonError::into_inner).take() else {
+        return false;
+    };
+    let mut rest = LEAVE.as_bytes();
+    while let Ok(written) = write_some(device.as_fd(), rest) {
+        rest = &rest[written..];
+        if rest.is_empty() || poll(&mut [PollFd::new(&device, PollFlags::OUT)], Some(&LAST_WRITE)) == Ok(0) {
+            break;
+        }
+    }
+    let _ = fcntl_setfl(&device, flags);
+    let _ = disable_raw_mode();
+    true
+}
+
+#[cfg(test)]
+mod tests {
+    use std::io::Read;
+    use std::process::Command;
+
+    use rustix::pty::{OpenptFlags, ioctl_tiocgptpeer, openpt, unlockpt};
+    use rustix::termios::tcgetattr;
+
+    use super::*;
+
+    /// The test runs itself a second time, on a terminal of its own, to panic there.
+    #[tokio::test]
+    async fn a_panic_gives_the_terminal_back_before_it_is_reported() {
+        const INNER: &str = "PTERM_TEST_PANICS";
+        if std::env::var_os(INNER).is_some() {
+            let _tty = Tty::take().unwrap();
+            let _ = tokio::spawn(async { panic!("on purpose") }).await;
+            return;
+        }
+        let flags = OpenptFlags::RDWR | OpenptFlags::NOCTTY | OpenptFlags::CLOEXEC;
+        let master = openpt(flags).unwrap();
+        unlockpt(&master).unwrap();
+        let before = tcgetattr(&master).unwrap().local_modes;
+        let side = || ioctl_tiocgptpeer(&master, flags).unwrap();
+        let status = Command::new(std::env::current_exe().unwrap())
+            .args(["--nocapture", "a_panic_gives_the_terminal_back"])
+            .env(INNER, "1")
+            .env("RUST_BACKTRACE", "0")
+            .stdin(side())
+            .stdout(side())
+            .stderr(side())
+            .status()
+            .unwrap();
+        assert_eq!(status.code(), Some(101));
+        assert_eq!(tcgetattr(&master).unwrap().local_modes, before);
+        let mut output = Vec::new();
+        let _ = std::fs::File::from(master).read_to_end(&mut output);
+        let output = String::from_utf8_lossy(&output);
+        assert!(
+            output.split_once(LEAVE).is_some_and(|(_, after)| after.contains("on purpose")),
+            "{output:?}"
+        );
+    }
+}
