@@ -19,6 +19,9 @@ const DESCRIPTOR_LIMIT: u64 = 1024;
 /// `/dev/tty`, which stands for a process's own terminal.
 const OWN_TERMINAL: u64 = libc::makedev(5, 0);
 
+/// `/dev/ptmx`, through which a program holds a terminal that it has made.
+const TERMINAL_MASTER: u64 = libc::makedev(5, 2);
+
 /// Where a session's input arrives.
 #[derive(Clone, Copy)]
 pub(super) enum Input {
@@ -38,6 +41,8 @@ pub(super) enum Activity {
     Reading,
     /// It is in `select`, `poll` or `epoll_wait` on the input.
     Watching(Company),
+    /// It is in `select` or `poll` on descriptors that are not shown. All that it has open count.
+    MaybeWatching(Company),
     /// It sleeps for a set time.
     Napping,
     /// It waits for something other than the input.
@@ -105,7 +110,9 @@ impl Thread<'_> {
         let descriptors = || numbered(&self.path("fd")).take(DESCRIPTOR_LIMIT as usize).map(u64::from);
         if is(&["ep_poll", "epoll"]) {
             self.watching(descriptors().flat_map(|fd| self.registered(fd)).collect())
-        } else if is(&["select", "poll"]) || matches!(channel.as_str(), "" | "0") {
+        } else if is(&["select", "poll"]) {
+            Activity::MaybeWatching(self.company(descriptors()))
+        } else if matches!(channel.as_str(), "" | "0") {
             Activity::Hidden
         } else if is(&["nanosleep"]) {
             Activity::Napping
@@ -125,15 +132,21 @@ impl Thread<'_> {
     fn watching(&self, mut descriptors: Vec<u64>) -> Activity {
         let nested: Vec<u64> = descriptors.iter().flat_map(|fd| self.registered(*fd)).collect();
         descriptors.extend(nested);
-        let (inputs, others): (Vec<u64>, Vec<u64>) = descriptors.iter().partition(|fd| self.is_input(**fd));
-        if inputs.is_empty() {
-            return if others.is_empty() { Activity::Napping } else { Activity::Elsewhere };
+        if descriptors.iter().any(|fd| self.is_input(*fd)) {
+            Activity::Watching(self.company(descriptors.into_iter()))
+        } else if descriptors.is_empty() {
+            Activity::Napping
+        } else {
+            Activity::Elsewhere
         }
-        let company = |fd: &u64| match self.file(*fd).map(|file| file.file_type()) {
-            Some(kind) if kind.is_socket() || kind.is_char_device() => Company::Remote,
+    }
+
+    fn company(&self, descriptors: impl Iterator<Item = u64>) -> Company {
+        let company = |fd| match self.file(fd) {
+            Some(file) if file.file_type().is_socket() || file.rdev() == TERMINAL_MASTER => Company::Remote,
             _ => Company::Local,
         };
-        Activity::Watching(others.iter().map(company).max().unwrap_or(Company::Alone))
+        descriptors.filter(|fd| !self.is_input(*fd)).map(company).max().unwrap_or(Company::Alone)
     }
 
     /// The descriptors in the read set of a `select`.
@@ -197,5 +210,57 @@ impl Thread<'_> {
 
     fn path(&self, entry: &str) -> String {
         format!("/proc/{}/task/{}/{entry}", self.process.pid, self.id)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use std::process::{Command, Stdio};
+    use std::time::{Duration, Instant};
+
+    use super::super::process::stat;
+    use super::*;
+
+    /// Runs Python code, and waits until both ways of looking at it give what they should.
+    fn assert_seen(code: &str, exactly: Activity, untraced: Activity) {
+        let code = format!("import os, select, socket, time; {code}");
+        let mut child = Command::new("python3").args(["-c", &code]).stdin(Stdio::piped()).spawn().unwrap();
+        let input = Input::Pipe { inode: rustix::fs::fstat(child.stdin.as_ref().unwrap()).unwrap().st_ino };
+        let look = || {
+            let thread = Thread { process: &stat(child.id()).unwrap(), id: child.id(), input };
+            let kind = |activity| match activity {
+                // What else the child has open depends on how the tests were started.
+                Activity::MaybeWatching(_) => Activity::MaybeWatching(Company::Alone),
+                other => other,
+            };
+            (thread.activity(), kind(thread.by_wait_channel()))
+        };
+        let give_up = Instant::now() + Duration::from_secs(60);
+        let mut seen = look();
+        while seen != (exactly, untraced) && Instant::now() < give_up {
+            std::thread::sleep(Duration::from_millis(5));
+            seen = look();
+        }
+        child.kill().unwrap();
+        child.wait().unwrap();
+        assert_eq!(seen, (exactly, untraced), "{code}");
+    }
+
+    #[test]
+    fn a_wait_is_understood_with_and_without_the_right_to_trace() {
+        use Activity::{Elsewhere, MaybeWatching, Reading, Watching};
+        let unsure = MaybeWatching(Company::Alone);
+        assert_seen("os.read(0, 1)", Reading, Reading);
+        assert_seen("os.read(os.pipe()[0], 1)", Elsewhere, Elsewhere);
+        assert_seen("select.select([0], [], [])", Watching(Company::Alone), unsure);
+        assert_seen("select.select([os.pipe()[0]], [], [])", Elsewhere, unsure);
+        let watch = "w.register(0, 1); w.register(other, 1); w.poll()";
+        assert_seen(
+            &format!("w = select.poll(); other = os.pipe()[0]; {watch}"),
+            Watching(Company::Local),
+            unsure,
+        );
+        let remote = Watching(Company::Remote);
+        assert_seen(&format!("w = select.epoll(); other, _ = socket.socketpair(); {watch}"), remote, remote);
     }
 }

@@ -135,6 +135,10 @@ impl Signs {
         }
         let company = self.activities.iter().filter_map(|activity| match activity {
             Activity::Watching(company) => Some(*company),
+            // Only a program that wants keys puts the terminal in raw mode and then waits for events.
+            Activity::MaybeWatching(company) if self.raw || self.password => {
+                Some(Company::Local.max(*company))
+            }
             _ => None,
         });
         match company.max() {
@@ -172,7 +176,10 @@ fn terminal_modes(process: &Stat) -> Option<LocalModes> {
 }
 
 fn may_take_input(activity: &Activity) -> bool {
-    matches!(activity, Activity::Reading | Activity::Watching(_) | Activity::Hidden)
+    matches!(
+        activity,
+        Activity::Reading | Activity::Watching(_) | Activity::MaybeWatching(_) | Activity::Hidden
+    )
 }
 
 /// Unlike `FIONREAD`, `poll` first lets the kernel deliver what is still on its way.

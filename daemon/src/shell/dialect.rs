@@ -37,13 +37,16 @@ impl Dialect {
 
     /// `text` as one word that the shell takes as it is.
     pub(super) fn word(self, text: impl AsRef<OsStr>) -> Vec<u8> {
-        let mut word = vec![b'\''];
-        for &byte in text.as_ref().as_bytes() {
-            match (self, byte) {
-                (Self::Fish, b'\'' | b'\\') => word.extend([b'\\', byte]),
-                // Bash counts an `eval`'s lines from the line where it stands, so all stays on the first.
-                (Self::Bash, b'\n') => word.extend(br"'$'\n''"),
-                (_, b'\'') => word.extend(br"'\''"),
+        let text = text.as_ref().as_bytes();
+        // `$'…'` means the same whatever zsh's options are. It also keeps a staged file to one line,
+        // from which bash counts the lines of the `eval` in it.
+        let dollar = matches!(self, Self::Bash | Self::Zsh) && text.iter().any(|byte| b"'\n".contains(byte));
+        let mut word = Vec::from(if dollar { "$'" } else { "'" });
+        for &byte in text {
+            match byte {
+                b'\'' | b'\\' if dollar || self == Self::Fish => word.extend([b'\\', byte]),
+                b'\n' if dollar => word.extend(br"\n"),
+                b'\'' => word.extend(br"'\''"),
                 _ => word.push(byte),
             }
         }

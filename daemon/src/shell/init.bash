@@ -114,7 +114,7 @@ __pterm_put_back() {
 }
 
 __pterm_begin() {
-    __pterm_running=1 __pterm_options=$-
+    __pterm_running=1 __pterm_options=$SHELLOPTS
     builtin unalias ']' || :
     builtin printf -v HISTIGNORE %s "$__pterm_ignored" || :
     builtin printf '%s%s\n\e]133;C;%s;nl;pterm=%s\a' \
@@ -125,8 +125,8 @@ __pterm_begin() {
     fi
     # Functions must inherit the error trap. Tracing starts after the `eval`.
     set -E +x
-    [[ $__pterm_options != *x* ]] || __pterm_text=$'set -x\n'$__pterm_text
-    [[ $__pterm_options != *a* ]] || export -n "${!__pterm_@}"
+    [[ $__pterm_options != *xtrace* ]] || __pterm_text=$'set -x\n'$__pterm_text
+    [[ $__pterm_options != *allexport* ]] || export -n "${!__pterm_@}"
 }
 
 __pterm_end() {
@@ -141,8 +141,8 @@ __pterm_end() {
 __pterm_restore() {
     __pterm_running=
     set +e
-    [[ $__pterm_options == *u* ]] || set +u
-    [[ $__pterm_options == *E* ]] || set +E
+    [[ $__pterm_options == *nounset* ]] || set +u
+    [[ $__pterm_options == *errtrace* ]] || set +E
     if [[ $__pterm_cwd ]]; then
         builtin cd -- "$__pterm_pwd"
         OLDPWD=$__pterm_oldpwd
@@ -153,7 +153,7 @@ __pterm_restore() {
 # the option at the top. A trap of the user's own takes its place.
 __pterm_fails() {
     __pterm_last=$?
-    [[ $__pterm_running && $- == *e* && $BASHPID == "$$" ]] || return 1
+    [[ $__pterm_running && -o errexit && $BASHPID == "$$" ]] || return 1
     ((${#FUNCNAME[@]} > 1)) || ! set +e
 }
 trap '{ __pterm_fails "$_" && return "$__pterm_last"; } 2>/dev/null' ERR

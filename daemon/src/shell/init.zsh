@@ -97,7 +97,7 @@ __pterm_finish() {
     __pterm_staged=1
     # The user's hooks are to be told the text, not this line.
     typeset -ga __pterm_hooks=($preexec_functions) preexec_functions=()
-    BUFFER=' { eval "$__pterm_line" } always { { __pterm_end } 2>/dev/null }'
+    BUFFER=' { \eval "$__pterm_line" } always { { __pterm_end } 2>/dev/null }'
 }
 
 __pterm_begin() {
@@ -137,6 +137,8 @@ __pterm_end() {
     __pterm_last=$?
     builtin setopt no_err_exit
     [[ -n $__pterm_running ]] || return 0
+    # An interrupted builtin leaves any status.
+    [[ $TRY_BLOCK_INTERRUPT != 1 || $__pterm_running == failed ]] || __pterm_last=130
     __pterm_running=
     options[nounset]=$__pterm_nounset options[errreturn]=$__pterm_errreturn
     __pterm_mark "D;$__pterm_last;$__pterm_number;nl"
@@ -165,6 +167,7 @@ TRAPZERR() {
         local code=$?
         [[ -n $__pterm_running && -o errexit && $ZSH_SUBSHELL == 0 ]] || return 0
         builtin setopt no_local_options no_err_exit
+        __pterm_running=failed
         return $code
     } 2>/dev/null
 }

@@ -75,12 +75,13 @@ fn line(dialect: Dialect, command: &Command) -> Vec<u8> {
     // `&& :` hands the previous status on to the text without setting off an error trap.
     let begin = "{ { __pterm_begin && __pterm_status && :; } 2>/dev/null; ";
     let (open, evaluate) = match dialect {
-        Dialect::Bash => (begin, r#"eval -- "$__pterm_text"; }"#),
-        Dialect::Zsh => {
-            ("{ { __pterm_begin; set +x } 2>/dev/null; ", r#"__pterm_status && :; eval -- "$__pterm_text" }"#)
-        }
+        Dialect::Bash => (begin, r#"\eval -- "$__pterm_text"; }"#),
+        Dialect::Zsh => (
+            "{ { __pterm_begin; \\set +x } 2>/dev/null; ",
+            r#"__pterm_status && :; \eval -- "$__pterm_text" }"#,
+        ),
         // With `command`, a syntax error does not abandon the file.
-        Dialect::Posix => (begin, r#"command eval " $__pterm_text"; }"#),
+        Dialect::Posix => (begin, r#"\command eval " $__pterm_text"; }"#),
         Dialect::Fish if command.stdin.is_some() => ("begin; __pterm_begin; ", "eval $__pterm_text; end"),
         Dialect::Fish => ("__pterm_begin; ", "eval $__pterm_text"),
     };
