@@ -26,16 +26,22 @@ impl Desk {
 
     /// Changes a pane's scroll mode, if it has one, and takes it as far as it can go.
     pub(super) fn change_scroll(&mut self, session: SessionId, change: impl FnOnce(&mut Scroll)) {
+        if let Some(scroll) = self.pane_mut(session).and_then(|pane| pane.scroll.as_mut()) {
+            change(scroll);
+            self.advance_scroll(session);
+        }
+    }
+
+    fn advance_scroll(&mut self, session: SessionId) {
         let Some(pane) = self.pane_mut(session) else { return };
         let Some(scroll) = &mut pane.scroll else { return };
-        change(scroll);
         pane.fetch = None;
         match scroll.advance() {
             Outcome::Rest => {}
             Outcome::Close => pane.scroll = None,
             Outcome::Copied(text) => {
                 self.copy(text);
-                self.change_scroll(session, |_| {});
+                self.advance_scroll(session);
             }
             Outcome::Ask(_) if !self.online => {
                 self.change_scroll(session, |scroll| scroll.abandon("the daemon is not back yet".into()));
@@ -61,7 +67,7 @@ impl Desk {
             .iter()
             .find(|pane| pane.fetch.is_none() && pane.scroll.as_ref().is_some_and(Scroll::has_steps))
         {
-            self.change_scroll(pane.session, |_| {});
+            self.advance_scroll(pane.session);
         }
     }
 
