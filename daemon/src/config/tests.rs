@@ -41,6 +41,7 @@ fn a_bad_line_is_named_and_costs_only_itself() {
         ("histroy_limit = 1", "did you mean \"history_limit\""),
         ("history-limit = 1", "did you mean \"history_limit\""),
         ("history_limit = \"lots\"", "invalid size \"lots\""),
+        ("history_limit = \"\"", "invalid size"),
         ("keep_finished = -1", "invalid duration"),
         ("max_sessions = 0", "from 1 up"),
         ("audit = \"ture\"", "did you mean \"true\""),

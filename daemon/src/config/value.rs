@@ -92,7 +92,7 @@ impl Value {
     pub fn bytes(&self) -> Result<u64, String> {
         let text = self.text()?;
         let size = text.replace(char::is_whitespace, " ").parse::<ByteSize>();
-        let size = size.map(|size| size.as_u64()).ok().or(self.is_off().then_some(0));
+        let size = size.map(|size| size.as_u64()).ok().or((self.switch() == Ok(false)).then_some(0));
         size.ok_or_else(|| format!("invalid size {text:?}: give one such as \"10MB\" or \"2 GiB\", or 0"))
     }
 
