@@ -12,6 +12,7 @@ mod info;
 mod keys;
 mod kill;
 mod ls;
+mod man;
 mod mcp;
 mod new;
 mod proxy;
@@ -106,6 +107,8 @@ pub enum Command {
     Daemon(daemon::Args),
     /// Print the script that makes a shell complete commands and session names
     Completions(completions::Args),
+    /// Show the manual, or install it
+    Man(man::Args),
     /// Join standard input and output to the daemon, for `--host`
     #[command(hide = true)]
     Proxy(proxy::Args),
@@ -157,6 +160,7 @@ impl Command {
             Self::Proxy(args) => block_on(args.run()),
             Self::Daemon(args) => args.run(context),
             Self::Completions(args) => args.run(),
+            Self::Man(args) => args.run(context),
         }
     }
 }
