@@ -7,7 +7,7 @@ use std::ops::Range;
 use pterm_proto::view::CursorShape;
 
 use super::parser::Csi;
-use super::terminal::{Margins, Terminal};
+use super::terminal::{Arrival, Margins, Terminal};
 use super::{Event, sgr};
 
 impl Terminal {
@@ -60,9 +60,8 @@ impl Terminal {
             (0, [], b'@' | b'L' | b'M' | b'P' | b'S' | b'T' | b'X' | b'b') => {
                 self.edit(csi.action, csi.count(0))
             }
-            // No cell is protected, so the selective forms erase as the others do.
-            (0 | b'?', [], b'J') => self.erase_in_screen(csi.get(0)),
-            (0 | b'?', [], b'K') => self.erase_in_row(csi.get(0)),
+            (0, [], b'J') => self.erase_in_screen(csi.get(0)),
+            (0, [], b'K') => self.erase_in_row(csi.get(0)),
             (0, [], b'g') if csi.get(0) == 0 => self.set_tab_stop(false),
             (0, [], b'g') if csi.get(0) == 3 => self.settings.tabs.clear(),
             (0, [], b'h' | b'l') => csi.numbers().for_each(|mode| self.set_mode(mode, csi.action == b'h')),
@@ -115,7 +114,9 @@ impl Terminal {
             b'Z' => self.go_to(row, self.settings.tabs.before(col, count)),
             _ => {
                 self.go_to(nth(&area.rows, count), nth(&area.cols, csi.count(1)));
-                self.settings.homed = (self.page.cursor.row, self.page.cursor.col) == (0, 0);
+                if self.page.cursor.place() == (0, 0) {
+                    self.settings.arrival = Arrival::Homed;
+                }
             }
         }
     }

@@ -71,8 +71,11 @@ impl Emulator {
 
     /// After a panic: commits the text that can still be read, and goes on with a blank screen.
     pub fn salvage(&mut self) {
-        let lines = catch_unwind(AssertUnwindSafe(|| self.open_lines())).unwrap_or_default();
-        let mut fresh = Self::new(self.terminal.size(), self.terminal.scribe.committed());
+        let size = self.terminal.size();
+        self.terminal.page.cursor.keep_within(size);
+        let lines = catch_unwind(AssertUnwindSafe(|| self.open_lines()));
+        let lines = lines.unwrap_or_else(|_| self.terminal.scribe.clone().into_lines());
+        let mut fresh = Self::new(size, self.terminal.scribe.committed());
         fresh.terminal.scribe.add_lines(&lines);
         fresh.terminal.settings = take(&mut self.terminal.settings);
         fresh.terminal.settings.modes.alternate = false;

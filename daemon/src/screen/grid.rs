@@ -86,7 +86,7 @@ impl Grid {
             }
             grid.rows[usize::from(row)] = state;
         }
-        grid.max_style_bytes += 2 * grid.cells.style_bytes();
+        grid.max_style_bytes += 2 * grid.style_bytes();
         grid
     }
 
@@ -100,9 +100,13 @@ impl Grid {
     }
 
     pub fn forget_unused_styles(&mut self) {
-        if self.cells.style_bytes() > self.max_style_bytes {
+        if self.style_bytes() > self.max_style_bytes {
             *self = Self::from_picture(self.size, self.has_history, self.picture());
         }
+    }
+
+    pub fn style_bytes(&self) -> usize {
+        self.cells.style_bytes()
     }
 
     pub fn size(&self) -> Size {
@@ -183,15 +187,16 @@ impl Grid {
             state.wrap = Wrap::No;
         }
         let changes_nothing = is_plain && state.whole_source().is_some_and(|source| source.end <= cols.start);
+        if changes_nothing {
+            return;
+        }
         if cols == (0..self.size.cols) {
             *state = RowState { ended: state.ended, ..RowState::blank(self.has_history, blank) };
-        } else if !changes_nothing {
+        } else {
             state.source.take_if(|source| source.end > cols.start);
             (state.tinted, state.seen) = (true, None);
         }
-        if !changes_nothing && !cols.is_empty() {
-            self.cells.erase(row, cols, blank);
-        }
+        self.cells.erase(row, cols, blank);
     }
 
     pub fn erase_rows(&mut self, rows: Range<u16>, blank: &Style) {
@@ -201,7 +206,7 @@ impl Grid {
         }
         for row in rows {
             self.erase(row, 0..self.size.cols, blank);
-            self.row_mut(row).ended = false;
+            *self.row_mut(row) = RowState::blank(self.has_history, blank);
         }
     }
 

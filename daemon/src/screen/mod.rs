@@ -23,6 +23,8 @@ mod snapshot;
 mod source;
 mod tabs;
 mod terminal;
+#[cfg(test)]
+mod tests;
 mod transcript;
 
 use std::panic::{AssertUnwindSafe, catch_unwind};

@@ -3,7 +3,7 @@
 use super::charset::draw_line;
 use super::grid::Wrap;
 use super::source::{Source, width};
-use super::terminal::Terminal;
+use super::terminal::{Arrival, Terminal};
 
 /// The most that REP repeats: the widest row. Programs use it within a row.
 const MAX_REPEAT: u16 = pterm_proto::Size::MAX.cols;
@@ -37,7 +37,7 @@ impl Terminal {
                 width if self.make_room(width) => self.print_in_row(text),
                 _ => first.len_utf8(),
             };
-            self.settings.homed = false;
+            self.settings.arrival = Arrival::Ordinary;
             text = &text[len..];
         }
     }

@@ -7,7 +7,7 @@ use pterm_proto::view::{Row, Style};
 
 use super::grid::{Grid, Wrap};
 use super::source::{split_at, width};
-use super::terminal::{Cursor, Margins, Terminal};
+use super::terminal::{Arrival, Cursor, Margins, Terminal};
 
 impl Terminal {
     pub fn resize(&mut self, size: Size) {
@@ -41,7 +41,10 @@ impl Terminal {
     fn reflow(&mut self, size: Size) {
         let count = self.rows_in_use().max(self.page.cursor.row + 1);
         let mut old = replace(&mut self.page.grid, Grid::new(size, true));
-        let (cursor, settings) = (take(&mut self.page.cursor), take(&mut self.settings));
+        let (cursor, mut settings) = (take(&mut self.page.cursor), take(&mut self.settings));
+        if cursor.reach() == 0 && old.row(cursor.row).wrap == Wrap::No && !settings.modes.alternate {
+            settings.arrival = Arrival::Reflowed;
+        }
         self.margins = Margins::whole(size);
 
         let start = self.scribe.take_back();

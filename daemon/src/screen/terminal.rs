@@ -5,6 +5,7 @@ use std::ops::Range;
 
 use pterm_proto::view::{Color, Modes, Row, Style};
 use pterm_proto::{Line, Size, record};
+use serde::{Deserialize, Serialize};
 
 use super::charset::Charsets;
 use super::colors::Colors;
@@ -39,6 +40,17 @@ pub struct Margins {
     pub cols: Range<u16>,
 }
 
+/// How the cursor came to its place, where that changes what the next sequence means.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub enum Arrival {
+    #[default]
+    Ordinary,
+    /// By CUP to the top left corner. Erasing from there on is a clear, not a prompt's redraw.
+    Homed,
+    /// By a reflow after a CR. The LF that may follow must still go below the whole line.
+    Reflowed,
+}
+
 record! {
     /// All that DECSC saves.
     pub lenient struct Cursor {
@@ -59,8 +71,7 @@ record! {
         title: String,
         /// The last character printed on this line, for REP.
         repeatable: Option<char>,
-        /// CUP took the cursor to the top left corner, and nothing was printed since.
-        homed: bool,
+        arrival: Arrival,
         synchronizing: bool,
         /// DECAWM is off.
         truncating: bool,
@@ -79,6 +90,8 @@ record! {
         /// The title and body of a kitty notification that comes in parts.
         notification: (String, String),
         colors: Colors,
+        /// The alternate screen's saved cursor, while the main one shows.
+        alternate_saved: Cursor,
     }
 }
 
@@ -171,7 +184,9 @@ impl Terminal {
         if self.hidden.is_none() {
             let mut grid = Grid::new(self.size(), false);
             grid.erase_rows(0..self.size().rows, &self.blank());
-            let alternate = Page { grid, cursor: self.page.cursor.clone(), saved: Cursor::default() };
+            let mut saved = take(&mut self.settings.alternate_saved);
+            saved.keep_within(self.size());
+            let alternate = Page { grid, cursor: self.page.cursor.clone(), saved };
             self.hidden = Some(replace(&mut self.page, alternate));
             self.note_switch();
         }
@@ -180,6 +195,7 @@ impl Terminal {
     /// The main screen comes back with the cursor that it had. Returns the alternate one's.
     pub fn show_main(&mut self) -> Option<Cursor> {
         let alternate = replace(&mut self.page, self.hidden.take()?);
+        self.settings.alternate_saved = alternate.saved;
         self.note_switch();
         Some(alternate.cursor)
     }
@@ -208,7 +224,7 @@ impl Terminal {
         cursor.row = row.clamp(area.rows.start, area.rows.end - 1);
         cursor.col = col.clamp(area.cols.start, area.cols.end - 1);
         cursor.pending = false;
-        self.settings.homed = false;
+        self.settings.arrival = Arrival::Ordinary;
     }
 
     /// Moves by rows and columns. A margin stops a cursor that meets it from inside.
@@ -293,7 +309,7 @@ impl Terminal {
     pub fn erase_in_screen(&mut self, part: u16) {
         let ((row, col), size, blank) = (self.page.cursor.place(), self.size(), self.blank());
         match part {
-            0 if self.settings.homed && (row, col) == (0, 0) => self.clear_screen(),
+            0 if self.settings.arrival == Arrival::Homed && (row, col) == (0, 0) => self.clear_screen(),
             0 => {
                 if col == 0 {
                     self.start_line_at(row);

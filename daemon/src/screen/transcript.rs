@@ -7,7 +7,7 @@ use pterm_proto::view::Style;
 use super::grid::Wrap;
 use super::scribe::Scribe;
 use super::source::split_at;
-use super::terminal::{Cursor, Margins, Page, Terminal};
+use super::terminal::{Arrival, Cursor, Margins, Page, Terminal};
 use super::{Event, Position};
 
 impl Terminal {
@@ -113,7 +113,9 @@ impl Terminal {
     pub fn go_to_fresh_line(&mut self) -> Position {
         self.show_main();
         let (size, used) = (self.size(), self.rows_in_use());
-        if !self.margins.rows.contains(&used.min(size.rows - 1)) || self.has_side_margins() {
+        // Margins that a program left behind must not keep later lines from history.
+        let rows = &self.margins.rows;
+        if rows.start > 0 || rows.end <= used.min(size.rows - 1) || self.has_side_margins() {
             self.margins = Margins::whole(size);
         }
         let is_on_text = used > self.page.cursor.row;
@@ -132,8 +134,13 @@ impl Terminal {
     }
 
     pub fn line_feed(&mut self) {
+        if take(&mut self.settings.arrival) == Arrival::Reflowed {
+            let mut rows = self.page.cursor.row..self.size().rows;
+            let last = rows.find(|row| self.page.grid.row(*row).wrap == Wrap::No);
+            self.go_to(last.unwrap_or(u16::MAX), 0);
+        }
         self.page.grid.row_mut(self.page.cursor.row).ended = true;
-        (self.settings.repeatable, self.settings.homed) = (None, false);
+        self.settings.repeatable = None;
         self.index();
     }
 

@@ -1,0 +1,61 @@
+//! Cutting a command's output out of history by its marks.
+
+use super::{Bench, Event, small};
+
+const START: &str = "\x1b]133;C;pterm=key\x07";
+const END: &str = "\x1b]133;D;0;nl;pterm=key\x1b\\";
+
+/// Runs a command that prints `printed`, and returns what lies between its marks.
+fn output(bench: &mut Bench, printed: &str) -> String {
+    bench.feed(format!("$ command\r\n{START}{printed}{END}"));
+    let history = bench.history();
+    let index = |event: &Event| {
+        let Event::Mark { at, .. } = event else { panic!("{event:?}") };
+        history[..at.line.0 as usize - 1].iter().map(|line| line.len() + 1).sum::<usize>() + at.offset
+    };
+    let marks: Vec<usize> = bench.events().iter().map(index).collect();
+    (history.join("\n") + "\n")[marks[0]..marks[1]].into()
+}
+
+#[test]
+fn marks_enclose_exactly_the_output_and_the_prompt_gets_its_own_line() {
+    let many = "line\r\n".repeat(50);
+    let cases = [
+        ("", ""),
+        ("abc", "abc"),
+        ("a\tb  \r\n", "a\tb  \n"),
+        ("\r\n\r\n", "\n\n"),
+        ("10%\r99%\r", "99%"),
+        ("wait\r    \r", ""),
+        ("0123456789", "0123456789"),
+        ("0123456789漢", "0123456789漢"),
+        ("a\r\nb\x1b[A", "a\nb"),
+        ("\x1b[H\x1b[2Jhi\r\n", "hi\n"),
+        ("a\r\n\r\n\x1bcb", "a\n\nb"),
+        ("a\r\n\x1b[?1049hcrashed", "a\n"),
+        ("a\r\n\x1b[s\x1b[2;3r\x1b[u", "a\n"),
+        (&many, &many.replace('\r', "")),
+    ];
+    let mut bench = small("");
+    for (printed, expected) in cases {
+        assert_eq!(output(&mut small(""), printed), expected, "{printed:?}");
+        assert_eq!(output(&mut bench, printed), expected, "{printed:?} after others");
+        assert_eq!(output(&mut bench, "next\tone\r\n"), "next\tone\n", "after {printed:?}");
+    }
+    assert_eq!(bench.history().iter().filter(|line| *line == "$ command").count(), 2 * cases.len());
+}
+
+#[test]
+fn only_the_current_key_makes_a_mark() {
+    let mut bench = small("\x1b]133;D;0\x07\x1b]133;D;0;pterm=other\x07\x1b]133;D;pterm=key;x\x07");
+    assert_eq!(bench.events(), []);
+    bench.screen.set_mark_key("");
+    assert_eq!(bench.feed(START).feed("\x1b]133;C;pterm=\x07").events(), []);
+}
+
+#[test]
+fn a_payload_keeps_all_its_fields_and_the_key_outlasts_a_reset_and_a_snapshot() {
+    let payload = "x;".repeat(4096);
+    let events = small("\x1bc").restore().feed(format!("\x1b]133;{payload};pterm=key\x07")).events();
+    assert!(matches!(&events[..], [Event::Mark { payload: got, .. }] if *got == payload));
+}
