@@ -215,7 +215,8 @@ impl Cells {
     }
 
     fn bound_queue(&mut self) {
-        if self.queue.len() > MAX_QUEUE {
+        // Room for a screenful, so that one that is erased at once costs vt100 nothing.
+        if self.queue.len() > MAX_QUEUE + usize::from(self.size.rows) * usize::from(self.size.cols) {
             self.screen();
         }
     }
