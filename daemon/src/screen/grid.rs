@@ -53,7 +53,7 @@ impl RowState {
     }
 
     /// The source, if it tells all that the cells show.
-    fn whole_source(&self) -> Option<&Source> {
+    pub fn whole_source(&self) -> Option<&Source> {
         self.source.as_ref().filter(|_| !self.tinted)
     }
 

@@ -76,7 +76,7 @@ impl Terminal {
                 _ => break,
             }
         }
-        let is_at_end = self.page.grid.row(row).source().is_some_and(|source| source.end == col);
+        let is_at_end = self.page.grid.row(row).whole_source().is_some_and(|source| source.end == col);
         if self.settings.inserting && !is_at_end {
             self.page.grid.shift(row, col..edge, used, false, &self.blank());
         }

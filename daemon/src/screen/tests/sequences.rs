@@ -19,6 +19,7 @@ fn line_drawing_follows_designation_and_shifts() {
 #[test]
 fn insert_mode_pushes_text_off_the_row() {
     shows("0123456789\r\x1b[4hab漢\x1b[4lX", "ab漢X12345");
+    assert_eq!(small("\x1b[44m\x1b[X\x1b[m\x1b[4hab").style(0, 2).background, Color::Indexed(4));
 }
 
 #[test]
