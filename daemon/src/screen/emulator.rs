@@ -60,8 +60,10 @@ impl Emulator {
     }
 
     pub fn position(&mut self) -> Position {
-        let position = self.terminal.position();
-        self.lazy.as_ref().map_or(position, |lazy| lazy.position(position.line))
+        match self.lazy.as_ref().and_then(Lazy::whole_lines) {
+            Some(count) => Position { line: self.terminal.position().line + count, offset: 0 },
+            None => self.current().position(),
+        }
     }
 
     pub fn start_over(&mut self) {

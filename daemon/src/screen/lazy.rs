@@ -6,13 +6,13 @@
 use std::mem::take;
 
 use memchr::{memchr, memchr_iter, memchr2, memrchr, memrchr_iter};
+use pterm_proto::Size;
 use pterm_proto::view::{Color, Row, Style};
-use pterm_proto::{Line, Size};
 use serde::{Deserialize, Serialize};
 
 use super::parser::{MAX_SEQUENCE, Parser};
 use super::terminal::Terminal;
-use super::{Position, parse_line, sgr};
+use super::{parse_line, sgr};
 
 /// An unfinished line is scanned anew with each read, so a longer one takes the full path.
 const MAX_UNFINISHED: usize = 32 << 10;
@@ -175,10 +175,9 @@ impl Lazy {
         }
     }
 
-    /// Where the cursor is, if the held lines start at `first`.
-    pub fn position(&self, first: Line) -> Position {
-        let offset = if self.unfinished.ends_with(b"\r") { 0 } else { self.unfinished_row().text().len() };
-        Position { line: first + self.count, offset }
+    /// How many lines are held, unless a part of one more is.
+    pub fn whole_lines(&self) -> Option<u64> {
+        self.unfinished.is_empty().then_some(self.count)
     }
 
     fn unfinished_row(&self) -> Row {

@@ -59,16 +59,20 @@ fn output(rng: &mut Rng) -> Vec<u8> {
 }
 
 fn assert_same(tried: &mut Bench, reference: &mut Bench, seed: u64) {
-    let rows = |bench: &mut Bench| [bench.lines(), vec![Row::default()], bench.screen.rows()].concat();
-    let (got, expected) = (rows(tried), rows(reference));
-    for index in 0..got.len().max(expected.len()) {
-        assert_eq!(got.get(index), expected.get(index), "seed {seed}, {index} of history and screen");
-    }
+    let same = |got: Vec<Row>, expected: Vec<Row>| {
+        for index in 0..got.len().max(expected.len()) {
+            assert_eq!(got.get(index), expected.get(index), "seed {seed}, at {index}");
+        }
+    };
+    // These two come first, while lines may still be held.
+    same(tried.lines(), reference.lines());
+    assert_eq!(tried.screen.position(), reference.screen.position(), "seed {seed}");
+    same(tried.screen.rows(), reference.screen.rows());
     let rest = |bench: &mut Bench| {
         let mut events = bench.events();
         events.dedup_by(|a, b| (&*a, &*b) == (&Event::Bell, &Event::Bell));
         let title = bench.screen.title().to_owned();
-        (bench.screen.position(), bench.cursor(), bench.screen.modes(), title, bench.replies(), events)
+        (bench.cursor(), bench.screen.modes(), title, bench.replies(), events)
     };
     assert_eq!(rest(tried), rest(reference), "seed {seed}");
 }
@@ -106,6 +110,15 @@ fn in_pieces(bench: &mut Bench, mut bytes: &[u8], rng: &mut Rng, between: impl F
 #[test]
 fn the_lazy_path_equals_the_full_one() {
     agrees_with_the_full_path(300, |bench, bytes, _| _ = bench.feed(bytes));
+}
+
+#[test]
+fn lines_too_long_to_hold_many_of_end_the_same() {
+    let lines = [("x", 3000, 60), ("é\x1b[1m", 3000, 25), ("y", 40_000, 2), ("z\t", 600, 3)];
+    let output = lines.map(|(text, len, count)| format!("{}\r\n", text.repeat(len)).repeat(count)).concat();
+    let (mut tried, mut reference) = (Bench::new(100, 50), Bench::new(100, 50));
+    reference.screen.with(|emulator| emulator.parser.advance(output.as_bytes(), &mut emulator.terminal));
+    assert_same(tried.feed(output), &mut reference, 0);
 }
 
 #[test]
