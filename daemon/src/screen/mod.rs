@@ -9,6 +9,7 @@ mod charset;
 mod colors;
 mod control;
 mod emulator;
+mod erase;
 mod grid;
 mod lazy;
 mod modes;

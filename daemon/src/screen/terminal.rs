@@ -1,4 +1,4 @@
-//! A terminal's state, and how its cursor moves, scrolls and erases.
+//! A terminal's state, and how its cursor moves.
 
 use std::mem::{replace, swap, take};
 use std::ops::Range;
@@ -9,7 +9,7 @@ use serde::{Deserialize, Serialize};
 
 use super::charset::Charsets;
 use super::colors::Colors;
-use super::grid::{Grid, Wrap};
+use super::grid::Grid;
 use super::scribe::Scribe;
 use super::source::split_at;
 use super::tabs::Tabs;
@@ -92,6 +92,8 @@ record! {
         colors: Colors,
         /// The alternate screen's saved cursor, while the main one shows.
         alternate_saved: Cursor,
+/// The line of the shell's prompt, until its next mark of another kind.
+prompt: Option<Line>,
     }
 }
 
@@ -242,88 +244,5 @@ impl Terminal {
         let (cursor, left) = (&mut self.page.cursor, self.margins.cols.start);
         cursor.col = if cursor.col >= left { left } else { 0 };
         cursor.pending = false;
-    }
-
-    pub fn index(&mut self) {
-        let below = self.page.cursor.row + 1;
-        if below == self.margins.rows.end {
-            self.scroll_up(1);
-        } else if below < self.size().rows {
-            self.page.cursor.row = below;
-        }
-    }
-
-    pub fn reverse_index(&mut self) {
-        if self.page.cursor.row == self.margins.rows.start {
-            self.scroll(self.margins.rows.start, 1, false);
-        } else {
-            self.page.cursor.row = self.page.cursor.row.saturating_sub(1);
-        }
-    }
-
-    /// Scrolls the region up. Whole rows that leave the top of the main screen go to history.
-    pub fn scroll_up(&mut self, count: u16) {
-        let rows = self.margins.rows.clone();
-        if rows.start > 0 || !self.page.grid.has_history() || self.has_side_margins() {
-            return self.scroll(rows.start, count, true);
-        }
-        self.commit_rows(count.min(rows.end));
-        self.page.grid.scroll(rows, count, true, &self.blank());
-    }
-
-    /// Scrolls the region from `top` on. What leaves it is lost.
-    pub fn scroll(&mut self, top: u16, count: u16, up: bool) {
-        let (rows, blank) = (top..self.margins.rows.end, self.blank());
-        self.start_line_at(top);
-        if self.has_side_margins() {
-            self.page.grid.scroll_block(rows.clone(), self.margins.cols.clone(), count, up, &blank);
-        } else {
-            self.page.grid.scroll(rows.clone(), count, up, &blank);
-        }
-        self.page.grid.row_mut(rows.end - 1).wrap = Wrap::No;
-    }
-
-    pub fn has_side_margins(&self) -> bool {
-        self.margins.cols != (0..self.size().cols)
-    }
-
-    /// EL. With a wrap pending the cursor is past the last column, and has nothing after it.
-    pub fn erase_in_row(&mut self, part: u16) {
-        let ((row, col), cols) = (self.page.cursor.place(), self.size().cols);
-        let erased = match part {
-            0 if self.page.cursor.reach() < cols => self.page.cursor.reach()..cols,
-            1 => 0..col + 1,
-            2 => 0..cols,
-            _ => return,
-        };
-        // Line editors force a wrap by printing a space, which they then erase.
-        let is_forced_wrap =
-            || self.page.grid.row(row).source().is_some_and(|s| s.end == 1 && s.text.text() == " ");
-        if erased == (0..cols) && !is_forced_wrap() {
-            self.start_line_at(row);
-        }
-        self.page.grid.erase(row, erased, &self.blank());
-    }
-
-    /// ED. Clearing the whole screen keeps its lines in history; erasing a part is a redraw.
-    pub fn erase_in_screen(&mut self, part: u16) {
-        let ((row, col), size, blank) = (self.page.cursor.place(), self.size(), self.blank());
-        match part {
-            0 if self.settings.arrival == Arrival::Homed && (row, col) == (0, 0) => self.clear_screen(),
-            0 => {
-                if col == 0 {
-                    self.start_line_at(row);
-                }
-                self.erase_in_row(0);
-                self.page.grid.erase_rows(row + 1..size.rows, &blank);
-            }
-            1 => {
-                self.start_line_at(0);
-                self.page.grid.erase_rows(0..row, &blank);
-                self.erase_in_row(1);
-            }
-            2 => self.clear_screen(),
-            _ => {}
-        }
     }
 }

@@ -46,15 +46,27 @@ impl Terminal {
         if self.page.grid.has_history() {
             let mut rows = (0..self.size().rows).rev();
             let last = rows.find(|row| self.page.grid.row(*row).ended || self.page.grid.has_text(*row));
-            self.commit_rows(last.map_or(0, |last| last + 1));
+            let count = last.map_or(0, |last| self.start_of_prompt(last).unwrap_or(last + 1));
+            self.commit_rows(count);
             self.scribe.end_line();
         }
         self.page.grid.erase_rows(0..self.size().rows, &self.blank());
     }
 
+    /// The first row of `row`'s line, if that is a prompt still in use. A shell that clears the
+    /// screen there draws the line again, and history should not have it twice.
+    fn start_of_prompt(&mut self, row: u16) -> Option<u16> {
+        let prompt = self.settings.prompt.filter(|_| !self.page.grid.row(row).ended)?;
+        self.first_row_of_line(row).filter(|first| self.position_at(*first, 0, 0).line == prompt)
+    }
+
+    fn first_row_of_line(&self, row: u16) -> Option<u16> {
+        (0..=row).rfind(|row| !self.continues_line(*row))
+    }
+
     pub fn commit_above_cursor(&mut self) {
         self.on_main(|main| {
-            let first = (0..=main.page.cursor.row).rfind(|row| !main.continues_line(*row));
+            let first = main.first_row_of_line(main.page.cursor.row);
             main.remove_top_rows(first.unwrap_or(0));
         });
     }
@@ -153,6 +165,7 @@ impl Terminal {
                 main.page.grid.row_mut(above).ended = true;
             }
         });
+        self.settings.prompt = (payload.split(';').next() == Some("A")).then_some(at.line);
         self.events.push(Event::Mark { payload: payload.into(), at });
     }
 

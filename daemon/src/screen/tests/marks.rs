@@ -59,3 +59,11 @@ fn a_payload_keeps_all_its_fields_and_the_key_outlasts_a_reset_and_a_snapshot() 
     let events = small("\x1bc").restore().feed(format!("\x1b]133;{payload};pterm=key\x07")).events();
     assert!(matches!(&events[..], [Event::Mark { payload: got, .. }] if *got == payload));
 }
+
+#[test]
+fn a_prompt_that_the_shell_clears_and_draws_again_is_kept_once() {
+    let (prompt, clear) = ("\x1b]133;A;pterm=key\x07$ long command", "\x1b[H\x1b[2J");
+    let mut bench = small(&format!("a\r\n{prompt}{clear}{prompt}{clear}{prompt}"));
+    assert_eq!(bench.history(), ["a", "$ long command"]);
+    assert_eq!(bench.feed(format!("\r\nb{clear}")).history(), ["a", "$ long command", "b"]);
+}
