@@ -54,6 +54,11 @@ impl Home {
         self.runtime.join("socket")
     }
 
+    /// While this file exists, it says why no daemon answers on the socket.
+    pub fn trouble(&self) -> PathBuf {
+        self.runtime.join("trouble")
+    }
+
     /// Runs `action` on a path to the socket that fits a socket address, however long the real one is.
     pub fn with_socket_address<T>(&self, action: impl FnOnce(&Path) -> io::Result<T>) -> io::Result<T> {
         const LONGEST: usize = 107;
