@@ -33,6 +33,9 @@ record! {
         switched: bool,
     }
 
+    /// Asks for every layout of two panes or more.
+    pub strict struct Layouts {}
+
     /// Stores a layout. Its sessions leave any other; a layout of one pane takes that pane out.
     pub strict struct Arrange {
         /// The layout.

@@ -6,7 +6,7 @@ use std::fmt;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use crate::layout::Opened;
+use crate::layout::{Layout, Opened};
 use crate::view::{Frame, Notice, Page};
 use crate::{Line, SessionId, Timestamp};
 
@@ -48,6 +48,8 @@ pub enum Reply {
     Page(Page),
     #[doc(hidden)]
     Found(Option<Line>),
+    #[doc(hidden)]
+    Layouts(Vec<Layout>),
 }
 
 /// Declares an enum whose variants are one word each, the same in JSON and in `Display`.

@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
 
-use crate::layout::{Arrange, Open, Opened};
+use crate::layout::{Arrange, Layout, Layouts, Open, Opened};
 use crate::reply::{self, Reply};
 use crate::view::{Clipboard, Find, Lines, Page, View};
 use crate::{Line, Size};
@@ -98,6 +98,7 @@ requests! {
     #[doc(hidden)] Lines: Reads => Page(Page),
     #[doc(hidden)] Find: Reads => Found(Option<Line>),
     #[doc(hidden)] Clipboard: Attaches => Text(String),
+    #[doc(hidden)] Layouts: Reads => Layouts(Vec<Layout>),
 }
 
 /// What a session runs.
