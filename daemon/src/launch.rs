@@ -1,0 +1,94 @@
+//! Starting the keeper, and through it the daemon.
+//!
+//! The launcher itself takes the lock and binds the socket. So it can report what goes wrong, and
+//! clients can connect from the moment it returns.
+
+use std::io;
+use std::os::fd::OwnedFd;
+use std::os::unix::net::UnixStream;
+use std::process::Stdio;
+use std::time::{Duration, Instant};
+
+use pterm_proto::home::Home;
+use pterm_proto::{Error, ErrorCode, Result};
+
+use crate::keeper::{self, Place};
+use crate::linux::child;
+use crate::{config, log, socket};
+
+/// All that a background daemon learns of the environment that started it.
+const PASSED_ON: [&str; 6] = ["HOME", "PATH", "USER", "LOGNAME", "PTERM_LOG", "RUST_BACKTRACE"];
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Launch {
+    /// A client found no daemon. Its `PTERM_<KEY>` variables are its own business.
+    OnDemand,
+    Background,
+    Foreground,
+}
+
+pub fn launch(how: Launch) -> Result<()> {
+    child::close_inherited();
+    let home = Home::locate()?;
+    socket::prepare(&home)?;
+    let failed = |error: io::Error| -> Error {
+        ErrorCode::Failed.because(format!("cannot start a daemon in {}: {error}", home.runtime.display()))
+    };
+    let turn = socket::open_lock(&home.runtime.join("start.lock")).map_err(failed)?;
+    turn.lock().map_err(failed)?;
+    let Some(claim) = claim(&home).map_err(failed)? else {
+        return match how {
+            Launch::Foreground => {
+                Err(ErrorCode::Exists.because("a daemon is running: `pterm daemon stop` stops it"))
+            }
+            _ => Ok(()),
+        };
+    };
+    let hand_over = |control: UnixStream| {
+        keeper::entrust(&control, socket::KEY, claim).and_then(|()| keeper::finish_launch(control))
+    };
+    if how != Launch::Foreground {
+        return start_in_background(&home, how).and_then(hand_over).map_err(failed);
+    }
+    let (near, far) = UnixStream::pair().map_err(failed)?;
+    hand_over(near).map_err(failed)?;
+    drop(turn);
+    log::start(&home);
+    keeper::run(home.clone(), far, Place::Foreground).map_err(failed)
+}
+
+/// The descriptors of [`socket::KEY`], or nothing where a daemon already answers.
+fn claim(home: &Home) -> io::Result<Option<Vec<OwnedFd>>> {
+    let give_up = Instant::now() + Duration::from_secs(10);
+    loop {
+        if home.with_socket_address(|path| UnixStream::connect(path)).is_ok() {
+            return Ok(None);
+        }
+        if let Some(lock) = socket::lock(home)? {
+            let _ = std::fs::remove_file(home.trouble());
+            return Ok(Some(
+                [socket::listen(home)?, lock].into_iter().chain(socket::hang_bell(home)).collect(),
+            ));
+        }
+        if Instant::now() > give_up {
+            return Err(io::Error::other(format!(
+                "one that cannot be reached from here uses {} (from another machine or container?); \
+                 set PTERM_HOME to a directory of this one's own",
+                home.state.display()
+            )));
+        }
+        // The last daemon is on its way out.
+        std::thread::sleep(Duration::from_millis(10));
+    }
+}
+
+fn start_in_background(home: &Home, how: Launch) -> io::Result<UnixStream> {
+    let overrides = config::override_names().filter(|_| how == Launch::Background);
+    let names: Vec<String> = PASSED_ON.map(String::from).into_iter().chain(overrides).collect();
+    let (_, control) = keeper::own_process(keeper::KEEPER, |command| {
+        command.env_clear().envs(names.iter().filter_map(|name| Some((name, std::env::var_os(name)?))));
+        command.envs(home.custom.then_some(("PTERM_HOME", &home.runtime)));
+        command.stderr(log::open(home).map_or_else(|_| Stdio::null(), Stdio::from));
+    })?;
+    Ok(control)
+}

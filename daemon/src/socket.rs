@@ -1,0 +1,89 @@
+//! The daemon's claim on a home: its lock, its socket, and the bell that asks for the socket back.
+
+use std::fs::{self, DirBuilder, File, Permissions, TryLockError};
+use std::io;
+use std::os::fd::OwnedFd;
+use std::os::unix::fs::{DirBuilderExt, MetadataExt, OpenOptionsExt, PermissionsExt};
+use std::path::Path;
+
+use interprocess::local_socket::{
+    GenericFilePath, GenericNamespaced, ListenerNonblockingMode, ListenerOptions, Name, ToFsName, ToNsName,
+};
+use interprocess::os::unix::uds_local_socket::Listener;
+use pterm_proto::home::Home;
+use pterm_proto::{ErrorCode, Result};
+
+/// The keeper's key for the listener, the lock and the bell, in that order. The bell may be missing.
+pub const KEY: &str = "socket";
+
+/// Makes a directory that only this user can enter, with its parents.
+pub fn make_private_dir(dir: &Path) -> io::Result<()> {
+    DirBuilder::new().recursive(true).mode(0o700).create(dir)
+}
+
+/// Makes the home's directories, and refuses any that is not this user's.
+pub fn prepare(home: &Home) -> Result<()> {
+    let failed = |dir: &Path, error: io::Error| {
+        ErrorCode::Failed
+            .because(format!("cannot use {}: {error}; PTERM_HOME names another place", dir.display()))
+    };
+    make_private_dir(&home.runtime).map_err(|error| failed(&home.runtime, error))?;
+    home.check_owner()?;
+    // The user chose PTERM_HOME and its mode. The socket and the state in it are private all the same.
+    for dir in [&home.state, &home.runtime].into_iter().take(if home.custom { 1 } else { 2 }) {
+        claim_dir(dir).map_err(|error| failed(dir, error))?;
+    }
+    Ok(())
+}
+
+/// Makes `dir` private, unless it is another user's.
+pub fn claim_dir(dir: &Path) -> io::Result<()> {
+    make_private_dir(dir)?;
+    let me = rustix::process::geteuid().as_raw();
+    if fs::symlink_metadata(dir)?.uid() != me || fs::metadata(dir)?.uid() != me {
+        return Err(io::Error::other("it belongs to another user"));
+    }
+    fs::set_permissions(dir, Permissions::from_mode(0o700))
+}
+
+pub fn open_lock(path: &Path) -> io::Result<File> {
+    File::options().write(true).create(true).truncate(false).mode(0o600).open(path)
+}
+
+/// The lock on the state directory, unless another daemon has it.
+pub fn lock(home: &Home) -> io::Result<Option<OwnedFd>> {
+    let file = open_lock(&home.state.join("lock"))?;
+    match file.try_lock() {
+        Ok(()) => Ok(Some(file.into())),
+        Err(TryLockError::WouldBlock) => Ok(None),
+        Err(TryLockError::Error(error)) => Err(error),
+    }
+}
+
+/// Listens on a new socket file. Only the holder of the lock may.
+pub fn listen(home: &Home) -> io::Result<OwnedFd> {
+    let _ = fs::remove_file(home.socket());
+    let listener = home.with_socket_address(|path| bind(path.to_fs_name::<GenericFilePath>()?))?;
+    fs::set_permissions(home.socket(), Permissions::from_mode(0o600))?;
+    Ok(listener)
+}
+
+/// Anyone can take an abstract name first, so the daemon must be able to do without.
+pub fn hang_bell(home: &Home) -> Option<OwnedFd> {
+    home.tag().to_ns_name::<GenericNamespaced>().and_then(bind).ok()
+}
+
+fn bind(name: Name<'_>) -> io::Result<OwnedFd> {
+    let options =
+        ListenerOptions::new().name(name).reclaim_name(false).nonblocking(ListenerNonblockingMode::Both);
+    options.create_sync_as::<Listener>().map(OwnedFd::from)
+}
+
+/// Tells clients why no daemon answers, so that they need not wait. The next daemon takes it back.
+pub fn turn_away(home: &Home, listener: Option<&OwnedFd>, reason: &str) {
+    let _ = fs::write(
+        home.trouble(),
+        format!("{reason}; its programs wait, see {}", crate::log::path(home).display()),
+    );
+    while listener.is_some_and(|listener| rustix::net::accept(listener).is_ok()) {}
+}
