@@ -1,0 +1,92 @@
+//! The environment of a session's program: the caller's, made true of its new terminal.
+
+use std::collections::BTreeMap;
+use std::ffi::{OsStr, OsString};
+use std::os::unix::ffi::OsStrExt;
+use std::path::Path;
+
+use pterm_proto::SessionId;
+use pterm_proto::peer::Caller;
+
+use super::Host;
+use super::record::Record;
+
+/// Variables that describe the caller's terminal or process. A `*` stands for any ending.
+const STALE: [&str; 19] = [
+    "_",
+    "ALACRITTY_*",
+    "COLUMNS",
+    "GHOSTTY_*",
+    "ITERM_*",
+    "KITTY_*",
+    "KONSOLE_*",
+    "LC_TERMINAL*",
+    "LINES",
+    "OLDPWD",
+    "STY",
+    "TERMCAP",
+    "TERM_PROGRAM*",
+    "TERM_SESSION_ID",
+    "TMUX",
+    "TMUX_PANE",
+    "VTE_VERSION",
+    "WEZTERM_*",
+    "ZELLIJ*",
+];
+
+const PAGERS: [&str; 7] =
+    ["PAGER", "GIT_PAGER", "MANPAGER", "SYSTEMD_PAGER", "GH_PAGER", "AWS_PAGER", "PSQL_PAGER"];
+
+const AGENT: &str = "SSH_AUTH_SOCK";
+
+pub fn build(host: &Host, record: &Record, caller: &Caller) -> Vec<(OsString, OsString)> {
+    let mut env: BTreeMap<_, _> = caller.env.iter().filter(|(name, _)| !is_stale(name)).cloned().collect();
+    let mut set = |name: &str, value: &dyn AsRef<OsStr>| env.insert(name.into(), value.as_ref().into());
+    set("TERM", &"xterm-256color");
+    set("COLORTERM", &"truecolor");
+    set("PTERM_SESSION", &record.name);
+    set("PTERM_SESSION_ID", &record.id.0.to_string());
+    // The caller's own spelling of the directory may go through a link.
+    if caller.cwd != record.cwd || caller.var("PWD").is_none() {
+        set("PWD", &record.cwd);
+    }
+    if host.home.custom {
+        set("PTERM_HOME", &host.home.runtime);
+    }
+    if ["LC_ALL", "LC_CTYPE", "LANG"].iter().all(|name| caller.var(name).is_none_or(|value| value.is_empty()))
+    {
+        set("LANG", &"C.UTF-8");
+    }
+    for pager in PAGERS.iter().filter(|_| record.for_run) {
+        set(pager, &"cat");
+    }
+    if !record.one_shot && refresh_agent(host, record.id, caller) {
+        set(AGENT, &host.agent_link(record.id));
+    }
+    env.extend(record.env.iter().cloned());
+    env.into_iter().collect()
+}
+
+fn is_stale(name: &OsStr) -> bool {
+    STALE.iter().any(|stale| match stale.strip_suffix('*') {
+        Some(start) => name.as_bytes().starts_with(start.as_bytes()),
+        None => name == *stale,
+    })
+}
+
+/// Points a session's `SSH_AUTH_SOCK` at the caller's agent, if it has one.
+pub fn refresh_agent(host: &Host, id: SessionId, caller: &Caller) -> bool {
+    const LONGEST_SOCKET_PATH: usize = 107;
+    let link = host.agent_link(id);
+    let Some(agent) = caller.var(AGENT).map(Path::new).filter(|agent| agent.is_absolute()) else {
+        return false;
+    };
+    // A caller inside pterm has another such link, which goes when that session does.
+    let inner = agent.parent() == link.parent();
+    let agent = std::fs::read_link(agent).ok().filter(|_| inner).unwrap_or_else(|| agent.into());
+    let fresh = link.with_extension("new");
+    let _ = std::fs::remove_file(&fresh);
+    agent != link
+        && link.as_os_str().len() <= LONGEST_SOCKET_PATH
+        && std::os::unix::fs::symlink(agent, &fresh).and_then(|()| std::fs::rename(&fresh, &link)).is_ok()
+}

@@ -1,0 +1,80 @@
+//! What all sessions share.
+
+use std::io;
+use std::path::PathBuf;
+use std::rc::Rc;
+
+use pterm_proto::home::Home;
+use pterm_proto::reply::Event;
+use pterm_proto::{ErrorCode, Result, SessionId};
+use tokio::sync::{Notify, broadcast};
+
+use super::intake::Intake;
+use crate::config::Config;
+use crate::hooks::Hooks;
+use crate::{keeper, limits, socket};
+
+pub struct Host {
+    pub home: Home,
+    pub config: Config,
+    pub keeper: Rc<keeper::Link>,
+    pub intake: Intake,
+    pub events: broadcast::Sender<Rc<Event>>,
+    pub hooks: Hooks,
+    /// A session finished, came to rest or grew: the limits across sessions want checking.
+    pub tidy: Notify,
+}
+
+impl Host {
+    pub fn sessions_dir(&self) -> PathBuf {
+        self.home.state.join("sessions")
+    }
+
+    /// Holds a session's record and its shell's private files.
+    pub fn session_dir(&self, id: SessionId) -> PathBuf {
+        self.sessions_dir().join(id.0.to_string())
+    }
+
+    /// Where output goes that must stay off the disk. Unlike the daemon's own memory, it survives a crash.
+    pub fn memory_dir(&self) -> PathBuf {
+        PathBuf::from("/dev/shm").join(self.home.tag())
+    }
+
+    /// Holds a session's journal, history and checkpoint.
+    pub fn output_dir(&self, id: SessionId, in_memory: bool) -> PathBuf {
+        if in_memory { self.memory_dir().join(id.0.to_string()) } else { self.session_dir(id) }
+    }
+
+    pub fn history_limit(&self, in_memory: bool) -> u64 {
+        // A session from before the limit became 0 stays on the disk, and keeps as little.
+        if in_memory || self.config.history_limit == 0 {
+            limits::HISTORY_IN_MEMORY
+        } else {
+            self.config.history_limit
+        }
+    }
+
+    /// Makes a session's directories. One that a full disk refuses only costs history.
+    pub fn make_dirs(&self, id: SessionId, in_memory: bool) -> Result<()> {
+        let _ = socket::make_private_dir(&self.session_dir(id));
+        if !in_memory {
+            return Ok(());
+        }
+        let refusal = |error: io::Error| {
+            let dir = self.memory_dir();
+            ErrorCode::Failed.because(format!("history_limit = 0 keeps output in {}: {error}", dir.display()))
+        };
+        socket::claim_dir(&self.memory_dir()).map_err(refusal)?;
+        socket::make_private_dir(&self.output_dir(id, true)).map_err(refusal)
+    }
+
+    /// The link that a session's programs know as `SSH_AUTH_SOCK`. It is short enough for a socket address.
+    pub fn agent_link(&self, id: SessionId) -> PathBuf {
+        self.home.runtime.join(format!("agent-{}", id.0))
+    }
+
+    /// Whether anyone would notice that a session has begun to wait for input.
+    pub fn has_listeners(&self) -> bool {
+        self.events.receiver_count() > 0 || self.hooks.watches_waiting()
+    }
+}

@@ -1,0 +1,92 @@
+//! Giving a program input, and noting where things stood when it came.
+
+use std::rc::Rc;
+
+use pterm_proto::reply::EventKind;
+use pterm_proto::{ErrorCode, Result};
+
+use super::inlet::Inlet;
+use super::record::Input;
+use super::{Phase, Session, Stroke};
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Typist {
+    /// Someone attached, a key at a time.
+    Person,
+    /// A request, all at once.
+    Request,
+    /// `run`, whose keys start a command and never show.
+    Run,
+}
+
+#[derive(Default)]
+pub struct Typed {
+    /// What its echo would show.
+    pub lines: Vec<String>,
+    /// Whether the kernel echoed it, so that a line editor that starts later shows it again.
+    pub early: bool,
+}
+
+impl Session {
+    /// Where typed input goes.
+    pub fn keyboard(&mut self) -> Result<Rc<Inlet>> {
+        let keyboard = self.live()?.wiring.keyboard().cloned();
+        keyboard.ok_or_else(|| ErrorCode::Finished.because("the program's input is closed"))
+    }
+
+    /// Closes a command's standard input, after what is queued for it.
+    pub fn end_stdin(&mut self) {
+        if let Some(stdin) = self.live().ok().and_then(|live| live.wiring.stdin.as_ref()) {
+            let _ = stdin.push(vec![Stroke::End]);
+        }
+    }
+
+    /// Queues `strokes`. `text` is what their echo would show.
+    pub fn type_in(&mut self, strokes: Vec<Stroke>, text: &str, typist: Typist) -> Result<()> {
+        let keyboard = self.keyboard()?;
+        let (mut length, mut enters) = (0, 0);
+        for stroke in &strokes {
+            if let Stroke::Bytes(bytes) = stroke {
+                length += bytes.len() as u64;
+                enters += count_enters(bytes.as_slices().0);
+            }
+        }
+        let (echoes, at_prompt) = (!text.is_empty() && keyboard.echoes(), self.is_at_prompt());
+        let commands = &self.transcript.commands;
+        let before = self.record.input;
+        let input = Input::default()
+            .given(true)
+            .has_text(echoes)
+            .prompts(commands.prompts)
+            .commands(commands.finished)
+            .entered(enters > 0 || commands.owes_prompt(&self.record))
+            .ahead(
+                typist != Typist::Run
+                    && (enters > usize::from(at_prompt) || (before.ahead && commands.phase != Phase::Prompt)),
+            );
+        self.record.input = input.at(self.transcript.screen.position());
+        // Stored first, so that after a crash no wait takes an old prompt for the answer.
+        if typist != Typist::Person || enters > 0 {
+            self.save();
+        }
+        if let Err(refusal) = keyboard.push(strokes) {
+            self.record.input = before;
+            self.save();
+            return Err(refusal);
+        }
+        let lines = text.lines().filter(|_| echoes).take(10_000).map(String::from).collect();
+        self.typed = Some(Typed { lines, early: echoes && keyboard.is_by_lines() });
+        self.record.bytes_in += length;
+        self.note_input(typist, enters > 0);
+        if std::mem::take(&mut self.record.attention) && self.state() == self.activity.announced() {
+            self.emit(EventKind::State, |event| event);
+        }
+        self.announce_state();
+        Ok(())
+    }
+}
+
+/// Counts line ends, and Enter as the kitty keyboard protocol spells it.
+fn count_enters(bytes: &[u8]) -> usize {
+    memchr::memchr2_iter(b'\r', b'\n', bytes).count() + memchr::memmem::find_iter(bytes, b"\x1b[13u").count()
+}

@@ -1,0 +1,126 @@
+//! Moving output into a journal so that `kill -9` at any moment loses no byte.
+//!
+//! Bytes that a `read` returned would die with the daemon. So they are spliced into a pipe that the
+//! keeper also holds, and from there into the journal. One pipe serves all sessions, since it is
+//! emptied before the daemon turns to anything else. A small memory file says whose bytes it holds.
+
+use std::cell::Cell;
+use std::io;
+use std::os::fd::{AsFd, BorrowedFd, OwnedFd};
+use std::rc::Rc;
+use std::time::{Duration, Instant};
+
+use pterm_proto::SessionId;
+use rustix::io::Errno;
+use rustix::pipe::{PipeFlags, SpliceFlags};
+
+use super::Stream;
+use crate::journal::Journal;
+use crate::keeper::{Held, Link};
+
+/// A terminal hands over at most this much at once.
+const READ: usize = 4096;
+/// A pipe has room for this many reads.
+const READS: usize = 16;
+/// How long one session may keep the others waiting.
+const TURN: Duration = Duration::from_micros(150);
+
+pub struct Intake {
+    outlet: Rc<OwnedFd>,
+    inlet: Rc<OwnedFd>,
+    label: Rc<OwnedFd>,
+    owner: Cell<Option<(SessionId, Stream)>>,
+}
+
+/// What a source had left after a turn.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Source {
+    More,
+    Dry,
+    Closed,
+}
+
+impl Intake {
+    pub const KEY: &str = "intake";
+
+    /// The intake that the last daemon left, else a new one.
+    pub fn take_over(held: Option<Held>, keeper: &Link) -> io::Result<Self> {
+        let [outlet, inlet, label] = match held.and_then(|held| held.descriptors.try_into().ok()) {
+            Some(descriptors) => descriptors,
+            None => {
+                let (outlet, inlet) = rustix::pipe::pipe_with(PipeFlags::CLOEXEC | PipeFlags::NONBLOCK)?;
+                let label = rustix::fs::memfd_create("pterm-intake", rustix::fs::MemfdFlags::CLOEXEC)?;
+                let descriptors = [outlet, inlet, label].map(Rc::new);
+                keeper.hold(Self::KEY, Vec::new(), descriptors.to_vec());
+                descriptors
+            }
+        };
+        let mut stored = [0; 8];
+        rustix::io::pread(&label, &mut stored, 0)?;
+        let stored = u64::from_le_bytes(stored);
+        let owner = (SessionId(stored / 2), Stream::BOTH[stored as usize % 2]);
+        Ok(Self { outlet, inlet, label, owner: Cell::new(Some(owner)) })
+    }
+
+    /// Whose bytes the last daemon died over, and how many there are.
+    pub fn stranded(&self) -> Option<(SessionId, Stream, usize)> {
+        let (id, stream) = self.owner.get()?;
+        let length = rustix::io::ioctl_fionread(&self.outlet).ok().filter(|length| *length > 0)?;
+        Some((id, stream, length as usize))
+    }
+
+    pub fn pipe(&self) -> BorrowedFd<'_> {
+        self.outlet.as_fd()
+    }
+
+    /// Drops stranded bytes that nobody claimed.
+    pub fn discard(&self) {
+        while rustix::io::read(&self.outlet, &mut [0; READ]).is_ok_and(|length| length > 0) {}
+    }
+
+    /// Moves a turn's worth from `source` to `journal`, and appends it to `bytes`.
+    pub fn take(
+        &self,
+        owner: (SessionId, Stream),
+        source: BorrowedFd<'_>,
+        journal: &mut Journal,
+        bytes: &mut Vec<u8>,
+    ) -> Source {
+        if self.owner.replace(Some(owner)) != Some(owner) {
+            let _ = rustix::io::pwrite(&self.label, &(owner.0.0 * 2 + owner.1 as u64).to_le_bytes(), 0);
+        }
+        let (began, mut moved, mut left) = (Instant::now(), 0, Source::More);
+        for _ in 0..READS {
+            match rustix::pipe::splice(source, None, &self.inlet, None, READ, SpliceFlags::NONBLOCK) {
+                Err(Errno::AGAIN) => left = Source::Dry,
+                Err(Errno::INVAL | Errno::NOSYS | Errno::PERM) if moved == 0 => {
+                    return read(source, journal, bytes);
+                }
+                Ok(0) | Err(_) => left = Source::Closed,
+                Ok(length) => moved += length,
+            }
+            // A few bytes are likely an echo, which someone is waiting to see.
+            if left != Source::More || moved < 64 || began.elapsed() > TURN {
+                break;
+            }
+        }
+        if moved > 0 {
+            journal.take(self.pipe(), moved, bytes);
+        }
+        left
+    }
+}
+
+/// For kernels that cannot splice from a terminal (5.10 to 6.4). A kill then loses the one read in flight.
+fn read(source: BorrowedFd<'_>, journal: &mut Journal, bytes: &mut Vec<u8>) -> Source {
+    let mut chunk = [0; 4 * READ];
+    match rustix::io::read(source, &mut chunk) {
+        Err(Errno::AGAIN) => Source::Dry,
+        Ok(0) | Err(_) => Source::Closed,
+        Ok(length) => {
+            journal.append(&chunk[..length]);
+            bytes.extend_from_slice(&chunk[..length]);
+            Source::More
+        }
+    }
+}

@@ -1,0 +1,302 @@
+//! A program's life in a session: its start, its end, and ending it.
+
+use std::io;
+use std::os::unix::process::ExitStatusExt;
+use std::path::Path;
+use std::process::ExitStatus;
+use std::rc::Rc;
+use std::time::Duration;
+
+use pterm_proto::peer::Caller;
+use pterm_proto::reply::{EndedBy, EventKind, State};
+use pterm_proto::request::Program;
+use pterm_proto::{ErrorCode, Result, Timestamp};
+
+use super::commands::{Command, Outcome};
+use super::record::{End, Input, Run};
+use super::wiring::{Key, Wiring};
+use super::{Handle, Life, Live, Session, Stream, Stroke, Tap, Typed, program};
+use crate::keeper::{Exec, Exit, Exiting, Held};
+use crate::{hooks, linux};
+
+/// The most that is read after a program's exit. A background job could write for ever.
+const LAST_OUTPUT: u64 = 2 << 20;
+
+/// What differs from one start of a session's program to the next.
+#[derive(Clone, Copy, Default)]
+pub struct Begin {
+    pub kill_after: Option<Duration>,
+    /// Whether standard input is a pipe, though the outputs are a terminal.
+    pub stdin: bool,
+    /// Whether a client is about to pass all output on.
+    pub tapped: bool,
+}
+
+impl Handle {
+    /// Starts the program of a session that has none running.
+    pub async fn start(&self, caller: &Caller, begin: Begin) -> Result<()> {
+        let before = self.get().record.clone();
+        let prepared = self.get().prepare(caller, begin);
+        let started = match prepared {
+            Ok(()) => self.spawn(caller, begin).await,
+            Err(error) => Err(error),
+        };
+        match started {
+            Ok((wiring, program)) => {
+                self.go_live(wiring, program);
+                self.get().emit(EventKind::Started, |event| event);
+                Ok(())
+            }
+            Err(error) => {
+                let mut session = self.get();
+                (session.life, session.record, session.tap) = (Life::Over, before, None);
+                session.host.keeper.release(&Key::Program.of(self.id));
+                session.save();
+                session.stir();
+                Err(error)
+            }
+        }
+    }
+
+    async fn spawn(&self, caller: &Caller, begin: Begin) -> Result<(Wiring, Exiting)> {
+        let (host, record) = {
+            let session = self.get();
+            (session.host.clone(), session.record.clone())
+        };
+        if record.sudo {
+            program::check_sudo(&record.argv, caller).await?;
+        }
+        let attempt = async |exec: Exec| -> io::Result<(Wiring, Exiting)> {
+            let (mut wiring, [stdout, stderr]) = match record.pipe {
+                true => Wiring::pipes()?,
+                false => {
+                    Wiring::terminal(record.size).map(|(wiring, slave)| (wiring, [slave.clone(), slave]))?
+                }
+            };
+            let stdin = if record.pipe || begin.stdin {
+                wiring.open_stdin(self.id, &host.keeper)?
+            } else {
+                stdout.clone()
+            };
+            let note = postcard::to_stdvec(&record).map_err(io::Error::other)?;
+            let (key, outputs) = (Key::Program.of(self.id), wiring.outputs.clone());
+            Ok((wiring, host.keeper.spawn(&key, note, exec, [stdin, stdout, stderr], outputs).await?))
+        };
+        let mut pause = Duration::from_millis(10);
+        loop {
+            let exec = program::exec(&host, &record, caller)?;
+            let name = exec.program.clone();
+            match attempt(exec).await {
+                Err(error) if error.kind() == io::ErrorKind::WouldBlock && pause < Duration::from_secs(2) => {
+                    tokio::time::sleep(pause).await;
+                    pause *= 2;
+                }
+                outcome => return outcome.map_err(|error| program::refusal(&name, &error)),
+            }
+        }
+    }
+
+    /// Goes on with a program that an earlier daemon left with the keeper.
+    pub fn take_over(&self, outputs: Held, stdin: Option<Held>, unwritten: Option<Held>) {
+        let Some(program) = outputs.program else { return };
+        let keeper = self.get().host.keeper.clone();
+        let mut wiring = Wiring::recover(outputs.descriptors);
+        if let Some(end) = stdin.and_then(|mut stdin| stdin.descriptors.pop()) {
+            let _ = wiring.set_stdin(end, self.id, &keeper);
+        }
+        keeper.release(&Key::Unwritten.of(self.id));
+        let queues: [Vec<Stroke>; 2] =
+            unwritten.and_then(|held| postcard::from_bytes(&held.note).ok()).unwrap_or_default();
+        for (inlet, strokes) in [&wiring.terminal, &wiring.stdin].into_iter().zip(queues) {
+            let _ = inlet.as_ref().map(|inlet| inlet.push(strokes));
+        }
+        // The last daemon may have died between the two halves of a resize.
+        wiring.resize(self.get().transcript.screen.size());
+        self.go_live(wiring, program);
+        let mut session = self.get();
+        session.tap = session.record.run.tapped.then(|| Tap::at(session.transcript.bytes_out()));
+        if let Some(by) = session.record.run.ended_by {
+            tokio::task::spawn_local(self.clone().kill(by, false));
+        }
+    }
+
+    fn go_live(&self, wiring: Wiring, program: Exiting) {
+        let pumps = (Stream::BOTH.into_iter().zip(wiring.outputs.clone()))
+            .map(|(stream, source)| {
+                tokio::task::spawn_local(self.clone().pump(stream, source)).abort_handle()
+            })
+            .collect();
+        let mut session = self.get();
+        session.life = Life::Live(Live { process: program.process, wiring, heir: None, pumps });
+        session.begin_activity();
+        session.stir();
+        tokio::task::spawn_local(self.clone().see_out(program));
+    }
+
+    /// A program's end comes from `wait`, never from its terminal: a background job can hold that open.
+    async fn see_out(self, program: Exiting) {
+        let process = program.process;
+        let exit = program.exit().await;
+        let mut ended_jobs = false;
+        if self.get().record.one_shot {
+            self.get().read_ahead(LAST_OUTPUT);
+            let left = !linux::members(process).is_empty();
+            ended_jobs = left || exit.is_some_and(|exit| exit.left_others);
+            if left {
+                linux::end_session(process, false).await;
+            }
+        }
+        let heir = self.get().close(exit, ended_jobs);
+        if let Some(caller) = heir
+            && self.start(&caller, Begin::default()).await.is_ok()
+        {
+            return;
+        }
+        self.get().announce_end();
+    }
+
+    /// Ends all of the session's processes, and returns when they are gone.
+    pub async fn kill(self, by: EndedBy, force: bool) -> Result<()> {
+        self.until(Duration::MAX, |session| !matches!(session.life, Life::Spawning)).await;
+        let (process, starts) = {
+            let mut session = self.get();
+            let Life::Live(live) = &session.life else { return Ok(()) };
+            let process = live.process;
+            session.note_directory();
+            session.record.run.ended_by.get_or_insert(by);
+            session.save();
+            (process, session.record.starts)
+        };
+        let survivors = linux::end_session(process, force).await;
+        if !process.is_alive() {
+            self.until(Duration::from_secs(10), |session| {
+                !session.is_live() || session.record.starts != starts
+            })
+            .await;
+        }
+        if survivors.is_empty() {
+            return Ok(());
+        }
+        let name = &self.get().record.name;
+        Err(ErrorCode::Failed.because(format!("could not end {} in session {name:?}", survivors.join(", "))))
+    }
+}
+
+impl Session {
+    fn prepare(&mut self, caller: &Caller, begin: Begin) -> Result<()> {
+        let again = self.record.starts > 0;
+        let program = match &self.record.resume {
+            Some(script) if again => Program::Script(script.clone()),
+            _ => self.record.program.clone(),
+        };
+        // A shell that is started again is the same shell, whoever asks.
+        if !(again && program == Program::Shell && self.record.is_shell() && !self.record.argv.is_empty()) {
+            self.record.argv = program::argv(&self.host, &program, self.record.for_run, caller)?;
+        }
+        let dialect = program::dialect(&self.record);
+        if again {
+            let last = (dialect.is_some() || program == Program::Shell).then_some(&self.record.cwd);
+            let choices =
+                last.into_iter().flat_map(|dir| Path::new(dir).ancestors()).find(|dir| dir.is_dir());
+            let dir = choices.map_or(self.record.first_cwd.clone(), Into::into);
+            self.record.cwd = program::directory(Some(&dir), caller)?.into();
+            self.host.make_dirs(self.record.id, self.record.in_memory)?;
+            self.transcript.start_over(self.record.pipe);
+        }
+        let (now, from) =
+            (Timestamp::now(), if again { self.transcript.screen.position() } else { Default::default() });
+        let run = Run::default().started_at(now).from(from.line).dialect(dialect).tapped(begin.tapped);
+        self.record.run = run.deadline(begin.kill_after.map(|time| now + time));
+        self.record.input = Input::default().at(from).commands(self.transcript.commands.finished);
+        self.record.hookless = caller.var(hooks::MARKER).is_some();
+        (self.record.last_active_at, self.record.attention) = (now, false);
+        self.record.starts += 1;
+        self.tap = begin.tapped.then(|| Tap::at(self.transcript.bytes_out()));
+        (self.life, self.typed) = (Life::Spawning, Some(Typed::default()));
+        self.save();
+        Ok(())
+    }
+
+    /// Records the program's end. Returns who supplies a new shell, where a command of `run` ended this one.
+    fn close(&mut self, exit: Option<Exit>, ended_jobs: bool) -> Option<Rc<Caller>> {
+        self.read_ahead(LAST_OUTPUT);
+        self.transcript.release_held();
+        let status = exit.map(|exit| ExitStatus::from_raw(exit.status));
+        let ended_by = self.record.run.ended_by;
+        let end = End::default()
+            .at(Timestamp::now())
+            .state(if ended_by.is_some() { State::Killed } else { State::Exited })
+            .exit_code(status.and_then(|status| status.code()))
+            .signal(status.and_then(|status| status.signal()))
+            .ended_jobs(ended_jobs);
+        let Life::Live(live) = &mut self.life else { return None };
+        let heir = live.heir.take().filter(|_| ended_by.is_none());
+        if self.transcript.commands.running().is_some() {
+            let to = self.transcript.screen.position();
+            let outcome = Outcome::default().to(to).status(end.status()).ended_by(ended_by).ended_shell(true);
+            if let Some(command) = self.transcript.commands.finish(outcome, &self.record) {
+                self.command_ended(&command);
+            }
+            self.transcript.checkpoint();
+        }
+        (self.life, self.record.run.end) = (Life::Over, Some(end));
+        // Stored before the keeper forgets it.
+        self.save();
+        self.host.keeper.release(&Key::Program.of(self.record.id));
+        self.stir();
+        heir
+    }
+
+    pub(super) fn command_ended(&mut self, command: &Command) {
+        if let Life::Live(live) = &mut self.life {
+            live.heir = None;
+            live.wiring.close_stdin();
+        }
+        self.note_directory();
+        let end = command.end.unwrap_or_default();
+        self.emit(EventKind::CommandDone, |event| {
+            let text = command.text.clone().unwrap_or_default();
+            event
+                .command(text)
+                .exit_code(end.status)
+                .ended_by(end.ended_by)
+                .duration_ms(command.duration_ms())
+        });
+    }
+
+    fn announce_end(&mut self) {
+        let Run { started_at, ended_by, end: Some(end), .. } = self.record.run.clone() else { return };
+        let duration = (end.at - started_at).as_millis() as u64;
+        self.emit(EventKind::Ended, |event| {
+            event.exit_code(end.exit_code).signal(end.signal).ended_by(ended_by).duration_ms(duration)
+        });
+        self.host.tidy.notify_one();
+    }
+
+    /// Records that the program is gone, and that nobody saw it end.
+    pub fn declare_lost(&mut self) {
+        let to = self.transcript.screen.position();
+        if self
+            .transcript
+            .commands
+            .finish(Outcome::default().to(to).ended_shell(true), &self.record)
+            .is_some()
+        {
+            self.transcript.checkpoint();
+        }
+        self.record.run.end = Some(End::default().at(Timestamp::now()).state(State::Lost));
+        self.save();
+    }
+
+    /// Leaves input that is not written yet with the keeper, for the next daemon.
+    pub fn hand_over_input(&mut self) {
+        let Life::Live(Live { wiring, .. }) = &self.life else { return };
+        let queues = [&wiring.terminal, &wiring.stdin]
+            .map(|inlet| inlet.as_ref().map_or_else(Vec::new, |inlet| inlet.hand_over()));
+        if queues.iter().any(|queue| !queue.is_empty())
+            && let Ok(note) = postcard::to_stdvec(&queues)
+        {
+            self.host.keeper.hold(&Key::Unwritten.of(self.record.id), note, Vec::new());
+        }
+    }
+}

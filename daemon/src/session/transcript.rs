@@ -1,0 +1,283 @@
+//! A session's output on its way: journal → screen → history.
+//!
+//! A checkpoint says what the journal, up to some offset, came to. Recovery loads it and replays
+//! the rest. So whatever changes the screen without passing through the journal takes a checkpoint.
+
+use std::path::Path;
+
+use pterm_proto::{Line, Size, record};
+
+use super::Stream;
+use super::commands::{Command, Commands};
+use super::record::Record;
+use super::weave::Weave;
+use crate::history::{History, Snapshot};
+use crate::journal::Journal;
+use crate::ledger::{Ledger, LoadError};
+use crate::screen::{Effects, Event, Screen};
+use crate::shell::Mark;
+
+/// How much output a recovery replays at most.
+const CHECKPOINT_EVERY: u64 = 1 << 20;
+
+record! {
+    lenient struct Checkpoint {
+        offsets: [u64; 2],
+        /// The screen's first line, which is still of use if the snapshot is not.
+        committed: Line,
+        screen: Vec<u8>,
+        commands: Commands,
+        weave: Weave,
+    }
+}
+
+pub struct Transcript {
+    pub journals: [Journal; 2],
+    pub screen: Screen,
+    pub history: History,
+    pub commands: Commands,
+    weave: Option<Weave>,
+    ledger: Ledger,
+    /// The offsets of the last checkpoint.
+    saved: [u64; 2],
+    /// What recovery could not bring back.
+    damage: Option<&'static str>,
+    alterations: u64,
+    effects: Effects,
+}
+
+/// What some output asks of the session.
+#[derive(Default)]
+pub struct News {
+    pub replies: Vec<u8>,
+    /// All but marks.
+    pub events: Vec<Event>,
+    pub ended: Vec<Command>,
+}
+
+impl Transcript {
+    pub fn new(dir: &Path, limit: u64, record: &Record) -> Self {
+        Self {
+            journals: ["output", "errors"].map(|name| Journal::open(dir, name)),
+            screen: blank_screen(record, Line(1)),
+            history: History::open(dir, limit),
+            commands: Commands::default(),
+            weave: record.pipe.then(Weave::default),
+            ledger: Ledger::new(dir.join("checkpoint")),
+            saved: [0; 2],
+            damage: None,
+            alterations: 0,
+            effects: Effects::default(),
+        }
+    }
+
+    /// Brings back what an earlier daemon had, unless that was a newer one.
+    pub fn recover(dir: &Path, limit: u64, record: &Record) -> Option<Self> {
+        let mut this = Self::new(dir, limit, record);
+        let checkpoint = match this.ledger.load::<Checkpoint>() {
+            Ok(checkpoint) => checkpoint,
+            Err(LoadError::Newer) => return None,
+            Err(LoadError::Damaged) => None,
+        };
+        let starts = this.journals.each_ref().map(Journal::start);
+        let checkpoint = checkpoint.unwrap_or_else(|| Checkpoint::default().committed(Line(1)));
+        this.commands = checkpoint.commands;
+        this.weave = this.weave.map(|_| checkpoint.weave);
+
+        // Where the journal cannot write history's last lines again, they stay, at the risk of a repeat.
+        let ends = this.offsets();
+        let replayable =
+            (0..2).all(|index| (starts[index]..=ends[index]).contains(&checkpoint.offsets[index]));
+        let screen = match checkpoint.screen.as_slice() {
+            [] => Some(blank_screen(record, Line(1))),
+            snapshot => Screen::restore(snapshot),
+        };
+        let behind =
+            checkpoint.committed < this.history.next() && (!replayable || ends == checkpoint.offsets);
+        if !replayable || screen.is_none() {
+            this.damage =
+                Some("its stored screen or raw output was damaged, so lines may be missing or repeated");
+        }
+        this.screen = match screen {
+            Some(screen) if !behind => screen,
+            _ => blank_screen(record, this.history.next().max(checkpoint.committed)),
+        };
+        this.history.rewind(this.screen.committed());
+        for stream in Stream::BOTH {
+            let mut offset = checkpoint.offsets[stream as usize];
+            if offset > ends[stream as usize] {
+                this.journals[stream as usize].skip_to(offset);
+            }
+            while let (at, bytes) = this.journals[stream as usize].read(offset, 64 << 10)
+                && !bytes.is_empty()
+            {
+                offset = at + bytes.len() as u64;
+                this.show(stream, &bytes, record);
+            }
+        }
+        this.saved = checkpoint.offsets;
+        if this.damage.is_some() {
+            this.checkpoint();
+        }
+        Some(this)
+    }
+
+    pub fn offsets(&self) -> [u64; 2] {
+        self.journals.each_ref().map(Journal::end)
+    }
+
+    pub fn bytes_out(&self) -> u64 {
+        self.offsets().iter().sum()
+    }
+
+    /// Interprets bytes that are in the journal already.
+    pub fn show(&mut self, stream: Stream, bytes: &[u8], record: &Record) -> News {
+        match &mut self.weave {
+            None => self.screen.feed(bytes, &mut self.effects),
+            Some(weave) => {
+                let mut woven = Vec::new();
+                weave.add(stream, bytes, &mut woven);
+                self.screen.feed(&woven, &mut self.effects);
+            }
+        }
+        self.commit();
+        let prompts = self.commands.prompts;
+        let mut news = News { replies: std::mem::take(&mut self.effects.replies), ..News::default() };
+        for event in self.effects.events.drain(..) {
+            match event {
+                Event::Mark { payload, at } => {
+                    news.ended.extend(
+                        Mark::parse(&payload).and_then(|mark| self.commands.follow(mark, at, record)),
+                    );
+                }
+                event => news.events.push(event),
+            }
+        }
+        // A prompt comes in one write with its mark.
+        if self.commands.prompts > prompts {
+            self.commands.prompt_end = self.screen.position().line;
+        }
+        news
+    }
+
+    fn commit(&mut self) {
+        if !self.effects.lines.is_empty() {
+            self.history.append(&self.effects.lines);
+            self.effects.lines.clear();
+        }
+    }
+
+    /// Changes the screen other than by output.
+    fn alter(&mut self, change: impl FnOnce(&mut Screen, &mut Effects)) {
+        change(&mut self.screen, &mut self.effects);
+        self.alterations += 1;
+        self.commit();
+        self.checkpoint();
+    }
+
+    pub fn resize(&mut self, size: Size) {
+        self.alter(|screen, effects| screen.resize(size, effects));
+    }
+
+    /// Makes ready for another program.
+    pub fn start_over(&mut self, pipe: bool) {
+        self.commands.start_over();
+        self.weave = pipe.then(Weave::default);
+        self.alter(Screen::start_over);
+    }
+
+    /// Shows what one pipe wrote while the other was in mid-line.
+    pub fn release_held(&mut self) {
+        if let Some(weave) = self.weave.as_mut().filter(|weave| weave.is_holding()) {
+            let mut woven = Vec::new();
+            weave.flush(&mut woven);
+            self.alter(|screen, effects| screen.feed(&woven, effects));
+        }
+    }
+
+    pub fn clear(&mut self) {
+        self.screen.clear(&mut self.effects);
+        self.alterations += 1;
+        self.commit();
+        self.commands.prompt_lines.clear();
+        let checkpoint = self.take_checkpoint();
+        let _ = self.ledger.replace(&checkpoint);
+        self.history.clear();
+        self.journals.iter_mut().for_each(Journal::clear);
+    }
+
+    /// How much output a recovery would replay.
+    fn unsaved(&self) -> u64 {
+        self.bytes_out().saturating_sub(self.saved.iter().sum())
+    }
+
+    pub fn needs_checkpoint(&self) -> bool {
+        self.unsaved() >= CHECKPOINT_EVERY
+    }
+
+    pub fn checkpoint(&mut self) {
+        let checkpoint = self.take_checkpoint();
+        if let Err(error) = self.ledger.store(&checkpoint) {
+            tracing::debug!("cannot store a checkpoint: {error}");
+        }
+        for (journal, offset) in self.journals.iter_mut().zip(self.saved) {
+            journal.trim(offset);
+        }
+    }
+
+    fn take_checkpoint(&mut self) -> Checkpoint {
+        self.history.flush();
+        self.saved = self.offsets();
+        Checkpoint {
+            offsets: self.saved,
+            committed: self.screen.committed(),
+            screen: self.screen.snapshot(),
+            commands: self.commands.clone(),
+            weave: self.weave.clone().unwrap_or_default(),
+        }
+    }
+
+    /// Stores what is unsaved, and gives up descriptors and buffers.
+    pub fn rest(&mut self) {
+        self.release_held();
+        if self.unsaved() > 0 {
+            self.checkpoint();
+        }
+        self.history.rest();
+        self.journals.iter_mut().for_each(Journal::rest);
+        self.effects = Effects::default();
+    }
+
+    /// All lines as they are now, those on the screen included.
+    pub fn snapshot(&mut self) -> Snapshot {
+        self.history.snapshot(self.screen.open_lines())
+    }
+
+    /// Like [`snapshot`](Self::snapshot), without the lines on the screen from `end` on.
+    pub fn snapshot_before(&mut self, end: Line) -> Snapshot {
+        let Some(last) = (end - self.screen.committed()).checked_sub(1) else {
+            return self.history.snapshot(Vec::new());
+        };
+        let mut open = self.screen.open_lines();
+        let length = memchr::memchr_iter(b'\n', &open).nth(last as usize).map_or(open.len(), |end| end + 1);
+        open.truncate(length);
+        self.history.snapshot(open)
+    }
+
+    /// A number that changes whenever the screen may have.
+    pub fn version(&self) -> u64 {
+        self.bytes_out() + self.alterations
+    }
+
+    /// What was lost, a sentence each.
+    pub fn losses(&self) -> Vec<String> {
+        let journals = self.journals.iter().filter_map(Journal::loss);
+        self.history.loss().into_iter().chain(journals).chain(self.damage.map(String::from)).collect()
+    }
+}
+
+fn blank_screen(record: &Record, first: Line) -> Screen {
+    let mut screen = Screen::new(record.size.clamped(), first);
+    screen.set_mark_key(&record.mark_key);
+    screen
+}

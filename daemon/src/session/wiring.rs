@@ -1,0 +1,132 @@
+//! The descriptors between the daemon and a running program.
+
+use std::io;
+use std::os::fd::{AsFd, BorrowedFd, OwnedFd};
+use std::rc::Rc;
+
+use pterm_proto::{SessionId, Size};
+use rustix::fs::OFlags;
+use rustix::pipe::PipeFlags;
+use rustix::pty::OpenptFlags;
+use rustix::termios::{InputModes, OptionalActions, Winsize};
+
+use super::inlet::{Inlet, Sink};
+use crate::keeper::Link;
+
+const FLAGS: OpenptFlags = OpenptFlags::RDWR.union(OpenptFlags::NOCTTY).union(OpenptFlags::CLOEXEC);
+
+/// The keeper's keys for what belongs to a session.
+#[derive(Clone, Copy)]
+pub enum Key {
+    /// The program, with its outputs. The note is its record at the start.
+    Program,
+    /// The pipe that is its standard input.
+    Stdin,
+    /// Input that a restarting daemon had not written yet, as a note.
+    Unwritten,
+}
+
+impl Key {
+    pub const ALL: [Self; 3] = [Self::Program, Self::Stdin, Self::Unwritten];
+
+    pub fn of(self, id: SessionId) -> String {
+        format!("{}/{}", ["program", "stdin", "unwritten"][self as usize], id.0)
+    }
+}
+
+pub struct Wiring {
+    /// A terminal's master, or the pipes of standard output and standard error.
+    pub outputs: Vec<Rc<OwnedFd>>,
+    pub terminal: Option<Rc<Inlet>>,
+    pub stdin: Option<Rc<Inlet>>,
+}
+
+impl Wiring {
+    /// A new terminal, and the program's end of it.
+    ///
+    /// The daemon keeps that end open too. A program may close its terminal and open it again, and
+    /// meanwhile the master would read as hung up.
+    pub fn terminal(size: Size) -> io::Result<(Self, Rc<OwnedFd>)> {
+        let master = rustix::pty::openpt(FLAGS)?;
+        rustix::pty::unlockpt(&master)?;
+        rustix::fs::fcntl_setfl(&master, OFlags::NONBLOCK)?;
+        let mut mode = rustix::termios::tcgetattr(&master)?;
+        mode.input_modes |= InputModes::IUTF8;
+        rustix::termios::tcsetattr(&master, OptionalActions::Now, &mode)?;
+        let (wiring, slave) = Self::on_master(Rc::new(master))?;
+        wiring.resize(size);
+        Ok((wiring, slave))
+    }
+
+    fn on_master(master: Rc<OwnedFd>) -> io::Result<(Self, Rc<OwnedFd>)> {
+        let slave = Rc::new(rustix::pty::ioctl_tiocgptpeer(&master, FLAGS)?);
+        let terminal = Inlet::new(Sink::Terminal { master: master.clone(), slave: slave.clone() });
+        Ok((Self { outputs: vec![master], terminal: Some(terminal), stdin: None }, slave))
+    }
+
+    /// Two new pipes, and the program's ends of them.
+    pub fn pipes() -> io::Result<(Self, [Rc<OwnedFd>; 2])> {
+        let [(output, stdout), (errors, stderr)] = [pipe()?, pipe()?];
+        for end in [&output, &errors] {
+            rustix::fs::fcntl_setfl(end, OFlags::NONBLOCK)?;
+        }
+        Ok((Self { outputs: vec![output, errors], terminal: None, stdin: None }, [stdout, stderr]))
+    }
+
+    /// From what the keeper held.
+    pub fn recover(outputs: Vec<Rc<OwnedFd>>) -> Self {
+        match outputs.as_slice() {
+            [master] if let Ok((wiring, _)) = Self::on_master(master.clone()) => wiring,
+            _ => Self { outputs, terminal: None, stdin: None },
+        }
+    }
+
+    /// Makes a pipe for standard input, and returns the program's end.
+    pub fn open_stdin(&mut self, id: SessionId, keeper: &Rc<Link>) -> io::Result<Rc<OwnedFd>> {
+        let (theirs, ours) = pipe()?;
+        self.set_stdin(ours, id, keeper)?;
+        Ok(theirs)
+    }
+
+    pub fn set_stdin(&mut self, end: Rc<OwnedFd>, id: SessionId, keeper: &Rc<Link>) -> io::Result<()> {
+        rustix::fs::fcntl_setfl(&end, OFlags::NONBLOCK)?;
+        self.close_stdin();
+        let (keeper, key) = (keeper.clone(), Key::Stdin.of(id));
+        keeper.hold(&key, Vec::new(), vec![end.clone()]);
+        self.stdin = Some(Inlet::new(Sink::Pipe { end, closed: Box::new(move || keeper.release(&key)) }));
+        Ok(())
+    }
+
+    pub fn close_stdin(&mut self) {
+        if let Some(stdin) = self.stdin.take() {
+            stdin.close();
+        }
+    }
+
+    /// Where typed input goes.
+    pub fn keyboard(&self) -> Option<&Rc<Inlet>> {
+        self.terminal.as_ref().or(self.stdin.as_ref())
+    }
+
+    pub fn master(&self) -> Option<BorrowedFd<'_>> {
+        self.terminal.as_ref().and(self.outputs.first()).map(AsFd::as_fd)
+    }
+
+    pub fn resize(&self, size: Size) {
+        if let Some(master) = self.master() {
+            let size = Winsize { ws_row: size.rows, ws_col: size.cols, ws_xpixel: 0, ws_ypixel: 0 };
+            let _ = rustix::termios::tcsetwinsize(master, size);
+        }
+    }
+}
+
+impl Drop for Wiring {
+    fn drop(&mut self) {
+        self.terminal.iter().chain(&self.stdin).for_each(|inlet| inlet.close());
+    }
+}
+
+fn pipe() -> io::Result<(Rc<OwnedFd>, Rc<OwnedFd>)> {
+    let (read, write) = rustix::pipe::pipe_with(PipeFlags::CLOEXEC)?;
+    Ok((Rc::new(read), Rc::new(write)))
+}
