@@ -19,6 +19,9 @@ use commands::Cli;
 const OWN_FAILURE: u8 = 125;
 
 fn main() -> ExitCode {
+    if let Some(status) = pterm_daemon::internal() {
+        return status;
+    }
     commands::completions::answer_shell();
     let Cli { context, command } = Cli::try_parse().unwrap_or_else(|error| usage::exit(&error));
     let command = command.unwrap_or_default();

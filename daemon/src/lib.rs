@@ -2,13 +2,74 @@
 
 #![doc(hidden)]
 
-pub mod audit;
+mod audit;
 pub mod config;
 pub mod history;
-pub mod hooks;
-pub mod journal;
-pub mod ledger;
-pub mod linux;
+mod hooks;
+mod journal;
+mod keeper;
+mod launch;
+mod ledger;
+mod limits;
+mod linux;
+mod log;
+mod readiness;
+mod requests;
 pub mod screen;
-pub mod shell;
+mod server;
+mod session;
+mod shell;
+mod socket;
 mod state_file;
+mod wait;
+
+use std::io::{self, Write};
+use std::os::fd::AsFd;
+use std::os::unix::net::UnixStream;
+use std::process::ExitCode;
+
+use launch::{Launch, launch};
+use pterm_proto::home::Home;
+use pterm_proto::{ErrorCode, Result};
+
+/// Starts the daemon unless one runs. In the foreground, this returns once it has stopped.
+///
+/// Call it before this process has threads or open files of its own.
+pub fn start(foreground: bool) -> Result<()> {
+    launch(if foreground { Launch::Foreground } else { Launch::Background })
+}
+
+/// Runs one of pterm's own background processes, where the command line names one.
+pub fn internal() -> Option<ExitCode> {
+    let outcome = match std::env::args_os().nth(1)?.to_str()? {
+        "__launch" => launch(Launch::OnDemand),
+        keeper::KEEPER => {
+            in_background(|home, control| keeper::run(home, control, keeper::Place::Background))
+        }
+        keeper::DAEMON => in_background(server::run),
+        _ => return None,
+    };
+    Some(outcome.map_or_else(
+        |error| {
+            let _ = writeln!(io::stderr(), "pterm: {error}");
+            ExitCode::FAILURE
+        },
+        |()| ExitCode::SUCCESS,
+    ))
+}
+
+fn in_background(run: impl FnOnce(Home, UnixStream) -> io::Result<()>) -> Result<()> {
+    let home = Home::locate()?;
+    log::start(&home);
+    take_control()
+        .and_then(|control| run(home, control))
+        .map_err(|error| ErrorCode::Failed.because(error.to_string()))
+}
+
+/// Moves the control socket off standard input, where a child would inherit it.
+fn take_control() -> io::Result<UnixStream> {
+    let control = UnixStream::from(io::stdin().as_fd().try_clone_to_owned()?);
+    control.peer_addr()?;
+    rustix::stdio::dup2_stdin(std::fs::File::open("/dev/null")?)?;
+    Ok(control)
+}

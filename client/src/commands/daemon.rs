@@ -73,6 +73,7 @@ fn start(context: &Context, foreground: bool) -> Result<u8> {
         (Some(_), false) => {}
         (None, _) => {
             context.config();
+            pterm_daemon::start(foreground)?;
         }
     }
     if foreground {

@@ -1,6 +1,7 @@
 //! What only Linux tells about processes. Nothing else in the daemon reads `/proc`.
 
 mod blocked;
+pub mod child;
 mod ending;
 mod family;
 mod foreground;

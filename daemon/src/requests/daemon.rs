@@ -1,0 +1,70 @@
+//! Requests about the daemon itself.
+
+use pterm_proto::reply::{Daemon, Reply};
+use pterm_proto::request::StopDaemon;
+use pterm_proto::{ErrorCode, Result};
+
+use crate::server::Call;
+use crate::{limits, linux};
+
+/// How many sessions' losses a status names.
+const LOSSES: usize = 8;
+
+pub fn status(call: &Call) -> Reply {
+    let (server, host) = (&call.server, &call.server.host);
+    let sessions = call.sessions();
+    let losses = sessions.iter().flat_map(|handle| {
+        let session = handle.get();
+        Vec::from_iter(
+            session
+                .transcript
+                .losses()
+                .iter()
+                .map(|loss| format!("session {:?}: {loss}", session.record.name)),
+        )
+    });
+    let orphans = host.keeper.orphans();
+    let keeper_note = (orphans > 0).then(|| {
+        format!("a keeper was killed, so the exit status of {orphans} running programs will be unknown")
+    });
+    let notes: Vec<String> =
+        server.notes.borrow().iter().cloned().chain(keeper_note).chain(losses.take(LOSSES)).collect();
+    let status = Daemon::default()
+        .pid(std::process::id())
+        .pids([std::process::id(), host.keeper.pid()].into_iter().filter(|pid| *pid != 0).collect::<Vec<_>>())
+        .version(env!("CARGO_PKG_VERSION"))
+        .sessions(sessions.iter().filter(|handle| handle.get().is_live()).count() as u64)
+        .limits(limits::table(&host.config))
+        .started_at(server.started_at)
+        .socket(host.home.socket().to_string_lossy())
+        .state_dir(host.home.state.to_string_lossy())
+        .sandbox(linux::sandbox())
+        .notes(notes);
+    Reply::Daemon(Box::new(status))
+}
+
+pub async fn stop(call: &Call, request: StopDaemon) -> Result<Reply> {
+    check_unscoped(call)?;
+    let live = call.server.live_count();
+    if live > 0 && !request.kill {
+        let sessions = if live == 1 { "1 session is".into() } else { format!("{live} sessions are") };
+        return Err(ErrorCode::Busy.because(format!(
+            "{sessions} live: `pterm daemon stop --kill` ends everything, `pterm daemon restart` nothing"
+        )));
+    }
+    call.server.end_everything().await;
+    Ok(Reply::Done)
+}
+
+pub fn restart(call: &Call) -> Result<Reply> {
+    check_unscoped(call)?;
+    call.server.restart();
+    Ok(Reply::Done)
+}
+
+fn check_unscoped(call: &Call) -> Result<()> {
+    match call.peer.identity.scope {
+        Some(_) => Err(ErrorCode::Denied.because("a client with a scope has no say over the daemon")),
+        None => Ok(()),
+    }
+}

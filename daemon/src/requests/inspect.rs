@@ -1,0 +1,38 @@
+//! Requests that look at sessions as they are now.
+
+use pterm_proto::Result;
+use pterm_proto::reply::Reply;
+use pterm_proto::request::{Inspect, List, Look};
+
+use crate::server::Call;
+use crate::session::Life;
+
+pub async fn list(call: &Call, request: List) -> Result<Reply> {
+    let mut listed = Vec::new();
+    for (index, handle) in call.sessions().into_iter().enumerate() {
+        // Each live one costs some reads of /proc.
+        if index % 32 == 31 {
+            tokio::task::yield_now().await;
+        }
+        let mut session = handle.get();
+        if session.is_live() || (request.finished && !matches!(session.life, Life::Removed)) {
+            session.judge();
+            listed.push(session.summary());
+        }
+    }
+    Ok(Reply::Sessions(listed))
+}
+
+pub async fn inspect(call: &Call, request: Inspect) -> Result<Reply> {
+    let handle = call.session(&request.session).await?;
+    let mut session = handle.get();
+    session.judge();
+    Ok(Reply::Info(Box::new(session.info(request.env))))
+}
+
+pub async fn look(call: &Call, request: Look) -> Result<Reply> {
+    let handle = call.session(&request.session).await?;
+    let mut session = handle.get();
+    session.catch_up();
+    Ok(Reply::Screen(session.screen(request.color)))
+}

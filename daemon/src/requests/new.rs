@@ -1,0 +1,31 @@
+//! Starting a session.
+
+use pterm_proto::Result;
+use pterm_proto::peer::Kind;
+use pterm_proto::reply::Reply;
+use pterm_proto::request::New;
+
+use crate::server::{Call, Plan};
+use crate::session::{Handle, Record};
+use crate::wait::{self, Subject, Watch};
+
+pub async fn new(call: &Call, mut request: New) -> Result<Reply> {
+    let until = request.wait.take();
+    until.as_ref().map(wait::check).transpose()?;
+    let handle = call.server.changing(find_or_create(call, request)).await?;
+    let Some(until) = until else { return Ok(Reply::Output(Box::new(wait::standing(&handle.get())))) };
+    let watch = Watch::new(&mut handle.get(), Subject::Session, until)?;
+    let started = Reply::Session(Box::new(handle.get().summary()));
+    watch.run(call, &handle, Some(started)).await
+}
+
+async fn find_or_create(call: &Call, mut request: New) -> Result<Handle> {
+    call.check_start(&mut request.start, false)?;
+    if let Some(name) = request.name.as_ref().filter(|_| request.if_missing)
+        && let Some(handle) = call.session_if_any(name).await.filter(|handle| handle.get().is_live())
+    {
+        return Ok(handle);
+    }
+    let record = Record::default().resume(request.resume).personal(call.peer.identity.kind == Kind::Person);
+    call.create(Plan { name: request.name, start: request.start, record, ..Plan::default() }).await
+}

@@ -1,0 +1,203 @@
+//! Reading history or raw bytes, at once or as they come.
+
+use std::ops::Range;
+use std::sync::Arc;
+
+use pterm_proto::reply::{Output, Reply};
+use pterm_proto::request::Read;
+use pterm_proto::{ErrorCode, Line, Result, SessionId, record};
+use tokio::time::{Instant, sleep};
+
+use super::Token;
+use crate::history::{self, Keep, Selection, Snapshot};
+use crate::server::Call;
+use crate::session::{Handle, Life, Seen, Session};
+use crate::wait::{self, Settling};
+
+const RAW_CHUNK: usize = 64 << 10;
+
+record! {
+    /// A read that streams, with all that another daemon needs to go on with it.
+    pub lenient struct Reading {
+        session: SessionId,
+        selection: Selection,
+        /// For raw bytes: where they began, the next offset, and the last.
+        raw: Option<[u64; 3]>,
+        follow: bool,
+        moves_mark: bool,
+        /// What was sent from the screen, and might yet be redrawn.
+        sent: Seen,
+    }
+}
+
+pub async fn read(call: &Call, request: Read) -> Result<Reply> {
+    request.grep.as_deref().map(history::pattern).transpose()?;
+    let handle = call.session(&request.session).await?;
+    handle.get().catch_up();
+    let moves_mark = request.new && request.since.is_none();
+    let reading = Reading::default().session(handle.id).follow(request.follow).moves_mark(moves_mark);
+    if request.raw {
+        let raw = raw_range(&handle.get(), &request)?;
+        return reading.raw(raw).run(call).await;
+    }
+    let from = match request.since.map(Line) {
+        Some(since) => wait::check_since(since, &mut handle.get()).map(|()| since)?,
+        None if request.new => handle.get().unread_from(),
+        None => Line(1),
+    };
+    let selection = Selection::default().from(from).head(request.head).tail(request.tail).grep(request.grep);
+    let selection =
+        selection.context(request.context).numbers(request.numbers).color(request.color).hint(call.hint());
+    if request.follow || (request.stream && request.max_tokens.is_none()) {
+        return reading.selection(selection).run(call).await;
+    }
+    let keep = if request.since.is_some() && request.tail.is_none() { Keep::Start } else { Keep::Ends };
+    let snapshot = handle.get().transcript.snapshot();
+    let end = reading.end(&mut handle.get());
+    let excerpt = wait::excerpt(snapshot, selection, wait::budget(request.max_tokens), keep).await?;
+    let output =
+        reading.conclude(call, &handle, end, excerpt.from..excerpt.next).truncated(excerpt.truncated);
+    Ok(Reply::Output(Box::new(output.tokens(excerpt.text.len().div_ceil(4) as u64).output(excerpt.text))))
+}
+
+fn raw_range(session: &Session, request: &Read) -> Result<[u64; 3]> {
+    if request.new || request.head.or(request.tail).is_some() || request.grep.is_some() {
+        return Err(
+            ErrorCode::Invalid.because("raw bytes have no lines: narrow them with `since`, a byte offset")
+        );
+    }
+    let journal = &session.transcript.journals[0];
+    let (start, end) = (journal.start(), journal.end());
+    // In base64, three bytes make a token.
+    let most = request.max_tokens.map_or(u64::MAX, |tokens| tokens.saturating_mul(3));
+    let from = match request.since {
+        Some(since) if since > end => {
+            return Err(
+                ErrorCode::Invalid.because(format!("offset {since} is past the end: give one up to {end}"))
+            );
+        }
+        Some(since) => since,
+        None => start.max(end.saturating_sub(most)),
+    };
+    Ok([from, from, if request.follow { u64::MAX } else { from.max(start).saturating_add(most).min(end) }])
+}
+
+/// How the end of a session's output stood when it was read.
+struct End {
+    /// The first line that the program may still be writing.
+    open: Line,
+    seen: Seen,
+    amount: u64,
+}
+
+impl Reading {
+    pub async fn run(self, call: &Call) -> Result<Reply> {
+        let handle = call.session(&self.session.to_string()).await?;
+        call.send_resumable(None, &Token::Reading(self.clone())).await?;
+        let output = if self.raw.is_some() {
+            self.send_raw(call, &handle).await
+        } else {
+            self.send_lines(call, &handle).await
+        };
+        output.map(|output| Reply::Output(Box::new(output)))
+    }
+
+    fn goes_on(&self, session: &Session) -> bool {
+        self.follow && (session.is_live() || session.restarting)
+    }
+
+    fn end(&self, session: &mut Session) -> End {
+        session.stir();
+        let open = session.is_live().then(|| session.transcript.screen.position().line);
+        let seen =
+            open.filter(|_| self.moves_mark).map(|open| Seen::of(&mut session.transcript, Line(1)..open));
+        End {
+            open: open.unwrap_or(Line(u64::MAX)),
+            seen: seen.unwrap_or_default(),
+            amount: session.transcript.bytes_out(),
+        }
+    }
+
+    /// The lines that may go out now, and when more may.
+    fn due(&mut self, session: &mut Session, settling: &mut Settling) -> (Snapshot, Option<Instant>) {
+        let (goes_on, transcript) = (self.goes_on(session), &mut session.transcript);
+        let redrawn = settling.redrawn(transcript, &mut self.sent);
+        if let Some(line) =
+            redrawn.filter(|line| *line < self.selection.position() && self.selection.head.is_none())
+        {
+            self.selection = self.selection.clone().from(line).tail(None).progress(None);
+        }
+        if !goes_on {
+            return (transcript.snapshot(), None);
+        }
+        // What is there at the start goes out at once.
+        if self.selection.progress.is_none() && !settling.has_redrawn() {
+            let cursor = transcript.screen.position().line;
+            self.sent = Seen::of(transcript, self.selection.from..cursor);
+            return (transcript.snapshot_before(cursor), None);
+        }
+        let (to, again) = settling.settled(transcript, self.selection.position(), &mut self.sent);
+        (transcript.snapshot_before(to), again)
+    }
+
+    async fn send_lines(mut self, call: &Call, handle: &Handle) -> Result<Output> {
+        let mut settling = Settling::default();
+        loop {
+            let changed = handle.changed();
+            let (snapshot, again) = self.due(&mut handle.get(), &mut settling);
+            let is_last = !self.goes_on(&handle.get());
+            let end = is_last.then(|| self.end(&mut handle.get()));
+            let snapshot = Arc::new(snapshot);
+            while let Some(text) = wait::page(&snapshot, &mut self.selection).await? {
+                let text = Some(text).filter(|text| !text.is_empty()).map(Reply::Text);
+                call.send_resumable(text, &Token::Reading(self.clone())).await?;
+            }
+            if let Some(end) =
+                end.or_else(|| self.selection.is_complete().then(|| self.end(&mut handle.get())))
+            {
+                let output =
+                    self.conclude(call, handle, end, self.selection.start()..self.selection.position());
+                return Ok(output.truncated(self.selection.truncated()));
+            }
+            wait::wake_at(changed, again).await;
+            sleep(wait::PACE).await;
+        }
+    }
+
+    async fn send_raw(mut self, call: &Call, handle: &Handle) -> Result<Output> {
+        let [mut first, mut next, last] = self.raw.unwrap_or_default();
+        let mut truncated = false;
+        while next < last && !matches!(handle.get().life, Life::Removed) {
+            let most = (last - next).min(RAW_CHUNK as u64) as usize;
+            let (at, bytes) = handle.get().transcript.journals[0].read(next, most);
+            if bytes.is_empty() {
+                if !self.goes_on(&handle.get()) {
+                    break;
+                }
+                handle.changed().await;
+                continue;
+            }
+            truncated |= at > next;
+            first = if first == next { at } else { first };
+            next = at + bytes.len() as u64;
+            self.raw = Some([first, next, last]);
+            call.send_resumable(Some(Reply::Stdout(bytes)), &Token::Reading(self.clone())).await?;
+        }
+        let mut output = wait::standing(&handle.get()).from(first).next(next).truncated(truncated);
+        output
+            .notes
+            .extend(truncated.then(|| "some raw bytes are no longer kept: only the latest are".into()));
+        Ok(output)
+    }
+
+    /// The answer to a read of `lines`, without their text.
+    fn conclude(&self, call: &Call, handle: &Handle, end: End, lines: Range<Line>) -> Output {
+        let next = lines.end.min(end.open).max(lines.start);
+        if self.moves_mark {
+            wait::move_mark(call, handle, next, end.seen, end.amount);
+        }
+        let mut session = handle.get();
+        session.judge();
+        wait::standing(&session).from(lines.start.0).next(next.0)
+    }
+}

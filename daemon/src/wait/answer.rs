@@ -1,0 +1,179 @@
+//! The reply at the end of a wait.
+
+use pterm_proto::reply::{Output, Reason, State};
+use pterm_proto::{Line, Result, Timestamp};
+
+use super::{Subject, Watch, excerpt};
+use crate::history::{Keep, Selection, Snapshot, plain};
+use crate::limits;
+use crate::screen::Position;
+use crate::server::Call;
+use crate::session::{Handle, Seen, Session};
+
+/// How many bytes of output a reply may hold.
+pub fn budget(max_tokens: Option<u64>) -> usize {
+    max_tokens.map_or(u64::MAX, |tokens| tokens.saturating_mul(4)).min(limits::REPLY_TEXT as u64) as usize
+}
+
+/// A reply that says how a session stands, with no output.
+pub fn standing(session: &Session) -> Output {
+    let record = &session.record;
+    let output = Output::default().session(&record.name).id(record.id).state(session.state());
+    let output = output.password(session.wants_password()).program(session.program_name());
+    let output = output.from(record.read_mark.0).next(record.read_mark.0).notes(session.notes());
+    match &record.run.end {
+        Some(end) => output.exit_code(end.exit_code).signal(end.signal).ended_by(record.run.ended_by),
+        None => output,
+    }
+}
+
+/// Has the read mark move to `next` once the answer is delivered. `amount` is the output that there was then.
+pub fn move_mark(call: &Call, handle: &Handle, next: Line, mut seen: Seen, amount: u64) {
+    if call.peer.identity.read_only {
+        return;
+    }
+    seen.keep(Line(1)..next);
+    let handle = handle.clone();
+    call.on_delivery(move || {
+        let mut session = handle.get();
+        if amount >= session.record.read_bytes {
+            (session.record.read_mark, session.record.read_bytes, session.seen) = (next, amount, seen);
+            session.save();
+        }
+    });
+}
+
+/// Where the output to return ends.
+#[derive(Clone, Copy)]
+struct Extent {
+    at: Position,
+    /// The first line that may still change.
+    next: Line,
+}
+
+impl Watch {
+    pub(super) async fn answer(
+        &mut self,
+        call: &Call,
+        handle: &Handle,
+        reason: Reason,
+        matched: Option<Line>,
+    ) -> Result<Output> {
+        let (mut output, end, snapshot, seen, amount) = {
+            let mut session = handle.get();
+            session.transcript.release_held();
+            let output = self.outcome(call, &mut session, reason, matched);
+            let end = self.extent(&mut session);
+            let is_final = !session.is_live() || session.state() == State::Idle;
+            let transcript = &mut session.transcript;
+            self.from = self.sent.first_change(transcript).unwrap_or(self.from);
+            let seen = if is_final { Seen::default() } else { Seen::of(transcript, Line(1)..end.next) };
+            (output, end, transcript.snapshot(), seen, transcript.bytes_out())
+        };
+        let mut next = end.next;
+        // An unfinished last line comes without the newline that it does not have.
+        let last = last_line(&snapshot, end.at).filter(|_| self.from <= end.at.line);
+        if self.raw.is_some() {
+            self.relay_raw(call, handle).await?;
+        } else if self.until.stream {
+            self.send_lines(call, snapshot, end.at.line).await?;
+            output.output = last.map(|(line, length)| line[..length].into()).unwrap_or_default();
+        } else {
+            let to = end.at.line + u64::from(last.is_some());
+            let keep = if self.until.since.is_some() { Keep::Start } else { Keep::Ends };
+            let selection = Selection::default().from(self.from.min(to)).to(to).hint(call.hint());
+            let excerpt = excerpt(snapshot, selection, budget(self.until.max_tokens), keep).await?;
+            output.output = excerpt.text;
+            if let Some((line, length)) =
+                last.filter(|(line, _)| excerpt.next == to && output.output.ends_with(line))
+            {
+                output.output.truncate(output.output.len() - (line.len() - length));
+            }
+            self.truncated |= excerpt.truncated;
+            next = if excerpt.next < to { excerpt.next } else { next };
+        }
+        if self.until.since.is_none() {
+            move_mark(call, handle, next, seen, amount);
+        }
+        output.tokens = output.output.len().div_ceil(4) as u64;
+        Ok(output.from(self.first.min(next).0).next(next.0).truncated(self.truncated))
+    }
+
+    /// All of the answer but its text.
+    fn outcome(
+        &mut self,
+        call: &Call,
+        session: &mut Session,
+        reason: Reason,
+        matched: Option<Line>,
+    ) -> Output {
+        if !matches!(reason, Reason::Done | Reason::Input) {
+            session.judge();
+        }
+        let mut output =
+            standing(session).reason(reason).duration_ms((Timestamp::now() - self.began).as_millis() as u64);
+        let is_live = session.is_live();
+        match self.command(session).map(|command| (command, command.end)) {
+            Some((command, None)) => output.duration_ms = command.duration_ms(),
+            // The status of a command before is not that of a line that is still being worked on.
+            Some((command, Some(end)))
+                if output.state == State::Idle || matches!(self.subject, Subject::Command(_)) =>
+            {
+                output =
+                    output.duration_ms(command.duration_ms()).exit_code(end.status).ended_by(end.ended_by);
+                output.shell_replaced = end.ended_shell && is_live && end.status.is_some();
+            }
+            _ if !is_live || self.subject == Subject::Program => output.duration_ms = session.uptime_ms(),
+            _ => {}
+        }
+        output.notes.append(&mut self.notes);
+        if session.record.run.end.as_ref().is_some_and(|end| end.ended_jobs) {
+            output
+                .notes
+                .push("its background jobs were ended with it; in a named session they live on".into());
+        }
+        if session.record.starts != self.starts && !output.shell_replaced {
+            output.notes.push("the session was restarted meanwhile".into());
+        }
+        let mark = session.record.read_mark;
+        if let Some(line) = matched.filter(|line| *line < mark && self.until.since.is_none()) {
+            let since = call.spell_since(mark);
+            output.notes.push(format!(
+                "the match is in line {line}, which was read before; {since} waits for a new one"
+            ));
+        }
+        if session.transcript.screen.modes().alternate && is_live && output.state != State::Idle {
+            output.screen = Some(session.screen(false));
+        }
+        session.stir();
+        output
+    }
+
+    fn extent(&self, session: &mut Session) -> Extent {
+        if let Some(end) = self.own_outcome(session) {
+            return Extent { at: end.to, next: end.next() };
+        }
+        let (cursor, end) = (session.transcript.screen.position(), session.transcript.snapshot().next());
+        let (commands, input) = (&session.transcript.commands, session.record.input);
+        // A fresh prompt is no output. One that was typed at, or that a background job wrote after, is.
+        let is_fresh =
+            (input.prompts < commands.prompts || !input.given) && commands.prompt_end == cursor.line;
+        if session.state() == State::Idle && is_fresh {
+            return Extent { at: commands.prompt_at, next: commands.prompt_at.line };
+        }
+        let is_live = session.is_live();
+        let at = match cursor.line + 1 == end && (is_live || cursor.offset > 0) {
+            true => Position { line: cursor.line, offset: usize::MAX },
+            false => Position { line: end, offset: 0 },
+        };
+        Extent { at, next: if is_live { cursor.line.min(end) } else { end } }
+    }
+}
+
+/// The line that `end` is in the midst of, with its newline, and how much of it comes before `end`.
+fn last_line(snapshot: &Snapshot, end: Position) -> Option<(String, usize)> {
+    let (from, lines) = (end.offset > 0).then(|| snapshot.lines(end.line, 1, 0))?;
+    let line = String::from_utf8_lossy(&plain(lines.first().filter(|_| from == end.line)?)).into_owned();
+    let length = line.floor_char_boundary(end.offset.min(line.len().saturating_sub(1)));
+    Some((line, length))
+}

@@ -1,0 +1,261 @@
+//! Waiting on a session, and reporting what it printed meanwhile.
+
+mod answer;
+mod relay;
+mod search;
+
+use std::time::Duration;
+
+pub use answer::{budget, move_mark, standing};
+use pterm_proto::reply::{Reason, Reply, State};
+use pterm_proto::request::Until;
+use pterm_proto::{ErrorCode, Line, Result, SessionId, Timestamp, record};
+pub use relay::{Settling, excerpt, off_thread, page};
+use search::Search;
+use serde::{Deserialize, Serialize};
+use tokio::time::{Instant, sleep, sleep_until};
+
+use crate::requests::Token;
+use crate::screen::Position;
+use crate::server::Call;
+use crate::session::{Command, Handle, Life, Seen, Session, Tap};
+
+/// How long a finished command's result waits for a slow prompt.
+const SLOW_PROMPT: Duration = Duration::from_secs(1);
+/// The pause between looks at a flood.
+pub const PACE: Duration = Duration::from_millis(5);
+
+/// What a wait is for.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub enum Subject {
+    /// Whatever the session is doing.
+    #[default]
+    Session,
+    /// What the last input set off.
+    Input,
+    /// The program of a one-shot run.
+    Program,
+    /// A command that `run` staged.
+    Command(u64),
+}
+
+record! {
+    /// A wait, with all that another daemon needs to go on with it.
+    pub lenient struct Watch {
+        session: SessionId,
+        subject: Subject,
+        until: Until,
+        began: Timestamp,
+        /// Which start of the session's program it is about.
+        starts: u64,
+        /// How many commands had finished at the last input.
+        commands: u64,
+        /// Where the output began.
+        first: Line,
+        /// The first line that the client has not had.
+        from: Line,
+        search_from: Position,
+        /// What was streamed from the screen, and might yet be redrawn.
+        sent: Seen,
+        /// Where pipes are passed on untouched, how much of each the client has had.
+        raw: Option<[u64; 2]>,
+        /// Whether the client feeds the command's standard input, which then ends with the wait.
+        feeds_stdin: bool,
+        truncated: bool,
+        notes: Vec<String>,
+    }
+}
+
+/// Refuses a wait that could never work, before anything is started or typed for it.
+pub fn check(until: &Until) -> Result<()> {
+    until.pattern.as_deref().map(crate::history::pattern).transpose().map(drop)
+}
+
+/// Refuses a `since` that no reply could have given.
+pub fn check_since(since: Line, session: &mut Session) -> Result<()> {
+    let end = session.transcript.snapshot().next().max(session.record.read_mark);
+    if (Line(1)..=end).contains(&since) {
+        return Ok(());
+    }
+    let (name, place) = (&session.record.name, if since > end { "past the end" } else { "before the start" });
+    Err(ErrorCode::Invalid
+        .because(format!("line {since} is {place} of session {name:?}: give one from 1 to {end}")))
+}
+
+/// Returns at `change`, or at `due` if that comes first.
+pub async fn wake_at(change: impl Future<Output = ()>, due: Option<Instant>) {
+    match due {
+        Some(due) => tokio::select! { biased; () = change => {}, () = sleep_until(due) => {} },
+        None => change.await,
+    }
+}
+
+impl Watch {
+    /// A wait for what follows the read mark, or `since`.
+    pub fn new(session: &mut Session, subject: Subject, until: Until) -> Result<Self> {
+        until.since.map(|since| check_since(since, session)).transpose()?;
+        let from = until.since.unwrap_or_else(|| session.unread_from());
+        let search_from = until.since.map_or(session.record.input.at, |line| Position { line, offset: 0 });
+        let record = &session.record;
+        let watch = Self::default().session(record.id).subject(subject).until(until).began(Timestamp::now());
+        Ok(watch
+            .starts(record.starts)
+            .commands(record.input.commands)
+            .first(from)
+            .from(from)
+            .search_from(search_from))
+    }
+
+    /// Narrows it to the output from `line` on.
+    pub fn starting_at(self, line: Line) -> Self {
+        self.first(line).from(line).search_from(Position { line, offset: 0 })
+    }
+
+    /// The command whose status it reports.
+    fn command<'a>(&self, session: &'a Session) -> Option<&'a Command> {
+        let commands = &session.transcript.commands;
+        match self.subject {
+            Subject::Command(number) => commands.staged(number),
+            _ if !session.is_live() || session.record.run.dialect.is_none() => None,
+            Subject::Input => {
+                commands.last().filter(|command| command.end.is_none() || commands.finished > self.commands)
+            }
+            _ => commands.last(),
+        }
+    }
+
+    /// The command of a `run`, once it has ended.
+    fn own_outcome(&self, session: &Session) -> Option<crate::session::Outcome> {
+        self.command(session).filter(|_| matches!(self.subject, Subject::Command(_)))?.end
+    }
+
+    /// Whether what it waits for has ended; else when to look again though nothing changes.
+    fn has_ended(&self, session: &Session) -> Result<(), Option<Instant>> {
+        let ended = match (self.subject, &session.life) {
+            (_, Life::Over | Life::Removed) => true,
+            (Subject::Command(_), _) => match self.command(session).map(|command| command.end) {
+                // The shell should be ready for the next command by the time this one's result arrives.
+                Some(Some(end)) if session.state() != State::Idle => {
+                    let left = (end.at + SLOW_PROMPT) - Timestamp::now();
+                    let overtaken = session.transcript.commands.running().is_some();
+                    return if left.is_zero() || overtaken {
+                        Ok(())
+                    } else {
+                        Err(Some(Instant::now() + left))
+                    };
+                }
+                Some(end) => end.is_some(),
+                None => true,
+            },
+            _ if session.record.starts != self.starts => true,
+            _ => self.until.pattern.is_none() && session.is_ready(),
+        };
+        if ended { Ok(()) } else { Err(None) }
+    }
+
+    /// Why the wait ends now; else when it would with no change.
+    fn reason(&self, session: &mut Session, began: Instant) -> Result<Reason, Option<Instant>> {
+        let Err(mut next) = self.has_ended(session) else { return Ok(Reason::Done) };
+        let until = &self.until;
+        let unconditional = until.pattern.is_none() && until.quiet.is_none() && !until.exit;
+        // A command that reads what the client feeds it is not asking anyone.
+        if unconditional && !self.feeds_stdin && next.is_none() && session.state() == State::Waiting {
+            return Ok(Reason::Input);
+        }
+        let pause = until.pause.filter(|_| unconditional && self.has_unread(session));
+        let quiet = [until.quiet, until.settle.filter(|_| unconditional), pause].into_iter().flatten().min();
+        let quiet_from = session.activity.output_at.map_or(began, |at| at.max(began));
+        let timeout = until.timeout.map(|timeout| (self.began + timeout) - Timestamp::now());
+        let limits = [(quiet_from, quiet, Reason::Quiet), (Instant::now(), timeout, Reason::Timeout)];
+        for (due, reason) in
+            limits.into_iter().filter_map(|(from, time, reason)| Some((from.checked_add(time?)?, reason)))
+        {
+            if due <= Instant::now() {
+                return Ok(if self.own_outcome(session).is_some() { Reason::Done } else { reason });
+            }
+            next = Some(next.map_or(due, |next| next.min(due)));
+        }
+        Err(next)
+    }
+
+    fn has_unread(&self, session: &mut Session) -> bool {
+        let grown = self.until.since.is_none() && session.transcript.bytes_out() > session.record.read_bytes;
+        grown || self.from < session.transcript.screen.position().line
+    }
+
+    /// Waits, and returns the answer. `first` goes out at once, with the token that resumes the wait.
+    pub async fn run(mut self, call: &Call, handle: &Handle, first: Option<Reply>) -> Result<Reply> {
+        let _watching = handle.watch();
+        let _relaying = Relaying::begin(handle, &self);
+        call.unless_cancelled(async {
+            call.send_resumable(first, &Token::Watch(self.clone())).await?;
+            let (reason, matched) = self.wait(call, handle).await?;
+            self.answer(call, handle, reason, matched).await.map(|output| Reply::Output(Box::new(output)))
+        })
+        .await
+    }
+
+    /// Returns why it ended, and the line of a match.
+    async fn wait(&mut self, call: &Call, handle: &Handle) -> Result<(Reason, Option<Line>)> {
+        let began = Instant::now();
+        let mut search = Search::new(self, &handle.get())?;
+        let mut settling = Settling::default();
+        if matches!(self.subject, Subject::Session) {
+            handle.get().catch_up();
+            handle.get().judge();
+        }
+        loop {
+            let changed = handle.changed();
+            let before = handle.get().transcript.bytes_out();
+            let reason = self.reason(&mut handle.get(), began);
+            if let Some(search) = &mut search
+                && let Some(line) = search.advance(handle, self).await
+            {
+                return Ok((Reason::Matched, Some(line)));
+            }
+            let mut next = match reason {
+                Ok(reason) => return Ok((reason, None)),
+                Err(next) => next,
+            };
+            if self.until.stream {
+                next = [next, self.relay(call, handle, &mut settling).await?].into_iter().flatten().min();
+            }
+            wake_at(changed, next).await;
+            let is_flood = handle.get().transcript.bytes_out() > before + 2048;
+            if is_flood && self.raw.is_none() && (self.until.stream || search.is_some()) {
+                sleep(PACE).await;
+            }
+        }
+    }
+}
+
+/// A `run`'s hold on its command's output and input, which ends with the wait, however that ends.
+struct Relaying<'a> {
+    handle: &'a Handle,
+    taps: bool,
+    feeds_stdin: bool,
+}
+
+impl<'a> Relaying<'a> {
+    fn begin(handle: &'a Handle, watch: &Watch) -> Self {
+        let taps = watch.until.stream && matches!(watch.subject, Subject::Program | Subject::Command(_));
+        if taps {
+            let mut session = handle.get();
+            let passed = session.transcript.bytes_out();
+            session.tap.get_or_insert_with(|| Tap::at(passed));
+        }
+        Self { handle, taps, feeds_stdin: watch.feeds_stdin }
+    }
+}
+
+impl Drop for Relaying<'_> {
+    fn drop(&mut self) {
+        let mut session = self.handle.get();
+        if self.taps {
+            session.untap();
+        }
+        if self.feeds_stdin {
+            session.end_stdin();
+        }
+    }
+}
