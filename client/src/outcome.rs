@@ -12,22 +12,33 @@ use crate::{OWN_FAILURE, print};
 const WAITS_FOR_INPUT: u8 = 123;
 const TIMED_OUT: u8 = 124;
 
+/// Longer output is written as it comes, ahead of the object's other fields.
+const LONGEST_HELD: usize = 1 << 20;
+
 /// Passes streamed output on, or under `--json` joins it for the one object at the end.
 pub struct Printer {
     json: bool,
     text: String,
+    /// How much of the text is already written.
+    written: usize,
     bytes: Vec<u8>,
 }
 
 impl Printer {
     pub fn new(context: &Context) -> Self {
-        Self { json: context.json, text: String::new(), bytes: Vec::new() }
+        Self { json: context.json, text: String::new(), written: 0, bytes: Vec::new() }
     }
 
     /// Takes one reply, and returns it if it is the answer.
     pub fn take(&mut self, reply: Reply) -> Result<Option<Output>> {
         match reply {
-            Reply::Text(text) if self.json => self.text += &text,
+            Reply::Text(text) if self.json => {
+                self.text += &text;
+                if self.text.len() > LONGEST_HELD {
+                    self.written += self.text.len();
+                    print::json_output(&std::mem::take(&mut self.text))?;
+                }
+            }
             Reply::Stdout(bytes) if self.json => self.bytes.extend(bytes),
             Reply::Text(text) => print::out(text)?,
             Reply::Stdout(bytes) => print::out(bytes)?,
@@ -56,8 +67,14 @@ impl Printer {
             return Ok(());
         }
         let output = BASE64_STANDARD.encode(self.bytes) + &self.text + &answer.output;
-        let tokens = output.len().div_ceil(4) as u64;
-        print::json(&answer.clone().output(output).tokens(tokens))
+        let answer = answer.clone().tokens((self.written + output.len()).div_ceil(4) as u64);
+        if self.written == 0 {
+            return print::json(&answer.output(output));
+        }
+        print::json_output(&output)?;
+        let mut rest = serde_json::json!(answer);
+        rest.as_object_mut().map(|fields| fields.shift_remove("output"));
+        print::json(&rest)
     }
 }
 

@@ -16,6 +16,9 @@ const READER_GONE: i32 = 141;
 /// Whether the output so far ends in mid-line, as a prompt does.
 static LINE_IS_OPEN: AtomicBool = AtomicBool::new(false);
 
+/// Whether it ends inside a JSON string, which even an error must close first.
+static OUTPUT_IS_OPEN: AtomicBool = AtomicBool::new(false);
+
 /// Writes unbuffered. When the reader has gone, this process ends quietly, as `cat` would.
 pub fn out(bytes: impl AsRef<[u8]>) -> Result<()> {
     let bytes = bytes.as_ref();
@@ -30,9 +33,20 @@ pub fn out(bytes: impl AsRef<[u8]>) -> Result<()> {
     }
 }
 
+/// Prints a line of JSON. After [`json_output`], `value` is an object that completes the open one.
 pub fn json(value: &impl Serialize) -> Result<()> {
     let text = serde_json::to_string(value).map_err(|error| ErrorCode::Failed.because(error.to_string()))?;
+    if OUTPUT_IS_OPEN.swap(false, Ordering::Relaxed) {
+        return out(format!("\",{}\n", text.strip_prefix('{').unwrap_or(&text)));
+    }
     out(text + "\n")
+}
+
+/// Opens an object and its `output` string unless they are open, and adds `text` to that string.
+pub fn json_output(text: &str) -> Result<()> {
+    let quoted = serde_json::Value::from(text).to_string();
+    let opening = if OUTPUT_IS_OPEN.swap(true, Ordering::Relaxed) { "" } else { "{\"output\":\"" };
+    out(format!("{opening}{}", &quoted[1..quoted.len() - 1]))
 }
 
 /// There is nowhere to report a failure of this.

@@ -85,6 +85,7 @@ fn in_one_line(error: &clap::Error) -> Option<String> {
             let (word, usage) = (context(ContextKind::InvalidArg)?, context(ContextKind::Usage)?);
             let command = usage.split_whitespace().nth(2)?;
             let advice = match command {
+                "run" if word == "-t" => "name the session with -s",
                 _ if word == "-t" => "name the session without -t",
                 _ if word.starts_with('-') => return None,
                 "run" => "quote the command as one word, or put `--` before a program and its arguments",
