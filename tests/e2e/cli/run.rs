@@ -1,0 +1,155 @@
+//! `pterm run`: output, status, input and Ctrl-C.
+
+use serde_json::json;
+
+use super::seq;
+use crate::harness::{Pterm, Signal, signal, wait_until};
+
+#[test]
+fn a_long_output_comes_whole_with_its_status() {
+    let ran = Pterm::new().run(&["run", "seq 200000; exit 3"]);
+    assert_eq!(ran.stderr, "");
+    assert!(ran.exits(3) == seq(1..=200_000));
+}
+
+#[test]
+fn json_has_the_status_and_the_line_range() {
+    let ran = Pterm::new().run(&["run", "-s", "main", "--json", "echo one; echo two; (exit 7)"]);
+    let reply = ran.json();
+    let expected = json!({"session": "main", "state": "idle", "reason": "done", "exit_code": 7, "signal": null,
+        "password": false, "output": "one\ntwo\n", "truncated": false, "tokens": 2});
+    for (field, value) in expected.as_object().unwrap() {
+        assert_eq!(&reply[field], value, "{field} in {reply}");
+    }
+    assert_eq!(reply["next"].as_u64().unwrap() - reply["from"].as_u64().unwrap(), 2);
+    assert_eq!((ran.code, ran.stderr.as_str()), (7, ""));
+}
+
+#[test]
+fn json_is_not_cut_to_the_size_of_one_reply() {
+    let pterm = Pterm::new();
+    let line = "\"é\\\t".to_owned() + &"x".repeat(994) + "\n";
+    pterm.write("big", line.repeat(9000));
+    for flags in [&[][..], &["--pipe"]] {
+        let reply = pterm.json(&[&["run", "cat big"], flags].concat());
+        assert!(reply["output"] == line.repeat(9000), "{flags:?}");
+        assert_eq!(
+            (&reply["truncated"], &reply["from"], &reply["next"]),
+            (&json!(false), &json!(1), &json!(9001))
+        );
+    }
+}
+
+#[test]
+fn json_that_a_failure_cuts_short_is_still_json() {
+    let pterm = Pterm::new();
+    let client = pterm.spawn(&["run", "--json", "seq 400000; sleep 600"]);
+    client.wait_for_stdout("1\\n2\\n");
+    let pids = [pterm.keeper_pid(), pterm.daemon_pid()];
+    for which in [Signal::SIGSTOP, Signal::SIGKILL] {
+        pids.into_iter().for_each(|pid| signal(pid, which));
+    }
+    let ran = client.finish();
+    assert!(ran.code == 125 && ran.json()["error"]["code"] == "unavailable", "{}", ran.stderr);
+}
+
+#[test]
+fn max_tokens_keeps_both_ends_and_names_the_gap() {
+    let output = Pterm::new().ok(&["run", "--max-tokens", "100", "seq 9999; echo END"]);
+    assert!(output.starts_with("1\n") && output.ends_with("9999\nEND\n"), "{output}");
+    assert!(output.contains("omitted") && output.len() < 600, "{output}");
+}
+
+#[test]
+fn a_program_gets_its_arguments_directory_variables_and_size_as_given() {
+    let pterm = Pterm::new();
+    pterm.write("sub/file", "");
+    let script = r#"printf '%s|' "$1" "$A" "${PWD##*/}"; stty size"#;
+    let flags = ["run", "--cwd", "sub", "--env", "A=b=c", "--size", "33x7"];
+    let output = pterm.ok(&[&flags[..], &["--", "sh", "-c", script, "sh", "$HOME; --json"]].concat());
+    assert_eq!(output, "$HOME; --json|b=c|sub|7 33\n");
+}
+
+#[test]
+fn a_signal_becomes_128_and_its_number() {
+    Pterm::new().run(&["run", "--", "sh", "-c", "kill -TERM $$"]).exits(143);
+}
+
+#[test]
+fn a_timeout_leaves_the_command_running_and_says_how_to_go_on() {
+    let pterm = Pterm::new();
+    let ran =
+        pterm.run(&["run", "--timeout", "0", "until [ -e go ]; do sleep 0.02; done; echo late; exit 4"]);
+    let name = pterm.ok(&["ls", "-q"]).trim().to_owned();
+    ran.fails(124, &format!("`pterm wait {name}`"));
+    pterm.write("go", "");
+    assert_eq!(pterm.run(&["wait", &name]).exits(4), "late\n");
+}
+
+#[test]
+fn a_question_ends_the_call_with_123_and_points_to_send() {
+    let pterm = Pterm::new();
+    let ran = pterm.run(&["run", "-s", "ask", "read -p 'Sure? ' answer; echo got $answer"]);
+    ran.fails(123, "`pterm send ask TEXT`");
+    assert_eq!(ran.stdout.trim_end(), "Sure?");
+    assert!(pterm.ok(&["send", "ask", "yes", "--wait"]).contains("got yes\n"));
+}
+
+#[test]
+fn a_deadline_kills_and_says_so() {
+    let ran = Pterm::new().run(&["run", "--kill-after", "100ms", "sleep 600"]);
+    assert!(ran.code > 128 && ran.stderr.contains("deadline"), "{ran}");
+}
+
+#[test]
+fn ctrl_c_interrupts_the_command_and_reports_its_status() {
+    let pterm = Pterm::new();
+    let script = "trap 'echo caught; exit 9' INT; echo ready; while :; do sleep 0.05; done";
+    let mut terminal = pterm.terminal(&["run", script], 80, 24);
+    terminal.wait_for_text("ready");
+    terminal.send("\x03");
+    assert_eq!(terminal.wait_for_exit(), 9, "{}", terminal.text());
+    assert!(terminal.text().contains("caught"));
+}
+
+#[test]
+fn a_command_that_ignores_ctrl_c_can_be_left_running() {
+    let pterm = Pterm::new();
+    let client =
+        pterm.spawn(&["run", "n=0; trap 'echo no $((++n))' INT; echo ready; while :; do sleep 0.05; done"]);
+    for seen in ["ready", "no 1", "no 2"] {
+        client.wait_for_stdout(seen);
+        client.signal(Signal::SIGINT);
+    }
+    client.finish().fails(130, "pterm kill");
+    assert_eq!(pterm.ok(&["ls", "-q"]).lines().count(), 1);
+}
+
+#[test]
+fn a_command_outlives_its_killed_client() {
+    let pterm = Pterm::new();
+    let client = pterm.spawn(&["run", "echo ready; until [ -e go ]; do sleep 0.02; done; echo yes >done"]);
+    client.wait_for_stdout("ready");
+    drop(client);
+    pterm.write("go", "");
+    wait_until("the command to finish", || pterm.file("done") == "yes\n");
+}
+
+#[test]
+fn stdin_is_forwarded_with_its_end() {
+    let pterm = Pterm::new();
+    let ran = pterm.spawn(&["run", "--stdin", "wc -l"]).finish_with(seq(1..=300_000));
+    assert_eq!(ran.exits(0), "300000\n");
+    assert_eq!(pterm.script("yes | pterm run --stdin 'head -1'").exits(0), "y\n");
+}
+
+#[test]
+fn pipes_pass_binary_data_and_both_streams_untouched() {
+    let pterm = Pterm::new();
+    let data: Vec<u8> = (0..=255).cycle().take(1 << 20).collect();
+    let ran =
+        pterm.spawn(&["run", "--pipe", "--stdin", "cat; printf 'oops\\r' >&2"]).finish_with(data.clone());
+    assert_eq!((ran.code, ran.stderr.as_str()), (0, "oops\r"));
+    assert!(ran.bytes == data);
+    assert_eq!(pterm.json(&["run", "--pipe", "echo oops >&2"])["output"], "[stderr] oops\n");
+}
