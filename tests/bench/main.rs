@@ -1,0 +1,88 @@
+//! Measures pterm beside tmux and a bare terminal. docs/performance.md has the method and the figures.
+//!
+//! Run it with `cargo bench --bench mux`. Words after `--` choose measures by the start of their names.
+
+mod agents;
+mod corpus;
+mod drain;
+mod latency;
+mod scale;
+mod subject;
+mod terminal;
+
+use std::time::Instant;
+
+use subject::{Kind, Subject};
+
+/// Named figures, lower being better.
+type Sample = Vec<(&'static str, f64)>;
+type Measure = fn(&Subject) -> Sample;
+
+const REPEATS: usize = 5;
+const ALL: &[Kind] = &[Kind::Bare, Kind::Tmux, Kind::Pterm];
+const MULTIPLEXERS: &[Kind] = &[Kind::Tmux, Kind::Pterm];
+const PTERM: &[Kind] = &[Kind::Pterm];
+
+/// Each measure, who takes part, and how often it is taken.
+const MEASURES: &[(&str, &[Kind], usize, Measure)] = &[
+    ("drain plain", ALL, REPEATS, |s| drain::drain(s, &corpus::plain(), false)),
+    ("drain short", ALL, REPEATS, |s| drain::drain(s, &corpus::short(), false)),
+    ("drain colour", ALL, REPEATS, |s| drain::drain(s, &corpus::colour(), false)),
+    ("drain unicode", ALL, REPEATS, |s| drain::drain(s, &corpus::unicode(), false)),
+    ("drain attached", ALL, REPEATS, |s| drain::drain(s, &corpus::plain(), true)),
+    ("redraw vim", ALL, REPEATS, |s| drain::drain(s, &corpus::recording("vim"), false)),
+    ("redraw htop", ALL, REPEATS, |s| drain::drain(s, &corpus::recording("htop"), false)),
+    ("echo alone", ALL, 3, |s| latency::echo(s, false)),
+    ("echo beside a flood", MULTIPLEXERS, 3, |s| latency::echo(s, true)),
+    ("ctrl-c in a flood", MULTIPLEXERS, REPEATS, latency::interrupt),
+    ("commands", MULTIPLEXERS, 3, latency::commands),
+    ("memory with history", MULTIPLEXERS, 1, scale::history_memory),
+    ("memory when idle", MULTIPLEXERS, 1, scale::idle),
+    ("mcp", PTERM, 3, agents::mcp),
+    ("read", PTERM, 1, agents::read),
+    ("grep", PTERM, 1, agents::grep),
+    ("recovery", PTERM, 1, scale::recovery),
+    ("sessions", PTERM, 1, scale::sessions),
+];
+
+fn main() {
+    let chosen: Vec<String> = std::env::args().skip(1).filter(|word| !word.starts_with('-')).collect();
+    println!("{:44}{:>10}{:>10}{:>10}{:>10}{:>10}", "", "bare", "tmux", "pterm", "/ bare", "/ tmux");
+    for (name, kinds, repeats, measure) in MEASURES {
+        if !chosen.is_empty() && !chosen.iter().any(|word| name.starts_with(word)) {
+            continue;
+        }
+        // Subjects take turns, each time with a fresh server, so that drift hits all alike.
+        let turns = kinds.iter().cycle().take(kinds.len() * repeats);
+        let samples: Vec<(Kind, Sample)> = turns.map(|kind| (*kind, measure(&Subject::new(*kind)))).collect();
+        for (unit, _) in &samples.last().expect("a sample").1 {
+            let [bare, tmux, pterm] = [Kind::Bare, Kind::Tmux, Kind::Pterm].map(|kind| {
+                let figures =
+                    samples.iter().filter(|(whose, _)| *whose == kind).flat_map(|(_, sample)| sample);
+                quantile(figures.filter(|(what, _)| what == unit).map(|(_, value)| *value).collect(), 0.5)
+            });
+            let cells = [bare, tmux, pterm, pterm / bare, pterm / tmux].map(|value| {
+                if value.is_finite() { format!("{value:10.3}") } else { format!("{:>10}", "-") }
+            });
+            println!("{:44}{}", format!("{name}: {unit}"), cells.concat());
+        }
+    }
+}
+
+fn quantile(mut values: Vec<f64>, share: f64) -> f64 {
+    values.sort_by(f64::total_cmp);
+    values.get((values.len() as f64 * share) as usize).copied().unwrap_or(f64::NAN)
+}
+
+/// How many milliseconds `action` takes.
+fn time<T>(action: impl FnOnce() -> T) -> f64 {
+    let began = Instant::now();
+    action();
+    began.elapsed().as_secs_f64() * 1000.0
+}
+
+/// The median time of each action, over rounds in which they take turns.
+fn race<const N: usize>(rounds: usize, mut actions: [&mut dyn FnMut(); N]) -> [f64; N] {
+    let times: Vec<[f64; N]> = (0..rounds).map(|_| actions.each_mut().map(time)).collect();
+    std::array::from_fn(|index| quantile(times.iter().map(|round| round[index]).collect(), 0.5))
+}
