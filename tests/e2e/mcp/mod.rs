@@ -1,1 +1,10 @@
-//! Tests: mcp.
+//! Agents: the MCP tools through the official client, their guards, and hooks.
+
+mod agent;
+mod guards;
+mod hooks;
+mod protocol;
+mod tasks;
+mod tools;
+
+pub use agent::Agent;
