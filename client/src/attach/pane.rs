@@ -93,11 +93,6 @@ impl Pane {
         matches!(self.life, Life::Ended | Life::FoundEnded)
     }
 
-    /// Takes it as started again, ahead of the frame that says so.
-    pub fn revive(&mut self) {
-        self.life = Life::Live;
-    }
-
     /// Returns whether more changed than rows, cursor and modes.
     pub fn take_frame(&mut self, frame: Frame) -> bool {
         let life = match (self.life, frame.finished) {
@@ -175,7 +170,7 @@ impl Pane {
             self.feed(Feed::Size(rect.size()));
         }
         if let Some(scroll) = &mut self.scroll {
-            scroll.resize(rect.width.min(self.size.cols), rect.height);
+            scroll.resize(rect.width, rect.height);
         }
     }
 

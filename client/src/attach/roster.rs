@@ -22,19 +22,37 @@ pub struct Roster {
     /// Oldest first.
     pub sessions: Vec<Session>,
     layouts: Vec<Layout>,
-    /// Each session's last activity as of when the person last saw it.
-    seen: HashMap<SessionId, Timestamp>,
+    /// The last activity of each session that the person has seen, which the next list fills in.
+    seen: HashMap<SessionId, Option<Timestamp>>,
+    /// Whether the first list has come.
+    pub is_listed: bool,
     came: Timestamp,
 }
 
 impl Roster {
     pub fn new() -> Self {
-        Self { sessions: Vec::new(), layouts: Vec::new(), seen: HashMap::new(), came: Timestamp::now() }
+        Self {
+            sessions: Vec::new(),
+            layouts: Vec::new(),
+            seen: HashMap::new(),
+            is_listed: false,
+            came: Timestamp::now(),
+        }
     }
 
-    pub fn replace(&mut self, sessions: Vec<Session>, layouts: Vec<Layout>) {
-        self.seen.retain(|id, _| sessions.iter().any(|session| session.id == *id));
-        (self.sessions, self.layouts) = (sessions, layouts);
+    /// Takes in a list, which may be older than the layout on the screen.
+    pub fn replace(&mut self, sessions: Vec<Session>, layouts: Vec<Layout>, shown: &Layout) {
+        for session in std::mem::replace(&mut self.sessions, sessions) {
+            if shown.contains(session.id) && self.get(session.id).is_none() {
+                self.sessions.push(session);
+            }
+        }
+        let seen = |session: &Session| {
+            Some((session.id, self.seen.get(&session.id)?.or(Some(session.last_active_at))))
+        };
+        self.seen = self.sessions.iter().filter_map(seen).collect();
+        (self.layouts, self.is_listed) = (layouts, true);
+        self.showing(shown);
     }
 
     /// Takes in a session that an answer described, ahead of the next list.
@@ -49,9 +67,7 @@ impl Roster {
     pub fn showing(&mut self, layout: &Layout) {
         for id in layout.panes() {
             self.layouts.iter_mut().for_each(|known| known.remove(id));
-            if let Some(session) = self.get(id) {
-                self.seen.insert(id, session.last_active_at);
-            }
+            self.seen.insert(id, None);
         }
         self.layouts.retain(|known| known.panes().count() > 1);
         self.layouts.push(layout.clone());
@@ -81,7 +97,10 @@ impl Roster {
 
     pub fn need(&self, session: &Session) -> Option<Need> {
         let finished = session.state.is_finished();
-        let is_news = self.seen.get(&session.id).is_none_or(|seen| *seen < session.last_active_at)
+        let is_news = self
+            .seen
+            .get(&session.id)
+            .is_none_or(|seen| seen.is_some_and(|seen| seen < session.last_active_at))
             && !(finished && self.came - session.last_active_at > OLD_NEWS);
         match session.state {
             _ if session.attention && !finished => Some(Need::Attention),

@@ -6,15 +6,17 @@ use pterm_proto::layout::{Arrange, Layout, Open};
 use pterm_proto::request::{Kill, Remove, Rename, Restart, Split};
 use pterm_proto::view::{Clipboard, View};
 
+use super::mouse::Pointer;
 use super::{Desk, Exit, Overlay};
 use crate::attach::field::Field;
 use crate::attach::geometry::{Direction, Tiling};
 use crate::attach::overlay::{Choice, Chooser};
-use crate::attach::pane::Pane;
+use crate::attach::pane::{Life, Pane};
 
 impl Desk {
     pub(super) fn act(&mut self, action: Action) {
         let focus = self.focus();
+        self.pointer = Pointer::default();
         if action != Action::Paste {
             self.overlay = None;
         }
@@ -164,7 +166,12 @@ impl Desk {
 
     pub(super) fn rename(&mut self, session: SessionId, name: &str) {
         if name.trim() != self.roster.name(session) {
-            self.ask(Rename::default().session(session).name(name.trim()), |_, ()| {});
+            let name = name.trim().to_owned();
+            self.ask(Rename::default().session(session).name(&name), move |desk, ()| {
+                if let Some(renamed) = desk.roster.get(session).cloned() {
+                    desk.roster.update(renamed.name(name));
+                }
+            });
         }
     }
 
@@ -180,7 +187,10 @@ impl Desk {
     pub(super) fn run_again(&mut self) {
         if self.may_change() {
             self.ask(Restart::default().session(self.focus()), |desk, session| {
-                desk.pane_mut(session.id).into_iter().for_each(Pane::revive);
+                if let Some(pane) = desk.pane_mut(session.id).filter(|pane| pane.life == Life::FoundEnded) {
+                    // Whenever this run ends, that happens before the person's eyes.
+                    pane.life = Life::Ended;
+                }
                 desk.roster.update(*session);
             });
         }

@@ -174,7 +174,7 @@ impl Desk {
         let (pane, theme) = (self.focused(), &self.theme);
         let is_cropped = self.tiling.rect(pane.session).is_some_and(|rect| rect.size() != pane.size);
         let flags = [
-            (!pane.company.is_empty()).then(|| (format!("with {}", pane.company.join(", ")), &theme.busy)),
+            (!pane.company.is_empty()).then(|| (format!("with {}", company(&pane.company)), &theme.busy)),
             // Its own resizes pass in a moment, and must not flicker here.
             (is_cropped && !pane.rows.is_empty() && (self.read_only || !pane.company.is_empty()))
                 .then(|| (pane.size.to_string(), &theme.muted)),
@@ -227,4 +227,20 @@ impl Desk {
         };
         Trim { cursor, modes, title }
     }
+}
+
+/// The kinds of client that the daemon lists, as in `2 people, an agent`.
+fn company(kinds: &[String]) -> String {
+    let describe = |same: &[&str]| match (same[0], same.len()) {
+        ("person", 1) => "1 person".into(),
+        ("person", count) => format!("{count} people"),
+        ("agent", 1) => "an agent".into(),
+        ("web", 1) => "a browser".into(),
+        ("web", count) => format!("{count} browsers"),
+        (kind, 1) => format!("a {kind}"),
+        (kind, count) => format!("{count} {kind}s"),
+    };
+    let mut kinds: Vec<&str> = kinds.iter().map(String::as_str).collect();
+    kinds.sort_unstable();
+    kinds.chunk_by(|a, b| a == b).map(describe).collect::<Vec<String>>().join(", ")
 }

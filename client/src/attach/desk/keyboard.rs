@@ -111,7 +111,8 @@ impl Desk {
     fn must_wait(&self) -> bool {
         let pane = self.focused();
         let is_unready = pane.rows.is_empty() || pane.scroll.as_ref().is_some_and(|scroll| scroll.is_busy());
-        self.exit.is_some() || (self.online && (self.awaited > 0 || is_unready))
+        let needs_list = self.keyboard.is_prefixed() && !self.roster.is_listed;
+        self.exit.is_some() || (self.online && (self.awaited > 0 || is_unready || needs_list))
     }
 
     pub(super) fn take_queued(&mut self) {

@@ -29,8 +29,9 @@ impl Desk {
                 });
             }
             News::Sessions(sessions, layouts) => {
-                self.roster.replace(sessions, layouts);
-                self.roster.showing(&self.layout);
+                self.roster.replace(sessions, layouts, &self.layout);
+                // A restarted program may have ended again before any frame showed it live.
+                self.leave_if_ended();
             }
             News::Answer(then) => then(self),
             News::Signal(_) => {}
@@ -109,12 +110,12 @@ impl Desk {
     }
 
     /// A lone session whose program ended before the person's eyes is left, as in tmux.
-    fn leave_if_ended(&mut self) {
+    pub(super) fn leave_if_ended(&mut self) {
         let is_over = |desk: &Self, id| {
             desk.panes.len() == 1 && desk.focus() == id && desk.focused().life == Life::Ended
         };
         let id = self.focus();
-        if is_over(self, id) {
+        if is_over(self, id) && self.awaited == 0 && self.online {
             self.ask(Inspect::default().session(id), move |desk, info| {
                 let session = info.session;
                 // It may have ended only to be restarted.

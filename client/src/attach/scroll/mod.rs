@@ -110,7 +110,7 @@ impl Scroll {
         let (used_rows, shown_rows) = (used(&pane.rows), usize::from(pane.crop.y + height));
         screen.resize((used(&screen) + shown_rows.saturating_sub(used_rows)).max(1), Row::default());
 
-        let book = Book::new(page, frozen, screen, rect.width.min(pane.size.cols).max(1));
+        let book = Book::new(page, frozen, screen, rect.width.max(1));
         let (top, hidden) = (Place { line: book.last, row: 0 }, used_rows.saturating_sub(shown_rows));
         let cursor = End { spot: Spot { line: book.last, at: 0 }, column: 0 };
         let steps = [
