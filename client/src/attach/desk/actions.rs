@@ -151,7 +151,12 @@ impl Desk {
     /// Shows `layout`, and has the daemon store it.
     pub(super) fn rearrange(&mut self, layout: Layout) {
         self.show(layout.clone(), self.focus());
-        self.ask(Arrange::default().layout(layout), |_, ()| {});
+        self.ask(Arrange::default().layout(layout.clone()), |desk, ()| {
+            // The notice of the step before may have come meanwhile, and the next step must not start from that.
+            if desk.layout.panes().eq(layout.panes()) {
+                desk.show(layout, desk.focus());
+            }
+        });
     }
 
     /// Pastes as a terminal would. Without its escapes, the text cannot end the brackets early.
