@@ -3,6 +3,7 @@
 use std::pin::pin;
 use std::time::Duration;
 
+use pterm_proto::layout::Layouts;
 use pterm_proto::reply::Reply;
 use pterm_proto::request::{Events, List};
 use pterm_proto::{ErrorCode, Result};
@@ -54,10 +55,12 @@ impl Calls {
     async fn list_when(&self, stale: &Notify) {
         loop {
             stale.notified().await;
-
+            let (sessions, layouts) = (List::default().finished(true), Layouts::default());
             // After a failure the connection is made anew, and that asks for a list too.
-            if let Ok(sessions) = self.client.ask(List::default().finished(true)).await {
-                self.tell(News::Sessions(sessions, Vec::new())).await;
+            if let Ok((sessions, layouts)) =
+                tokio::try_join!(self.client.ask(sessions), self.client.ask(layouts))
+            {
+                self.tell(News::Sessions(sessions, layouts)).await;
             }
             sleep(LIST_PAUSE).await;
         }

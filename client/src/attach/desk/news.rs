@@ -1,6 +1,6 @@
 //! What the desk does when the daemon has something to say.
 
-use pterm_proto::layout::Layout;
+use pterm_proto::layout::{Layout, Layouts};
 use pterm_proto::request::Inspect;
 use pterm_proto::view::{Frame, Notice};
 use pterm_proto::{Error, ErrorCode, SessionId};
@@ -167,5 +167,11 @@ impl Desk {
         }
         let (calls, palette) = (self.calls.clone(), self.palette.clone());
         self.all_panes().for_each(|pane| pane.connect(&calls, &palette));
+        // Panes may have come and gone meanwhile.
+        self.ask(Layouts::default(), |desk, layouts| {
+            let focus = desk.focus();
+            let layout = layouts.into_iter().find(|layout| layout.contains(focus));
+            desk.take_layout(focus, layout.unwrap_or_else(|| Layout::single(focus)));
+        });
     }
 }
