@@ -24,7 +24,8 @@ fn a_long_history_is_paged_searched_copied_from_and_pasted() {
 
     // The copy outlives the client.
     drop(terminal);
-    attach_to_recorder(&pterm, r"\e[?2004h").send("\x02]");
+    let terminal = attach_to_recorder(&pterm, r"\e[?2004h");
+    terminal.send("\x02]");
     wait_for_eq(|| pterm.file("got"), "\x1b[200~123451\r123452\x1b[201~");
 }
 

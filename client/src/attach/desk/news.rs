@@ -87,20 +87,31 @@ impl Desk {
         }
     }
 
-    /// Each pane hears of its own layout. The screen follows the focused one, unless that has finished.
+    /// Each pane hears of its own layout. The screen follows the focused one, unless that was closed.
     fn take_layout(&mut self, session: SessionId, layout: Layout) {
         let focus = self.focus();
         if layout == self.layout || (session != focus && !layout.contains(focus)) {
             return;
         }
-        if self.focused().is_finished()
-            && layout == Layout::single(focus)
-            && self.panes[1..].iter().any(|pane| !pane.is_finished())
-        {
-            return self.drop_pane(focus);
+        if layout != Layout::single(focus) {
+            return self.show(layout, focus);
         }
-        self.show(layout, focus);
-        self.leave_if_ended();
+        // The frame that says which pane has ended may still be on its way.
+        self.ask(Inspect::default().session(focus), move |desk, info| {
+            let session = info.session;
+            let is_closed = session.state.is_finished() && (session.shell || !session.failed);
+            let has_failed = session.state.is_finished() && !is_closed;
+            desk.roster.update(session);
+            if is_closed && desk.panes.len() > 1 {
+                desk.drop_pane(focus);
+            } else if desk.focus() == focus && desk.panes.len() > 1 {
+                desk.show(layout, focus);
+                if has_failed {
+                    // Its output is still to be read, so the client stays.
+                    desk.panes[0].life = Life::FoundEnded;
+                }
+            }
+        });
     }
 
     pub(super) fn drop_pane(&mut self, session: SessionId) {
@@ -110,7 +121,7 @@ impl Desk {
     }
 
     /// A lone session whose program ended before the person's eyes is left, as in tmux.
-    pub(super) fn leave_if_ended(&mut self) {
+    fn leave_if_ended(&mut self) {
         let is_over = |desk: &Self, id| {
             desk.panes.len() == 1 && desk.focus() == id && desk.focused().life == Life::Ended
         };

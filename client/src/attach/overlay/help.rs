@@ -18,8 +18,6 @@ const FAMILIES: [(&str, &str, &str); 3] = [
     ("C-Left C-Right C-Up C-Down", "C-Arrows", "move the border"),
 ];
 
-const GAP: u16 = 2;
-
 enum HelpRow<'a> {
     Heading(&'a str),
     /// One entry for each column.
@@ -39,24 +37,28 @@ pub fn draw_help(
         (format!("After {prefix}"), entries(prefix, bindings)),
         ("In scroll mode".into(), scroll::help().collect()),
     ];
-    let all = || sections.iter().flat_map(|(_, entries)| entries);
-    let key_width = all().map(|(keys, _)| text_width(keys)).max().unwrap_or(0) + 1;
-    let entry_width = key_width + all().map(|(_, help)| text_width(help)).max().unwrap_or(0);
-    let columns = if 2 * entry_width + GAP + 4 <= area.width { 2 } else { 1 };
-
-    let mut rows = Vec::new();
-    for (heading, entries) in &sections {
-        if !rows.is_empty() {
-            rows.push(HelpRow::Heading(""));
+    let lay_out = |count: usize| {
+        let mut rows = Vec::new();
+        for (heading, entries) in &sections {
+            if !rows.is_empty() {
+                rows.push(HelpRow::Heading(""));
+            }
+            rows.push(HelpRow::Heading(heading));
+            let depth = entries.len().div_ceil(count);
+            rows.extend(
+                (0..depth).map(|row| HelpRow::Entries(entries.iter().skip(row).step_by(depth).collect())),
+            );
         }
-        rows.push(HelpRow::Heading(heading));
-        let depth = entries.len().div_ceil(columns.into());
-        rows.extend(
-            (0..depth).map(|row| HelpRow::Entries(entries.iter().skip(row).step_by(depth).collect())),
-        );
-    }
-
-    let (width, height) = (columns * (entry_width + GAP) - GAP + 4, rows.len() as u16 + 2);
+        let columns: Vec<(u16, u16)> = (0..count).map(|column| widths(&rows, column)).collect();
+        let width = columns.iter().map(|(keys, help)| keys + 1 + help + 1).sum::<u16>() + 3;
+        (rows, columns, width)
+    };
+    let (rows, columns, tight) =
+        Some(lay_out(2)).filter(|(.., width)| *width <= area.width).unwrap_or_else(|| lay_out(1));
+    // Where there is room, the columns stand further apart.
+    let gap = if tight + 8 <= area.width { 2 } else { 1 };
+    let width = tight + (gap - 1) * (3 * columns.len() as u16 - 2);
+    let height = rows.len() as u16 + 2;
     let most = height.saturating_sub(area.height);
     let offset = offset.min(most);
     let hints = &[("↑↓", "more"), ("Esc", "close")][usize::from(most == 0)..];
@@ -66,10 +68,10 @@ pub fn draw_help(
         match row {
             HelpRow::Heading(heading) => drop(pen.text(heading, &theme.strong)),
             HelpRow::Entries(entries) => {
-                for (keys, help) in entries {
-                    pen.column(keys, key_width, &theme.accent).column(
+                for ((keys, help), (keys_width, help_width)) in entries.iter().zip(&columns) {
+                    pen.column(keys, keys_width + gap, &theme.accent).column(
                         help,
-                        entry_width - key_width + GAP,
+                        help_width + 2 * gap - 1,
                         &theme.plain,
                     );
                 }
@@ -77,6 +79,16 @@ pub fn draw_help(
         }
     }
     offset
+}
+
+/// The width of a column's keys, and of its texts.
+fn widths(rows: &[HelpRow<'_>], column: usize) -> (u16, u16) {
+    let entries = rows.iter().filter_map(|row| match row {
+        HelpRow::Entries(entries) => entries.get(column),
+        HelpRow::Heading(_) => None,
+    });
+    entries
+        .fold((0, 0), |widths, (keys, help)| (text_width(keys).max(widths.0), text_width(help).max(widths.1)))
 }
 
 fn entries(prefix: Key, bindings: &[(Key, Action)]) -> Vec<Entry> {
