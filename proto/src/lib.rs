@@ -4,16 +4,7 @@
 //! daemon if none runs, and reconnects when the daemon restarts.
 //!
 //! ```no_run
-//! use pterm_proto::Client;
-//! use pterm_proto::request::{Program, Run, Start};
-//!
-//! # async fn example() -> pterm_proto::Result<()> {
-//! let client = Client::connect().await?;
-//! let program = Program::Script("echo hello; exit 3".into());
-//! let result = client.ask(Run::default().start(Start::default().program(program))).await?;
-//! assert_eq!((result.output.as_str(), result.exit_code), ("hello\n", Some(3)));
-//! # Ok(())
-//! # }
+#![doc = include_str!("../examples/run.rs")]
 //! ```
 //!
 //! Messages grow, so build them from `default()` with their setters, and give each `match` a

@@ -5,6 +5,7 @@ mod cli;
 mod commands;
 mod faults;
 pub mod harness;
+mod library;
 mod mcp;
 mod remote;
 mod screen;
