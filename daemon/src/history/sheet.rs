@@ -62,6 +62,7 @@ impl Sheet {
 
     /// Adds a line after a `--` that parts it from the group before, and its number with a sign.
     pub fn line(&mut self, number: Line, parted: bool, sign: Option<char>, line: &[u8]) -> Result<(), Full> {
+        let line = &*text::restyled(line);
         let mut prefix = io::Cursor::new([0; 32]);
         // Neither can outgrow the buffer.
         let _ = prefix.write_all(if parted { b"--\n" } else { b"" });

@@ -23,6 +23,19 @@ pub fn plain(stored: &[u8]) -> Cow<'_, [u8]> {
     text.into()
 }
 
+/// One line, with its styles spelled as pterm spells them.
+///
+/// A line that nobody looked at is stored with its program's own sequences, and that must not show.
+pub fn restyled(line: &[u8]) -> Cow<'_, [u8]> {
+    if !is_styled(line) {
+        return line.into();
+    }
+    let mut text = String::new();
+    crate::screen::parse_line(line).write_styled(&mut text);
+    text.push('\n');
+    text.into_bytes().into()
+}
+
 pub fn is_styled(stored: &[u8]) -> bool {
     memchr(ESC, stored).is_some()
 }

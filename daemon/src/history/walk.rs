@@ -140,7 +140,8 @@ impl<'a> Walk<'a> {
     }
 
     fn show_all(&mut self, lines: Range<Line>, text: &[u8], sheet: &mut Sheet) -> Result<(), Full> {
-        if self.selection.numbers || sheet.lines(lines.start, text).is_err() {
+        let is_verbatim = !(self.selection.numbers || (self.selection.color && text::is_styled(text)));
+        if !is_verbatim || sheet.lines(lines.start, text).is_err() {
             for line in text::split(text) {
                 sheet.line(self.progress.at, false, self.selection.numbers.then_some(':'), line)?;
                 self.count(1);

@@ -12,7 +12,10 @@ fn styles_show_only_when_asked_for_and_are_never_searched() {
     assert_eq!(plain(STYLED.as_bytes()), &b"bold link\n"[..]);
     let (_dir, mut history) = holding(STYLED, LARGE);
     assert_eq!(read(&mut history, grep("^bold link$")), "bold link\n");
-    assert_eq!(read(&mut history, grep("d l").color(true)), STYLED);
+    let respelled = "\x1b[0;1;38;2;1;2;3mbold\x1b[0m \x1b]8;;https://example.com\x1b\\link\x1b]8;;\x1b\\\n";
+    for selection in [all(), grep("d l")] {
+        assert_eq!(read(&mut history, selection.color(true)), respelled);
+    }
     assert_eq!(read(&mut history, grep("example")), "");
 }
 
