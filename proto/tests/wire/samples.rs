@@ -105,6 +105,7 @@ fn requests(all: &mut Entries) {
         with!(Lines).into(),
         with!(Find).into(),
         with!(Clipboard).into(),
+        with!(Layouts).into(),
     ]);
     all.variants([Program::Shell, Program::Script(os("ls")), Program::Argv(vec![os("a"), os("b")])]);
     let (start, until) = (with!(Start, sudo true), with!(Until, exit true));
@@ -170,6 +171,7 @@ fn replies(all: &mut Entries) {
         Reply::Notice(Notice::Bell),
         Reply::Page(with!(Page)),
         Reply::Found(Some(Line(300))),
+        Reply::Layouts(vec![Layout::single(ID)]),
     ]);
     all.record([
         with!(Session, id ID, name "s", state State::Killed, attention true, pid 300, command "ls", cwd "/d",
@@ -251,6 +253,7 @@ fn views(all: &mut Entries) {
     all.record([with!(Open, session text("s"), create true, detach_others true, size SIZE, sibling true)]);
     all.record([with!(Opened, session with!(Session, id ID), layout layout.clone(), switched true)]);
     all.record([with!(Arrange, layout layout.clone())]);
+    all.record([with!(Layouts)]);
     all.record([with!(View, session "s", size SIZE, preview true, keep_size true)]);
     all.record([
         with!(Frame, size SIZE, whole true, rows [(300, row.clone())], cursor with!(Cursor, row 1u16),
