@@ -100,7 +100,6 @@ pub async fn wait(
 /// With `began`, this call started the command, so even a match leaves the user something to go on with.
 pub fn conclude(context: &Context, answer: &Output, wait: &Until, began: bool) -> u8 {
     let unmatched = wait.pattern.as_ref().filter(|_| answer.reason != Some(Reason::Matched));
-    let status = status(answer);
     if !context.json {
         if let Some(advice) = advice(&context.pterm(), answer, began) {
             print::note(&advice);
@@ -108,17 +107,18 @@ pub fn conclude(context: &Context, answer: &Output, wait: &Until, began: bool) -
             print::note(&format!("nothing in {} matched {pattern:?}", answer.session));
         }
     }
-    if status == 0 && unmatched.is_some() { 1 } else { status }
+    status(answer, wait)
 }
 
-fn status(answer: &Output) -> u8 {
+pub fn status(answer: &Output, wait: &Until) -> u8 {
     match (answer.reason, answer.signal.map(|signal| 128 + signal).or(answer.exit_code)) {
         (Some(Reason::Input), _) => WAITS_FOR_INPUT,
         (Some(Reason::Timeout), _) => TIMED_OUT,
-        (Some(Reason::Done), Some(code)) => u8::try_from(code).unwrap_or(OWN_FAILURE),
+        (Some(Reason::Done), Some(code)) if code != 0 => u8::try_from(code).unwrap_or(OWN_FAILURE),
         // An unknown status must not pass for success.
         (Some(Reason::Done), None) if answer.state.is_finished() => OWN_FAILURE,
-        _ => 0,
+        (Some(Reason::Matched), _) => 0,
+        _ => wait.pattern.is_some().into(),
     }
 }
 
@@ -144,6 +144,9 @@ fn advice(pterm: &str, answer: &Output, began: bool) -> Option<String> {
         (Reason::Done, Some(_)) => format!("{name} was killed"),
         (Reason::Done, None) if answer.state == State::Lost => {
             format!("{name} was lost when the machine went down: `{pterm} restart {name}` starts it again")
+        }
+        (Reason::Done, None) if answer.shell_replaced => {
+            format!("the command ended the shell of {name}, so a new one was started in the same directory")
         }
         (Reason::Done, None) => return None,
         (reason, _) if goes_on && (began || reason == Reason::Timeout) => {

@@ -1,6 +1,6 @@
 //! Results go to standard output. Errors, warnings and notes go to standard error, a line each.
 
-use std::io::{IsTerminal, stderr, stdout};
+use std::io::{stderr, stdout};
 use std::os::fd::{AsFd, BorrowedFd};
 use std::sync::atomic::{AtomicBool, Ordering};
 
@@ -55,8 +55,14 @@ pub fn err(bytes: impl AsRef<[u8]>) {
 }
 
 pub fn note(text: &str) {
-    let interrupts = LINE_IS_OPEN.swap(false, Ordering::Relaxed) && stdout().is_terminal();
+    let interrupts = LINE_IS_OPEN.swap(false, Ordering::Relaxed) && streams_are_joined();
     err(format!("{}pterm: {}\n", if interrupts { "\n" } else { "" }, printable(text)));
+}
+
+/// Whether both streams go to one terminal, pipe or file.
+fn streams_are_joined() -> bool {
+    let identity = |fd: BorrowedFd<'_>| rustix::fs::fstat(fd).map(|file| (file.st_dev, file.st_ino));
+    identity(stdout().as_fd()) == identity(stderr().as_fd())
 }
 
 pub fn warning(text: &str) {

@@ -120,8 +120,7 @@ async fn create(context: &Context, client: &Client, request: New, attach: bool) 
         if !attach {
             print::out(format!("{}\n", answer.session))?;
         }
-        let failed = answer.exit_code != Some(0) || wait.pattern.is_some();
-        if matches!(answer.reason, Some(Reason::Done | Reason::Timeout)) && failed {
+        if answer.reason != Some(Reason::Input) && outcome::status(&answer, &wait) != 0 {
             let tail = client.ask(Read::default().session(answer.id).tail(LAST_LINES)).await?.output;
             print::err(tail.lines().flat_map(|line| [line, "\n"]).collect::<String>());
         }

@@ -1,8 +1,9 @@
 //! `pterm run`.
 
 use std::ffi::OsString;
+use std::time::Duration;
 
-use pterm_proto::reply::{Output, Reply};
+use pterm_proto::reply::{Output, Reason, Reply};
 use pterm_proto::request::{Kill, Read, Run, Write};
 use pterm_proto::{Client, ErrorCode, Result, SessionId};
 use tokio::signal::unix::{SignalKind, signal};
@@ -54,6 +55,11 @@ impl Args {
         context.config();
         let client = context.client()?;
         let mut wait = self.wait.until();
+        if self.stdin && wait.timeout == Some(Duration::ZERO) {
+            return Err(ErrorCode::Invalid.because(
+                "--timeout 0 leaves no time for --stdin: redirect within the command, or use `pterm send --stdin`",
+            ));
+        }
         // Streamed pipes come as bytes, while JSON shows their lines.
         let fetch_lines = context.json && self.start.pipe && std::mem::take(&mut wait.stream);
         let start = self.start.of(flags::program(self.command, self.argv));
@@ -80,28 +86,31 @@ async fn attend(
     request: Run,
     printer: &mut Printer,
 ) -> Result<Option<Output>> {
-    let stdin = request.stdin;
+    let mut is_forwarding = request.stdin;
     let mut call = client.call(request).await?;
     let mut interrupts = signal(SignalKind::interrupt())
         .map_err(|error| ErrorCode::Failed.because(format!("cannot handle Ctrl-C: {error}")))?;
     let (mut session, mut pressed) = (None, 0);
-    // These run beside the loop, since the daemon holds their replies while the output is not taken.
-    let mut errands = JoinSet::new();
+    // Other requests are tasks, since their replies are held up while the output is not taken.
+    let mut forwarder = JoinSet::new();
     loop {
         tokio::select! {
             reply = call.next() => match reply?.ok_or_else(outcome::no_answer)? {
                 Reply::Session(begun) => {
                     let id = begun.id;
                     let is_first = session.replace(begun).is_none();
-                    if is_first && stdin {
-                        errands.spawn(forward_stdin(client.clone(), id));
+                    if is_first && is_forwarding {
+                        forwarder.spawn(forward_stdin(client.clone(), id));
                     }
                     if is_first && pressed > 0 {
-                        errands.spawn(interrupt(client.clone(), id));
+                        tokio::spawn(interrupt(client.clone(), id));
                     }
                 }
                 reply => {
-                    if let Some(answer) = printer.take(reply)? {
+                    if let Some(mut answer) = printer.take(reply)? {
+                        if is_forwarding && answer.reason != Some(Reason::Done) {
+                            answer.notes.push("the command's standard input was closed before all of it was forwarded".into());
+                        }
                         return Ok(Some(answer));
                     }
                 }
@@ -115,27 +124,26 @@ async fn attend(
                         return Ok(None);
                     }
                     (None, LAST_INTERRUPT) => return Ok(None),
-                    (Some(session), _) => drop(errands.spawn(interrupt(client.clone(), session.id))),
+                    (Some(session), _) => drop(tokio::spawn(interrupt(client.clone(), session.id))),
                     (None, _) => {}
                 }
             }
-            Some(Ok(Err(error))) = errands.join_next() => {
+            Some(Ok(forwarded)) = forwarder.join_next() => match forwarded {
+                Ok(()) => is_forwarding = false,
                 // A command may end before its input does, and its answer is then on the way.
-                if !matches!(error.code, ErrorCode::Finished | ErrorCode::NotFound) {
-                    return Err(error);
-                }
-            }
+                Err(error) if matches!(error.code, ErrorCode::Finished | ErrorCode::NotFound) => {}
+                Err(error) => return Err(error),
+            },
         }
     }
 }
 
-async fn interrupt(client: Client, session: SessionId) -> Result<()> {
+async fn interrupt(client: Client, session: SessionId) {
     if let Err(error) = client.ask(Kill::default().session(session).signal("INT".to_owned())).await
         && error.code != ErrorCode::Finished
     {
         print::note(&error.message);
     }
-    Ok(())
 }
 
 async fn forward_stdin(client: Client, session: SessionId) -> Result<()> {

@@ -53,14 +53,14 @@ impl Args {
     pub async fn run(self, context: &Context) -> Result<u8> {
         let (client, waits) = (context.client()?, self.waits());
         let enter = !self.no_enter && !self.stdin && (self.text.is_some() || !self.eof);
-        let mut write = Write::default().session(self.name);
+        let mut write = Write::default().session(self.name).enter(enter).eof(self.eof);
+        write.wait = waits.then(|| self.wait_flags.until());
         match self.text.map(OsString::into_string) {
             Some(Ok(text)) => write.text = Some(text),
             Some(Err(bytes)) => write.bytes = bytes.into_vec(),
-            None if self.stdin => write = send_stdin(&client, write, waits).await?,
+            None if self.stdin => return send_stdin(context, &client, write).await,
             None => {}
         }
-        let write = write.enter(enter).eof(self.eof).wait(waits.then(|| self.wait_flags.until()));
         deliver(context, &client, write).await
     }
 }
@@ -75,29 +75,33 @@ pub async fn deliver(context: &Context, client: &Client, write: Write) -> Result
     context.show(&answer, |_| String::new())
 }
 
-/// Sends standard input as it comes, and returns the request that ends the job.
-///
-/// With `keep_last` that request holds the last chunk, since a wait counts from its own request's input.
-async fn send_stdin(client: &Client, mut last: Write, keep_last: bool) -> Result<Write> {
-    let mut sent = 0;
+/// Sends standard input as it comes, then `last` if that has anything to do.
+async fn send_stdin(context: &Context, client: &Client, mut last: Write) -> Result<u8> {
+    let (mut sent, mut latest) = (0, None);
     loop {
         let mut bytes = read_stdin().await?;
         if bytes.is_empty() {
-            return Ok(last);
+            break;
         }
-        if keep_last {
+        // A wait counts from its own request's input, so that request takes the last chunk.
+        if last.wait.is_some() {
             std::mem::swap(&mut bytes, &mut last.bytes);
         }
         let count = bytes.len();
         let answer = client.ask(Write::default().session(&last.session).bytes(bytes)).await;
         let answer = answer.map_err(|error| match sent {
             0 => error,
-            _ => error.code.because(format!("{error} ({sent} bytes were sent)")),
+            _ => error.code.because(format!("stopped after {sent} bytes; of the rest, {error}")),
         })?;
         answer.notes.iter().for_each(|note| print::note(note));
         // A rename in mid-stream must not send the rest elsewhere.
         last.session = answer.id.into();
-        sent += count;
+        (sent, latest) = (sent + count, Some(answer));
+    }
+    match latest {
+        // The program may have ended on the last byte, and would refuse another request.
+        Some(answer) if !last.eof && last.wait.is_none() => context.show(&answer, |_| String::new()),
+        _ => deliver(context, client, last).await,
     }
 }
 

@@ -2,7 +2,7 @@
 
 use std::os::unix::fs::PermissionsExt;
 
-use crate::harness::{Pterm, Signal, is_alive};
+use crate::harness::{Pterm, Signal, is_alive, wait_for_eq};
 
 #[test]
 fn each_program_gets_its_own_callers_environment_and_umask() {
@@ -31,7 +31,7 @@ fn fifty_first_clients_start_one_daemon() {
     assert_eq!(pterm.json(&["daemon", "status"])["sessions"], 50);
     let is_pterm =
         |pid: &u32| std::fs::read_link(format!("/proc/{pid}/exe")).is_ok_and(|path| path == pterm.binary);
-    crate::harness::wait_for_eq(|| pterm.processes().into_iter().filter(is_pterm).count(), 2);
+    wait_for_eq(|| pterm.processes().into_iter().filter(is_pterm).count(), 2);
 }
 
 #[test]
@@ -87,4 +87,19 @@ fn in_the_foreground_it_stays_through_a_reload_and_ends_all_on_sigterm() {
     service.signal(Signal::SIGTERM);
     service.finish().exits(0);
     assert_eq!(pterm.processes(), [0; 0]);
+}
+
+#[test]
+fn every_action_reaches_the_daemon_of_a_host() {
+    let pterm = Pterm::new().with_env("PTERM_SSH", "sh ssh-stand-in");
+    pterm.write("ssh-stand-in", r#"for command; do :; done; PTERM_HOME=$HOME/far exec sh -c "$command""#);
+    let far = |action| pterm.run(&["--host", "far", "daemon", action, "--json"]);
+    far("stop").exits(0);
+    far("status").fails(1, "no daemon");
+    let first = far("start").json()["pid"].clone();
+    assert!(first.is_u64() && far("status").json()["pid"] == first);
+    assert!(far("restart").json()["pid"].as_u64().is_some_and(|second| first != second));
+    pterm.run(&["daemon", "status"]).exits(1);
+    far("stop").exits(0);
+    far("status").exits(1);
 }

@@ -52,6 +52,16 @@ fn standard_input_arrives_byte_for_byte() {
 }
 
 #[test]
+fn a_program_may_end_on_the_last_byte() {
+    let pterm = Pterm::new();
+    pterm.ok(&["new", "once", "--", "head", "-1"]);
+    let mut sender = pterm.spawn(&["send", "once", "--stdin"]);
+    sender.write("x\n");
+    pterm.wait_for_state("once", "exited");
+    sender.finish().exits(0);
+}
+
+#[test]
 fn eof_ends_the_input_on_a_terminal_and_on_a_pipe() {
     let pterm = Pterm::new();
     for flags in [&[][..], &["--pipe"]] {

@@ -96,6 +96,17 @@ fn a_question_ends_the_call_with_123_and_points_to_send() {
 }
 
 #[test]
+fn advice_has_a_line_of_its_own_where_the_streams_are_joined() {
+    let output = Pterm::new().script("pterm run 'read -p Sure? answer' 2>&1").exits(123);
+    assert!(output.starts_with("Sure?\npterm: "), "{output}");
+}
+
+#[test]
+fn a_replaced_shell_is_reported() {
+    Pterm::new().run(&["run", "-s", "work", "exit 3"]).fails(3, "a new one");
+}
+
+#[test]
 fn a_deadline_kills_and_says_so() {
     let ran = Pterm::new().run(&["run", "--kill-after", "100ms", "sleep 600"]);
     assert!(ran.code > 128 && ran.stderr.contains("deadline"), "{ran}");
@@ -141,6 +152,13 @@ fn stdin_is_forwarded_with_its_end() {
     let ran = pterm.spawn(&["run", "--stdin", "wc -l"]).finish_with(seq(1..=300_000));
     assert_eq!(ran.exits(0), "300000\n");
     assert_eq!(pterm.script("yes | pterm run --stdin 'head -1'").exits(0), "y\n");
+}
+
+#[test]
+fn input_is_never_cut_short_in_silence() {
+    let pterm = Pterm::new();
+    pterm.script("seq 3 | pterm run --stdin --timeout 0 'wc -l'").fails(125, "no time");
+    pterm.script("yes | pterm run --stdin --timeout 50ms 'sleep 600'").fails(124, "before all of it");
 }
 
 #[test]

@@ -45,6 +45,14 @@ fn new_waits_for_a_match_and_leaves_the_output_unread() {
 }
 
 #[test]
+fn new_waits_quietly_for_a_shells_first_prompt() {
+    let pterm = Pterm::new();
+    let ran = pterm.run(&["new", "work", "--timeout", "1m"]);
+    assert_eq!((ran.code, ran.stdout.as_str(), ran.stderr.as_str()), (0, "work\n", ""));
+    assert_eq!(pterm.session("work")["state"], "idle");
+}
+
+#[test]
 fn new_shows_why_a_program_did_not_get_ready() {
     let ran = Pterm::new().run(&[
         "new",
