@@ -21,6 +21,7 @@ mod session;
 mod shell;
 mod socket;
 mod state_file;
+mod task;
 mod wait;
 
 use std::io::{self, Write};
@@ -39,8 +40,9 @@ pub fn start(foreground: bool) -> Result<()> {
     launch(if foreground { Launch::Foreground } else { Launch::Background })
 }
 
-/// Runs one of pterm's own background processes, where the command line names one.
+/// Runs one of pterm's own background processes, where the command line names one. Call it first.
 pub fn internal() -> Option<ExitCode> {
+    linux::child::keep_exit_statuses();
     let outcome = match std::env::args_os().nth(1)?.to_str()? {
         "__launch" => launch(Launch::OnDemand),
         keeper::KEEPER => {

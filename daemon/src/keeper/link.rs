@@ -110,7 +110,7 @@ impl Link {
             backlog: Notify::new(),
             terminated: Notify::new(),
         });
-        tokio::task::spawn_local(link.clone().serve(inbox));
+        crate::task::spawn(link.clone().serve(inbox));
         Ok((link, Handover { held, crash }))
     }
 

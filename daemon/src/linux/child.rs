@@ -42,6 +42,12 @@ pub fn close_inherited() {
     }
 }
 
+/// Undoes an inherited "ignore" of SIGCHLD, under which the kernel throws away every exit status.
+pub fn keep_exit_statuses() {
+    // SAFETY: the default action runs none of our code.
+    unsafe { libc::signal(libc::SIGCHLD, libc::SIG_DFL) };
+}
+
 /// Makes the orphans of this process's descendants its own children, so that none stays a zombie.
 pub fn adopt_orphans() -> io::Result<()> {
     Ok(rustix::process::set_child_subreaper(Some(rustix::process::getpid()))?)

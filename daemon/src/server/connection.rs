@@ -32,7 +32,7 @@ impl Server {
     pub(super) async fn converse(self: Rc<Self>, stream: UnixStream, pid: u32, number: u64, crowded: bool) {
         let (reader, mut writer) = stream.into_split();
         let (outgoing, mut queue) = mpsc::channel::<Vec<u8>>(BACKLOG);
-        tokio::task::spawn_local(async move {
+        crate::task::spawn(async move {
             while let Some(frame) = queue.recv().await
                 && writer.write_all(&frame).await.is_ok()
             {}
@@ -124,7 +124,7 @@ impl Connection {
         });
         // Started here, so that requests take effect in the order they came, and before any feed.
         if std::future::poll_fn(|context| Poll::Ready(task.as_mut().poll(context))).await.is_pending() {
-            tokio::task::spawn_local(task);
+            crate::task::spawn(task);
         }
     }
 

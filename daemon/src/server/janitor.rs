@@ -77,7 +77,10 @@ impl Server {
         let mut excess =
             sessions.iter().map(size).sum::<u64>().saturating_sub(self.host.config.history_total);
         let fair_share = self.host.config.history_total / sessions.len().max(1) as u64;
-        let priority = |handle: &Handle| (size(handle) > fair_share, !handle.get().is_live(), size(handle));
+        let priority = |handle: &Handle| {
+            let size = size(handle);
+            (size > fair_share, !handle.get().is_live(), size)
+        };
         while excess > 0
             && let Some(index) = (0..sessions.len()).max_by_key(|index| priority(&sessions[*index]))
         {

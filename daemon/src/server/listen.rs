@@ -25,7 +25,7 @@ impl Server {
             tokio::select! {
                 (stream, pid) = accept(Some(&listener)) => {
                     let (server, open) = (self.clone(), open.clone());
-                    tokio::task::spawn_local(async move {
+                    crate::task::spawn(async move {
                         let crowded = open.replace(open.get() + 1) >= limits::CONNECTIONS;
                         server.converse(stream, pid, number, crowded).await;
                         open.set(open.get() - 1);

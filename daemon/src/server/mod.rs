@@ -93,7 +93,7 @@ async fn serve(home: Home, control: UnixStream) -> io::Result<()> {
     server.recover(handover.held);
     let _ = std::fs::remove_file(server.host.home.trouble());
     tracing::info!("daemon {} serves {} sessions", env!("CARGO_PKG_VERSION"), server.sessions.borrow().len());
-    tokio::task::spawn_local(server.clone().keep_tidy());
+    crate::task::spawn(server.clone().keep_tidy());
 
     tokio::select! {
         failed = server.clone().listen(claim) => failed?,

@@ -115,7 +115,7 @@ impl Inlet {
         if was_idle {
             self.progress_at.set(Instant::now());
             if self.write().is_some() {
-                tokio::task::spawn_local(self.clone().work());
+                crate::task::spawn(self.clone().work());
             }
         }
         Ok(())

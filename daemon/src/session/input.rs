@@ -65,20 +65,22 @@ impl Session {
                     && (enters > usize::from(at_prompt) || (before.ahead && commands.phase != Phase::Prompt)),
             );
         self.record.input = input.at(self.transcript.screen.position());
+        let (had_attention, early) =
+            (std::mem::take(&mut self.record.attention), echoes && keyboard.is_by_lines());
         // Stored first, so that after a crash no wait takes an old prompt for the answer.
-        if typist != Typist::Person || enters > 0 {
+        if typist != Typist::Person || enters > 0 || had_attention {
             self.save();
         }
         if let Err(refusal) = keyboard.push(strokes) {
-            self.record.input = before;
+            (self.record.input, self.record.attention) = (before, had_attention);
             self.save();
             return Err(refusal);
         }
         let lines = text.lines().filter(|_| echoes).take(10_000).map(String::from).collect();
-        self.typed = Some(Typed { lines, early: echoes && keyboard.is_by_lines() });
+        self.typed = Some(Typed { lines, early });
         self.record.bytes_in += length;
         self.note_input(typist, enters > 0);
-        if std::mem::take(&mut self.record.attention) && self.state() == self.activity.announced() {
+        if had_attention && self.state() == self.activity.announced() {
             self.emit(EventKind::State, |event| event);
         }
         self.announce_state();

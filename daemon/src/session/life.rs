@@ -116,21 +116,19 @@ impl Handle {
         let mut session = self.get();
         session.tap = session.record.run.tapped.then(|| Tap::at(session.transcript.bytes_out()));
         if let Some(by) = session.record.run.ended_by {
-            tokio::task::spawn_local(self.clone().kill(by, false));
+            crate::task::spawn(self.clone().kill(by, false));
         }
     }
 
     fn go_live(&self, wiring: Wiring, program: Exiting) {
         let pumps = (Stream::BOTH.into_iter().zip(wiring.outputs.clone()))
-            .map(|(stream, source)| {
-                tokio::task::spawn_local(self.clone().pump(stream, source)).abort_handle()
-            })
+            .map(|(stream, source)| crate::task::spawn(self.clone().pump(stream, source)).abort_handle())
             .collect();
         let mut session = self.get();
         session.life = Life::Live(Live { process: program.process, wiring, heir: None, pumps });
         session.begin_activity();
         session.stir();
-        tokio::task::spawn_local(self.clone().see_out(program));
+        crate::task::spawn(self.clone().see_out(program));
     }
 
     /// A program's end comes from `wait`, never from its terminal: a background job can hold that open.

@@ -141,7 +141,7 @@ impl Handle {
             changed: changed.clone(),
         };
         let handle = Self { id, session: Rc::new(RefCell::new(session)), changed };
-        tokio::task::spawn_local(handle.clone().tend());
+        crate::task::spawn(handle.clone().tend());
         handle
     }
 

@@ -50,7 +50,7 @@ impl Handle {
         let mut session = self.get();
         let kill = |session: &mut Session, by| {
             session.record.run.ended_by = Some(by);
-            tokio::task::spawn_local(self.clone().kill(by, false));
+            crate::task::spawn(self.clone().kill(by, false));
         };
         match chore {
             Chore::Judge => session.judge(),
@@ -60,7 +60,7 @@ impl Handle {
             Chore::CommandDeadline => {
                 session.record.staged.iter_mut().for_each(|staged| staged.overdue = true);
                 session.save();
-                tokio::task::spawn_local(self.clone().end_command());
+                crate::task::spawn(self.clone().end_command());
             }
             Chore::Idle if session.is_unused() => kill(&mut session, EndedBy::Idle),
             Chore::Idle => *spared_at = Timestamp::now(),

@@ -103,6 +103,10 @@ impl Local {
             tokio::task::spawn_blocking(move || command.output()).await.map_err(io::Error::other).flatten();
         let cause = match ran {
             Ok(output) if output.status.success() => return Ok(()),
+            // A program that ignores SIGCHLD gets no status. The socket will tell.
+            Err(error) if error.raw_os_error() == Some(rustix::io::Errno::CHILD.raw_os_error()) => {
+                return Ok(());
+            }
             Ok(output) => {
                 String::from_utf8_lossy(&output.stderr).trim().trim_start_matches("pterm: ").to_owned()
             }
