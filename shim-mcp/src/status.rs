@@ -5,6 +5,10 @@ use std::fmt::{self, Write};
 use pterm_proto::reply::{EndedBy, Output, Reason, Screen, Session, State};
 use pterm_proto::text::printable;
 
+use crate::arguments::DEFAULT_MAX_TOKENS;
+
+const SHELL_REPLACED: &str = "the command ended the shell; a new one has its directory but not its variables";
+
 /// How a session stands: `exit=7`, `running` or `waiting: python3`.
 pub struct Standing<'a> {
     state: State,
@@ -50,20 +54,15 @@ pub fn of_session(session: &Session) -> String {
     format!("[{} {}]", session.name, Standing::from(session))
 }
 
-/// A session's status line, and its screen.
-pub fn of_screen(session: &Session, screen: Screen) -> String {
+/// An output that says how `session` stands, and holds nothing yet.
+pub fn blank(session: &Session) -> Output {
     let output = Output::default().session(&session.name).state(session.state).password(session.password);
     let ended = output.exit_code(session.exit_code).signal(session.signal).ended_by(session.ended_by);
-    of_output(&ended.program(session.program.clone()).screen(screen))
+    ended.program(session.program.clone())
 }
 
-/// The whole reply to a call that returns output.
-pub fn of_output(output: &Output) -> String {
-    with_detail(output, "")
-}
-
-/// Like [`of_output`], with more words at the end of the status line.
-pub fn with_detail(output: &Output, detail: &str) -> String {
+/// The whole reply to a call that returns output. `detail` ends the status line.
+pub fn of_output(output: &Output, detail: &str, max_tokens: Option<u64>) -> String {
     let mut text = format!("[{} {}", output.session, Standing::from(output));
     match (output.reason, output.state) {
         (Some(Reason::Matched), _) => text.push_str(" matched"),
@@ -75,15 +74,44 @@ pub fn with_detail(output: &Output, detail: &str) -> String {
         let _ = write!(text, " screen {cols}x{rows} cursor={},{}", cursor.row, cursor.col);
     }
     text.extend([detail, "]"]);
-    for note in &output.notes {
+    let replaced = output.shell_replaced.then_some(SHELL_REPLACED);
+    for note in output.notes.iter().map(String::as_str).chain(replaced) {
         let _ = write!(text, "\n[note: {note}]");
     }
-    let screen = output.screen.as_ref().map(|screen| screen.lines.join("\n"));
-    let body = screen.as_deref().map_or(output.output.as_str(), str::trim_end);
-    if !body.is_empty() {
-        text.extend(["\n", body]);
+    match &output.screen {
+        Some(screen) => {
+            text.extend(
+                rows(screen, max_tokens.unwrap_or(DEFAULT_MAX_TOKENS)).iter().flat_map(|row| ["\n", row]),
+            );
+            // The read mark has passed these lines, and nothing may be skipped unsaid.
+            if !output.output.trim().is_empty() {
+                let _ = write!(text, "\n[note: output came before this screen: read(since={})]", output.from);
+            }
+        }
+        None if output.output.is_empty() => {}
+        None => text.extend(["\n", &output.output]),
     }
     text
+}
+
+/// The rows up to the last one with text, less those farthest from the cursor where they are over budget.
+fn rows(screen: &Screen, max_tokens: u64) -> Vec<String> {
+    let rows =
+        &screen.lines[..screen.lines.iter().rposition(|row| !row.is_empty()).map_or(0, |last| last + 1)];
+    // Characters, not bytes: a screen of the default size fits the default budget, whatever it shows.
+    let cost = |row: &String| row.chars().count() as u64 + 1;
+    let (mut kept, mut total) = (0..rows.len(), rows.iter().map(cost).sum::<u64>());
+    let cursor = usize::from(screen.cursor.row);
+    while total > max_tokens.saturating_mul(4) && kept.len() > 1 {
+        let above = cursor.saturating_sub(kept.start) > (kept.end - 1).saturating_sub(cursor);
+        let farthest = if above { kept.next() } else { kept.next_back() };
+        total -= farthest.map_or(0, |row| cost(&rows[row]));
+    }
+    let omission = |from: usize, to: usize| {
+        (from < to).then(|| format!("… rows {from}-{} omitted: raise max_tokens …", to - 1))
+    };
+    let (above, below) = (omission(0, kept.start), omission(kept.end, rows.len()));
+    above.into_iter().chain(rows[kept].iter().cloned()).chain(below).collect()
 }
 
 /// `0.2s`, `30s` or `2h05m`.
@@ -127,7 +155,16 @@ mod tests {
                 "[main waiting: vim screen 120x40 cursor=2,3]\na\n\nb",
             ),
         ] {
-            assert_eq!(of_output(&output), text);
+            assert_eq!(of_output(&output, "", None), text);
         }
+    }
+
+    #[test]
+    fn a_screen_over_budget_keeps_the_rows_around_the_cursor() {
+        let lines: Vec<_> = (0..10).map(|row| format!("row {row}")).collect();
+        let screen = Screen::default().lines(lines).cursor(Cursor::default().row(6u16));
+        let omitted = |rows| format!("… rows {rows} omitted: raise max_tokens …");
+        assert_eq!(rows(&screen, 5), [&omitted("0-4"), "row 5", "row 6", "row 7", &omitted("8-9")]);
+        assert_eq!(rows(&screen, 15), screen.lines);
     }
 }

@@ -61,6 +61,6 @@ impl Tool for OpenArgs {
 
     async fn call(self, server: &Server) -> Result<String> {
         let output = server.client.ask(self.request()?).await?;
-        Ok(status::of_output(&output))
+        Ok(status::of_output(&output, "", None))
     }
 }

@@ -15,7 +15,7 @@ use crate::arguments::{DEFAULT_MAX_TOKENS, invalid, until};
 use crate::{Server, status};
 
 /// Long enough to gather a burst of output, and short enough to follow a job.
-const PAUSE: Duration = Duration::from_millis(500);
+const PAUSE: Duration = Duration::from_millis(250);
 
 /// Get a session's unread output, waiting until the command ends, asks for input or has printed more. Never
 /// sleep first. With head, tail, grep, screen or raw it answers at once, from the whole history.
@@ -98,7 +98,12 @@ impl ReadArgs {
                 return Ok(page);
             }
         }
-        client.ask(self.wait()?).await
+        let wants_lines = self.since.is_some();
+        let mut output = client.ask(self.wait()?).await?;
+        if wants_lines && !output.output.trim().is_empty() {
+            output.screen = None;
+        }
+        Ok(output)
     }
 }
 
@@ -108,9 +113,9 @@ impl Tool for ReadArgs {
 
     async fn call(self, server: &Server) -> Result<String> {
         self.check()?;
-        let client = &server.client;
+        let (client, max_tokens) = (&server.client, self.max_tokens);
         if self.screen {
-            return screen(client, self.session).await;
+            return Ok(status::of_output(&screen(client, self.session).await?, "", max_tokens));
         }
         if self.raw {
             return raw(client, self.read()).await;
@@ -120,14 +125,14 @@ impl Tool for ReadArgs {
         let output =
             if self.picks_lines() { client.ask(self.read()).await? } else { self.follow(client).await? };
         let place = if keeps_place { format!(" next={}", output.next) } else { String::new() };
-        Ok(status::with_detail(&output, &place))
+        Ok(status::of_output(&output, &place, max_tokens))
     }
 }
 
-async fn screen(client: &Client, session: String) -> Result<String> {
+async fn screen(client: &Client, session: String) -> Result<Output> {
     let session = client.ask(Inspect::default().session(session)).await?.session;
     let screen = client.ask(Look::default().session(session.id)).await?;
-    Ok(status::of_screen(&session, screen))
+    Ok(status::blank(&session).screen(screen))
 }
 
 async fn raw(client: &Client, request: Read) -> Result<String> {
@@ -150,5 +155,5 @@ async fn raw(client: &Client, request: Read) -> Result<String> {
     let length = bytes.len() as u64;
     let from = if pages { output.from } else { output.next.saturating_sub(length) };
     let place = format!(" base64 from={from} next={}", from + length);
-    Ok(status::with_detail(&output.output(BASE64_STANDARD.encode(bytes)), &place))
+    Ok(status::of_output(&output.output(BASE64_STANDARD.encode(bytes)), &place, None))
 }

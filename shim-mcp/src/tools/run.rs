@@ -49,7 +49,8 @@ impl Tool for RunArgs {
     const NAME: &str = "run";
 
     async fn call(self, server: &Server) -> Result<String> {
+        let max_tokens = self.max_tokens;
         let output = server.client.ask(self.request()?).await?;
-        Ok(status::of_output(&output))
+        Ok(status::of_output(&output, "", max_tokens))
     }
 }

@@ -18,7 +18,7 @@ use crate::{Server, status};
 #[serde(deny_unknown_fields)]
 pub struct SendArgs {
     pub session: String,
-    /// Typed as it is; several lines go as one paste
+    /// Typed as it is. Several lines go as one paste, so send editor and debugger commands one per call
     pub text: Option<String>,
     /// Key names, such as Enter, Esc, Tab, Up, PageDown, F5, C-c, M-x, or single characters
     #[serde(default)]
@@ -66,7 +66,8 @@ impl Tool for SendArgs {
     const NAME: &str = "send";
 
     async fn call(self, server: &Server) -> Result<String> {
+        let max_tokens = self.max_tokens;
         let output = server.client.ask(self.request()?).await?;
-        Ok(status::of_output(&output))
+        Ok(status::of_output(&output, "", max_tokens))
     }
 }

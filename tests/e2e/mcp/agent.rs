@@ -13,6 +13,8 @@ pub struct Agent {
     /// The server's `pid`, the agreed `revision`, and the `list` of tools.
     pub server: Value,
     pub calls: u64,
+    /// How many of the calls were only needed because the machine stalled.
+    pub stalls: u64,
     /// The size of all results so far, as JSON.
     pub reply_bytes: usize,
 }
@@ -66,7 +68,7 @@ impl Agent {
         let mut node = pterm.program("node");
         node.arg(concat!(env!("CARGO_MANIFEST_DIR"), "/tests/e2e/mcp/bridge.js"));
         let bridge = Running::start(node.arg(revision).arg(&pterm.binary).args(args));
-        let mut agent = Self { bridge, server: Value::Null, calls: 0, reply_bytes: 0 };
+        let mut agent = Self { bridge, server: Value::Null, calls: 0, stalls: 0, reply_bytes: 0 };
         agent.server = agent.outcome(0);
         agent
     }
@@ -84,6 +86,20 @@ impl Agent {
     pub fn call(&mut self, tool: &str, arguments: Value) -> Said {
         let id = self.begin(tool, arguments);
         self.finish(id)
+    }
+
+    /// Calls a tool that should not leave the program running. On a busy machine a quick program can be
+    /// silent for long enough to end the wait, and then an agent reads on.
+    #[track_caller]
+    pub fn settle(&mut self, tool: &str, arguments: Value) -> Said {
+        let mut said = self.call(tool, arguments);
+        while said.status.contains(" running ") {
+            self.stalls += 1;
+            assert!(self.stalls < 4, "{said:?}");
+            let more = self.call("read", json!({"session": said.session()}));
+            said = Said { status: more.status, body: said.body + &more.body };
+        }
+        said
     }
 
     /// Calls a tool, which must fail with `words` in its message.

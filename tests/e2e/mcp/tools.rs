@@ -51,6 +51,25 @@ fn read_follows_a_job_burst_by_burst() {
 }
 
 #[test]
+fn output_before_a_full_screen_program_is_pointed_to_and_can_be_read() {
+    let pterm = Pterm::new();
+    let mut agent = Agent::new(&pterm);
+    let pager = agent.call("run", json!({"session": "a", "command": "echo warning; echo paged | less"}));
+    pager.shows("screen 120x40", "paged\n");
+    let before = agent.call("read", json!({"session": "a", "since": pager.number("since")}));
+    assert_eq!(before.body, "warning\n");
+}
+
+#[test]
+fn an_agent_is_told_when_its_command_ended_the_shell() {
+    let pterm = Pterm::new();
+    let mut agent = Agent::new(&pterm);
+    agent.call("run", json!({"session": "a", "command": "cd /usr"}));
+    agent.call("run", json!({"session": "a", "command": "exit 3"})).shows("exit=3", "ended the shell");
+    assert_eq!(agent.call("run", json!({"session": "a", "command": "pwd"})).is("exit=0"), "/usr\n");
+}
+
+#[test]
 fn start_arguments_reach_the_program_along_with_a_utf8_locale() {
     let pterm = Pterm::new();
     let mut agent = Agent::new(&pterm);
