@@ -40,6 +40,9 @@ impl fmt::Display for Standing<'_> {
             Self { state: State::Waiting, program: Some(name), .. } => {
                 write!(f, "waiting: {}", printable(name))
             }
+            Self { state, ended_by: Some(cause), .. } if !state.is_finished() => {
+                write!(f, "command killed: {cause}")
+            }
             Self { ended_by: Some(EndedBy::Kill), .. } => f.write_str("killed"),
             Self { ended_by: Some(cause), .. } => write!(f, "killed: {cause}"),
             Self { signal: Some(signal), .. } => write!(f, "signal={signal}"),
@@ -67,7 +70,7 @@ pub fn of_output(output: &Output, detail: &str, max_tokens: Option<u64>) -> Stri
     match (output.reason, output.state) {
         (Some(Reason::Matched), _) => text.push_str(" matched"),
         (None, _) | (_, State::Waiting) => {}
-        (_, State::Idle) if output.exit_code.is_none() => {}
+        (_, State::Idle) if output.exit_code.is_none() && output.ended_by.is_none() => {}
         _ => text.extend([" ", &duration(output.duration_ms)]),
     }
     if let Some(Screen { cols, rows, cursor, .. }) = &output.screen {
@@ -142,6 +145,10 @@ mod tests {
                 "[main exit=7 0.2s]\none\n",
             ),
             (ended(State::Idle, Reason::Done), "[main idle]"),
+            (
+                ended(State::Idle, Reason::Done).ended_by(EndedBy::Deadline),
+                "[main command killed: deadline 0.0s]",
+            ),
             (ended(State::Exited, Reason::Done).signal(9), "[main signal=9 0.0s]"),
             (ended(State::Killed, Reason::Done).ended_by(EndedBy::Deadline), "[main killed: deadline 0.0s]"),
             (ended(State::Running, Reason::Timeout).duration_ms(30_004u64), "[main running 30s]"),

@@ -111,7 +111,7 @@ impl Tool for ReadArgs {
     const NAME: &str = "read";
     const READS_ONLY: bool = true;
 
-    async fn call(self, server: &Server) -> Result<String> {
+    async fn call(mut self, server: &Server) -> Result<String> {
         self.check()?;
         let (client, max_tokens) = (&server.client, self.max_tokens);
         if self.screen {
@@ -120,12 +120,16 @@ impl Tool for ReadArgs {
         if self.raw {
             return raw(client, self.read()).await;
         }
+        // Models write 0 for the start.
+        self.since = self.since.map(|line| line.max(1));
+        let searches = self.grep.is_some();
         // The read mark does not move for these callers, so they keep their own place.
         let keeps_place = self.since.is_some() || server.read_only;
         let output =
             if self.picks_lines() { client.ask(self.read()).await? } else { self.follow(client).await? };
+        let verdict = if searches && output.output.is_empty() { " no match" } else { "" };
         let place = if keeps_place { format!(" next={}", output.next) } else { String::new() };
-        Ok(status::of_output(&output, &place, max_tokens))
+        Ok(status::of_output(&output, &format!("{verdict}{place}"), max_tokens))
     }
 }
 

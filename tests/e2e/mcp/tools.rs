@@ -24,6 +24,7 @@ fn long_output_keeps_both_ends_and_the_omitted_lines_can_be_read() {
     let page = agent.call("read", json!({"session": session, "since": next, "head": 1}));
     assert!(page.body.starts_with(&format!("{next}\n")), "{page:?}");
 
+    assert!(agent.call("read", json!({"session": session, "since": 0})).body.starts_with("1\n2\n"));
     assert_eq!(agent.call("read", json!({"session": session, "tail": 2})).body, "99999\nFAIL\n");
     let around = agent.call("read", json!({"session": session, "grep": "^500$", "context": 1})).body;
     assert_eq!(around, "499-499\n500:500\n501-501\n");
@@ -47,7 +48,7 @@ fn read_follows_a_job_burst_by_burst() {
     assert!(!burst.status.contains("50s"), "{burst:?}");
     assert_eq!(burst.is("[job running"), "second\n");
     drop(two);
-    agent.call("read", json!({"session": "job"})).is("[job exit=3");
+    agent.settle("read", json!({"session": "job"})).is("[job exit=3");
 }
 
 #[test]
@@ -128,7 +129,7 @@ fn a_session_is_inspected_changed_signalled_and_removed() {
     agent.call("read", json!({"session": "b", "screen": true})).shows("[b idle screen 120x10", "up");
     agent.call("run", json!({"session": "b", "command": "seq 100"}));
     agent.call("manage", json!({"session": "b", "action": "clear"}));
-    assert_eq!(agent.call("read", json!({"session": "b", "grep": "^up$"})).body, "");
+    assert_eq!(agent.call("read", json!({"session": "b", "grep": "^up$"})).is("no match]"), "");
 
     let pid = pterm.session("b")["pid"].clone();
     agent.call("manage", json!({"session": "b", "action": "restart"}));

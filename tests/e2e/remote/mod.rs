@@ -10,7 +10,7 @@ use nix::unistd::Pid;
 use serde_json::json;
 use server::{HOST, Server};
 
-use crate::harness::{Pterm, Signal, Terminal, wait_for_eq, wait_until};
+use crate::harness::{Pterm, Running, Signal, Terminal, wait_for_eq, wait_until};
 use crate::mcp::Agent;
 
 fn far<'a>(args: &[&'a str]) -> Vec<&'a str> {
@@ -41,6 +41,14 @@ fn commands_run_with_the_far_environment_whatever_its_rc_files_print() {
 
     // Neither an ssh nor a daemon is left on this side.
     wait_for_eq(|| near.processes().len(), 0);
+}
+
+#[test]
+fn the_far_login_shell_need_not_be_a_bourne_shell() {
+    let server = Server::start();
+    server.pterm.write(".sshrc.sh", r#"exec fish --no-config -c "$SSH_ORIGINAL_COMMAND""#);
+    let url = format!("ssh://{HOST}");
+    assert_eq!(server.client("").ok(&["--host", &url, "run", "echo $SIDE"]), "far\n");
 }
 
 #[test]
@@ -97,7 +105,7 @@ fn a_silent_link_is_noticed_even_on_a_shared_connection() {
     let server = Server::start();
     let sockets = tempfile::tempdir().unwrap();
     let near = server.client(&format!("ControlPath {}/master", sockets.path().display()));
-    let _master = crate::harness::Running::start(near.program("ssh").args(["-F", "ssh_config", "-MN", HOST]));
+    let _master = Running::start(near.program("ssh").args(["-F", "ssh_config", "-MN", HOST]));
     wait_until("the shared connection", || sockets.path().join("master").exists());
     let terminal = attach(&near);
 
@@ -124,9 +132,9 @@ fn follow_misses_and_repeats_nothing_across_a_cut_and_a_daemon_restart() {
 }
 
 #[test]
-fn ctrl_c_reaches_the_far_command_and_spares_the_link() {
+fn ctrl_c_reaches_the_far_command_and_spares_the_link_and_its_jump_host() {
     let server = Server::start();
-    let near = server.client("");
+    let near = server.client(&format!("Host {HOST}\nProxyJump hop\nHost *"));
     let script = "trap 'echo caught; exit 5' INT; echo ready; while :; do sleep 0.1; done";
     let run = near.spawn(&far(&["run", script]));
     run.wait_for_stdout("ready\n");
