@@ -4,6 +4,8 @@
 //! saying stop, it starts the installed binary and hands everything back.
 
 mod backoff;
+#[cfg(test)]
+mod golden;
 mod link;
 mod protocol;
 mod spawn;
