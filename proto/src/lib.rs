@@ -22,6 +22,8 @@ pub mod request;
 mod units;
 
 #[doc(hidden)]
+pub mod duplex;
+#[doc(hidden)]
 pub mod frame;
 #[doc(hidden)]
 pub mod home;

@@ -8,10 +8,9 @@ use std::task::Poll;
 use pterm_proto::frame::{self, CallId, Frames, Hello, ToClient, ToDaemon};
 use pterm_proto::peer::Identity;
 use pterm_proto::request::Request;
-use pterm_proto::{Error, ErrorCode, Result};
+use pterm_proto::{Error, ErrorCode, Result, duplex};
 use tokio::io::AsyncWriteExt;
 use tokio::net::UnixStream;
-use tokio::net::unix::OwnedReadHalf;
 use tokio::sync::mpsc;
 
 use super::{Call, Course, Peer, Server};
@@ -30,7 +29,7 @@ struct Connection {
 
 impl Server {
     pub(super) async fn converse(self: Rc<Self>, stream: UnixStream, pid: u32, number: u64, crowded: bool) {
-        let (reader, mut writer) = stream.into_split();
+        let Ok((reader, mut writer)) = duplex::split(stream) else { return };
         let (outgoing, mut queue) = mpsc::channel::<Vec<u8>>(BACKLOG);
         crate::task::spawn(async move {
             while let Some(frame) = queue.recv().await
@@ -54,7 +53,7 @@ impl Server {
 }
 
 impl Connection {
-    async fn serve(&mut self, mut frames: Frames<OwnedReadHalf>, crowded: bool) -> Result<()> {
+    async fn serve(&mut self, mut frames: Frames<duplex::Reader>, crowded: bool) -> Result<()> {
         let garbage = || ErrorCode::Invalid.because("that is not a pterm frame: see pterm-protocol(7)");
         let _ = self.outgoing.send(frame::encode(&Hello::current())?).await;
         let Some(hello) = frames.next().await? else { return Ok(()) };

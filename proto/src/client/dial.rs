@@ -119,7 +119,8 @@ impl Local {
 impl Dial for Local {
     fn dial(&self, may_start: bool) -> Dialing<'_> {
         Box::pin(async move {
-            let (reader, writer) = self.connect(may_start).await?.into_split();
+            let (reader, writer) = crate::duplex::split(self.connect(may_start).await?)
+                .map_err(|error| ErrorCode::Failed.because(format!("cannot connect: {error}")))?;
             Ok(Transport {
                 reader: Box::new(reader),
                 writer: Box::new(writer),
