@@ -4,6 +4,7 @@ use pterm_proto::reply::{EndedBy, Reply};
 use pterm_proto::request::{Clear, Kill, Remove, Rename, Resize, Restart};
 use pterm_proto::{ErrorCode, Result};
 
+use crate::history::Hint;
 use crate::linux;
 use crate::server::Call;
 use crate::session::{Handle, Life};
@@ -39,9 +40,8 @@ pub async fn remove(call: &Call, request: Remove) -> Result<Reply> {
     }
     if handle.get().is_live() {
         let name = &handle.get().record.name;
-        return Err(
-            ErrorCode::Busy.because(format!("session {name:?} is live: kill it first, or force the removal"))
-        );
+        let or_force = if call.hint() == Hint::Cli { ", or add --force" } else { "" };
+        return Err(ErrorCode::Busy.because(format!("session {name:?} is live: kill it first{or_force}")));
     }
     if !matches!(handle.get().life, Life::Removed) {
         call.audit("remove", &handle.get());

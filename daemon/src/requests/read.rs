@@ -110,7 +110,7 @@ impl Reading {
         session.stir();
         let open = session.is_live().then(|| session.transcript.screen.position().line);
         let seen =
-            open.filter(|_| self.moves_mark).map(|open| Seen::of(&mut session.transcript, Line(1)..open));
+            open.filter(|_| self.moves_mark).map(|open| Seen::of(&mut session.transcript, Line(1)..open + 1));
         End {
             open: open.unwrap_or(Line(u64::MAX)),
             seen: seen.unwrap_or_default(),

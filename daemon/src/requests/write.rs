@@ -19,8 +19,8 @@ const SHELL_START: Duration = Duration::from_secs(5);
 const PATIENCE: Duration = Duration::from_secs(1);
 /// Agent CLIs take an Enter that follows text sooner than this for part of a paste.
 const AFTER_BURST: Duration = Duration::from_millis(150);
-/// What follows Esc sooner than this can be taken for Alt.
-const AFTER_ESCAPE: Duration = Duration::from_millis(60);
+/// What follows Esc sooner than this can be taken for part of a sequence. Vim waits 100 ms.
+const AFTER_ESCAPE: Duration = Duration::from_millis(120);
 
 const PASTE: [&str; 2] = ["\x1b[200~", "\x1b[201~"];
 
@@ -93,6 +93,8 @@ fn strokes(session: &mut Session, request: &Write, keys: &[Key]) -> Result<Vec<S
         gap = Some(if bytes == b"\x1b" { AFTER_ESCAPE } else { Duration::ZERO });
         strokes.push(Stroke::bytes(bytes));
     }
+    // The next request is what follows a last Esc.
+    strokes.extend(gap.filter(|gap| *gap == AFTER_ESCAPE).map(Stroke::Gap));
     strokes.extend(request.eof.then_some(Stroke::End));
     Ok(strokes)
 }

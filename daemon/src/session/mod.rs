@@ -73,7 +73,7 @@ pub struct Session {
     pub life: Life,
     pub activity: Activity,
     pub viewers: viewers::Viewers,
-    /// The lines before the read mark that were on the screen when they were read.
+    /// The lines up to the read mark that were on the screen when they were read.
     pub seen: Seen,
     /// The last input, for telling its echo from output. It is never stored, so a new daemon lacks it.
     pub typed: Option<Typed>,

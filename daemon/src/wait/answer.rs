@@ -32,7 +32,7 @@ pub fn move_mark(call: &Call, handle: &Handle, next: Line, mut seen: Seen, amoun
     if call.peer.identity.read_only {
         return;
     }
-    seen.keep(Line(1)..next);
+    seen.keep(Line(1)..next + 1);
     let handle = handle.clone();
     call.on_delivery(move || {
         let mut session = handle.get();
@@ -67,7 +67,7 @@ impl Watch {
             let is_final = !session.is_live() || session.state() == State::Idle;
             let transcript = &mut session.transcript;
             self.from = self.sent.first_change(transcript).unwrap_or(self.from);
-            let seen = if is_final { Seen::default() } else { Seen::of(transcript, Line(1)..end.next) };
+            let seen = if is_final { Seen::default() } else { Seen::of(transcript, Line(1)..end.next + 1) };
             (output, end, transcript.snapshot(), seen, transcript.bytes_out())
         };
         let mut next = end.next;

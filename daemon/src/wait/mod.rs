@@ -18,7 +18,7 @@ use tokio::time::{Instant, sleep, sleep_until};
 use crate::requests::Token;
 use crate::screen::Position;
 use crate::server::Call;
-use crate::session::{Command, Handle, Life, Seen, Session, Tap};
+use crate::session::{Command, Handle, Life, Phase, Seen, Session, Tap};
 
 /// How long a finished command's result waits for a slow prompt.
 const SLOW_PROMPT: Duration = Duration::from_secs(1);
@@ -162,7 +162,8 @@ impl Watch {
         if unconditional && !self.feeds_stdin && next.is_none() && session.state() == State::Waiting {
             return Ok(Reason::Input);
         }
-        let pause = until.pause.filter(|_| unconditional && self.has_unread(session));
+        let is_prompt_due = session.transcript.commands.phase == Phase::Between;
+        let pause = until.pause.filter(|_| unconditional && !is_prompt_due && self.has_unread(session));
         let quiet = [until.quiet, until.settle.filter(|_| unconditional), pause].into_iter().flatten().min();
         let quiet_from = session.activity.output_at.map_or(began, |at| at.max(began));
         let timeout = until.timeout.map(|timeout| (self.began + timeout) - Timestamp::now());
@@ -178,9 +179,17 @@ impl Watch {
         Err(next)
     }
 
+    /// Whether there is text to return. A mark or a title is output too, but not that.
     fn has_unread(&self, session: &mut Session) -> bool {
+        let cursor = session.transcript.screen.position();
         let grown = self.until.since.is_none() && session.transcript.bytes_out() > session.record.read_bytes;
-        grown || self.from < session.transcript.screen.position().line
+        let is_new = |session: &mut Session| {
+            let unseen = cursor.offset > 0 && session.seen.end() <= cursor.line;
+            unseen
+                || session.transcript.screen.modes().alternate
+                || session.seen.first_change(&mut session.transcript).is_some()
+        };
+        self.from < cursor.line || (grown && is_new(session))
     }
 
     /// Waits, and returns the answer. `first` goes out at once, with the token that resumes the wait.
