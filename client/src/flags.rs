@@ -90,3 +90,23 @@ impl WaitFlags {
         wait.max_tokens(max_tokens).stream(max_tokens.is_none())
     }
 }
+
+// The wait that may follow input. A doc comment here would become the command's help.
+#[derive(clap::Args)]
+pub struct WaitAfter {
+    /// Wait as `pterm wait` does; any flag below implies this
+    #[arg(long, help_heading = "Waiting")]
+    wait: bool,
+    #[command(flatten)]
+    flags: WaitFlags,
+}
+
+impl WaitAfter {
+    pub fn is_asked(&self) -> bool {
+        self.wait || self.flags.are_given()
+    }
+
+    pub fn until(self) -> Option<Until> {
+        self.is_asked().then(|| self.flags.until())
+    }
+}

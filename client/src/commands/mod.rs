@@ -126,8 +126,8 @@ impl Command {
         match self {
             Self::Run(_) | Self::Wait(_) => true,
             Self::New(args) => args.waits(),
-            Self::Send(args) => args.waits(),
-            Self::Keys(args) => args.waits(),
+            Self::Send(args) => args.wait.is_asked(),
+            Self::Keys(args) => args.wait.is_asked(),
             _ => false,
         }
     }

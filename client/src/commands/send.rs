@@ -9,7 +9,7 @@ use tokio::io::AsyncReadExt;
 
 use super::completions::live_session;
 use crate::context::Context;
-use crate::flags::WaitFlags;
+use crate::flags::WaitAfter;
 use crate::{outcome, print};
 
 const EXAMPLES: &str = "\
@@ -38,23 +38,16 @@ pub struct Args {
     /// End the program's input afterwards
     #[arg(long)]
     eof: bool,
-    /// Wait as `pterm wait` does; any flag below implies this
-    #[arg(long, help_heading = "Waiting")]
-    wait: bool,
     #[command(flatten)]
-    wait_flags: WaitFlags,
+    pub wait: WaitAfter,
 }
 
 impl Args {
-    pub fn waits(&self) -> bool {
-        self.wait || self.wait_flags.are_given()
-    }
-
     pub async fn run(self, context: &Context) -> Result<u8> {
-        let (client, waits) = (context.client()?, self.waits());
+        let client = context.client()?;
         let enter = !self.no_enter && !self.stdin && (self.text.is_some() || !self.eof);
-        let mut write = Write::default().session(self.name).enter(enter).eof(self.eof);
-        write.wait = waits.then(|| self.wait_flags.until());
+        let mut write =
+            Write::default().session(self.name).enter(enter).eof(self.eof).wait(self.wait.until());
         match self.text.map(OsString::into_string) {
             Some(Ok(text)) => write.text = Some(text),
             Some(Err(bytes)) => write.bytes = bytes.into_vec(),

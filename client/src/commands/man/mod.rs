@@ -31,8 +31,8 @@ const PAGES: [Page; 4] = [
     Page { name: "pterm-protocol", section: 7, source: include_str!("../../../../man/pterm-protocol.7") },
 ];
 
-/// Programs that show a page from standard input.
-const VIEWERS: [&[&str]; 2] = [&["man", "-l", "-"], &["mandoc", "-a"]];
+/// Programs that show a page from standard input. In a slim container `man` may be a stub.
+const VIEWERS: [&[&str]; 2] = [&["mandoc", "-a"], &["man", "-l", "-"]];
 
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES)]
