@@ -47,6 +47,8 @@ impl Pterm {
             ("PATH", path.as_ref()),
             ("HOME", home.as_os_str()),
             ("USER", user.as_ref()),
+            // Without it, fish leaves a directory in /tmp.
+            ("XDG_RUNTIME_DIR", root.path().as_os_str()),
             ("SHELL", "/bin/bash".as_ref()),
             ("LANG", "C.UTF-8".as_ref()),
             ("TERM", "xterm-256color".as_ref()),
