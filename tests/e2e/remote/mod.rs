@@ -7,6 +7,7 @@ use std::net::TcpListener;
 
 use nix::sys::signal::killpg;
 use nix::unistd::Pid;
+use rustix::termios::LocalModes;
 use serde_json::json;
 use server::{HOST, Server};
 
@@ -151,6 +152,23 @@ fn a_first_connection_may_ask_the_person_before_attach_draws() {
     terminal.wait_for_text("continue connecting");
     terminal.send("yes\r");
     wait_for_eq(|| server.pterm.session("main")["attached"].clone(), 1);
+}
+
+#[test]
+fn ctrl_c_at_a_passphrase_prompt_ends_ssh_and_brings_the_echo_back() {
+    let server = Server::start();
+    server.pterm.script("ssh-keygen -qp -a 1 -N passphrase -f user").exits(0);
+    let near = server.client("");
+    let mut shell = near.program("sh");
+    shell.args(["-c", "trap : INT; pterm --host far ls; echo gone; exec sleep 600"]);
+    let terminal = Terminal::start(shell, 200, 24);
+    terminal.wait_for_text("Enter passphrase");
+    let echoes = |terminal: &Terminal| terminal.termios().local_modes.contains(LocalModes::ECHO);
+    assert!(!echoes(&terminal));
+    terminal.send("\x03");
+    terminal.wait_for_text("gone");
+    terminal.wait_until("the echo", echoes);
+    wait_for_eq(|| near.processes(), [terminal.pid()]);
 }
 
 #[test]
