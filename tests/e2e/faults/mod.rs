@@ -1,1 +1,145 @@
-//! Tests: faults.
+//! No single failure ends a session or loses its history.
+//!
+//! With `PTERM_TEST_FULL=1` the chaos and scale tests run at full size, which takes minutes.
+
+mod chaos;
+mod crash;
+mod disk;
+mod frames;
+mod isolation;
+mod limits;
+mod reboot;
+mod reconnect;
+mod scale;
+mod service;
+
+use std::fs;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use pterm_proto::home::Home;
+use pterm_proto::peer::Identity;
+use pterm_proto::{Client, Local};
+
+use crate::harness::{Pterm, Signal, is_alive, signal, wait_until};
+
+/// Picks a test's size.
+fn sized(short: usize, full: usize) -> usize {
+    if std::env::var_os("PTERM_TEST_FULL").is_some() { full } else { short }
+}
+
+/// What `seq` prints.
+fn seq(first: usize, last: usize) -> String {
+    (first..=last).map(|number| format!("{number}\n")).collect()
+}
+
+/// A shell command that waits until the test has made the file `name`.
+fn gate(name: &str) -> String {
+    format!("until [ -e {name} ]; do sleep 0.02; done")
+}
+
+/// Starts a session that runs `script`, and returns its pid.
+#[track_caller]
+fn start(pterm: &Pterm, name: &str, script: &str) -> u32 {
+    pterm.ok(&["new", name, "--", "bash", "-c", script]);
+    pterm.session(name)["pid"].as_u64().unwrap_or(0) as u32
+}
+
+/// A client of the library, which starts no daemon.
+fn client(pterm: &Pterm) -> Client {
+    Client::new(Arc::new(Local::new(Home::at(&pterm.dir), None)), Identity::default())
+}
+
+/// Checks that a session which runs `cat` still takes input and shows output.
+#[track_caller]
+fn answers(pterm: &Pterm, name: &str, word: &str) {
+    pterm.ok(&["send", name, word]);
+    pterm.wait_for_history(name, &format!("{word}\n{word}\n"));
+}
+
+#[track_caller]
+fn end(pid: u32, how: Signal) {
+    signal(pid, how);
+    wait_until("the process to end", || !is_alive(pid));
+}
+
+/// Kills the daemon, and waits for the next one.
+#[track_caller]
+fn crash(pterm: &Pterm) {
+    end(pterm.daemon_pid(), Signal::SIGKILL);
+    pterm.daemon_pid();
+}
+
+/// Kills these processes so that none sees another go.
+fn end_together(pids: &[u32]) {
+    for how in [Signal::SIGSTOP, Signal::SIGKILL] {
+        for pid in pids {
+            // Some end by themselves meanwhile.
+            let _ = nix::sys::signal::kill(nix::unistd::Pid::from_raw(*pid as i32), how);
+        }
+    }
+    wait_until("the processes to end", || !pids.iter().any(|pid| is_alive(*pid)));
+}
+
+/// Kills every process, as a power cut does.
+fn reboot(pterm: &Pterm) {
+    while let pids = pterm.processes()
+        && !pids.is_empty()
+    {
+        end_together(&pids);
+    }
+}
+
+/// What `info` says was lost.
+#[track_caller]
+fn notes(pterm: &Pterm, name: &str) -> String {
+    pterm.json(&["info", name])["notes"].to_string()
+}
+
+#[track_caller]
+fn session_dir(pterm: &Pterm, name: &str) -> PathBuf {
+    pterm.dir.join(format!("state/sessions/{}", pterm.session(name)["id"]))
+}
+
+/// Every regular file under `dir`, in order.
+fn files(dir: &Path) -> Vec<PathBuf> {
+    let entries = fs::read_dir(dir).into_iter().flatten().flatten();
+    let mut found: Vec<_> = (entries.flat_map(|entry| match entry.file_type() {
+        Ok(kind) if kind.is_dir() => files(&entry.path()),
+        Ok(kind) if kind.is_file() => vec![entry.path()],
+        _ => Vec::new(),
+    }))
+    .collect();
+    found.sort();
+    found
+}
+
+fn disk_use(dir: &Path) -> u64 {
+    files(dir).iter().filter_map(|file| file.metadata().ok()).map(|file| file.len()).sum()
+}
+
+/// Installs a copy of `source` as the binary that `pterm` runs, in the way that a package manager does.
+#[track_caller]
+fn install(pterm: &mut Pterm, source: impl AsRef<Path>) {
+    pterm.binary = pterm.home.join("pterm");
+    // Written by another process, since a fork in this one could hold the file open for writing.
+    let source = source.as_ref().display();
+    pterm.script(&format!("install '{source}' pterm.new && mv pterm.new pterm")).exits(0);
+}
+
+/// Checks that `text` holds the numbers up to `last`, each in its place or named as omitted.
+/// Returns how many are there.
+#[track_caller]
+fn account(text: &str, last: usize) -> usize {
+    let (mut next, mut shown) = (1, 0);
+    for row in text.lines() {
+        let range = row.strip_prefix("… line").and_then(|note| note.split(' ').nth(1));
+        let range = range.unwrap_or(row);
+        let (from, to) = range.split_once('-').unwrap_or((range, range));
+        assert_eq!(from, next.to_string(), "{row}");
+        next = to.parse::<usize>().unwrap() + 1;
+        shown += usize::from(range == row);
+    }
+    assert_eq!(next, last + 1);
+    shown
+}

@@ -1,0 +1,178 @@
+//! Garbage, oversized and unknown frames get one clear error, and disturb no session.
+
+use std::io::{Read, Write};
+use std::os::unix::net::UnixStream;
+
+use pterm_proto::frame::{self, CallId, Hello, MAX_FRAME, ToClient, ToDaemon};
+use pterm_proto::reply::Reply;
+use pterm_proto::request::{self, Request};
+use pterm_proto::{Error, ErrorCode};
+
+use super::*;
+use crate::harness::DEADLINE;
+
+/// A connection that sends whatever it is told to.
+struct Wire(UnixStream);
+
+impl Wire {
+    fn connect(pterm: &Pterm) -> Self {
+        let stream = UnixStream::connect(pterm.dir.join("socket")).unwrap();
+        stream.set_read_timeout(Some(DEADLINE)).unwrap();
+        Self(stream)
+    }
+
+    fn greeted(pterm: &Pterm, hello: &Hello) -> Self {
+        let mut wire = Self::connect(pterm);
+        wire.0.write_all(&frame::encode(hello).unwrap()).unwrap();
+        assert_eq!(Hello::decode(&wire.frame().unwrap()), Some(Hello::current()));
+        wire
+    }
+
+    fn send(&mut self, body: &[u8]) {
+        // The daemon may have hung up already.
+        let _ = self.0.write_all(&[&(body.len() as u32).to_le_bytes(), body].concat());
+    }
+
+    fn frame(&mut self) -> Option<Vec<u8>> {
+        let mut length = [0; 4];
+        let read = self.0.read_exact(&mut length);
+        assert!(
+            !read.as_ref().is_err_and(|error| error.kind() == std::io::ErrorKind::WouldBlock),
+            "no answer"
+        );
+        let mut body = vec![0; read.ok().map(|()| u32::from_le_bytes(length) as usize)?];
+        self.0.read_exact(&mut body).ok().map(|()| body)
+    }
+
+    fn reply(&mut self) -> (CallId, ToClient) {
+        frame::decode(&self.frame().expect("the daemon hung up")).unwrap()
+    }
+
+    #[track_caller]
+    fn failure(&mut self, call: CallId) -> Error {
+        match self.reply() {
+            (id, ToClient::Failure(error)) if id == call => error,
+            other => panic!("{other:?}"),
+        }
+    }
+}
+
+fn body(call: CallId, request: impl Into<Request>) -> Vec<u8> {
+    postcard::to_stdvec(&(call, ToDaemon::Request(Box::new(request.into())))).unwrap()
+}
+
+/// Runs `abuse`, and checks that the same daemon and its session are none the worse.
+fn undisturbed(abuse: impl FnOnce(&Pterm)) {
+    let pterm = Pterm::new();
+    start(&pterm, "bystander", "cat");
+    let daemon = pterm.daemon_pid();
+    abuse(&pterm);
+    answers(&pterm, "bystander", "alive");
+    assert_eq!(pterm.daemon_pid(), daemon);
+    assert!(!fs::read_to_string(pterm.dir.join("state/daemon.log")).unwrap().contains("panicked"));
+}
+
+#[test]
+fn what_does_not_begin_with_a_hello_is_turned_away() {
+    undisturbed(|pterm| {
+        for opening in [&b"GET / HTTP/1.1\r\n\r\n"[..], b"\x03\0\0\0abc", b"\0\0\0\0"] {
+            let mut wire = Wire::connect(pterm);
+            wire.0.write_all(opening).unwrap();
+            let replies: Vec<_> = std::iter::from_fn(|| wire.frame()).collect();
+            let last = replies.last().and_then(|last| frame::decode::<(CallId, ToClient)>(last));
+            assert!(matches!(last, Some((0, ToClient::Failure(_)))), "{replies:?}");
+        }
+    });
+}
+
+#[test]
+fn an_oversized_frame_is_refused_before_it_is_sent() {
+    undisturbed(|pterm| {
+        let mut wire = Wire::greeted(pterm, &Hello::current());
+        wire.0.write_all(&(MAX_FRAME as u32 + 1).to_le_bytes()).unwrap();
+        let error = wire.failure(0);
+        assert!(error.code == ErrorCode::Limit && error.message.contains("16 MiB"), "{error}");
+        assert_eq!(wire.frame(), None);
+    });
+}
+
+#[test]
+fn a_later_client_gets_an_error_for_what_is_new_and_keeps_its_connection() {
+    undisturbed(|pterm| {
+        let mut hello = Hello::current();
+        hello.revision += 100;
+        let mut wire = Wire::greeted(pterm, &hello);
+        let (new_message, new_request, new_option) =
+            (&[1, 99][..], &[2, 2, 99, 0][..], &[3, 2, 0, 9, 1, 1, 1, 1, 1, 1, 1, 1, 1][..]);
+        for message in [new_message, new_request, new_option] {
+            wire.send(message);
+            assert_eq!(wire.failure(message[0].into()).code, ErrorCode::Unsupported);
+        }
+        wire.send(&body(4, request::List::default()));
+        assert!(
+            matches!(wire.reply(), (4, ToClient::Answer { reply: Reply::Sessions(all), .. }) if all.len() == 1)
+        );
+    });
+}
+
+#[test]
+fn clients_that_stall_in_mid_frame_or_never_read_hold_up_nobody() {
+    undisturbed(|pterm| {
+        let mut stalled = Wire::greeted(pterm, &Hello::current());
+        stalled.0.write_all(&(MAX_FRAME as u32).to_le_bytes()).unwrap();
+        pterm.ok(&["new", "long", "--exit", "--", "seq", "100000"]);
+        let mut deaf = Wire::greeted(pterm, &Hello::current());
+        (1..20)
+            .for_each(|call| deaf.send(&body(call, request::Read::default().session("long").stream(true))));
+        let _silent = Wire::connect(pterm);
+        answers(pterm, "bystander", "meanwhile");
+    });
+}
+
+#[test]
+fn mangled_requests_and_resume_tokens_crash_nothing() {
+    undisturbed(|pterm| {
+        pterm.ok(&["new", "target", "--exit", "--", "seq", "300"]);
+        let read =
+            request::Read::default().session("target").since(5).head(9).tail(9).context(2u32).stream(true);
+        let mut wire = Wire::greeted(pterm, &Hello::current());
+        wire.send(&body(1, read.clone()));
+        let (_, ToClient::Part { resume: Some(token), .. }) = wire.reply() else { panic!("no token") };
+        let wait = request::Wait::default().session("target").wait(request::Until::default().max_tokens(9));
+        let resume = request::Resume::default().token(token);
+        let sound = [body(1, read.grep("1".to_owned())), body(1, wait), body(1, resume)];
+        let mut random = fastrand::Rng::with_seed(1);
+        for _ in 0..300 {
+            let mut mangled = sound[random.usize(..sound.len())].clone();
+            // The call and the kind of request stay, or one would sooner or later be a proper `stop`.
+            for _ in 0..random.usize(1..4) {
+                let at = random.usize(3..mangled.len());
+                mangled[at] = [0, 1, 0x7f, 0xff, random.u8(..)][random.usize(..5)];
+            }
+            let mut wire = Wire::greeted(pterm, &Hello::current());
+            wire.send(&mangled);
+            wire.send(&body(2, request::Status::default()));
+            while wire.reply().0 != 2 {}
+        }
+    });
+}
+
+#[test]
+fn the_manual_has_the_bytes_and_the_numbers_that_are_on_the_wire() {
+    let manual = include_str!("../../../man/pterm-protocol.7");
+    let golden = include_str!("../../../proto/tests/wire/golden.txt");
+    let requests: Vec<_> =
+        golden.lines().find_map(|line| line.strip_prefix("Request ")).unwrap().split(' ').collect();
+    let rows: Vec<_> = manual.lines().filter(|line| line.contains(" Ta ")).skip(1).collect();
+    assert!(rows.len() > 20);
+    for (index, (row, request)) in rows.iter().zip(requests).enumerate() {
+        assert!(row.starts_with(&format!(".It {index} {request} Ta ")), "{row}");
+    }
+
+    let pterm = Pterm::new();
+    pterm.ok(&["daemon", "start"]);
+    let mut wire = Wire::greeted(&pterm, &Hello::current());
+    assert!(manual.contains("> 04000000 01 02 00 00 ") && manual.contains("< 05000000 01 01 02 00 00 "));
+    wire.send(&[1, 2, 0, 0]);
+    assert_eq!(wire.frame().unwrap(), [1, 1, 2, 0, 0]);
+}

@@ -1,0 +1,27 @@
+//! `daemon start --foreground`, treated as a service manager treats it.
+
+use super::*;
+
+#[test]
+fn a_reload_keeps_sessions_and_a_stop_ends_them() {
+    let pterm = Pterm::new();
+    let service = pterm.spawn(&["daemon", "start", "--foreground"]);
+    assert_eq!(pterm.keeper_pid(), service.pid());
+    let pid = start(&pterm, "a", "cat");
+    pterm.run(&["daemon", "start", "--foreground"]).fails(1, "a daemon is running");
+
+    let daemon = pterm.daemon_pid();
+    pterm.configure("max_sessions = 9");
+    service.signal(Signal::SIGHUP);
+    wait_until("another daemon", || pterm.daemon_pid() != daemon);
+    assert_eq!(pterm.json(&["daemon", "status"])["limits"]["max_sessions"], 9);
+    pterm.ok(&["daemon", "restart"]);
+    crash(&pterm);
+    answers(&pterm, "a", "alive");
+    assert_eq!(pterm.keeper_pid(), service.pid());
+
+    service.signal(Signal::SIGTERM);
+    service.finish().exits(0);
+    assert!(!is_alive(pid));
+    assert_eq!(pterm.session("a")["state"], "killed");
+}
