@@ -85,9 +85,8 @@ fn claim(home: &Home) -> io::Result<Option<Vec<OwnedFd>>> {
 fn start_in_background(home: &Home, how: Launch) -> io::Result<UnixStream> {
     let overrides = config::override_names().filter(|_| how == Launch::Background);
     let names: Vec<String> = PASSED_ON.map(String::from).into_iter().chain(overrides).collect();
-    let (_, control) = keeper::own_process(keeper::KEEPER, |command| {
+    let (_, control) = keeper::own_process(keeper::KEEPER, home, |command| {
         command.env_clear().envs(names.iter().filter_map(|name| Some((name, std::env::var_os(name)?))));
-        command.envs(home.custom.then_some(("PTERM_HOME", &home.runtime)));
         command.stderr(log::open(home).map_or_else(|_| Stdio::null(), Stdio::from));
     })?;
     Ok(control)

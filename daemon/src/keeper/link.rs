@@ -8,6 +8,7 @@ use std::os::unix::net::UnixStream;
 use std::rc::Rc;
 use std::time::Duration;
 
+use pterm_proto::home::Home;
 use rustix::io::Errno;
 use rustix::process::{Pid, WaitOptions};
 use tokio::io::Interest;
@@ -73,6 +74,7 @@ impl Kept {
 }
 
 pub struct Link {
+    home: Home,
     control: RefCell<Rc<OwnedFd>>,
     pid: Cell<u32>,
     kept: RefCell<BTreeMap<String, Kept>>,
@@ -85,7 +87,7 @@ pub struct Link {
 
 impl Link {
     /// Takes over what the keeper holds, and goes on listening to it in a task.
-    pub fn take_over(control: UnixStream) -> io::Result<(Rc<Self>, Handover)> {
+    pub fn take_over(home: Home, control: UnixStream) -> io::Result<(Rc<Self>, Handover)> {
         let (mut inbox, mut kept, mut held) = (Inbox::default(), BTreeMap::new(), BTreeMap::new());
         let (pid, crash) = loop {
             match inbox.take() {
@@ -103,6 +105,7 @@ impl Link {
         };
         control.set_nonblocking(true)?;
         let link = Rc::new(Self {
+            home,
             control: RefCell::new(Rc::new(control.into())),
             pid: Cell::new(pid),
             kept: RefCell::new(kept),
@@ -127,6 +130,14 @@ impl Link {
         let entry = Entry { key: key.into(), note, process: None };
         self.order(&Order::Hold(entry.clone()), descriptors.clone());
         self.kept.borrow_mut().insert(key.into(), Kept::new(entry, descriptors));
+    }
+
+    /// Closes a program's descriptors, and still expects its exit.
+    pub fn close(&self, key: &str) {
+        if let Some(one) = self.kept.borrow_mut().get_mut(key) {
+            one.descriptors.clear();
+            self.order(&Order::Close(key.into()), Vec::new());
+        }
     }
 
     pub fn release(&self, key: &str) {
@@ -262,7 +273,7 @@ impl Link {
         if let Some(pid) = Pid::from_raw(self.pid.replace(0) as i32) {
             let _ = rustix::process::waitpid(Some(pid), WaitOptions::empty());
         }
-        let (pid, control) = super::own_process(super::KEEPER, |_| {})?;
+        let (pid, control) = super::own_process(super::KEEPER, &self.home, |_| {})?;
         control.set_nonblocking(true)?;
         self.pid.set(pid);
         self.control.replace(Rc::new(control.into()));

@@ -161,6 +161,7 @@ impl Keeper {
             match order {
                 Order::Hold(entry) => drop(self.held.insert(entry.key.clone(), (entry, descriptors))),
                 Order::Spawn(entry, exec) => self.spawn(entry, exec, descriptors),
+                Order::Close(key) => self.held.get_mut(&key).into_iter().for_each(|(_, held)| held.clear()),
                 Order::Release(key) => drop(self.held.remove(&key)),
                 Order::Restart => *parting = Parting::Restart,
                 Order::Stop => *parting = Parting::Stop,
@@ -238,7 +239,7 @@ impl Keeper {
 
     fn start_daemon(&mut self) {
         let crash = self.backoff.starting();
-        self.daemon = match own_process(DAEMON, |_| {}) {
+        self.daemon = match own_process(DAEMON, &self.home, |_| {}) {
             Ok((pid, control)) => {
                 let pid = Pid::from_raw(pid as i32);
                 Daemon::Up { control, inbox: Inbox::default(), pid, parting: Parting::Unannounced }

@@ -28,6 +28,8 @@ pub enum Order {
     Hold(Entry),
     /// Start a program on the first three attached descriptors, and hold the others with it.
     Spawn(Entry, Exec),
+    /// Close an entry's descriptors, and keep the rest of it.
+    Close(String),
     Release(String),
     /// The daemon is about to exit, and wants to be started again.
     Restart,

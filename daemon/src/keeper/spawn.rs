@@ -9,6 +9,7 @@ use std::os::unix::process::CommandExt;
 use std::path::PathBuf;
 use std::process::{Command, Stdio};
 
+use pterm_proto::home::Home;
 use pterm_proto::peer::RESOURCES;
 use rustix::fs::Mode;
 use rustix::process::{Rlimit, getrlimit, setrlimit};
@@ -50,14 +51,15 @@ pub fn installed_binary() -> io::Result<PathBuf> {
 /// Starts the keeper or the daemon, with a control socket as its standard input.
 ///
 /// Where the installed binary is gone, the running one stands in.
-pub fn own_process(role: &str, prepare: impl Fn(&mut Command)) -> io::Result<(u32, UnixStream)> {
+pub fn own_process(role: &str, home: &Home, prepare: impl Fn(&mut Command)) -> io::Result<(u32, UnixStream)> {
     let installed = std::env::var_os(super::BINARY).map_or_else(installed_binary, |path| Ok(path.into()))?;
     let start = |binary: &std::path::Path| {
         let (near, far) = UnixStream::pair()?;
         let mut command = Command::new(binary);
         command.arg0(&installed).arg(role).current_dir("/").stdin(OwnedFd::from(far)).stdout(Stdio::null());
         prepare(&mut command);
-        command.env(super::BINARY, &installed);
+        // In `/`, a relative path would name another home.
+        command.env(super::BINARY, &installed).envs(home.custom.then_some(("PTERM_HOME", &home.runtime)));
         child::detach(&mut command, || Ok(()));
         io::Result::Ok((command.spawn()?.id(), near))
     };

@@ -176,7 +176,8 @@ fn stage(call: &Call, session: &mut Session, own: &Start, stdin: bool) -> Result
         _ => Default::default(),
     };
     let cwd = own.cwd.as_ref().map(|cwd| program::directory(Some(cwd), &call.peer.caller)).transpose()?;
-    let number = session.record.staged.as_ref().map_or(0, |staged| staged.number) + 1;
+    let staged = session.record.staged.as_ref().map_or(0, |staged| staged.number);
+    let number = staged.max(session.transcript.commands.last_number) + 1;
     let dir = host.session_dir(id);
     let fifo = stdin.then(|| dir.join("stdin"));
     let command =

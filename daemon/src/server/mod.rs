@@ -64,7 +64,7 @@ pub fn run(home: Home, control: UnixStream) -> io::Result<()> {
 
 async fn serve(home: Home, control: UnixStream) -> io::Result<()> {
     let [mut terminate, mut hang_up] = [signal(SignalKind::terminate())?, signal(SignalKind::hangup())?];
-    let (keeper, mut handover) = keeper::Link::take_over(control)?;
+    let (keeper, mut handover) = keeper::Link::take_over(home.clone(), control)?;
     let (config, mut notes) = Config::load(&home);
     notes.iter().for_each(|problem| tracing::warn!("{problem}"));
     notes.extend(handover.crash);

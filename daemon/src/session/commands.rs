@@ -39,6 +39,8 @@ record! {
         prompt_end: Line,
         prompt_lines: VecDeque<Line>,
         finished: u64,
+        /// The number of the last staged command that began.
+        last_number: u64,
         /// Oldest first. Only the last can be unfinished.
         recent: VecDeque<Command>,
     }
@@ -50,6 +52,8 @@ record! {
         started_at: Timestamp,
         /// The line of the prompt that it was given at.
         prompt: Line,
+        /// How many prompts there were up to that one.
+        prompts: u64,
         from: Line,
         end: Option<Outcome>,
     }
@@ -91,10 +95,12 @@ impl Commands {
         match mark {
             Mark::Typed { text } if self.running().is_none() => self.begin(None, text.map(abridge), below),
             // Raw output that is printed again holds real marks, but for commands that have run.
-            Mark::Begin { number } if self.staged(number).is_none() => {
-                let text = staged.filter(|staged| staged.number == number)?.text.clone();
+            Mark::Begin { number } if (self.last_number + 1..=staged?.number).contains(&number) => {
+                // A replay goes through earlier commands too, whose text is no longer kept.
+                let text = staged.filter(|staged| staged.number == number).map(|staged| staged.text.clone());
+                self.last_number = number;
                 self.recent.pop_back_if(|typed| typed.end.is_none());
-                self.begin(Some(number), Some(text), below);
+                self.begin(Some(number), text, below);
             }
             Mark::End { number, status } if self.running()?.number == Some(number) => {
                 return self.finish(Outcome::default().to(at).status(status), record);
@@ -129,7 +135,7 @@ impl Commands {
             self.recent.pop_front();
         }
         let command = Command::default().number(number).text(text).prompt(self.prompt_at.line).from(from);
-        self.recent.push_back(command.started_at(Timestamp::now()));
+        self.recent.push_back(command.prompts(self.prompts).started_at(Timestamp::now()));
         self.phase = Phase::Command;
     }
 
@@ -190,6 +196,17 @@ mod tests {
         assert_eq!(commands.follow(Mark::Prompt { status: 0, serial: 1 }, at(3), &record), None);
         let ended = commands.follow(Mark::End { number: 7, status: 5 }, at(4), &record).unwrap();
         assert_eq!((ended.from, ended.end.unwrap().to, ended.end.unwrap().status), (Line(2), at(4), Some(5)));
+    }
+
+    #[test]
+    fn a_replay_counts_the_commands_before_the_last_staged_one() {
+        let (mut commands, record) =
+            (Commands::default(), Record::default().staged(Staged::default().number(2_u64)));
+        for number in [1, 2, 1, 3] {
+            commands.follow(Mark::Begin { number }, at(number), &record);
+            commands.follow(Mark::End { number, status: 0 }, at(number), &record);
+        }
+        assert_eq!(commands.finished, 2);
     }
 
     #[test]

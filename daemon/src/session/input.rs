@@ -58,7 +58,6 @@ impl Session {
             .given(true)
             .has_text(echoes)
             .prompts(commands.prompts)
-            .commands(commands.finished)
             .entered(enters > 0 || commands.owes_prompt(&self.record))
             .ahead(
                 typist != Typist::Run

@@ -12,6 +12,8 @@ use pterm_proto::reply::{EndedBy, EventKind, State};
 use pterm_proto::request::Program;
 use pterm_proto::{ErrorCode, Result, Timestamp};
 
+use tokio::time::Instant;
+
 use super::commands::{Command, Outcome};
 use super::record::{End, Input, Run};
 use super::wiring::{Key, Wiring};
@@ -21,6 +23,9 @@ use crate::{hooks, linux};
 
 /// The most that is read after a program's exit. A background job could write for ever.
 const LAST_OUTPUT: u64 = 2 << 20;
+
+/// How long processes have to leave once their terminal has closed.
+const HANG_UP: Duration = Duration::from_secs(1);
 
 /// What differs from one start of a session's program to the next.
 #[derive(Clone, Copy, Default)]
@@ -165,7 +170,16 @@ impl Handle {
             session.save();
             (process, session.record.starts)
         };
-        let survivors = linux::end_session(process, force).await;
+        let mut survivors = linux::end_session(process, force).await;
+        // What runs as another user, under sudo say, takes no signal from us. It does from its terminal.
+        if !survivors.is_empty() {
+            self.get().hang_up(process);
+            let give_up = Instant::now() + HANG_UP;
+            while !linux::members(process).is_empty() && Instant::now() < give_up {
+                tokio::time::sleep(HANG_UP / 50).await;
+            }
+            survivors = linux::end_session(process, true).await;
+        }
         if !process.is_alive() {
             self.until(Duration::from_secs(10), |session| {
                 !session.is_live() || session.record.starts != starts
@@ -205,7 +219,7 @@ impl Session {
             (Timestamp::now(), if again { self.transcript.screen.position() } else { Default::default() });
         let run = Run::default().started_at(now).from(from.line).dialect(dialect).tapped(begin.tapped);
         self.record.run = run.deadline(begin.kill_after.map(|time| now + time));
-        self.record.input = Input::default().at(from).commands(self.transcript.commands.finished);
+        self.record.input = Input::default().at(from);
         self.record.hookless = caller.var(hooks::MARKER).is_some();
         (self.record.last_active_at, self.record.attention) = (now, false);
         self.record.starts += 1;
@@ -213,6 +227,18 @@ impl Session {
         (self.life, self.typed) = (Life::Spawning, Some(Typed::default()));
         self.save();
         Ok(())
+    }
+
+    /// Closes the terminal or the pipes of `process`, if that is still the session's program.
+    fn hang_up(&mut self, process: linux::Process) {
+        self.read_ahead(LAST_OUTPUT);
+        if let Life::Live(live) = &mut self.life
+            && live.process == process
+        {
+            live.pumps.drain(..).for_each(|pump| pump.abort());
+            live.wiring = Wiring::recover(Vec::new());
+            self.host.keeper.close(&Key::Program.of(self.record.id));
+        }
     }
 
     /// Records the program's end. Returns who supplies a new shell, where a command of `run` ended this one.

@@ -97,8 +97,6 @@ record! {
         at: Position,
         /// How many prompts the shell had shown.
         prompts: u64,
-        /// How many commands it had finished.
-        commands: u64,
         /// Whether Enter was pressed since that prompt.
         entered: bool,
         /// Whether there has been any input.

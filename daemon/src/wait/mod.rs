@@ -48,8 +48,8 @@ record! {
         began: Timestamp,
         /// Which start of the session's program it is about.
         starts: u64,
-        /// How many commands had finished at the last input.
-        commands: u64,
+        /// How many prompts the shell had shown at the last input.
+        prompts: u64,
         /// Where the output began.
         first: Line,
         /// The first line that the client has not had.
@@ -100,7 +100,7 @@ impl Watch {
         let watch = Self::default().session(record.id).subject(subject).until(until).began(Timestamp::now());
         Ok(watch
             .starts(record.starts)
-            .commands(record.input.commands)
+            .prompts(record.input.prompts)
             .first(from)
             .from(from)
             .search_from(search_from))
@@ -117,9 +117,7 @@ impl Watch {
         match self.subject {
             Subject::Command(number) => commands.staged(number),
             _ if !session.is_live() || session.record.run.dialect.is_none() => None,
-            Subject::Input => {
-                commands.last().filter(|command| command.end.is_none() || commands.finished > self.commands)
-            }
+            Subject::Input => commands.last().filter(|command| command.prompts >= self.prompts),
             _ => commands.last(),
         }
     }
