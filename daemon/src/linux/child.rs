@@ -18,9 +18,11 @@ pub const RUNNING_BINARY: &str = "/proc/self/exe";
 pub fn detach(command: &mut Command, mut then: impl FnMut() -> io::Result<()> + Send + Sync + 'static) {
     let prepare = move || {
         rustix::process::setsid()?;
+        // libc refuses to touch signals 32 and 33, though its `posix_spawn` leaves them ignored.
+        let (default, set_size) = ([0_u64; 8], (libc::SIGRTMAX() as usize).div_ceil(8));
         for signal in 1..=libc::SIGRTMAX() {
-            // SAFETY: the default action runs none of our code.
-            unsafe { libc::signal(signal, libc::SIG_DFL) };
+            // SAFETY: all zeros is the default action in each of the kernel's layouts, none of which is longer.
+            unsafe { libc::syscall(libc::SYS_rt_sigaction, signal, &raw const default, 0_usize, set_size) };
         }
         SigSet::empty().thread_set_mask()?;
         // SAFETY: this closes nothing before the exec. A kernel older than 5.11 refuses it, and
