@@ -78,7 +78,7 @@ pub struct Exit {
     pub left_others: bool,
 }
 
-#[derive(Serialize, Deserialize)]
+#[derive(Clone, Serialize, Deserialize)]
 pub struct Exec {
     pub program: OsString,
     pub arg0: OsString,

@@ -178,7 +178,7 @@ fn stage(call: &Call, session: &mut Session, own: &Start, stdin: bool) -> Result
     let cwd = own.cwd.as_ref().map(|cwd| program::directory(Some(cwd), &call.peer.caller)).transpose()?;
     let staged = session.record.staged.as_ref().map_or(0, |staged| staged.number);
     let number = staged.max(session.transcript.commands.last_number) + 1;
-    let dir = host.session_dir(id);
+    let dir = host.shell_dir(&session.record)?;
     let fifo = stdin.then(|| dir.join("stdin"));
     let command =
         shell::Command { number, text: &text, cwd: cwd.as_deref(), env: &own.env, stdin: fifo.as_deref() };

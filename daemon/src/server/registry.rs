@@ -178,7 +178,7 @@ impl Server {
         session.wake();
         let _ = std::fs::remove_file(self.host.agent_link(handle.id));
         delete(self.host.session_dir(handle.id), session.transcript.history.bytes() > 8 << 20);
-        if session.record.in_memory {
+        if session.record.in_memory || session.record.shell_in_memory {
             delete(self.host.output_dir(handle.id, true), false);
         }
     }

@@ -9,6 +9,7 @@ use pterm_proto::reply::Event;
 use pterm_proto::{ErrorCode, Result, SessionId};
 use tokio::sync::{Notify, broadcast};
 
+use super::Record;
 use super::intake::Intake;
 use crate::config::Config;
 use crate::hooks::Hooks;
@@ -30,7 +31,7 @@ impl Host {
         self.home.state.join("sessions")
     }
 
-    /// Holds a session's record and its shell's private files.
+    /// Holds a session's record.
     pub fn session_dir(&self, id: SessionId) -> PathBuf {
         self.sessions_dir().join(id.0.to_string())
     }
@@ -43,6 +44,14 @@ impl Host {
     /// Holds a session's journal, history and checkpoint.
     pub fn output_dir(&self, id: SessionId, in_memory: bool) -> PathBuf {
         if in_memory { self.memory_dir().join(id.0.to_string()) } else { self.session_dir(id) }
+    }
+
+    /// Holds a shell's private files.
+    pub fn shell_dir(&self, record: &Record) -> Result<PathBuf> {
+        if record.shell_in_memory {
+            self.make_dirs(record.id, true)?;
+        }
+        Ok(self.output_dir(record.id, record.shell_in_memory))
     }
 
     pub fn history_limit(&self, in_memory: bool) -> u64 {
@@ -62,7 +71,8 @@ impl Host {
         }
         let refusal = |error: io::Error| {
             let dir = self.memory_dir();
-            ErrorCode::Failed.because(format!("history_limit = 0 keeps output in {}: {error}", dir.display()))
+            ErrorCode::Failed
+                .because(format!("cannot keep output off the disk, in {}: {error}", dir.display()))
         };
         socket::claim_dir(&self.memory_dir()).map_err(refusal)?;
         socket::make_private_dir(&self.output_dir(id, true)).map_err(refusal)

@@ -64,13 +64,21 @@ impl Handle {
     }
 
     async fn spawn(&self, caller: &Caller, begin: Begin) -> Result<(Wiring, Exiting)> {
-        let (host, record) = {
+        let (host, mut record) = {
             let session = self.get();
             (session.host.clone(), session.record.clone())
         };
         if record.sudo {
             program::check_sudo(&record.argv, caller).await?;
         }
+        // A full disk is just when someone needs a shell, to make room.
+        let mut first = program::exec(&host, &record, caller);
+        if first.is_err() && !std::mem::replace(&mut record.shell_in_memory, true) {
+            self.get().record.shell_in_memory = true;
+            self.get().save();
+            first = program::exec(&host, &record, caller);
+        }
+        let exec = first?;
         let attempt = async |exec: Exec| -> io::Result<(Wiring, Exiting)> {
             let (mut wiring, [stdout, stderr]) = match record.pipe {
                 true => Wiring::pipes()?,
@@ -89,14 +97,12 @@ impl Handle {
         };
         let mut pause = Duration::from_millis(10);
         loop {
-            let exec = program::exec(&host, &record, caller)?;
-            let name = exec.program.clone();
-            match attempt(exec).await {
+            match attempt(exec.clone()).await {
                 Err(error) if error.kind() == io::ErrorKind::WouldBlock && pause < Duration::from_secs(2) => {
                     tokio::time::sleep(pause).await;
                     pause *= 2;
                 }
-                outcome => return outcome.map_err(|error| program::refusal(&name, &error)),
+                outcome => return outcome.map_err(|error| program::refusal(&exec.program, &error)),
             }
         }
     }

@@ -206,7 +206,7 @@ impl Session {
 
     /// Wakes those who watch it. Call it after any change, and after a look that woke the screen.
     pub fn stir(&mut self) {
-        self.rest_at = Some(Instant::now() + tend::REST_AFTER);
+        self.rest_at.get_or_insert_with(|| Instant::now() + tend::REST_AFTER);
         self.changed.notify_waiters();
     }
 

@@ -84,7 +84,7 @@ pub fn exec(host: &Host, record: &Record, caller: &Caller) -> Result<Exec> {
         record.argv.split_first().map_or((OsString::new(), &[][..]), |(a, b)| (a.clone(), b));
     let (mut arg0, mut args) = (program.clone(), rest.to_vec());
     if let Some(dialect) = record.run.dialect {
-        let dir = host.session_dir(record.id);
+        let dir = host.shell_dir(record)?;
         let launch =
             shell::launch(dialect, &record.argv, login, &dir, &record.mark_key, &env).map_err(|error| {
                 ErrorCode::Failed.because(format!("cannot write to {}: {error}", dir.display()))

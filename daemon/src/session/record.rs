@@ -55,6 +55,8 @@ record! {
         attention: bool,
         /// Recovery had to make this record up, or go back to an old one.
         damaged: bool,
+        /// The disk refused its shell's private files, so those are kept off it.
+        shell_in_memory: bool,
     }
 
     /// The current or the last start of its program.

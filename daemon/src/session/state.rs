@@ -175,6 +175,8 @@ impl Session {
             self.activity.waited_at = (self.activity.announced == State::Waiting).then(Instant::now);
         }
         self.record.last_active_at = Timestamp::now();
+        // Only input and output put its rest off. Looks would let a poller do that for ever.
+        self.rest_at = None;
         self.save_later();
     }
 

@@ -9,7 +9,7 @@ use tokio::time::Instant;
 use super::{Handle, Life, Session};
 use crate::linux;
 
-/// How long after its last use a session gives up its memory and descriptors.
+/// How long after its last input or output a session gives up its memory and descriptors.
 pub const REST_AFTER: Duration = Duration::from_millis(500);
 
 #[derive(Clone, Copy)]
