@@ -3,6 +3,7 @@
 use std::ffi::{OsStr, OsString};
 use std::fs;
 use std::os::unix::ffi::OsStrExt;
+use std::os::unix::fs::DirBuilderExt;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 use std::time::{Duration, Instant};
@@ -37,9 +38,10 @@ impl Pterm {
     /// No daemon runs until a command starts one.
     pub fn new() -> Self {
         let root = tempfile::Builder::new().prefix("pterm-test-").tempdir().unwrap();
-        let (home, dir) = (root.path().join("home"), root.path().join("pterm"));
+        let [home, dir, runtime] = ["home", "pterm", "run"].map(|name| root.path().join(name));
         fs::create_dir(&home).unwrap();
         fs::create_dir(&dir).unwrap();
+        fs::DirBuilder::new().mode(0o700).create(&runtime).unwrap();
         let binary = PathBuf::from(env!("CARGO_BIN_EXE_pterm"));
         let path = format!("{}:{}", binary.parent().unwrap().display(), std::env::var("PATH").unwrap());
         let user = User::from_uid(getuid()).unwrap().map_or("nobody".into(), |user| user.name);
@@ -48,7 +50,7 @@ impl Pterm {
             ("HOME", home.as_os_str()),
             ("USER", user.as_ref()),
             // Without it, fish leaves a directory in /tmp.
-            ("XDG_RUNTIME_DIR", root.path().as_os_str()),
+            ("XDG_RUNTIME_DIR", runtime.as_os_str()),
             ("SHELL", "/bin/bash".as_ref()),
             ("LANG", "C.UTF-8".as_ref()),
             ("TERM", "xterm-256color".as_ref()),
