@@ -103,6 +103,9 @@ impl Config {
     pub fn load(home: &Home) -> (Self, Vec<String>) {
         let (mut config, mut problems) = file::read(&home.config);
         problems.extend(config.apply_overrides(|name| std::env::var_os(name)));
+        if config.history_total == 0 {
+            config.history_limit = 0;
+        }
         (config, problems)
     }
 

@@ -61,3 +61,12 @@ fn the_manuals_example_has_no_problem() {
     assert_eq!(pterm.run(&["daemon", "start"]).stderr, "");
     assert_eq!(limit(&pterm, "history_limit"), 1 << 30);
 }
+
+#[test]
+fn no_history_in_total_keeps_output_off_the_disk_and_still_readable() {
+    let pterm = Pterm::new().with_config("history_total = 0");
+    pterm.ok(&["run", "-s", "work", "echo sec''ret; seq 5000"]);
+    pterm.ok(&["daemon", "restart"]);
+    assert_eq!(pterm.ok(&["read", "work", "--grep", "^secret"]), "secret\n");
+    pterm.script("grep -rl secret $PTERM_HOME/state").exits(1);
+}
