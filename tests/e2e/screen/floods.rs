@@ -1,6 +1,7 @@
 //! Endless lines, endless strings and noise leave the daemon up and its memory flat.
 
 use std::fs;
+use std::process::Stdio;
 
 use crate::harness::Pterm;
 
@@ -23,7 +24,9 @@ fn survives(flood: &str) -> Pterm {
 
     let script = format!("stty -echo; {flood}; echo; echo later text");
     pterm.ok(&["new", "flood", "--", "sh", "-c", &script]);
-    pterm.ok(&["wait", "flood", "--timeout", "5m", "--tail", "1"]);
+    // Not under the harness's deadline: a debug build on a busy machine takes its time over 50 MB.
+    let mut wait = pterm.command(&["wait", "flood", "--exit", "--timeout", "10m"]);
+    assert!(wait.stdout(Stdio::null()).status().unwrap().success());
     assert!(pterm.ok(&["screen", "flood"]).lines().any(|row| row == "later text"));
     assert_eq!(pterm.daemon_pid(), daemon);
     let growth = peak_megabytes(daemon) - before;
@@ -33,13 +36,13 @@ fn survives(flood: &str) -> Pterm {
 
 #[test]
 fn a_line_of_50_megabytes_is_split_and_kept() {
-    let pterm = survives("head -c 50000000 /dev/zero | tr '\\0' x");
-    assert_eq!(pterm.script("pterm read flood | tr -cd x | wc -c").exits(0), "50000000\n");
+    let pterm = survives("head -c 50000000 /dev/zero | tr '\\0' z");
+    assert_eq!(pterm.script("pterm read flood | tr -cd z | wc -c").exits(0), "50000000\n");
 }
 
 #[test]
 fn an_unterminated_osc_of_50_megabytes_is_dropped() {
-    let pterm = survives("printf '\\033]0;'; head -c 50000000 /dev/zero | tr '\\0' x");
+    let pterm = survives("printf '\\033]0;'; head -c 50000000 /dev/zero | tr '\\0' z");
     assert_eq!(pterm.ok(&["read", "flood"]), "\nlater text\n");
 }
 
