@@ -1,11 +1,6 @@
-//! Facts about the machine and about this process's confinement.
+//! How this process is confined.
 
 use std::fs;
-
-/// A text that changes with each boot, and so tells whether stored pids still mean anything.
-pub fn boot_id() -> String {
-    fs::read_to_string("/proc/sys/kernel/random/boot_id").unwrap_or_default().trim().to_owned()
-}
 
 /// The restrictions on this process that every program inherits from it.
 pub fn sandbox() -> Vec<String> {

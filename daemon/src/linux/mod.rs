@@ -12,7 +12,6 @@ mod waiting;
 pub use ending::{Moment, end_job, end_session};
 pub use family::{members, tree};
 pub use foreground::{foreground, parse_signal, signal_foreground};
-pub use host::{boot_id, sandbox};
-pub use nix::sys::signal::Signal;
+pub use host::sandbox;
 pub use process::Process;
 pub use waiting::{Sight, Verdict, judge, judge_pipe};

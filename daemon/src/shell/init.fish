@@ -33,7 +33,9 @@ end
 
 function __pterm_bind
     for mode in default insert visual replace
-        bind --mode $mode \e\[9900~ __pterm_clear
+        bind --mode $mode \e\[9900~ cancel
+        bind --mode $mode \e\[9901~ __pterm_clear
+        bind --mode $mode \e\[9902~ __pterm_load
     end
 end
 
@@ -42,13 +44,17 @@ function __pterm_clear
         set -g __pterm_aside (commandline | string collect)
         set -g __pterm_point (commandline --cursor)
     end
+    commandline --replace ''
+end
+
+function __pterm_load
     source $__pterm_file
     set -g __pterm_staged
     # The cursor is saved where the text will go, with room below so that nothing scrolls till then.
     printf '\eD\eD\eM\eM\e7' >/dev/tty
     # The leading space keeps it out of the history.
     commandline --replace ' eval $_pt'
-    set -g _pt $__pterm_line
+    set -g _pt "$__pterm_line; __pterm_end"
     commandline --function execute
 end
 
@@ -66,11 +72,21 @@ function __pterm_begin
     return 0
 end
 
-function __pterm_end --on-event fish_postexec
+function __pterm_end
+    set -l code $status
+    __pterm_mark "D;$code;$__pterm_number;nl"
+    set -g __pterm_staged ended
+    return $code
+end
+
+function __pterm_restore --on-event fish_postexec
     set -l code $status
     set -q __pterm_staged; or return
+    # The event also comes after `exit`, which must not look like a command that the shell outlived.
+    if test $code = 130 -a "$__pterm_staged" != ended
+        __pterm_mark "D;$code;$__pterm_number;nl"
+    end
     set -e __pterm_staged
-    __pterm_mark "D;$code;$__pterm_number;nl"
     test -z "$__pterm_cwd"; or builtin cd -- $__pterm_pwd
     if set -q __pterm_aside[1]
         commandline --replace -- $__pterm_aside

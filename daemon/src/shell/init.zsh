@@ -1,9 +1,10 @@
 # pterm's .zshenv. The variables above it come from the daemon.
+# Hooks run with stderr closed off, against `set -x`.
 
 if [[ -n ${__PTERM_ZDOTDIR+set} ]]; then ZDOTDIR=$__PTERM_ZDOTDIR; else unset ZDOTDIR; fi
 unset __PTERM_ZDOTDIR
 
-typeset -g __pterm_serial=0 __pterm_prefix= __pterm_running= __pterm_staged= __pterm_marked=
+typeset -g __pterm_serial=0 __pterm_last=0 __pterm_prefix= __pterm_running= __pterm_staged= __pterm_marked=
 
 __pterm_mark() {
     builtin print -rn -- $'\e]133;'"$1;pterm=$__pterm_key"$'\a' >/dev/tty
@@ -25,7 +26,7 @@ __pterm_precmd() {
         PS1=$__pterm_prefix$PS1
     fi
     __pterm_arm
-}
+} 2>/dev/null
 
 # Stands in where a theme has replaced PS1 after all, or the hook was removed.
 __pterm_line_init() {
@@ -38,7 +39,7 @@ __pterm_line_init() {
     # Commands, and the shells among them, never see the mark in PS1.
     __pterm_unmark
     __pterm_arm
-}
+} 2>/dev/null
 
 __pterm_unmark() {
     [[ -z $__pterm_prefix ]] || PS1=${PS1//"$__pterm_prefix"/}
@@ -52,13 +53,21 @@ __pterm_preexec() {
     local text=${${1:-$2}[1,1000]}
     text=${${${text//\%/%25}//;/%3B}//$'\n'/%0A}
     __pterm_mark "T;${text//[[:cntrl:]]/ }"
+    builtin sched +0 '{ __pterm_recover && : } 2>/dev/null'
+} 2>/dev/null
+
+# Runs before the next prompt, even if the typed line has removed every hook.
+__pterm_recover() {
+    local code=$?
+    [[ " ${precmd_functions[*]-} " == *' __pterm_precmd '* ]] || { () { return $code } && :; __pterm_start }
+    return $code
 }
 
 # A staged line goes into a history of its own, which is dropped at once.
 __pterm_history() {
     [[ -z $__pterm_staged ]] || builtin fc -p
     return 0
-}
+} 2>/dev/null
 
 # Repairs what commands and other hooks have overwritten.
 __pterm_arm() {
@@ -80,7 +89,7 @@ __pterm_load() {
     builtin zle -A zle-line-finish __pterm_usual_finish 2>/dev/null
     builtin zle -N zle-line-finish __pterm_finish
     builtin zle .accept-line
-}
+} 2>/dev/null
 
 __pterm_finish() {
     if builtin zle -A __pterm_usual_finish zle-line-finish 2>/dev/null; then
@@ -97,8 +106,9 @@ __pterm_finish() {
     __pterm_staged=1
     # The user's hooks are to be told the text, not this line.
     typeset -ga __pterm_hooks=($preexec_functions) preexec_functions=()
-    BUFFER=' { \eval "$__pterm_line" } always { { __pterm_end } 2>/dev/null }'
-}
+    BUFFER=' { { __pterm_xtrace=${options[xtrace]}; \set +x } 2>/dev/null; \eval "$__pterm_line" }'
+    BUFFER+=' always { { __pterm_end } 2>/dev/null }'
+} 2>/dev/null
 
 __pterm_begin() {
     __pterm_running=1
@@ -111,8 +121,8 @@ __pterm_begin() {
         typeset -g __pterm_pwd=$PWD __pterm_oldpwd=$OLDPWD
         __pterm_cd "$__pterm_cwd" 2>/dev/tty || __pterm_text='! :'
     fi
-    # Tracing starts after the `eval`. The line switches it off, which a function cannot.
-    [[ ! -o xtrace ]] || __pterm_text=$'set -x\n'$__pterm_text
+    # Tracing starts again after the `eval`.
+    [[ $__pterm_xtrace == off ]] || __pterm_text=$'set -x\n'$__pterm_text
     [[ ! -o allexport ]] || typeset -g +x -m '__pterm_*'
 }
 
@@ -152,12 +162,11 @@ __pterm_end() {
 
 # Runs before the first prompt, when the user's files have been read.
 __pterm_start() {
+    __pterm_precmd
     emulate -L zsh -o no_xtrace
-    builtin zmodload zsh/zle zsh/parameter
     builtin zle -N __pterm_load
     builtin autoload -Uz add-zle-hook-widget
     add-zle-hook-widget line-init __pterm_line_init
-    __pterm_precmd
 }
 
 # Under `set -e` a failure would end the shell. A trap that fails only abandons the command.
@@ -173,7 +182,7 @@ TRAPZERR() {
 }
 
 # Unlike a hook, a scheduled command survives whatever the user's files assign.
-builtin zmodload zsh/sched
+builtin zmodload zsh/parameter zsh/sched
 builtin sched +0 __pterm_start
 
 if [[ -z $__pterm_rc ]]; then

@@ -11,6 +11,6 @@ mod private;
 mod stage;
 
 pub use dialect::{Dialect, quote};
-pub use launch::{Launch, launch};
+pub use launch::launch;
 pub use mark::Mark;
 pub use stage::{Command, stage};

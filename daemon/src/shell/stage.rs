@@ -47,7 +47,9 @@ pub fn stage(dialect: Dialect, dir: &Path, key: &str, command: &Command) -> io::
     private::write(dir, COMMAND_FILE, &file)?;
     // The scripts bind these sequences, which no keyboard sends. `sh` has only the kernel's Ctrl-U.
     let keys: &[u8] = match dialect {
-        Dialect::Bash | Dialect::Zsh | Dialect::Fish => b"\x1b[9900~",
+        Dialect::Bash | Dialect::Zsh => b"\x1b[9900~",
+        // It redraws only between keys.
+        Dialect::Fish => b"\x1b[9900~\x1b[9901~\x1b[9902~",
         Dialect::Posix => b"\x15. \"$_pt\"\n",
     };
     Ok(keys.into())
@@ -75,11 +77,7 @@ fn line(dialect: Dialect, command: &Command) -> Vec<u8> {
     // `&& :` hands the previous status on to the text without setting off an error trap.
     let begin = "{ { __pterm_begin && __pterm_status && :; } 2>/dev/null; ";
     let (open, evaluate) = match dialect {
-        Dialect::Bash => (begin, r#"\eval -- "$__pterm_text"; }"#),
-        Dialect::Zsh => (
-            "{ { __pterm_begin; \\set +x } 2>/dev/null; ",
-            r#"__pterm_status && :; \eval -- "$__pterm_text" }"#,
-        ),
+        Dialect::Bash | Dialect::Zsh => (begin, r#"\eval -- "$__pterm_text"; }"#),
         // With `command`, a syntax error does not abandon the file.
         Dialect::Posix => (begin, r#"\command eval " $__pterm_text"; }"#),
         Dialect::Fish if command.stdin.is_some() => ("begin; __pterm_begin; ", "eval $__pterm_text; end"),
