@@ -1,0 +1,68 @@
+//! Programs on pipes in place of a terminal, and programs run through sudo.
+
+use std::fs::{Permissions, set_permissions};
+use std::os::unix::fs::PermissionsExt;
+
+use serde_json::json;
+
+use super::place::has;
+use crate::harness::Pterm;
+
+#[test]
+fn run_passes_both_streams_on_untouched() {
+    let pterm = Pterm::new();
+    let binary: Vec<u8> = (0..=255).cycle().take(3_000_000).collect();
+    let command = "test -t 0 -o -t 1 -o -t 2 && exit 1; cat; printf 'a\\r\\033[m' >&2; exit 3";
+    let ran = pterm.spawn(&["run", "--pipe", "--stdin", command]).finish_with(binary.clone());
+    assert!(ran.bytes == binary, "{} bytes came back", ran.bytes.len());
+    assert_eq!((ran.code, ran.stderr.as_str()), (3, "a\r\x1b[m"));
+}
+
+#[test]
+fn a_session_on_pipes_labels_stderr_and_ends_with_its_input() {
+    let pterm = Pterm::new();
+    let script = "while read line; do echo \"$line\" >&$line; done; exit 4";
+    pterm.ok(&["new", "s", "--pipe", "--", "sh", "-c", script]);
+    has(&pterm.json(&["wait", "s"]), json!({"reason": "input", "password": false}));
+    assert_eq!(pterm.run(&["send", "s", "1", "--wait"]).exits(123), "1\n");
+    assert_eq!(pterm.run(&["send", "s", "2", "--wait"]).exits(123), "[stderr] 2\n");
+    pterm.run(&["send", "s", "--eof", "--wait"]).exits(4);
+    assert_eq!(pterm.ok(&["read", "s"]), "1\n[stderr] 2\n");
+}
+
+#[test]
+fn only_a_read_of_its_own_input_makes_a_piped_program_wait() {
+    let pterm = Pterm::new();
+    pterm.ok(&["new", "other", "--pipe", "--", "sh", "-c", "sleep 600 | cat"]);
+    pterm.ok(&["new", "loop", "--pipe", "--", "node", "-e", "process.stdin.resume()"]);
+    has(&pterm.json(&["wait", "loop"]), json!({"reason": "input"}));
+    has(&pterm.json(&["wait", "other", "--timeout", "300ms"]), json!({"state": "running"}));
+}
+
+/// A pterm whose `sudo` is this script.
+fn with_sudo(script: &str) -> Pterm {
+    let pterm = Pterm::new();
+    let sudo = pterm.write("bin/sudo", format!("#!/bin/sh\n{script}\n"));
+    set_permissions(&sudo, Permissions::from_mode(0o755)).unwrap();
+    let path = format!("{}:{}", sudo.parent().unwrap().display(), std::env::var("PATH").unwrap());
+    pterm.with_env("PATH", path)
+}
+
+#[test]
+fn a_sudo_that_would_ask_is_an_error_and_nothing_runs() {
+    let pterm = with_sudo("echo 'sudo: a password is required' >&2; exit 1");
+    pterm.run(&["run", "--sudo", "touch ran"]).fails(125, "password");
+    has(&pterm.json(&["run", "-s", "s", "--sudo", "touch ran"])["error"], json!({"code": "denied"}));
+    assert_eq!(pterm.ok(&["ls", "-q"]), "");
+    assert!(!pterm.home.join("ran").exists());
+}
+
+#[test]
+fn commands_and_shells_run_through_a_sudo_that_allows_it() {
+    let pterm = with_sudo(
+        "[ \"$1\" = -n ] || exit 1; shift; [ \"$1\" != -- ] || shift
+         exec env -i PATH=\"$PATH\" HOME=\"$HOME\" TERM=\"$TERM\" SUDO_USER=me \"$@\"",
+    );
+    assert_eq!(pterm.ok(&["run", "--sudo", "--env", "A=1", "echo $SUDO_USER $A"]), "me 1\n");
+    assert_eq!(pterm.run(&["run", "-s", "s", "--sudo", "echo $SUDO_USER; (exit 3)"]).exits(3), "me\n");
+}
