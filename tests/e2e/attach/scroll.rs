@@ -12,7 +12,7 @@ fn a_long_history_is_paged_searched_copied_from_and_pasted() {
     terminal.send("\x02[");
     terminal.wait_for_text("200002/200002");
     assert_eq!((&terminal.lines()[1..23], terminal.cursor()), (&live[1..23], (22, 2)));
-    terminal.send("\x1b[5~");
+    terminal.send("q\x02\x1b[5~");
     wait_for_line(&terminal, "199960");
     terminal.send("g");
     terminal.wait_for_text("$ seq 200000");

@@ -71,6 +71,19 @@ fn the_status_line_says_which_sessions_wait_ring_or_failed() {
 }
 
 #[test]
+fn a_notification_from_another_of_a_persons_sessions_is_passed_on() {
+    let pterm = Pterm::new();
+    start(&pterm, "build", r"read; printf '\e]9;is done\a'");
+    let terminal = attach(&pterm, "build");
+    terminal.send("\x02c\x02$\x15work\r");
+    wait_for_focus(&terminal, "work");
+    pterm.ok(&["keys", "build", "Enter"]);
+    terminal.wait_until("the notification", |terminal| {
+        String::from_utf8_lossy(&terminal.raw()).contains("\x1b]777;notify;build;is done\x07")
+    });
+}
+
+#[test]
 fn the_chooser_filters_previews_and_opens() {
     let pterm = Pterm::new();
     let terminal = attach_to_shell(&pterm, "work");

@@ -8,7 +8,7 @@ use pterm_proto::layout::Layout;
 use pterm_proto::reply::Session;
 use pterm_proto::request::Ask;
 use pterm_proto::view::{Frame, Notice};
-use pterm_proto::{Client, Error, Result};
+use pterm_proto::{Client, Error, Result, SessionId};
 use tokio::sync::mpsc;
 use tokio::task::JoinHandle;
 pub use view::{ViewId, Viewer};
@@ -25,6 +25,8 @@ pub enum News {
     /// The daemon was stopped on purpose, or there is no use in trying to reach it.
     Gone(Error),
     Sessions(Vec<Session>, Vec<Layout>),
+    /// Any session rang the bell, or sent a notification with this text.
+    Attention(SessionId, Option<String>),
     /// What to do with the answer to a request.
     Answer(Box<dyn FnOnce(&mut Desk) + Send>),
     Signal(Signal),

@@ -4,7 +4,7 @@ use std::pin::pin;
 use std::time::Duration;
 
 use pterm_proto::layout::Layouts;
-use pterm_proto::reply::Reply;
+use pterm_proto::reply::{EventKind, Reply};
 use pterm_proto::request::{Events, List};
 use pterm_proto::{ErrorCode, Result};
 use tokio::sync::Notify;
@@ -38,17 +38,18 @@ impl Calls {
         loop {
             // Events go first: they learn that the daemon was stopped before a list could start another.
             tokio::select! {
-                biased;
-                reply = events.next() => {
-                    match reply? {
-                        Some(Reply::Ready) => self.tell(News::Connected).await,
-                        Some(_) => {}
-                        None => return Ok(()),
-                    }
-                    stale.notify_one();
-                }
-                () = &mut listing => {}
-            }
+                            biased;
+                            reply = events.next() => {
+                                match reply? {
+                                    Some(Reply::Ready) => self.tell(News::Connected).await,
+                                    Some(Reply::Event(event)) if event.event == EventKind::Attention => self.tell(News::Attention(event.id, event.message)).await,
+            Some(_) => {}
+                                    None => return Ok(()),
+                                }
+                                stale.notify_one();
+                            }
+                            () = &mut listing => {}
+                        }
         }
     }
 

@@ -180,7 +180,7 @@ impl Desk {
             }
             Prefix::Pressed(_) => {}
             Prefix::RepeatsUntil(until) if Instant::now() < until && action.is_some_and(is_resize) => {}
-            _ if key == prefix => self.keyboard.prefix = Prefix::Pressed(bytes),
+            _ if key == prefix => self.keyboard.prefix = Prefix::Pressed(bytes.clone()),
             _ => return self.deliver(key, &bytes),
         }
         self.damage = Damage::All;
@@ -190,6 +190,10 @@ impl Desk {
         if let Some(action) = action.filter(|_| key != prefix) {
             if is_resize(action) {
                 self.keyboard.prefix = Prefix::RepeatsUntil(Instant::now() + REPEAT_TIME);
+            }
+            if (action, key.code) == (Action::Scroll, Code::PageUp) {
+                // As in tmux, the key goes on to turn the first page.
+                self.keyboard.queue.push_front(Input::Key(bytes));
             }
             self.act(action);
         }

@@ -33,6 +33,7 @@ impl Desk {
                 // A restarted program may have ended again before any frame showed it live.
                 self.leave_if_ended();
             }
+            News::Attention(session, text) => self.take_attention(session, text),
             News::Answer(then) => then(self),
             News::Signal(_) => {}
         }
@@ -44,6 +45,17 @@ impl Desk {
             self.effects.pop_front();
         }
         self.effects.push_back(effect);
+    }
+
+    /// A person's other sessions are heard, as tmux's other windows are. Those on the screen send notices.
+    fn take_attention(&mut self, id: SessionId, text: Option<String>) {
+        if let Some(session) =
+            self.roster.get(id).filter(|session| session.personal && !self.layout.contains(id))
+        {
+            self.pass_on(
+                text.map_or(Effect::Bell, |body| Effect::Notification { title: session.name.clone(), body }),
+            );
+        }
     }
 
     /// The pane that has this view, unless that is a preview or was closed.

@@ -1,6 +1,7 @@
 //! The chooser: every session with its state, a filter, and a live preview.
 
 use std::cmp::Reverse;
+use std::path::Path;
 
 use pterm_proto::SessionId;
 use pterm_proto::keys::{Code, Key, Modifiers};
@@ -8,7 +9,7 @@ use pterm_proto::reply::{Session, State};
 use pterm_proto::text::printable;
 use pterm_proto::view::Style;
 
-use super::borders::draw_box;
+use super::borders::{draw_box, draw_tag};
 use crate::attach::field::{Field, cancels};
 use crate::attach::geometry::{Point, Rect};
 use crate::attach::pane::Pane;
@@ -152,6 +153,14 @@ impl Chooser {
 
         let title = rows.get(index).map_or("No match".into(), |session| session.name.clone());
         let screen = draw_box(canvas, preview_box, &title, &[], theme).inset(1, 0);
+        if let Some(session) = rows.get(index).filter(|session| session.attached > 0) {
+            draw_tag(
+                canvas,
+                preview_box.inset(2, 0),
+                &format!("{} attached", session.attached),
+                &theme.muted,
+            );
+        }
         if let Some(preview) = &mut self.preview {
             // Each line's start says more than the cursor's column, and a full screen's top more than its foot.
             let foot = if preview.modes.alternate { 0 } else { preview.cursor.y + 1 };
@@ -206,8 +215,15 @@ fn about(session: &Session) -> String {
     let text = match (&session.description, &session.program) {
         (Some(description), _) => description,
         (None, Some(program)) if session.shell && session.state != State::Idle => program,
-        _ if session.shell => &session.cwd,
+        _ if session.shell => &from_home(&session.cwd),
         _ => &session.command,
     };
     printable(text).into()
+}
+
+fn from_home(directory: &str) -> String {
+    match std::env::home_dir().and_then(|home| Path::new(directory).strip_prefix(home).ok()) {
+        Some(rest) => format!("~/{}", rest.display()).trim_end_matches('/').into(),
+        None => directory.into(),
+    }
 }

@@ -62,6 +62,7 @@ pub fn draw_help(
     let most = height.saturating_sub(area.height);
     let offset = offset.min(most);
     let hints = &[("↑↓", "more"), ("Esc", "close")][usize::from(most == 0)..];
+    canvas.fade(area, &theme.line);
     let inside = draw_box(canvas, area.centered(width, height), "Keys", hints, theme).inset(1, 0);
     for (y, row) in (0..inside.height).zip(rows.iter().skip(offset.into())) {
         let mut pen = canvas.pen(inside.row(y));

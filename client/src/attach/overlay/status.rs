@@ -35,6 +35,8 @@ struct Piece {
 #[derive(Clone, Copy)]
 struct Detail {
     hints: bool,
+    /// Whether the other panes on the screen are named.
+    panes: bool,
     /// The room for the name of each other stop or pane.
     name_width: u16,
     /// How many sessions are named for each need.
@@ -42,19 +44,20 @@ struct Detail {
 }
 
 /// What gives way as the line gets full: the hints, then other names, and last those who need the person.
-const DETAILS: [Detail; 8] = {
-    const fn detail(hints: bool, name_width: u16, needy: usize) -> Detail {
-        Detail { hints, name_width, needy }
+const DETAILS: [Detail; 9] = {
+    const fn detail(hints: bool, panes: bool, name_width: u16, needy: usize) -> Detail {
+        Detail { hints, panes, name_width, needy }
     }
     [
-        detail(true, 24, 8),
-        detail(false, 24, 8),
-        detail(false, 10, 5),
-        detail(false, 0, 5),
-        detail(false, 0, 3),
-        detail(false, 0, 2),
-        detail(false, 0, 1),
-        detail(false, 0, 0),
+        detail(true, true, 24, 8),
+        detail(false, true, 24, 8),
+        detail(false, false, 24, 8),
+        detail(false, false, 8, 5),
+        detail(false, false, 0, 5),
+        detail(false, false, 0, 3),
+        detail(false, false, 0, 2),
+        detail(false, false, 0, 1),
+        detail(false, false, 0, 0),
     ]
 };
 
@@ -116,7 +119,7 @@ impl Status<'_> {
             for id in self.layout.panes() {
                 if id == self.focus {
                     pieces.push(self.focused());
-                } else if detail.name_width > 0 {
+                } else if detail.panes {
                     pieces.push(self.piece(format!(" {} ", name(id)), &theme.accent, Some(id)));
                 }
             }
@@ -133,7 +136,7 @@ impl Status<'_> {
                 continue;
             }
             if stops.len() > 1 {
-                let joins_badge = first == Some(self.focus) || detail.name_width == 0;
+                let joins_badge = first == Some(self.focus) || !detail.panes;
                 let style = if joins_badge { self.badge.clone() } else { theme.shaded(&theme.accent) };
                 pieces.push(Piece { text: format!(" {number}"), style, leads_to: first });
             }

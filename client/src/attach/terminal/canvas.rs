@@ -65,6 +65,19 @@ impl Canvas {
         Pen { canvas: self, y: area.y, x: area.x.into(), left: area.x, right, last: None }
     }
 
+    /// Gives all that is in `area` one style, so that it recedes behind what is drawn next.
+    pub fn fade(&mut self, area: Rect, style: &Style) {
+        for (row, touched) in
+            self.rows.iter_mut().zip(&mut self.touched).take(area.bottom().into()).skip(area.y.into())
+        {
+            row.iter_mut()
+                .take(area.right().into())
+                .skip(area.x.into())
+                .for_each(|cell| cell.style = style.clone());
+            *touched = true;
+        }
+    }
+
     /// Blanks the columns `from..to`, and the rest of any wide character that they cut.
     fn erase(&mut self, y: u16, from: u16, to: u16, style: &Style) {
         let row = &mut self.rows[usize::from(y)];
