@@ -24,7 +24,7 @@ const SIGNALS: [Signal; 10] = {
     [SIGWINCH, SIGTSTP, SIGCONT, SIGHUP, SIGINT, SIGQUIT, SIGTERM, SIGALRM, SIGUSR1, SIGUSR2]
 };
 
-pub async fn run(client: Client, config: &Config, read_only: bool, opened: Opened) -> Exit {
+pub async fn run(client: Client, config: Config, read_only: bool, opened: Opened) -> Exit {
     let (calls, inbox) = Calls::new(client);
     let terminal = match forward_signals(&calls).and_then(|()| Terminal::take()) {
         Ok(terminal) => terminal,

@@ -22,7 +22,7 @@ use desk::Exit;
 use pterm_daemon::config::Config;
 use pterm_proto::layout::Open;
 use pterm_proto::text::printable;
-use pterm_proto::{Client, Result};
+use pterm_proto::{Client, ErrorCode, Result};
 pub use terminal::require_terminal;
 
 pub struct Options {
@@ -45,7 +45,9 @@ pub async fn run(client: Client, config: &Config, options: Options) -> Result<()
     if opened.switched {
         return Ok(());
     }
-    match event_loop::run(client, config, options.read_only, *opened).await {
+    // As a task it runs as soon as a frame is read. The runtime's main future would wait for one more poll of I/O.
+    let attached = tokio::spawn(event_loop::run(client, config.clone(), options.read_only, *opened));
+    match attached.await.map_err(|error| ErrorCode::Failed.because(error.to_string()))? {
         Exit::Left(why) => drop(writeln!(std::io::stdout(), "[{}]", printable(&why))),
         Exit::HungUp => {}
         Exit::Failed(error) => return Err(error),

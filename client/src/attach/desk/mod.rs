@@ -100,7 +100,7 @@ pub fn pane_area(size: Size, config: &Config) -> Rect {
 impl Desk {
     pub fn new(
         calls: Calls,
-        config: &Config,
+        config: Config,
         read_only: bool,
         opened: Opened,
         size: Size,
@@ -109,7 +109,8 @@ impl Desk {
         let mut desk = Self {
             exit: None,
             effects: VecDeque::new(),
-            config: config.clone(),
+            keyboard: Keyboard::new(&config),
+            config,
             read_only,
             online: true,
             tasks: vec![calls.watch()],
@@ -122,7 +123,6 @@ impl Desk {
             panes: Vec::new(),
             zoomed: false,
             visited: Vec::new(),
-            keyboard: Keyboard::new(config),
             pointer: Pointer::default(),
             overlay: None,
             message: None,

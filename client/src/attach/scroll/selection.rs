@@ -3,12 +3,15 @@
 use std::ops::Range;
 
 use pterm_proto::Line;
+use pterm_proto::view::Lines;
 
 use super::book::{Book, Place, Spot, Want};
 use super::text::Text;
 
 /// The longest copy, which must fit one message to the daemon.
 pub const MOST_COPIED: usize = 8 << 20;
+/// A copy only goes forward, so it takes history in larger pages than the view does.
+const PAGE: u32 = 5000;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Shape {
@@ -71,7 +74,7 @@ impl Copying {
     /// Takes in one more line. Returns the copy when it is whole, or already too long.
     pub fn advance(&mut self, book: &Book) -> Result<Option<String>, Want> {
         let (line, shape) = (self.next, self.selection.shape);
-        let text = book.text(line)?;
+        let text = book.text(line).map_err(|_| Want::Lines(Lines::default().from(line).count(PAGE)))?;
         for range in (0..=text.last_row()).filter_map(|row| self.selection.within(text, Place { line, row }))
         {
             self.text.push_str(text.text.get(range).unwrap_or_default());

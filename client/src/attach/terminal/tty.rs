@@ -1,5 +1,6 @@
 //! The person's terminal as a device: taken over, read and written without blocking, and given back.
 
+use std::collections::VecDeque;
 use std::io::{self, IsTerminal};
 use std::os::fd::{AsFd, BorrowedFd, OwnedFd};
 use std::sync::{Mutex, Once, PoisonError};
@@ -63,7 +64,7 @@ pub struct Tty {
     reader: AsyncFd<OwnedFd>,
     /// Registered only while the terminal is behind: otherwise each of its reads would wake us.
     writer: Option<AsyncFd<OwnedFd>>,
-    unwritten: Vec<u8>,
+    unwritten: VecDeque<u8>,
 }
 
 impl Tty {
@@ -81,7 +82,7 @@ impl Tty {
             }));
         });
         let reader = register(reopen()?, Interest::READABLE)?;
-        let mut tty = Self { reader, writer: None, unwritten: Vec::new() };
+        let mut tty = Self { reader, writer: None, unwritten: VecDeque::new() };
         tty.retake()?;
         Ok(tty)
     }
@@ -145,8 +146,8 @@ impl Tty {
 
     /// Writes what the terminal takes now, and keeps the rest for [`ready`](Self::ready).
     pub fn write(&mut self, text: &str) -> io::Result<()> {
-        self.unwritten.extend_from_slice(text.as_bytes());
-        let written = write_some(self.reader.as_fd(), &self.unwritten)?;
+        self.unwritten.extend(text.as_bytes());
+        let written = write_some(self.reader.as_fd(), self.unwritten.make_contiguous())?;
         self.unwritten.drain(..written);
         if self.unwritten.is_empty() {
             self.writer = None;
