@@ -1,10 +1,11 @@
-//! All that an attached client knows and shows, and which panes are on its screen.
+//! All that an attached client knows and shows.
 
 mod actions;
 mod draw;
 mod keyboard;
 mod mouse;
 mod news;
+mod panes;
 mod scrolling;
 
 use std::collections::VecDeque;
@@ -16,7 +17,7 @@ use mouse::Pointer;
 use pterm_daemon::config::Config;
 use pterm_proto::layout::{Layout, Opened};
 use pterm_proto::request::{Ask, Status};
-use pterm_proto::view::{Palette, View};
+use pterm_proto::view::Palette;
 use pterm_proto::{Error, SessionId, Size};
 use tokio::time::Instant;
 
@@ -24,13 +25,12 @@ use super::calls::{Calls, Task};
 use super::field::Field;
 use super::geometry::{Rect, Tiling};
 use super::overlay::Chooser;
-use super::pane::{Life, Pane};
+use super::pane::Pane;
 use super::roster::Roster;
 use super::terminal::{Depth, Effect};
 use super::theme::Theme;
 
 const MESSAGE_TIME: Duration = Duration::from_secs(4);
-const MOST_VISITED: usize = 256;
 
 pub enum Exit {
     /// With what to tell the person.
@@ -250,85 +250,5 @@ impl Desk {
                 Err(error) => desk.say(error.message),
             }
         }));
-    }
-
-    fn show_opened(&mut self, Opened { session, layout, .. }: Opened) {
-        let (id, is_live) = (session.id, !session.state.is_finished());
-        self.roster.update(session);
-        self.show(if layout.contains(id) { layout } else { Layout::single(id) }, id);
-        if is_live && self.focused().life == Life::Unknown {
-            // It may end before its first frame.
-            self.panes[0].life = Life::Live;
-        }
-    }
-
-    /// Puts `layout` on the screen. Where it lacks `focus`, the pane that was used last gets it.
-    fn show(&mut self, layout: Layout, focus: SessionId) {
-        if !layout.is_valid() {
-            return;
-        }
-        if !layout.panes().eq(self.layout.panes()) {
-            self.zoomed = false;
-        }
-        let last_used = self.panes.iter().map(|pane| pane.session).find(|id| layout.contains(*id));
-        let focus = if layout.contains(focus) { Some(focus) } else { last_used.or(layout.panes().next()) };
-        let was_focus = self.panes.first().map(|pane| pane.session);
-
-        let gone: Vec<Pane> = self.panes.extract_if(.., |pane| !layout.contains(pane.session)).collect();
-        for mut pane in gone.into_iter().rev() {
-            self.visited.retain(|id| *id != pane.session);
-            self.visited.push(pane.session);
-            if was_focus == Some(pane.session) {
-                pane.tell_focus(false);
-            }
-            if let Some(viewer) = pane.disconnect() {
-                tokio::spawn(viewer.close());
-            }
-        }
-        self.visited.drain(..self.visited.len().saturating_sub(MOST_VISITED));
-        for session in layout.panes() {
-            if self.pane_mut(session).is_none() {
-                let room = (!self.read_only).then(|| self.area().size());
-                self.panes.push(Pane::new(session, View::default().size(room)));
-            }
-        }
-        self.pointer.let_go_of_divider();
-        self.roster.showing(&layout);
-        self.layout = layout;
-        self.move_focus(was_focus, focus.unwrap_or_default());
-        self.arrange();
-    }
-
-    fn set_focus(&mut self, session: SessionId) {
-        if session != self.focus() {
-            self.move_focus(Some(self.focus()), session);
-            self.arrange();
-        }
-    }
-
-    fn move_focus(&mut self, from: Option<SessionId>, to: SessionId) {
-        let Some(index) = self.panes.iter().position(|pane| pane.session == to) else { return };
-        self.panes[..=index].rotate_right(1);
-        if from != Some(to) {
-            self.zoomed = false;
-            from.and_then(|from| self.pane_mut(from)).into_iter().for_each(|pane| pane.tell_focus(false));
-            self.panes[0].tell_focus(true);
-        }
-    }
-
-    /// Works out where the panes lie, and tells their sessions.
-    fn arrange(&mut self) {
-        let zoomed = Layout::single(self.focus());
-        let unzoomed = Tiling::new(&self.layout, self.area());
-        self.tiling = Tiling::new(if self.zoomed { &zoomed } else { &self.layout }, self.area());
-        for pane in &mut self.panes {
-            if let Some(rect) = self.tiling.rect(pane.session).or(unzoomed.rect(pane.session)) {
-                pane.set_room(rect);
-            }
-            if self.online {
-                pane.connect(&self.calls, &self.palette);
-            }
-        }
-        self.damage = Damage::All;
     }
 }

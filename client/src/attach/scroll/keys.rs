@@ -1,184 +1,18 @@
-//! The keys of scroll mode: vi's, the arrows, and those of tmux's Emacs table that do not clash.
-
-use std::sync::LazyLock;
+//! Turns keys into steps, keeping track of counts and of what is being asked for.
 
 use pterm_proto::Line;
 use pterm_proto::keys::{Code, Key, Modifiers};
 use regex::Regex;
 
 use super::book::{Place, Spot};
+use super::commands::{Command, command_of};
 use super::motion::Motion;
 use super::search::Search;
-use super::{Scroll, Shape, Step};
+use super::{Scroll, Step};
 use crate::attach::field::{Field, cancels};
 use crate::attach::geometry::Point;
 
 const MOST_REPEATS: u64 = 9999;
-
-#[derive(Clone, Copy)]
-enum Command {
-    Move(Motion),
-    Down(i32),
-    Roll(i32),
-    /// By halves of the view.
-    Page(i32),
-    /// To the row that is this many halves down the view.
-    Row(u16),
-    /// To this line, unless a count names another.
-    Line(Line),
-    AskLine,
-    AskCharacter {
-        backward: bool,
-        till: bool,
-    },
-    CharacterAgain {
-        reverse: bool,
-    },
-    AskPattern {
-        backward: bool,
-    },
-    SearchAgain {
-        reverse: bool,
-    },
-    SearchWord {
-        backward: bool,
-    },
-    Prompt {
-        backward: bool,
-    },
-    Paragraph {
-        backward: bool,
-    },
-    Select(Shape),
-    OtherEnd,
-    Copy,
-    Cancel,
-    Close,
-}
-
-/// Commands that belong together, each with its keys. Help shows the first key of each, where there is a text.
-type Group = (&'static str, &'static [(&'static str, Command)]);
-
-const KEYS: &[Group] = {
-    use Command::*;
-    use Motion::{Indentation, Left, LineEnd, LineStart, NextWord, PreviousWord, Right, WordEnd};
-    &[
-        (
-            "move, as do the arrows",
-            &[
-                ("h Left Backspace", Move(Left)),
-                ("j Down C-n", Down(1)),
-                ("k Up C-p", Down(-1)),
-                ("l Right", Move(Right)),
-            ],
-        ),
-        (
-            "move by words",
-            &[
-                ("w M-f C-Right", Move(NextWord { big: false })),
-                ("b M-b C-Left", Move(PreviousWord { big: false })),
-                ("e", Move(WordEnd { big: false })),
-            ],
-        ),
-        (
-            "",
-            &[
-                ("W", Move(NextWord { big: true })),
-                ("B", Move(PreviousWord { big: true })),
-                ("E", Move(WordEnd { big: true })),
-            ],
-        ),
-        ("", &[("0 Home C-a", Move(LineStart)), ("^ M-m", Move(Indentation)), ("$ End", Move(LineEnd))]),
-        (
-            "",
-            &[
-                ("f", AskCharacter { backward: false, till: false }),
-                ("F", AskCharacter { backward: true, till: false }),
-            ],
-        ),
-        (
-            "",
-            &[
-                ("t", AskCharacter { backward: false, till: true }),
-                ("T", AskCharacter { backward: true, till: true }),
-            ],
-        ),
-        ("", &[(";", CharacterAgain { reverse: false }), (",", CharacterAgain { reverse: true })]),
-        (
-            "",
-            &[
-                ("C-y K C-Up", Roll(-1)),
-                ("C-e J C-Down", Roll(1)),
-                ("PageUp C-b M-v", Page(-2)),
-                ("PageDown C-f", Page(2)),
-            ],
-        ),
-        (
-            "",
-            &[
-                ("H", Row(0)),
-                ("M", Row(1)),
-                ("L", Row(2)),
-                ("{", Paragraph { backward: true }),
-                ("}", Paragraph { backward: false }),
-            ],
-        ),
-        ("half a page up, down", &[("C-u M-Up", Page(-1)), ("C-d M-Down", Page(1))]),
-        (
-            "first, last, any line",
-            &[
-                ("g M-<", Line(pterm_proto::Line(1))),
-                ("G M->", Line(pterm_proto::Line(u64::MAX))),
-                (":", AskLine),
-            ],
-        ),
-        ("previous, next command", &[("[", Prompt { backward: true }), ("]", Prompt { backward: false })]),
-        (
-            "search down, up",
-            &[("/ C-s", AskPattern { backward: false }), ("? C-r", AskPattern { backward: true })],
-        ),
-        (
-            "next, previous match",
-            &[("n", SearchAgain { reverse: false }), ("N", SearchAgain { reverse: true })],
-        ),
-        (
-            "",
-            &[
-                ("*", SearchWord { backward: false }),
-                ("#", SearchWord { backward: true }),
-                ("o", OtherEnd),
-                ("Esc C-g", Cancel),
-            ],
-        ),
-        (
-            "select text, lines, block",
-            &[
-                ("v Space C-Space", Select(Shape::Characters)),
-                ("V", Select(Shape::Lines)),
-                ("C-v R", Select(Shape::Block)),
-            ],
-        ),
-        ("copy and leave", &[("y Enter C-j M-w C-w", Copy)]),
-        ("leave", &[("q C-c", Close)]),
-    ]
-};
-
-/// The main keys, and what they do.
-pub fn help() -> impl Iterator<Item = (String, &'static str)> {
-    KEYS.iter().filter(|(help, _)| !help.is_empty()).map(|(help, commands)| {
-        (commands.iter().filter_map(|(keys, _)| keys.split(' ').next()).collect::<Vec<_>>().join(" "), *help)
-    })
-}
-
-fn command_of(key: Key) -> Option<Command> {
-    static BOUND: LazyLock<Vec<(Key, Command)>> = LazyLock::new(|| {
-        let commands = KEYS.iter().flat_map(|(_, commands)| *commands);
-        commands
-            .flat_map(|(keys, command)| keys.split(' ').filter_map(|key| Some((key.parse().ok()?, *command))))
-            .collect()
-    });
-    BOUND.iter().find(|(bound, _)| *bound == key).map(|(_, command)| *command)
-}
 
 #[derive(Default)]
 pub struct Keyboard {
@@ -342,15 +176,5 @@ impl Scroll {
         let word = text.words(false).find(|word| word.end > spot.at)?;
         self.search = Search::new(&regex::escape(&text.text[word.clone()]), backward);
         Some(Step::Search { from: (self.top, Spot { at: word.start, ..spot }), backward })
-    }
-}
-
-#[cfg(test)]
-#[test]
-fn every_key_of_the_table_is_known_and_bound_once() {
-    let names = KEYS.iter().flat_map(|(_, commands)| *commands).flat_map(|(keys, _)| keys.split(' '));
-    let mut keys = std::collections::HashSet::new();
-    for name in names {
-        assert!(keys.insert(name.parse::<Key>().unwrap()), "{name}");
     }
 }

@@ -2,6 +2,7 @@
 
 use pterm_proto::view::{Frame, Span, View};
 use pterm_proto::{SessionId, Size};
+use regex::Regex;
 
 use super::*;
 use crate::attach::input::Stroke;

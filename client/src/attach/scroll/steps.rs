@@ -1,0 +1,184 @@
+//! The steps that scroll mode takes. One that lacks a line changes nothing.
+
+use regex::Regex;
+
+use super::book::{Place, Spot, Want};
+use super::motion::Motion;
+use super::selection::{Copying, End, MOST_COPIED, Selection, Shape};
+use super::{Outcome, Scroll};
+use crate::attach::geometry::Point;
+
+#[derive(Debug)]
+pub enum Step {
+    Move(Motion),
+    /// Moves the cursor by rows.
+    Down(i32),
+    /// Moves the view by rows, and the cursor with it.
+    Roll(i32),
+    /// Like `Roll`, but at the ends of the history the cursor goes on.
+    Page(i32),
+    /// Puts the cursor on a cell of the view.
+    Point(Point),
+    /// Brings the cursor into view.
+    Reveal,
+    /// Starts a selection at the cursor, or drops it.
+    Select(Option<Shape>),
+    /// Selects what lies between blanks at the cursor.
+    SelectWord,
+    /// Goes to the next match after `from`, or else back there.
+    Search {
+        from: (Place, Spot),
+        backward: bool,
+    },
+    /// Goes to the next line that matches, or that holds a prompt.
+    Jump {
+        to: Option<Regex>,
+        backward: bool,
+    },
+    /// Copies the selection, else the cursor's line.
+    Copy,
+    Copying(Copying),
+    Close,
+    /// Closes if the mouse opened it and the view is on the screen's own lines again.
+    CloseIfBack,
+}
+
+impl Scroll {
+    pub(super) fn take(&mut self, step: &mut Step) -> Result<Option<Outcome>, Want> {
+        let End { spot, column } = self.cursor;
+        match *step {
+            Step::Move(motion) => self.go(motion.apply(&self.book, spot)?)?,
+            Step::Down(rows) => {
+                self.cursor.spot =
+                    self.book.spot_at(self.book.walk(self.book.place_of(spot)?, rows)?, column)?;
+                self.steps.push_front(Step::Reveal);
+            }
+            Step::Roll(rows) => self.roll(rows)?,
+            Step::Page(rows) => {
+                let before = self.top;
+                self.roll(rows)?;
+                if self.top == before {
+                    self.steps.push_front(Step::Down(rows));
+                }
+            }
+            Step::Point(Point { x, y }) => {
+                self.cursor =
+                    End { spot: self.book.spot_at(self.book.walk(self.top, y.into())?, x)?, column: x };
+            }
+            Step::Reveal => self.reveal()?,
+            Step::Select(shape) => self.anchor = shape.map(|shape| (shape, self.cursor)),
+            Step::SelectWord => {
+                let text = self.book.text(spot.line)?;
+                let word = text
+                    .words(true)
+                    .find(|word| word.contains(&spot.at))
+                    .unwrap_or(spot.at..text.after(spot.at));
+                self.anchor =
+                    Some((Shape::Characters, End { spot: Spot { at: word.start, ..spot }, column }));
+                self.cursor.spot.at = text.before(word.end).max(word.start);
+            }
+            Step::Search { from, backward } => self.search_from(from, backward)?,
+            Step::Jump { ref to, backward } => self.jump(to.as_ref(), backward)?,
+            Step::Copy => {
+                let selection =
+                    self.selection().unwrap_or(Selection::new(Shape::Lines, self.cursor, self.cursor));
+                self.steps.push_front(Step::Copying(Copying::new(selection)));
+            }
+            Step::Copying(ref mut copying) => return self.copy(copying),
+            Step::Close => return Ok(Some(Outcome::Close)),
+            Step::CloseIfBack => {
+                let is_back = self.by_mouse && self.anchor.is_none() && self.top >= self.lowest_top()?;
+                return Ok(is_back.then_some(Outcome::Close));
+            }
+        }
+        Ok(None)
+    }
+
+    pub(super) fn selection(&self) -> Option<Selection> {
+        self.anchor.map(|(shape, anchor)| Selection::new(shape, anchor, self.cursor))
+    }
+
+    fn go(&mut self, spot: Spot) -> Result<(), Want> {
+        self.cursor = End { spot, column: self.book.text(spot.line)?.column_of(spot.at) };
+        self.steps.push_front(Step::Reveal);
+        Ok(())
+    }
+
+    fn lowest_top(&self) -> Result<Place, Want> {
+        self.book.walk(Place { line: self.book.last, row: usize::MAX }, 1 - i32::from(self.height))
+    }
+
+    /// The rows of a view that starts as near to `top` as it can.
+    fn view_from(&self, top: Place) -> Result<Vec<Place>, Want> {
+        self.book.window(top.min(self.lowest_top()?), self.height)
+    }
+
+    fn roll(&mut self, rows: i32) -> Result<(), Want> {
+        let place = self.book.place_of(self.cursor.spot)?;
+        let offset = self.book.window(self.top, self.height)?.iter().position(|row| *row == place);
+        let view = self.view_from(self.book.walk(self.top, rows)?)?;
+        let place = view[offset.unwrap_or(0).min(view.len() - 1)];
+        (self.top, self.cursor.spot) = (view[0], self.book.spot_at(place, self.cursor.column)?);
+        Ok(())
+    }
+
+    /// Scrolls by one row where that is enough, and else puts the cursor in the middle.
+    fn reveal(&mut self) -> Result<(), Want> {
+        let place = self.book.place_of(self.cursor.spot)?;
+        for rows in [0, -1, 1] {
+            let view = self.view_from(self.book.walk(self.top, rows)?)?;
+            if view.contains(&place) {
+                self.top = view[0];
+                return Ok(());
+            }
+        }
+        self.top = self.view_from(self.book.walk(place, -i32::from(self.height / 2))?)?[0];
+        Ok(())
+    }
+
+    fn search_from(&mut self, (top, from): (Place, Spot), backward: bool) -> Result<(), Want> {
+        let found = match &self.search {
+            Some(search) => search.next(&self.book, from, backward)?,
+            None => None,
+        };
+        self.go(found.map_or(from, |(spot, _)| spot))?;
+        self.top = top;
+        self.note = self.search.as_ref().and_then(|search| match found {
+            None => Some(format!("no match for {}", search.typed)),
+            Some((_, true)) => Some(format!("went round to the {}", if backward { "bottom" } else { "top" })),
+            Some((_, false)) => None,
+        });
+        Ok(())
+    }
+
+    fn jump(&mut self, to: Option<&Regex>, backward: bool) -> Result<(), Want> {
+        let line = self.cursor.spot.line;
+        let from = if backward { line - 1 } else { line + 1 };
+        match self.book.find(to, from, backward)?.filter(|found| *found != line) {
+            Some(line) => {
+                self.go(Spot { line, at: 0 })?;
+                if to.is_none() {
+                    // A command reads from its prompt down.
+                    self.top = Place { line, row: 0 };
+                }
+            }
+            None if to.is_some() => {
+                self.go(Spot { line: if backward { self.book.first } else { self.book.last }, at: 0 })?
+            }
+            None => self.note = Some(format!("no {} command", if backward { "earlier" } else { "later" })),
+        }
+        Ok(())
+    }
+
+    fn copy(&mut self, copying: &mut Copying) -> Result<Option<Outcome>, Want> {
+        loop {
+            match copying.advance(&self.book)? {
+                None => self.book.tidy([self.top.line, self.cursor.spot.line], self.height),
+                Some(text) if text.len() <= MOST_COPIED => return Ok(Some(Outcome::Copied(text))),
+                Some(_) => break,
+            }
+        }
+        self.abandon(format!("a copy holds at most {} MiB: use `pterm read` for more", MOST_COPIED >> 20));
+        Ok(None)
+    }
+}
