@@ -149,7 +149,10 @@ impl Desk {
             // A lone session that has just ended is about to be left.
             _ if pane.life == Life::FoundEnded || (pane.life == Life::Ended && self.panes.len() > 1) => {
                 let session = self.roster.get(pane.session).filter(|session| session.state.is_finished())?;
-                let question = if self.read_only { "q leaves." } else { "Run it again? y/n" };
+                let question = match self.read_only {
+                    true => "q leaves.".into(),
+                    false => format!("Run it again? y/n   {}", session.command),
+                };
                 let style = if session.failed { &theme.failure } else { &theme.warning };
                 says(name, style, &format!("{}. {question}", ending(session)))
             }
