@@ -15,6 +15,7 @@ fn a_buffer_in_vim_outlives_a_killed_client_and_is_saved_at_another_size() {
     wait_for_line(&first, "~");
     first.send("ifirst line\rzweite Zeile 漢字\x1b");
     wait_for_line(&first, "zweite Zeile 漢字");
+    first.wait_until("normal mode", |terminal| terminal.cursor() == (1, 15));
     first.signal(Signal::SIGKILL);
     first.wait_for_exit();
 

@@ -23,7 +23,8 @@ fn a_long_history_is_paged_searched_copied_from_and_pasted() {
     wait_for_line(&terminal, "200000");
 
     // The copy outlives the client.
-    drop(terminal);
+    terminal.send("\x02d");
+    terminal.wait_for_text("[detached");
     let terminal = attach_to_recorder(&pterm, r"\e[?2004h");
     terminal.send("\x02]");
     wait_for_eq(|| pterm.file("got"), "\x1b[200~123451\r123452\x1b[201~");

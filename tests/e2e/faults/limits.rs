@@ -72,7 +72,8 @@ fn all_sessions_together_stay_within_the_total() {
         pterm.wait_for_screen(name, "60000");
     }
     let is_history = |file: &PathBuf| file.to_string_lossy().contains("/history.");
-    let bytes = || files(&pterm.dir).into_iter().filter(is_history).flat_map(fs::metadata).map(|file| file.len());
+    let bytes =
+        || files(&pterm.dir).into_iter().filter(is_history).flat_map(fs::metadata).map(|file| file.len());
     wait_until("history to shrink", || bytes().sum::<u64>() <= 500_000);
     for name in names {
         account(&pterm.ok(&["read", name]), 60_000);

@@ -14,6 +14,8 @@ pub const PASTE_END: &[u8] = b"\x1b[201~";
 const ESC: u8 = 0x1b;
 /// What is longer than this and still unfinished is no sequence.
 const LONGEST: usize = 256;
+/// A read this long may have been cut anywhere by a buffer's size.
+const LONG_READ: usize = 1024;
 /// How the string replies to our queries begin.
 const REPLIES: [&[u8]; 5] = [b"\x1b]10;", b"\x1b]11;", b"\x1b]4;", b"\x1bP1$r", b"\x1bP0$r"];
 
@@ -65,10 +67,6 @@ pub struct Parser {
 impl Parser {
     /// Takes the bytes of one read.
     pub fn feed(&mut self, bytes: &[u8]) -> Vec<Input> {
-        // A terminal writes a sequence at once, so an escape that comes alone is the key.
-        if bytes == [ESC] && self.unfinished.is_empty() && !self.pasting {
-            return vec![Input::Key(vec![ESC])];
-        }
         self.unfinished.extend_from_slice(bytes);
         let (mut inputs, mut taken) = (Vec::new(), 0);
         while let Some((input, length)) = next_input(&self.unfinished[taken..], self.pasting) {
@@ -77,6 +75,10 @@ impl Parser {
             taken += length;
         }
         self.unfinished.drain(..taken);
+        // A terminal writes a sequence at once, so an escape that ends a read is the key.
+        if self.unfinished == [ESC] && !self.pasting && (1..LONG_READ).contains(&bytes.len()) {
+            inputs.extend(self.give_up());
+        }
         inputs
     }
 

@@ -15,10 +15,13 @@ fn key(name: &str) -> Key {
 }
 
 #[test]
-fn a_lone_escape_needs_no_wait() {
+fn an_escape_waits_only_at_the_end_of_a_long_read() {
     let mut parser = Parser::default();
     assert_eq!(parser.feed(b"\x1b"), [Input::Key(vec![0x1b])]);
+    assert_eq!(parser.feed(b"a\x1b"), [Input::Text(b"a".into()), Input::Key(vec![0x1b])]);
     assert_eq!(parser.patience(), None);
+    assert_eq!(parser.feed(("a".repeat(4094) + "\x1b").as_bytes()).len(), 1);
+    assert_eq!(parser.feed(b"[I"), [Input::Focus(true)]);
 }
 
 #[test]
@@ -145,9 +148,9 @@ fn how_input_is_cut_into_reads_changes_nothing() {
         let mut reads = Vec::new();
         let mut rest = bytes.as_bytes();
         while !rest.is_empty() {
-            // An escape that is read alone is the key, by design.
-            let least = if rest[0] == 0x1b { 2 } else { 1 };
-            let (read, after) = rest.split_at(random.usize(least..6).min(rest.len()));
+            // An escape that ends a read is the key, by design.
+            let cut = (random.usize(1..6)..rest.len()).find(|&cut| rest[cut - 1] != 0x1b);
+            let (read, after) = rest.split_at(cut.unwrap_or(rest.len()));
             reads.push(read);
             rest = after;
         }
