@@ -49,6 +49,7 @@ export class History {
   async showEnd(above = 0) {
     if (!(await this.#load(`count=${PAGE}`, "replace"))) return;
     this.#list.scrollTop = this.#list.scrollHeight - this.#list.clientHeight - above;
+    await this.#extend();
   }
 
   /** @param {number} line */
@@ -56,24 +57,26 @@ export class History {
     await this.#load(`from=${Math.max(this.bounds.first, line - PAGE / 2)}&count=${PAGE}`, "replace");
     // Very long lines before it may have filled the page.
     if (!this.#list.children[line - this.#from]) await this.#load(`from=${line}&count=${PAGE}`, "replace");
-    const element = this.#list.children[line - this.#from];
-    element?.scrollIntoView({ block: "center" });
-    return element;
+    this.#list.children[line - this.#from]?.scrollIntoView({ block: "center" });
   }
 
   #end() {
     return this.#from + this.#list.children.length;
   }
 
+  /** @returns {Promise<void>} */
   async #extend() {
     const { scrollTop, clientHeight, scrollHeight, children } = this.#list;
     if (this.#loading || children.length === 0) return;
+    const span = [this.#from, this.#end()];
     if (scrollTop < clientHeight && this.#from > this.bounds.first) {
       const from = Math.max(this.bounds.first, this.#from - PAGE);
       await this.#load(`from=${from}&count=${this.#from - from}`, "before");
     } else if (scrollHeight - scrollTop < 2 * clientHeight && this.#end() < this.bounds.next) {
       await this.#load(`from=${this.#end()}&count=${PAGE}`, "after");
     }
+    // A list that was scrolled to its edge meanwhile raises no further event.
+    if (this.#from < span[0] || this.#end() > span[1]) await this.#extend();
   }
 
   /**

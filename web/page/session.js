@@ -137,7 +137,9 @@ export class SessionView {
     screen.addEventListener(
       "wheel",
       ({ deltaY, deltaX, ctrlKey }) => {
-        if (-deltaY > Math.abs(deltaX) && !ctrlKey && leadsUp()) this.scrollBack(-deltaY);
+        // A gesture stays with the element on which it began, also once history covers that.
+        if (!byId("history").hidden) lines.scrollBy(0, deltaY);
+        else if (-deltaY > Math.abs(deltaX) && !ctrlKey && leadsUp()) this.scrollBack(-deltaY);
       },
       { ...passive, capture: true },
     );

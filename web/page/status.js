@@ -36,7 +36,9 @@ export const isNeedy = (session) =>
  * @returns {{ label: string, tone: "needy" | "busy" | "good" | "bad" | "calm" }}
  */
 export function statusOf(session) {
-  const { state, program } = session;
+  const { state } = session;
+  // Any other session's command names its program.
+  const program = session.shell && session.program;
   if (isNeedy(session)) {
     const waits = program ? `${program} waits for input` : "waits for input";
     const label = session.password ? "asks for a password" : session.attention ? "asks for attention" : waits;

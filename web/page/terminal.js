@@ -21,7 +21,10 @@ export class FullTerminal {
   #box = byId("screen");
   #xterm;
   #channel;
+  /** Whether the session keeps its size when the socket next opens. */
   #keepSize;
+  /** Whether the session's size is meant to follow this window. */
+  #sizing;
   #cell = { width: 8, height: 17 };
   /** The keyboard protocols that the program asked for. xterm.js knows neither. */
   #keys = { kitty: 0, modifyOther: 0 };
@@ -38,6 +41,7 @@ export class FullTerminal {
   constructor(xterm, { id, keepSize, modify }) {
     this.#xterm = xterm;
     this.#keepSize = keepSize;
+    this.#sizing = !keepSize;
     xterm.options.fontSize = FONT_SIZE;
     xterm.open(this.#box);
     this.#measure();
@@ -80,6 +84,7 @@ export class FullTerminal {
   /** Gives the session this window's size. */
   fit() {
     this.#keepSize = false;
+    this.#sizing = true;
     this.#channel.start();
   }
 
@@ -140,6 +145,10 @@ export class FullTerminal {
       this.#channel.send({ type: "report", text: data });
       return;
     }
+    if (!this.#sizing) {
+      this.#sizing = true;
+      this.#roomChanged();
+    }
     // Pasted text must not be able to end its own brackets.
     const pasted = data.startsWith(PASTE_START) && data.slice(PASTE_START.length, -PASTE_END.length);
     const bytes = new TextEncoder().encode(
@@ -198,7 +207,7 @@ export class FullTerminal {
   }
 
   #roomChanged() {
-    this.#channel.send({ type: "resize", ...this.#room() });
+    if (this.#sizing) this.#channel.send({ type: "resize", ...this.#room() });
     this.#scale();
   }
 

@@ -24,10 +24,10 @@ export async function loadXterm() {
   );
   if (!loaded) return undefined;
   const [{ Terminal }, { Unicode11Addon }, { WebLinksAddon }] = loaded;
+  divertInlineStyles();
   return () => {
     const terminal = new Terminal({
       allowProposedApi: true,
-      documentOverride: withoutInlineStyles(),
       fontFamily: getComputedStyle(document.body).getPropertyValue("--mono"),
       lineHeight: 1.1,
       linkHandler: { activate: openLink, hover: showLink, leave: (event) => showLink(event, "") },
@@ -75,28 +75,17 @@ function showLink(_, address) {
 }
 
 /**
- * xterm.js writes `<style>` elements and `style` attributes, which the policy forbids. The document that it
- * gets here sends both through the CSS object model instead.
+ * xterm.js writes `<style>` elements and `style` attributes, which the policy forbids. This sends both
+ * through the CSS object model instead. Its own `documentOverride` option reaches only some of them.
  */
-function withoutInlineStyles() {
-  const createElement = (/** @type {string} */ tag) =>
-    tag === "style" ? styleStandIn() : Object.assign(document.createElement(tag), { setAttribute });
-  return new Proxy(document, {
-    get(target, key) {
-      const value = key === "createElement" ? createElement : Reflect.get(target, key);
-      return typeof value === "function" ? value.bind(target) : value;
-    },
-  });
-}
-
-/**
- * @this {HTMLElement}
- * @param {string} name
- * @param {string} value
- */
-function setAttribute(name, value) {
-  if (name === "style") this.style.cssText = value;
-  else Element.prototype.setAttribute.call(this, name, value);
+function divertInlineStyles() {
+  const create = document.createElement.bind(document);
+  const createElement = (/** @type {string} */ tag) => (tag === "style" ? styleStandIn() : create(tag));
+  Object.assign(document, { createElement });
+  HTMLSpanElement.prototype.setAttribute = function (name, value) {
+    if (name === "style") this.style.cssText = value;
+    else Element.prototype.setAttribute.call(this, name, value);
+  };
 }
 
 function styleStandIn() {
