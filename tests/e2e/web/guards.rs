@@ -116,10 +116,10 @@ fn a_read_only_server_changes_nothing_by_any_route() {
     assert_eq!(web.get("/status")["capabilities"]["read_only"], true);
 
     let mut socket = web.socket("/sessions/a/attach?cols=50&rows=10");
-    socket.send(json!({"type": "resize", "cols": 30, "rows": 5}).to_string().into()).unwrap();
-    socket.send(json!({"type": "report", "text": "x"}).to_string().into()).unwrap();
-    socket.send(b"typed\r".to_vec().into()).unwrap();
-    while !socket.read().unwrap().to_string().contains("refused") {}
+    socket.send(json!({"type": "resize", "cols": 30, "rows": 5}).to_string());
+    socket.send(json!({"type": "report", "text": "x"}).to_string());
+    socket.send(b"typed\r".to_vec());
+    while !socket.read().to_string().contains("refused") {}
     assert_eq!(web.get("/sessions/a")["cols"], 120);
     assert_untouched(&pterm);
 
@@ -139,8 +139,8 @@ fn the_allow_list_holds_over_http() {
     web.call("POST /sessions", json!({"argv": ["sh"]})).refuses(403, "denied", "");
     web.call("POST /sessions/shell/write", json!({"text": "id"})).refuses(403, "denied", "");
     let mut socket = web.socket("/sessions/shell/attach");
-    socket.send(b"id\r".to_vec().into()).unwrap();
-    while !socket.read().unwrap().to_string().contains("refused") {}
+    socket.send(b"id\r".to_vec());
+    while !socket.read().to_string().contains("refused") {}
     assert_eq!(web.get("/sessions/shell")["bytes_in"], 0);
 }
 

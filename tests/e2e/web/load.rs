@@ -24,18 +24,18 @@ fn fifty_viewers_of_a_flood_take_no_more_memory_as_it_goes_on() {
     let mut pages = open(10, "/page/board");
     let _stalled = [open(5, "/sessions/flood/attach?ack=true"), open(5, "/sessions/flood/attach")];
     for page in &mut pages {
-        page.send(json!({"type": "watch", "ids": [id]}).to_string().into()).unwrap();
+        page.send(json!({"type": "watch", "ids": [id]}).to_string());
     }
 
     let mut watch = |frames: usize| {
         for _ in 0..frames {
             for terminal in &mut terminals {
-                while !terminal.read().unwrap().is_binary() {}
-                terminal.send(json!({"type": "ack"}).to_string().into()).unwrap();
+                while !terminal.read().is_binary() {}
+                terminal.send(json!({"type": "ack"}).to_string());
             }
             for page in &mut pages {
-                while !page.read().unwrap().to_string().starts_with("{\"type\":\"frame\"") {}
-                page.send(json!({"type": "ack", "id": id}).to_string().into()).unwrap();
+                while !page.read().to_string().starts_with("{\"type\":\"frame\"") {}
+                page.send(json!({"type": "ack", "id": id}).to_string());
             }
         }
         [web.process.pid(), pterm.daemon_pid()].map(resident_kib)
@@ -72,7 +72,7 @@ fn waits_have_a_limit_of_their_own_and_block_nothing_else() {
     wait_until("a place to be free", || web.call("POST /sessions/a/wait", brief.clone()).status == 200);
     waits.push(begin(0));
     web.get("/sessions/a/screen");
-    web.socket("/sessions/a/attach").read().unwrap();
+    web.socket("/sessions/a/attach").read();
     web.post("/sessions/a/write", json!({"text": "go", "timeout": 0}));
     for stream in waits {
         assert_eq!(Response::read(stream).is(200)["reason"], "matched");

@@ -5,7 +5,7 @@ use std::net::TcpStream;
 
 use serde_json::Value;
 use tungstenite::client::IntoClientRequest;
-use tungstenite::{HandshakeError, WebSocket};
+use tungstenite::{HandshakeError, Message, WebSocket};
 
 use crate::harness::{DEADLINE, Pterm, Running};
 
@@ -22,6 +22,27 @@ pub struct Response {
     /// In lower case.
     pub head: String,
     pub body: String,
+}
+
+pub struct Socket {
+    inner: WebSocket<TcpStream>,
+    pings: u32,
+}
+
+impl Socket {
+    #[track_caller]
+    pub fn send(&mut self, message: impl Into<Message>) {
+        self.inner.send(message.into()).unwrap();
+    }
+
+    #[track_caller]
+    pub fn read(&mut self) -> Message {
+        let message = self.inner.read().unwrap();
+        // The server pings after 30 s of silence, so the stream's own deadline never comes.
+        self.pings += u32::from(message.is_ping());
+        assert!(self.pings < 3, "gave up waiting for a message");
+        message
+    }
 }
 
 impl Web {
@@ -76,14 +97,14 @@ impl Web {
     }
 
     /// Opens a WebSocket with these headers, or returns the status that refused it.
-    pub fn upgrade(&self, path: &str, headers: &[&str]) -> Result<WebSocket<TcpStream>, u16> {
+    pub fn upgrade(&self, path: &str, headers: &[&str]) -> Result<Socket, u16> {
         let mut request = format!("ws://{}{path}", self.address).into_client_request().unwrap();
         for (name, value) in headers.iter().map(|header| header.split_once(": ").unwrap()) {
             let name: tungstenite::http::HeaderName = name.parse().unwrap();
             request.headers_mut().insert(name, value.parse().unwrap());
         }
         match tungstenite::client(request, self.connect()) {
-            Ok((socket, _)) => Ok(socket),
+            Ok((inner, _)) => Ok(Socket { inner, pings: 0 }),
             Err(HandshakeError::Failure(tungstenite::Error::Http(response))) => {
                 Err(response.status().as_u16())
             }
@@ -92,7 +113,7 @@ impl Web {
     }
 
     #[track_caller]
-    pub fn socket(&self, path: &str) -> WebSocket<TcpStream> {
+    pub fn socket(&self, path: &str) -> Socket {
         self.upgrade(path, &[&self.bearer()]).unwrap()
     }
 

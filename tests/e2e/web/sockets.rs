@@ -1,20 +1,18 @@
 //! The terminal's WebSocket, read by an emulator that is not xterm.js.
 
-use std::net::TcpStream;
-
 use alacritty_terminal::event::VoidListener;
 use alacritty_terminal::index::{Column, Point};
 use alacritty_terminal::term::test::TermSize;
 use alacritty_terminal::term::{Config, Term, TermMode};
 use alacritty_terminal::vte::ansi::{Color, NamedColor, Processor};
 use serde_json::{Value, json};
-use tungstenite::{Message, WebSocket};
+use tungstenite::Message;
 
-use super::server::Web;
+use super::server::{Socket, Web};
 use crate::harness::{Pterm, wait_for_eq};
 
 struct Viewer {
-    socket: WebSocket<TcpStream>,
+    socket: Socket,
     term: Term<VoidListener>,
     parser: Processor,
 }
@@ -27,7 +25,7 @@ impl Viewer {
 
     /// Takes one message, and returns it if it is JSON.
     fn step(&mut self) -> Value {
-        match self.socket.read().unwrap_or_else(|error| panic!("{error}\n{}", self.text())) {
+        match self.socket.read() {
             Message::Binary(frame) => self.parser.advance(&mut self.term, &frame),
             Message::Text(text) => {
                 let message: Value = serde_json::from_str(&text).unwrap();
@@ -56,11 +54,11 @@ impl Viewer {
     }
 
     fn send(&mut self, message: Value) {
-        self.socket.send(message.to_string().into()).unwrap();
+        self.socket.send(message.to_string());
     }
 
     fn enter(&mut self, line: &str) {
-        self.socket.send(format!("{line}\r").into_bytes().into()).unwrap();
+        self.socket.send(format!("{line}\r").into_bytes());
     }
 }
 
@@ -75,7 +73,7 @@ fn the_socket_carries_the_screen_its_modes_input_and_size() {
     viewer.send(json!({"type": "resize", "cols": 50, "rows": 9}));
     viewer.send(json!({"type": "input", "text": "stty size\r"}));
     viewer.sees("9 50");
-    viewer.enter(r"printf '\e[H\e[2J\e[?1002h\e[31m%s\e]52;c;aGk=\a' RE D; cat");
+    viewer.enter(r"printf '\e[H\e[2J\e[?1002h\e[31m%s%s\e]52;c;aGk=\a' RE D; cat");
     assert_eq!(viewer.hears("copy")["text"], "hi");
     viewer.sees("RED");
     assert_eq!(viewer.term.grid()[Point::new(0.into(), Column(0))].fg, Color::Named(NamedColor::Red));
@@ -99,7 +97,7 @@ fn the_socket_outlives_a_rename_and_a_daemon_restart_and_says_why_it_ends() {
     viewer.hears("detached");
 
     let mut viewer = Viewer::open(&web, "/sessions/b/attach");
-    viewer.socket.send("ls".into()).unwrap();
+    viewer.socket.send("ls");
     assert_eq!(viewer.hears("error")["error"]["code"], "invalid");
     let mut viewer = Viewer::open(&web, "/sessions/b/attach");
     viewer.sees("still here");
