@@ -168,7 +168,6 @@ export class SessionView {
     byId("history").addEventListener("keydown", (event) => {
       const key = event.target === lines || event.key === "Escape" ? event.key : "";
       if (key === "Escape" || key === "q") this.#goLive();
-      else if (key === "/") this.search();
       else if (key === "Home") this.#history.showLine(this.#history.bounds.first).catch(complain);
       else if (key === "End") this.#history.showEnd().catch(complain);
       else return;
