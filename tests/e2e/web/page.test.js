@@ -107,7 +107,9 @@ test("the page survives restarts of the daemon and the server, and leaves a stop
 
   await pterm("daemon", "stop", "--kill");
   await reads(page, "#link", /daemon is not running/);
-  await page.waitForEvent("websocket").then((socket) => socket.waitForEvent("close"));
+  // By the second try to reconnect, the first is over.
+  await page.waitForEvent("websocket");
+  await page.waitForEvent("websocket");
   assert.equal((await fetch(new URL("readyz", second.url))).status, 503);
 });
 
