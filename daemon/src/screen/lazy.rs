@@ -10,7 +10,7 @@ use pterm_proto::Size;
 use pterm_proto::view::{Color, Row, Style};
 use serde::{Deserialize, Serialize};
 
-use super::parser::{MAX_SEQUENCE, Parser};
+use super::parser::{MAX_SEQUENCE, Parser, skip_text};
 use super::terminal::Terminal;
 use super::{parse_line, sgr};
 
@@ -243,21 +243,4 @@ fn scan(bytes: &[u8]) -> Scan {
             _ => return Scan::NotSimple,
         }
     }
-}
-
-/// The first place from `at` on with a C0 control, DEL, or the byte that C1 controls start with.
-#[inline]
-fn skip_text(bytes: &[u8], mut at: usize) -> usize {
-    const ONES: u64 = u64::MAX / 255;
-    // Sets the top bit of the first byte that is less than `limit`, and of none before it.
-    let below = |word: u64, limit: u64| word.wrapping_sub(ONES * limit) & !word & (ONES << 7);
-    while let Some(word) = bytes[at..].first_chunk() {
-        let word = u64::from_le_bytes(*word);
-        let found = below(word, 0x20) | below(word ^ (ONES * 0x7f), 1) | below(word ^ (ONES * 0xc2), 1);
-        if found != 0 {
-            return at + found.trailing_zeros() as usize / 8;
-        }
-        at += 8;
-    }
-    at + bytes[at..].iter().take_while(|byte| !matches!(byte, ..0x20 | 0x7f | 0xc2)).count()
 }

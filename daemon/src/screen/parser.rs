@@ -127,7 +127,10 @@ impl Parser {
     }
 
     fn text(&mut self, bytes: &[u8], terminal: &mut Terminal) -> usize {
-        let len = bytes.iter().take_while(|byte| !matches!(byte, ..b' ' | 0x7f)).count();
+        let mut len = skip_text(bytes, 0);
+        while bytes.get(len) == Some(&0xc2) {
+            len = skip_text(bytes, len + 1);
+        }
         let mut left = bytes.len();
         for chunk in bytes[..len].utf8_chunks() {
             terminal.print(chunk.valid());
@@ -182,7 +185,10 @@ impl Parser {
 
     /// Any ESC ends a string. The backslash that makes it ST is then a sequence with no effect.
     fn string(&mut self, bytes: &[u8], terminal: &mut Terminal) -> usize {
-        let len = bytes.iter().take_while(|byte| **byte >= b' ').count();
+        let mut len = skip_text(bytes, 0);
+        while bytes.get(len) >= Some(&b' ') {
+            len = skip_text(bytes, len + 1);
+        }
         let room = MAX_STRING.saturating_sub(self.held.len());
         self.held.extend_from_slice(&bytes[..len.min(room)]);
         let is_too_long = self.held.len() >= MAX_STRING;
@@ -207,4 +213,21 @@ impl Parser {
         }
         len + 1
     }
+}
+
+/// The first place from `at` on with a C0 control, DEL, or the byte that C1 controls start with.
+#[inline]
+pub fn skip_text(bytes: &[u8], mut at: usize) -> usize {
+    const ONES: u64 = u64::MAX / 255;
+    // Sets the top bit of the first byte that is less than `limit`, and of none before it.
+    let below = |word: u64, limit: u64| word.wrapping_sub(ONES * limit) & !word & (ONES << 7);
+    while let Some(word) = bytes[at..].first_chunk() {
+        let word = u64::from_le_bytes(*word);
+        let found = below(word, 0x20) | below(word ^ (ONES * 0x7f), 1) | below(word ^ (ONES * 0xc2), 1);
+        if found != 0 {
+            return at + found.trailing_zeros() as usize / 8;
+        }
+        at += 8;
+    }
+    at + bytes[at..].iter().take_while(|byte| !matches!(byte, ..0x20 | 0x7f | 0xc2)).count()
 }

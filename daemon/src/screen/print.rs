@@ -66,7 +66,8 @@ impl Terminal {
     fn print_in_row(&mut self, text: &str) -> usize {
         let (row, col, edge) = (self.page.cursor.row, self.page.cursor.col, self.right_edge());
         let room = edge - col;
-        let mut len = text.bytes().take(room.into()).take_while(u8::is_ascii).count();
+        let most = text.len().min(room.into());
+        let mut len = if text.as_bytes()[..most].is_ascii() { most } else { 0 };
         let mut used = len as u16;
         for c in text[len..].chars() {
             match width(c) {
