@@ -1,0 +1,43 @@
+//! Attach's input parser: it makes nothing up, and loses no byte but those of reports.
+
+#![no_main]
+
+#[path = "../../../client/src/attach/input/parser.rs"]
+pub mod parser;
+
+use parser::{Input, PASTE_END, PASTE_START, Parser, Stroke};
+
+libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
+    let Some((&size, bytes)) = bytes.split_first() else { return };
+    let mut parser = Parser::default();
+    let mut inputs: Vec<Input> =
+        bytes.chunks(usize::from(size) + 1).flat_map(|read| parser.feed(read)).collect();
+    let rest = parser.give_up();
+    assert_eq!(parser.patience(), None);
+    // The end that it gives to a paste that has none was never sent.
+    inputs.extend(rest.into_iter().take(1));
+
+    let (mut passed, mut has_reports) = (Vec::new(), false);
+    for input in &inputs {
+        match input {
+            Input::Text(text) => {
+                assert!(!text.iter().any(u8::is_ascii_control));
+                passed.extend(text);
+            }
+            Input::Key(key) => {
+                Stroke::of(key);
+                passed.extend(key);
+            }
+            Input::Pasted(text) => {
+                assert!(!text.windows(PASTE_END.len()).any(|window| window == PASTE_END));
+                passed.extend(text);
+            }
+            Input::PasteStart => passed.extend(PASTE_START),
+            Input::PasteEnd => passed.extend(PASTE_END),
+            _ => has_reports = true,
+        }
+    }
+    let mut sent = bytes.iter();
+    assert!(passed.iter().all(|byte: &u8| sent.any(|other| other == byte)));
+    assert!(has_reports || passed == bytes);
+});
