@@ -37,7 +37,7 @@ fn hostile(place: Place) -> &'static str {
         }
         Place::Fish => {
             "set RC loaded; fish_vi_key_bindings
-             function fish_prompt; command pwd; echo -n '$ '; end; function fish_right_prompt; echo $status; end
+             function fish_prompt; echo (command pwd); echo -n '$ '; end; function fish_right_prompt; echo $status; end
              function loud --on-event fish_postexec; false; end; function cd; false; end"
         }
         Place::Dash => "RC=loaded; ENV=$HOME/env; echo \"PS1='\\\"\\$PWD\\\" $ '; set -uC\" >$ENV",
