@@ -66,9 +66,12 @@ impl Header {
         let lines: Vec<_> = body.split_inclusive(|byte| *byte == b'\n').collect();
         let is_whole = body.len() == self.length;
         let is_bad = |line: &&[u8]| !text::is_well_formed(line);
+        let is_unfinished =
+            |line: &[u8]| !line.ends_with(b"\n") && (!is_whole || !is_bad(&&[line, b"\n"].concat()[..]));
         // Garbage can begin or end in a way that looks like text, so the line beside it goes too.
         let (before, after) = match (lines.iter().position(is_bad), lines.iter().rev().position(is_bad)) {
-            (Some(bad), _) if !is_whole && !lines[bad].ends_with(b"\n") => (bad, 0),
+            // A body that ends in mid-line is torn, or else text was put in and nothing says where.
+            (Some(bad), _) if is_unfinished(lines[bad]) => (if is_whole { 0 } else { bad }, 0),
             (Some(bad), Some(good)) => {
                 (bad.saturating_sub(1), if is_whole { good.saturating_sub(1) } else { 0 })
             }

@@ -91,12 +91,13 @@ fn after_any_damage_each_line_is_right_or_named_as_lost() {
         let mut bytes = fs::read(file).unwrap();
         let at = random.usize(..bytes.len());
         let span = at..bytes.len().min(at + random.usize(1..3000));
-        match random.u8(..6) {
+        match random.u8(..7) {
             0 => bytes.truncate(at),
             1 => bytes[at] ^= 1 << random.u8(..8),
             2 => bytes[span].fill(0),
             3 => random.fill(&mut bytes[span]),
             4 => drop(bytes.splice(at..at, *b"\x1b]52;c;AAAA\x07\x1b[2J\xc2\x9b\n")),
+            5 => bytes.insert(at, b'\n'),
             _ => bytes.clear(),
         }
         fs::write(file, bytes).unwrap();
