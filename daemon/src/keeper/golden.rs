@@ -33,9 +33,10 @@ fn orders_have_the_bytes_that_the_first_keeper_reads() {
     let spawn = b"\x01\x01k\x01n\0\0\x01p\0\x01q\x01\0\x01r\x01\0\x01K\0\x01V\0\x01/\x12\x01\x01\x07\0\x01";
     pin(Order::Hold(entry(None)), b"\0\x01k\x01n\0");
     pin(Order::Spawn(entry(None), exec), spawn);
-    pin(Order::Release("k".into()), b"\x02\x01k");
-    pin(Order::Restart, b"\x03");
-    pin(Order::Stop, b"\x04");
+    pin(Order::Close("k".into()), b"\x02\x01k");
+    pin(Order::Release("k".into()), b"\x03\x01k");
+    pin(Order::Restart, b"\x04");
+    pin(Order::Stop, b"\x05");
 }
 
 #[test]
