@@ -12,6 +12,7 @@ mod reboot;
 mod reconnect;
 mod scale;
 mod service;
+mod stored;
 
 use std::fs;
 use std::path::{Path, PathBuf};

@@ -100,8 +100,10 @@ fn many_sessions_and_clients_work_under_a_low_limit_that_programs_still_get() {
     eprintln!("{:?}", holdings(&pterm));
 
     let names: Vec<_> = (0..clients).map(|client| format!("s{}", client * sessions / clients)).collect();
-    let waits: Vec<_> =
-        names.iter().map(|name| pterm.spawn(&["wait", name, "--until", "^to-s", "--since", "1"])).collect();
+    let waits: Vec<_> = names
+        .iter()
+        .map(|name| pterm.spawn(&["wait", name, "--until", &format!("^to-{name}$"), "--since", "1"]))
+        .collect();
     crash(&pterm);
     assert_eq!(pterm.ok(&["ls", "-q"]).lines().count(), sessions);
     let shared = &pterm;
@@ -111,7 +113,7 @@ fn many_sessions_and_clients_work_under_a_low_limit_that_programs_still_get() {
         }
     });
     for (name, wait) in names.iter().zip(waits) {
-        assert!(wait.finish().exits(0).starts_with(&format!("to-{name}\n")));
+        assert_eq!(wait.finish().exits(0).lines().next(), Some(&*format!("to-{name}")));
     }
     pterm.ok(&["kill", "--all"]);
     wait_until("only the daemon and its keeper", || pterm.processes().len() == 2);
