@@ -34,6 +34,8 @@ pub struct Journal {
     /// The last part, while bytes keep coming.
     file: Option<File>,
     end: u64,
+    /// Where the last stretch ends that was not stored.
+    gap_end: Option<u64>,
     loss: Option<String>,
 }
 
@@ -45,14 +47,15 @@ impl Journal {
             listing.files.iter().map(|&(start, length)| Part { start, end: start + length }).collect();
         let mut loss =
             listing.newer.then(|| "Raw output that a newer pterm stored is left alone, unread.".to_owned());
+        let mut gap_end = None;
         for index in 1..parts.len() {
             let (next, part) = (parts[index].start, &mut parts[index - 1]);
             if part.end < next {
-                loss = Some(missing(part.end, next));
+                (loss, gap_end) = (Some(missing(part.end, next)), Some(next));
             }
             part.end = part.end.min(next);
         }
-        Self { series, end: parts.last().map_or(0, |part| part.end), parts, file: None, loss }
+        Self { series, end: parts.last().map_or(0, |part| part.end), parts, file: None, gap_end, loss }
     }
 
     /// Moves `len` bytes that wait in `pipe` to the journal, and appends them to `out`.
@@ -100,7 +103,7 @@ impl Journal {
             Ok(()) => self.grow(bytes.len()),
             Err(error) => {
                 self.end += bytes.len() as u64;
-                self.file = None;
+                (self.file, self.gap_end) = (None, Some(self.end));
                 self.loss =
                     Some(format!("Some raw output before byte {} was not stored: {error}.", self.end));
             }
@@ -114,6 +117,11 @@ impl Journal {
 
     pub fn end(&self) -> u64 {
         self.end
+    }
+
+    /// Whether bytes are being stored again after a gap that ends at `offset` or later.
+    pub fn has_resumed_since(&self, offset: u64) -> bool {
+        self.gap_end.is_some_and(|gap_end| (offset..self.end).contains(&gap_end))
     }
 
     /// The first readable bytes at or after `from`, with their offset. They never span a gap.
@@ -307,8 +315,10 @@ mod tests {
         fs::write(&dir, "in the way").unwrap();
         journal.trim(0);
         take(&mut journal, b"two");
+        assert!(!journal.has_resumed_since(0));
         fs::remove_file(&dir).unwrap();
         take(&mut journal, b"six");
+        assert!(journal.has_resumed_since(6) && !journal.has_resumed_since(9));
         assert!(journal.loss().unwrap().contains("before byte 6"));
         assert_eq!(
             [journal.read(0, 9), Journal::open(&dir, "out").read(0, 9)],

@@ -212,7 +212,9 @@ impl Transcript {
     }
 
     pub fn needs_checkpoint(&self) -> bool {
-        self.unsaved() >= CHECKPOINT_EVERY
+        // A replay cannot count the lines in a gap that a full disk left, so it must start after it.
+        let has_resumed = |(journal, offset): (&Journal, u64)| journal.has_resumed_since(offset);
+        self.unsaved() >= CHECKPOINT_EVERY || self.journals.iter().zip(self.saved).any(has_resumed)
     }
 
     pub fn checkpoint(&mut self) {
