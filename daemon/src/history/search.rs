@@ -21,8 +21,8 @@ pub fn pattern(text: &str) -> Result<Regex> {
         let cause = printable(report.lines().last().unwrap_or_default().trim_start_matches("error: "));
         let shown = printable(&text[..text.floor_char_boundary(200)]);
         ErrorCode::Invalid.because(format!(
-            "invalid regular expression \"{shown}\" ({cause}): put \\ before any of ( ) [ ] {{ }} . * + ? | ^ $ \\ \
-             that stands for itself"
+            "invalid regular expression \"{shown}\" ({cause}): \
+             put \\ before any of ( ) [ ] {{ }} . * + ? | ^ $ \\ that stands for itself"
         ))
     })
 }

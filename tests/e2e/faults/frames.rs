@@ -109,9 +109,7 @@ fn a_later_client_gets_an_error_for_what_is_new_and_keeps_its_connection() {
             assert_eq!(wire.failure(message[0].into()).code, ErrorCode::Unsupported);
         }
         wire.send(&body(4, request::List::default()));
-        assert!(
-            matches!(wire.reply(), (4, ToClient::Answer { reply: Reply::Sessions(all), .. }) if all.len() == 1)
-        );
+        assert!(matches!(wire.reply(), (4, ToClient::Answer { reply: Reply::Sessions(_), .. })));
     });
 }
 

@@ -58,7 +58,8 @@ fn another_user_can_neither_connect_nor_read_nor_plant_a_socket_directory() {
     unprivileged(pterm.command(&["ls"])).finish().fails(1, "belongs to another user");
     let request = r#"import os, socket
 s = socket.socket(socket.AF_UNIX); s.connect(os.environ["PTERM_HOME"] + "/socket")
-try: s.sendall(bytes.fromhex("0c000000707465726d0105302e312e30" "0400000001020000")); print(s.makefile("rb").read())
+hello_and_list = bytes.fromhex("0c000000707465726d0105302e312e30" "0400000001020000")
+try: s.sendall(hello_and_list); print(s.makefile("rb").read())
 except ConnectionError: print("cut off")"#;
     let connect = || shell(&pterm, &format!("PATH=/usr/bin:/bin python3 -c '{request}'"));
     connect().fails(1, "Permission denied");

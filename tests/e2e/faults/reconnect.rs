@@ -63,7 +63,9 @@ fn an_event_stream_goes_on() {
 fn an_mcp_server_finishes_its_call_and_takes_the_next() {
     let pterm = Pterm::new();
     let mut server = pterm.spawn(&["mcp"]);
-    let client = json!({"protocolVersion": "2025-06-18", "capabilities": {}, "clientInfo": {"name": "test", "version": "1"}});
+    let client = json!({
+        "protocolVersion": "2025-06-18", "capabilities": {}, "clientInfo": {"name": "test", "version": "1"}
+    });
     let request = |id: u32, method: &str, params| {
         format!("{}\n", json!({"jsonrpc": "2.0", "id": id, "method": method, "params": params}))
     };
