@@ -16,7 +16,9 @@ SAMPLE = "".join(f'def step_{n}(x):\n\treturn "漢字 é {n}" * x  # {"long " * 
 DOWN, UP = "\x1bOB", "\x1bOA"
 LONG = "echo " + "wrap " * 18
 TMUX_CONF = "set -g status-right demo\nset -g default-command 'PS1=\"$ \" bash --norc'\n"
-FISH_SETUP = "function fish_prompt; echo (set_color green)'> '; end; function fish_title; end; set fish_greeting"
+FISH_SETUP = (
+    "function fish_prompt; echo (set_color green)'> '; end; function fish_title; end; set fish_greeting"
+)
 
 # Each program's command line, and the keys that it gets. It is recorded until it goes quiet.
 SCRIPTS: dict[str, tuple[list[str], list[str]]] = {
@@ -27,12 +29,28 @@ SCRIPTS: dict[str, tuple[list[str], list[str]]] = {
     "htop": (["htop", "--pid", "{pid}", "--delay", "100"], ["t", "\x1bOQ", DOWN, DOWN, "\x1b[21~"]),
     "less": (["less", "-N", "sample.py"], [" ", "kkk", "/return\r", "G", "b"]),
     "nano": (["nano", "--linenumbers", "sample.py"], ["\x16", "typed", UP, "\x0b", "\x17step_5\r"]),
-    "dialog": (["dialog", "--checklist", "Pick", "12", "40", "3", *"a one on b two off".split()], [DOWN, " "]),
+    "dialog": (
+        ["dialog", "--checklist", "Pick", "12", "40", "3", *["a", "one", "on", "b", "two", "off"]],
+        [DOWN, " "],
+    ),
     "zsh": (
         ["zsh", "-f"],
-        ["RPROMPT=%F{red}right%f\r", "printf abc\r", "ls sa\t\r", LONG, "\x01", "\x1bf 漢", "\r", "\x0c", "\x10"],
+        [
+            "RPROMPT=%F{red}right%f\r",
+            "printf abc\r",
+            "ls sa\t\r",
+            LONG,
+            "\x01",
+            "\x1bf 漢",
+            "\r",
+            "\x0c",
+            "\x10",
+        ],
     ),
-    "fish": (["fish", "--no-config", "--private", "-C", FISH_SETUP], [LONG, "\r", "printf abc\r", "ech", "\t\t"]),
+    "fish": (
+        ["fish", "--no-config", "--private", "-C", FISH_SETUP],
+        [LONG, "\r", "printf abc\r", "ech", "\t\t"],
+    ),
     "tmux": (
         ["tmux", "-S", "socket", "-f", "tmux.conf", "new", ";", "set", "destroy-unattached"],
         ["seq 30\r", "\x02%", "head -20 sample.py\r", '\x02"', "seq 20\r", "\x02[", UP * 12],
