@@ -2,7 +2,6 @@
 
 use std::ffi::OsString;
 use std::io::{IsTerminal, stdin, stdout};
-use std::os::unix::ffi::OsStringExt;
 use std::sync::Arc;
 
 use pterm_daemon::config::Config;
@@ -78,8 +77,7 @@ pub fn at_terminal() -> bool {
 
 /// The path of this binary, or of the one that has replaced it.
 pub fn binary() -> OsString {
-    let path = std::env::current_exe().unwrap_or_else(|_| "pterm".into()).into_os_string().into_vec();
-    OsString::from_vec(path.strip_suffix(b" (deleted)").unwrap_or(&path).to_vec())
+    pterm_daemon::installed_binary().unwrap_or_else(|_| "pterm".into()).into()
 }
 
 /// Runs `work` on this thread, and does not wait for a read of standard input that it leaves behind.

@@ -29,6 +29,7 @@ use std::os::fd::AsFd;
 use std::os::unix::net::UnixStream;
 use std::process::ExitCode;
 
+pub use keeper::installed_binary;
 use launch::{Launch, launch};
 use pterm_proto::home::Home;
 use pterm_proto::{ErrorCode, Result};

@@ -28,7 +28,7 @@ use pterm_proto::home::Home;
 use rustix::event::{PollFd, PollFlags, Timespec};
 use rustix::io::Errno;
 use rustix::process::{Pid, Resource, Rlimit, WaitOptions};
-pub use spawn::own_process;
+pub use spawn::{installed_binary, own_process};
 
 use crate::linux::{Process, child};
 use crate::socket;
