@@ -77,6 +77,7 @@ async fn serve(home: Home, control: UnixStream) -> io::Result<()> {
             events: broadcast::Sender::new(EVENT_BACKLOG),
             hooks: Hooks::new(&home, &config),
             tidy: Notify::new(),
+            last_key: Cell::default(),
             keeper: keeper.clone(),
             home,
             config,

@@ -1,8 +1,10 @@
 //! What all sessions share.
 
+use std::cell::Cell;
 use std::io;
 use std::path::PathBuf;
 use std::rc::Rc;
+use std::time::{Duration, Instant};
 
 use pterm_proto::home::Home;
 use pterm_proto::reply::Event;
@@ -24,6 +26,8 @@ pub struct Host {
     pub hooks: Hooks,
     /// A session finished, came to rest or grew: the limits across sessions want checking.
     pub tidy: Notify,
+    /// Where and when a person last pressed a key.
+    pub last_key: Cell<Option<(SessionId, Instant)>>,
 }
 
 impl Host {
@@ -81,6 +85,12 @@ impl Host {
     /// The link that a session's programs know as `SSH_AUTH_SOCK`. It is short enough for a socket address.
     pub fn agent_link(&self, id: SessionId) -> PathBuf {
         self.home.runtime.join(format!("agent-{}", id.0))
+    }
+
+    /// Whether a person is in the midst of typing in a session other than `id`.
+    pub fn is_typing_elsewhere(&self, id: SessionId) -> bool {
+        const BETWEEN_KEYS: Duration = Duration::from_millis(300);
+        self.last_key.get().is_some_and(|(session, at)| session != id && at.elapsed() < BETWEEN_KEYS)
     }
 
     /// Whether anyone would notice that a session has begun to wait for input.

@@ -8,7 +8,6 @@ use std::cell::Cell;
 use std::io;
 use std::os::fd::{AsFd, BorrowedFd, OwnedFd};
 use std::rc::Rc;
-use std::time::{Duration, Instant};
 
 use pterm_proto::SessionId;
 use rustix::io::Errno;
@@ -20,10 +19,6 @@ use crate::keeper::{Held, Link};
 
 /// A terminal hands over at most this much at once.
 const READ: usize = 4096;
-/// A pipe has room for this many reads.
-const READS: usize = 16;
-/// How long one session may keep the others waiting.
-const TURN: Duration = Duration::from_micros(150);
 
 pub struct Intake {
     outlet: Rc<OwnedFd>,
@@ -32,7 +27,7 @@ pub struct Intake {
     owner: Cell<Option<(SessionId, Stream)>>,
 }
 
-/// What a source had left after a turn.
+/// What a source had left after a read.
 #[derive(Clone, Copy, PartialEq)]
 pub enum Source {
     More,
@@ -78,7 +73,7 @@ impl Intake {
         while rustix::io::read(&self.outlet, &mut [0; READ]).is_ok_and(|length| length > 0) {}
     }
 
-    /// Moves a turn's worth from `source` to `journal`, and appends it to `bytes`.
+    /// Moves one read's worth from `source` to `journal`, and appends it to `bytes`.
     pub fn take(
         &self,
         owner: (SessionId, Stream),
@@ -89,31 +84,21 @@ impl Intake {
         if self.owner.replace(Some(owner)) != Some(owner) {
             let _ = rustix::io::pwrite(&self.label, &(owner.0.0 * 2 + owner.1 as u64).to_le_bytes(), 0);
         }
-        let (began, mut moved, mut left) = (Instant::now(), 0, Source::More);
-        for _ in 0..READS {
-            match rustix::pipe::splice(source, None, &self.inlet, None, READ, SpliceFlags::NONBLOCK) {
-                Err(Errno::AGAIN) => left = Source::Dry,
-                Err(Errno::INVAL | Errno::NOSYS | Errno::PERM) if moved == 0 => {
-                    return read(source, journal, bytes);
-                }
-                Ok(0) | Err(_) => left = Source::Closed,
-                Ok(length) => moved += length,
-            }
-            // A few bytes are likely an echo, which someone is waiting to see.
-            if left != Source::More || moved < 64 || began.elapsed() > TURN {
-                break;
+        match rustix::pipe::splice(source, None, &self.inlet, None, READ, SpliceFlags::NONBLOCK) {
+            Err(Errno::AGAIN) => Source::Dry,
+            Err(Errno::INVAL | Errno::NOSYS | Errno::PERM) => read(source, journal, bytes),
+            Ok(0) | Err(_) => Source::Closed,
+            Ok(length) => {
+                journal.take(self.pipe(), length, bytes);
+                Source::More
             }
         }
-        if moved > 0 {
-            journal.take(self.pipe(), moved, bytes);
-        }
-        left
     }
 }
 
-/// For kernels that cannot splice from a terminal (5.10 to 6.4). A kill then loses the one read in flight.
+/// For kernels that cannot splice from a terminal. A kill then loses the one read in flight.
 fn read(source: BorrowedFd<'_>, journal: &mut Journal, bytes: &mut Vec<u8>) -> Source {
-    let mut chunk = [0; 4 * READ];
+    let mut chunk = [0; READ];
     match rustix::io::read(source, &mut chunk) {
         Err(Errno::AGAIN) => Source::Dry,
         Ok(0) | Err(_) => Source::Closed,

@@ -16,6 +16,16 @@ use crate::screen::{Event, Position};
 /// Answers to a program's queries are dropped once this much input is unread.
 const UNREAD_REPLIES: usize = 64 << 10;
 
+/// How long one session may keep the others waiting.
+const TURN: Duration = Duration::from_micros(300);
+/// A read of this much is part of a fast flood, and the next is worth a short wait with the CPU kept.
+const FLOOD: u64 = 2048;
+const REFILL: Duration = Duration::from_micros(100);
+/// A read of less than this is likely an echo, which someone is waiting to see.
+const ECHO: u64 = 64;
+/// The pause between a session's turns while a person types in another. It leaves CPUs free for their echo.
+const GIVE_WAY: Duration = Duration::from_millis(4);
+
 /// A `run` that passes all output on. The program waits for it, as for the reader of a pipe,
 /// where the journal or the history would otherwise drop what it has not had yet.
 pub struct Tap {
@@ -42,8 +52,10 @@ impl Handle {
             while self.get().outruns_tap() {
                 self.changed().await;
             }
-            let left = self.get().absorb(stream, source.as_fd());
+            let left = self.get().take_turn(stream, source.as_fd());
+            let gives_way = self.get().host.is_typing_elsewhere(self.id);
             match left {
+                Source::More if gives_way => tokio::time::sleep(GIVE_WAY).await,
                 Source::More => tokio::task::yield_now().await,
                 Source::Dry => ready.clear_ready(),
                 Source::Closed => return,
@@ -84,7 +96,28 @@ impl Session {
         self.wake();
     }
 
-    /// Takes one turn's worth of output.
+    /// Takes output for a while, a read at a time: the kernel refills the terminal while each is interpreted.
+    fn take_turn(&mut self, stream: Stream, source: BorrowedFd<'_>) -> Source {
+        let began = Instant::now();
+        loop {
+            let before = self.transcript.bytes_out();
+            let left = self.absorb(stream, source);
+            let length = self.transcript.bytes_out() - before;
+            if left != Source::More || length < ECHO || began.elapsed() > TURN {
+                return left;
+            }
+            // Going to sleep and being woken takes longer than the refill.
+            let give_up = Instant::now() + REFILL;
+            while length >= FLOOD
+                && rustix::io::ioctl_fionread(source).is_ok_and(|pending| pending < FLOOD)
+                && Instant::now() < give_up
+            {
+                std::thread::yield_now();
+            }
+        }
+    }
+
+    /// Takes one read's worth of output.
     fn absorb(&mut self, stream: Stream, source: BorrowedFd<'_>) -> Source {
         let mut bytes = BYTES.take();
         bytes.clear();
@@ -97,9 +130,9 @@ impl Session {
         left
     }
 
-    /// Takes a turn's worth of output ahead of time, so that what is looked at next is up to date.
+    /// Takes some pending output ahead of time, so that what is looked at next is up to date.
     pub fn catch_up(&mut self) {
-        self.read_ahead(1);
+        self.read_ahead(16 << 10);
     }
 
     /// Takes pending output, until none is left or `enough` bytes have come from each stream.

@@ -158,6 +158,9 @@ impl Session {
     pub(super) fn note_input(&mut self, typist: Typist, entered: bool) {
         self.activity.input_at = Some(Instant::now());
         self.activity.nudged_at = self.activity.input_at.filter(|_| typist != Typist::Run);
+        if typist == Typist::Person {
+            self.host.last_key.set(Some((self.record.id, std::time::Instant::now())));
+        }
         self.activity.person_typing = typist == Typist::Person && !entered;
         self.note_activity();
         if !self.activity.person_typing {
