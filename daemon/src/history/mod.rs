@@ -6,6 +6,7 @@ mod block;
 mod excerpt;
 mod files;
 mod reader;
+mod scout;
 mod search;
 mod segment;
 mod selection;

@@ -1,5 +1,6 @@
 //! A history as of one moment, which any thread can read.
 
+use std::ops::Range;
 use std::sync::Arc;
 
 use pterm_proto::{Line, Result};
@@ -10,7 +11,7 @@ use super::search::{Matches, pattern};
 use super::segment::Segment;
 use super::sheet::{Overlong, Sheet};
 use super::walk::Walk;
-use super::{Selection, Shared, text};
+use super::{Selection, Shared, scout, text};
 
 /// The most text in a page, but for one long line.
 const PAGE: usize = 256 << 10;
@@ -46,10 +47,21 @@ impl Snapshot {
         if selection.head.or(selection.tail).is_some() && selection.progress.is_none() {
             lines = lines.min(selection.head.unwrap_or(0).saturating_add(selection.tail.unwrap_or(0)));
         }
-        let bytes: u64 = self.segments.iter().map(|segment| segment.length).sum();
-        let line_length = bytes.div_ceil((self.written - self.first()).max(1));
         // What a pattern costs, to compile and to run, is the client's choice.
-        selection.grep.is_none() && lines.saturating_mul(line_length) <= CHEAP
+        selection.grep.is_none() && lines.saturating_mul(self.line_length()) <= CHEAP
+    }
+
+    /// The mean length of the lines on disk.
+    fn line_length(&self) -> u64 {
+        let bytes: u64 = self.segments.iter().map(|segment| segment.length).sum();
+        bytes.div_ceil((self.written - self.first()).max(1))
+    }
+
+    /// The lines of the page after the one that starts at `at`, where a search has that far to go.
+    fn page_after(&self, at: Line) -> Option<Range<Line>> {
+        let count = PAGE_WORK as u64 / self.line_length().max(1);
+        let start = at.max(self.first()) + count;
+        Some(start..self.written.min(start + count)).filter(|lines| !lines.is_empty())
     }
 
     /// The next piece of `selection`, which may be empty, or nothing once this snapshot has no more.
@@ -59,7 +71,20 @@ impl Snapshot {
         let regex = selection.grep.as_deref().map(pattern).transpose()?;
         let mut sheet = Sheet::new(PAGE, Overlong::Whole);
         let mut walk = Walk::new(selection, regex.as_ref(), self.next);
-        let is_done = matches!(walk.run(&mut Reader::new(self), &mut sheet, PAGE_WORK), Ok(true));
+        let mut reader = Reader::new(self);
+        let ahead = self.page_after(walk.progress.at).filter(|_| selection.tail.is_none());
+        let mut run = |walk: &mut Walk, work| walk.run(&mut reader, &mut sheet, work).ok();
+        let outcome = match regex.as_ref().zip(ahead) {
+            Some((regex, lines)) => {
+                let goes_on = |outcome: &Option<bool>| *outcome == Some(false);
+                let (outcome, clear) =
+                    scout::beside((self, regex, lines), || run(&mut walk, PAGE_WORK), goes_on);
+                walk.clear = clear;
+                if goes_on(&outcome) { run(&mut walk, PAGE_WORK + PAGE_WORK / 8) } else { outcome }
+            }
+            None => run(&mut walk, PAGE_WORK),
+        };
+        let is_done = outcome == Some(true);
         selection.progress = Some(walk.progress);
         Ok(Some(sheet.finish()).filter(|text| !(is_done && text.is_empty())))
     }

@@ -17,6 +17,8 @@ pub struct Walk<'a> {
     /// The line after the last one that it may reach.
     pub end: Line,
     pub progress: Progress,
+    /// Stretches that are known to hold no match.
+    pub clear: Vec<Range<Line>>,
 }
 
 impl<'a> Walk<'a> {
@@ -32,7 +34,7 @@ impl<'a> Walk<'a> {
             };
             Progress::default().stage(stage).at(from).floor(from)
         });
-        Self { selection, regex, end, progress }
+        Self { selection, regex, end, progress, clear: Vec::new() }
     }
 
     /// Walks until nothing is left, and says so, or until the reader has read `work` bytes.
@@ -48,7 +50,7 @@ impl<'a> Walk<'a> {
                 },
                 _ if at >= self.end => return Ok(true),
                 _ if at >= self.progress.show_to
-                    && let Some(next) = self.regex.and_then(|regex| reader.without_match(at, regex)) =>
+                    && let Some(next) = self.end_of_clear(reader, at) =>
                 {
                     self.progress.at = next.min(self.end);
                 }
@@ -62,6 +64,12 @@ impl<'a> Walk<'a> {
             }
         }
         Ok(false)
+    }
+
+    /// Where a stretch around `at` ends that holds no match, if one is quick to find.
+    fn end_of_clear(&self, reader: &mut Reader, at: Line) -> Option<Line> {
+        let known = self.clear.iter().find(|lines| lines.contains(&at)).map(|lines| lines.end);
+        known.or_else(|| reader.without_match(at, self.regex?))
     }
 
     fn leave_head(&mut self) {

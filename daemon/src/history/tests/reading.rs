@@ -197,3 +197,18 @@ fn scrolling_gets_lines_and_finds_the_nearest_match_either_way() {
     );
     assert_eq!([find("bold link", 1, false), find(" 7", 8000, false)], [Some(30_001), None]);
 }
+
+#[test]
+fn a_search_long_enough_for_two_threads_misses_no_match_and_no_context() {
+    let (_dir, mut history) = holding("", u64::MAX);
+    let (filler, is_hit) = ("-".repeat(1000), |number: u64| number % 1499 == 700);
+    for number in 1..=50_000 {
+        let line = if is_hit(number) { "hit".into() } else { format!("{number} {filler}") };
+        history.append(format!("{line}\n").as_bytes());
+    }
+    let found = read(&mut history, grep("^hit$").context(1_u32).numbers(true));
+    let number = |row: &str| row.split([':', '-']).next()?.parse().ok();
+    let wanted: Vec<u64> =
+        (1..=50_000).filter(|number| is_hit(*number)).flat_map(|hit| hit - 1..=hit + 1).collect();
+    assert_eq!(found.lines().filter_map(number).collect::<Vec<u64>>(), wanted);
+}
