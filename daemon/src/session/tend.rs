@@ -25,7 +25,8 @@ enum Chore {
 impl Handle {
     pub(super) async fn tend(self) {
         let mut timer = Box::pin(tokio::time::sleep(Duration::ZERO));
-        let mut spared_at = Timestamp::default();
+        // After a restart, those who were attached have yet to come back.
+        let mut spared_at = Timestamp::now();
         while !matches!(self.get().life, Life::Removed) {
             let next = self.get().next_chore(spared_at);
             match next {

@@ -101,7 +101,7 @@ fn the_idle_limit_spares_attached_and_busy_sessions() {
     pterm.run(&["run", "-s", "command", "--timeout", "0", "sleep 600"]).exits(124);
     pterm.ok(&["run", "-s", "job", "sleep 600 &"]);
     pterm.wait_for_state("command", "running");
-    pterm.configure("idle_timeout = '1s'");
+    pterm.configure("idle_timeout = '3s'");
     pterm.ok(&["daemon", "restart"]);
     pterm.ok(&["new", "idle"]);
     assert_eq!(pterm.wait_for_state("idle", "killed")["ended_by"], "idle");
