@@ -4,11 +4,12 @@ use std::ffi::{OsStr, OsString};
 use std::fs;
 use std::os::unix::ffi::OsStrExt;
 use std::os::unix::fs::DirBuilderExt;
+use std::os::unix::process::CommandExt;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 use std::time::{Duration, Instant};
 
-use nix::sys::signal::{Signal, kill};
+use nix::sys::signal::{SigHandler, Signal, kill};
 use nix::unistd::{Pid, User, getuid};
 use serde_json::Value;
 use tempfile::TempDir;
@@ -98,6 +99,20 @@ impl Pterm {
     pub fn program(&self, program: impl AsRef<OsStr>) -> Command {
         let mut command = Command::new(program);
         command.env_clear().env("PTERM_HOME", &self.dir).envs(self.env.clone()).current_dir(&self.home);
+        // A suite that runs as a background job or under `nohup` ignores these, and so would its programs.
+        let reset = || {
+            for which in [Signal::SIGINT, Signal::SIGQUIT, Signal::SIGHUP] {
+                // SAFETY: the default action runs none of our code.
+                #[allow(unsafe_code)]
+                unsafe { nix::sys::signal::signal(which, SigHandler::SigDfl) }?;
+            }
+            Ok(())
+        };
+        // SAFETY: between fork and exec this makes three system calls and allocates nothing.
+        #[allow(unsafe_code)]
+        unsafe {
+            command.pre_exec(reset);
+        }
         command
     }
 
