@@ -1,14 +1,15 @@
 //! The audit log: which client did what to which session, and never what was typed.
 
 use std::cell::Cell;
-use std::fs::{self, File};
+use std::fs;
 use std::io::{self, Write};
-use std::os::unix::fs::OpenOptionsExt;
 use std::path::{Path, PathBuf};
 
 use pterm_proto::peer::Kind;
 use pterm_proto::{SessionId, Timestamp};
 use serde_json::json;
+
+use crate::private;
 
 /// At this size `audit.log` becomes `audit.log.1`, in place of the one before.
 const ROTATE_AT: u64 = 4 << 20;
@@ -68,7 +69,7 @@ impl Entry<'_> {
 
 /// The file is opened for each line, so anyone may move or delete it.
 fn append(path: &Path, line: &str) -> io::Result<()> {
-    let open = || File::options().append(true).create(true).mode(0o600).open(path);
+    let open = || private::file().append(true).open(path);
     let mut file = open()?;
     let mut length = file.metadata()?.len();
     if length + line.len() as u64 > ROTATE_AT {
@@ -115,7 +116,7 @@ mod tests {
         let dir = tempfile::tempdir().unwrap();
         let (path, older) = (dir.path().join("audit.log"), dir.path().join("audit.log.1"));
         fs::write(&older, "oldest").unwrap();
-        File::create(&path).unwrap().set_len(ROTATE_AT - 1).unwrap();
+        fs::File::create(&path).unwrap().set_len(ROTATE_AT - 1).unwrap();
         Audit::new(dir.path(), true).record(WRITE);
         assert_eq!(fs::metadata(older).unwrap().len(), ROTATE_AT - 1);
         assert_eq!(fs::read_to_string(path).unwrap().lines().count(), 1);

@@ -13,7 +13,8 @@ use rustix::buffer::spare_capacity;
 use rustix::io::retry_on_intr;
 use rustix::pipe::{SpliceFlags, splice};
 
-use crate::state_file::{self, Series};
+use crate::private;
+use crate::series::Series;
 
 /// A file takes no more once it is this long.
 const PART: u64 = 1 << 20;
@@ -202,7 +203,7 @@ impl Journal {
     }
 
     fn reopen(&mut self, part: Part) -> Option<File> {
-        let file = state_file::reopen(&self.series.path(part.start)).ok();
+        let file = private::reopen(&self.series.path(part.start)).ok();
         let length = file.as_ref().and_then(|file| file.metadata().ok()).map_or(0, |file| file.len());
         if part.start + length < part.end {
             self.loss = Some(missing(part.start + length, part.end));
@@ -211,7 +212,7 @@ impl Journal {
     }
 
     fn begin_part(&mut self) -> io::Result<File> {
-        let file = state_file::create(&self.series.path(self.end))?;
+        let file = private::create(&self.series.path(self.end))?;
         if let Some(empty) = self.parts.pop_if(|part| part.start == part.end)
             && empty.start != self.end
         {

@@ -14,7 +14,7 @@ use pterm_proto::{Error, ErrorCode, Result};
 
 use crate::keeper::{self, Place};
 use crate::linux::child;
-use crate::{config, log, socket};
+use crate::{config, log, private, socket};
 
 /// All that a background daemon learns of the environment that started it.
 const PASSED_ON: [&str; 6] = ["HOME", "PATH", "USER", "LOGNAME", "PTERM_LOG", "RUST_BACKTRACE"];
@@ -34,7 +34,7 @@ pub fn launch(how: Launch) -> Result<()> {
     let failed = |error: io::Error| -> Error {
         ErrorCode::Failed.because(format!("cannot start a daemon in {}: {error}", home.runtime.display()))
     };
-    let turn = socket::open_lock(&home.runtime.join("start.lock")).map_err(failed)?;
+    let turn = private::file().open(home.runtime.join("start.lock")).map_err(failed)?;
     turn.lock().map_err(failed)?;
     let Some(claim) = claim(&home).map_err(failed)? else {
         return match how {

@@ -11,7 +11,7 @@ use std::path::PathBuf;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
-use crate::state_file;
+use crate::private;
 
 const MAGIC: &[u8] = b"pterm ledger ";
 const HEADER: &[u8] = b"pterm ledger 1\n";
@@ -70,7 +70,7 @@ impl Ledger {
         let length = record.len() as u64;
         if let Found::Records(end) = self.writable()?
             && end + length <= SMALL.max(SLACK * length)
-            && let Ok(file) = state_file::reopen(&self.path)
+            && let Ok(file) = private::reopen(&self.path)
         {
             file.write_all_at(&record, end)?;
             self.found = Found::Records(end + length);
@@ -103,7 +103,7 @@ impl Ledger {
         // With nothing to protect, the file is written in place.
         let in_place = matches!(self.writable()?, Found::Nothing);
         let draft = if in_place { self.path.clone() } else { self.path.with_added_extension("new") };
-        state_file::create(&draft)
+        private::create(&draft)
             .and_then(|file| file.write_all_at(&content, 0))
             .and_then(|()| if in_place { Ok(()) } else { fs::rename(&draft, &self.path) })
             .inspect_err(|_| drop(fs::remove_file(&draft)))?;

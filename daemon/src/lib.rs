@@ -13,14 +13,15 @@ mod ledger;
 mod limits;
 mod linux;
 mod log;
+mod private;
 mod readiness;
 mod requests;
 pub mod screen;
+mod series;
 mod server;
 mod session;
 mod shell;
 mod socket;
-mod state_file;
 mod task;
 mod wait;
 

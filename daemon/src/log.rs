@@ -2,7 +2,6 @@
 
 use std::fs::{self, File};
 use std::io::{self, Write};
-use std::os::unix::fs::OpenOptionsExt;
 use std::path::PathBuf;
 
 use pterm_proto::home::Home;
@@ -16,7 +15,7 @@ pub fn path(home: &Home) -> PathBuf {
 }
 
 pub fn open(home: &Home) -> io::Result<File> {
-    File::options().append(true).create(true).mode(0o600).open(path(home))
+    crate::private::file().append(true).open(path(home))
 }
 
 /// Logs at the level that `PTERM_LOG` names, else `info`.

@@ -1,9 +1,9 @@
 //! The daemon's claim on a home: its lock, its socket, and the bell that asks for the socket back.
 
-use std::fs::{self, DirBuilder, File, Permissions, TryLockError};
+use std::fs::{self, Permissions, TryLockError};
 use std::io;
 use std::os::fd::OwnedFd;
-use std::os::unix::fs::{DirBuilderExt, MetadataExt, OpenOptionsExt, PermissionsExt};
+use std::os::unix::fs::PermissionsExt;
 use std::path::Path;
 
 use interprocess::local_socket::{
@@ -13,13 +13,10 @@ use interprocess::os::unix::uds_local_socket::Listener;
 use pterm_proto::home::Home;
 use pterm_proto::{ErrorCode, Result};
 
+use crate::private;
+
 /// The keeper's key for the listener, the lock and the bell, in that order. The bell may be missing.
 pub const KEY: &str = "socket";
-
-/// Makes a directory that only this user can enter, with its parents.
-pub fn make_private_dir(dir: &Path) -> io::Result<()> {
-    DirBuilder::new().recursive(true).mode(0o700).create(dir)
-}
 
 /// Makes the home's directories, and refuses any that is not this user's.
 pub fn prepare(home: &Home) -> Result<()> {
@@ -27,32 +24,18 @@ pub fn prepare(home: &Home) -> Result<()> {
         ErrorCode::Failed
             .because(format!("cannot use {}: {error}; PTERM_HOME names another place", dir.display()))
     };
-    make_private_dir(&home.runtime).map_err(|error| failed(&home.runtime, error))?;
+    private::make_dir(&home.runtime).map_err(|error| failed(&home.runtime, error))?;
     home.check_owner()?;
     // The user chose PTERM_HOME and its mode. The socket and the state in it are private all the same.
     for dir in [&home.state, &home.runtime].into_iter().take(if home.custom { 1 } else { 2 }) {
-        claim_dir(dir).map_err(|error| failed(dir, error))?;
+        private::claim_dir(dir).map_err(|error| failed(dir, error))?;
     }
     Ok(())
 }
 
-/// Makes `dir` private, unless it is another user's.
-pub fn claim_dir(dir: &Path) -> io::Result<()> {
-    make_private_dir(dir)?;
-    let me = rustix::process::geteuid().as_raw();
-    if fs::symlink_metadata(dir)?.uid() != me || fs::metadata(dir)?.uid() != me {
-        return Err(io::Error::other("it belongs to another user"));
-    }
-    fs::set_permissions(dir, Permissions::from_mode(0o700))
-}
-
-pub fn open_lock(path: &Path) -> io::Result<File> {
-    File::options().write(true).create(true).truncate(false).mode(0o600).open(path)
-}
-
 /// The lock on the state directory, unless another daemon has it.
 pub fn lock(home: &Home) -> io::Result<Option<OwnedFd>> {
-    let file = open_lock(&home.state.join("lock"))?;
+    let file = private::file().open(home.state.join("lock"))?;
     match file.try_lock() {
         Ok(()) => Ok(Some(file.into())),
         Err(TryLockError::WouldBlock) => Ok(None),

@@ -10,7 +10,7 @@ use pterm_proto::Line;
 use super::block::Header;
 use super::segment::Segment;
 use super::{History, text};
-use crate::state_file;
+use crate::private;
 
 /// Lines are written once this many bytes of them wait.
 const BLOCK: u64 = 64 << 10;
@@ -56,7 +56,7 @@ impl History {
         if last.length >= self.segment_size() && last.first < self.written {
             return self.begin_segment();
         }
-        match state_file::reopen(&self.shared.files.path(last.first.0)) {
+        match private::reopen(&self.shared.files.path(last.first.0)) {
             Err(error) if error.kind() == io::ErrorKind::NotFound => {
                 // They stay listed, so that a read names their lines as lost.
                 let is_gone = |segment: &&mut Segment| !self.shared.files.path(segment.first.0).exists();
@@ -67,7 +67,7 @@ impl History {
                 }
                 if first < self.written {
                     self.shared.note_unreadable(&(first..self.written));
-                    state_file::create(&self.shared.files.path(first.0))?;
+                    private::create(&self.shared.files.path(first.0))?;
                 }
                 self.begin_segment()
             }
@@ -76,7 +76,7 @@ impl History {
     }
 
     fn begin_segment(&mut self) -> io::Result<File> {
-        let file = state_file::create(&self.shared.files.path(self.written.0))?;
+        let file = private::create(&self.shared.files.path(self.written.0))?;
         self.segments.pop_if(|segment| segment.first == self.written);
         self.segments.push(Segment { first: self.written, length: 0 });
         Ok(file)
@@ -97,7 +97,7 @@ impl History {
     pub(super) fn mark_cleared(&mut self, line: Line) {
         if line != self.cleared {
             // Without the mark, a read only names the cleared lines as dropped.
-            let _ = state_file::create(&self.clearings.path(line.0));
+            let _ = private::create(&self.clearings.path(line.0));
             self.clearings.remove(std::mem::replace(&mut self.cleared, line).0);
         }
     }
@@ -124,8 +124,7 @@ impl History {
         let Ok(block) = block else { return };
         last.length = block.offset;
         // What stays behind is overwritten, block by block.
-        let _ =
-            state_file::reopen(&self.shared.files.path(last.first.0)).map(|file| file.set_len(block.offset));
+        let _ = private::reopen(&self.shared.files.path(last.first.0)).map(|file| file.set_len(block.offset));
         if block.header.first < next {
             let [(lines, bytes), _] = window.readable(&block);
             let kept = &window.body(&block)[bytes];

@@ -30,7 +30,7 @@ use self::segment::{Segment, Window};
 pub use self::selection::{Hint, Selection};
 pub use self::snapshot::Snapshot;
 pub use self::text::plain;
-use crate::state_file::Series;
+use crate::series::Series;
 
 /// How much of the latest output stays readable, in memory, while the disk refuses it.
 const UNWRITTEN: usize = 256 << 10;

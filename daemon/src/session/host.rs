@@ -15,7 +15,7 @@ use super::Record;
 use super::intake::Intake;
 use crate::config::Config;
 use crate::hooks::Hooks;
-use crate::{keeper, limits, socket};
+use crate::{keeper, limits, private};
 
 pub struct Host {
     pub home: Home,
@@ -69,7 +69,7 @@ impl Host {
 
     /// Makes a session's directories. One that a full disk refuses only costs history.
     pub fn make_dirs(&self, id: SessionId, in_memory: bool) -> Result<()> {
-        let _ = socket::make_private_dir(&self.session_dir(id));
+        let _ = private::make_dir(&self.session_dir(id));
         if !in_memory {
             return Ok(());
         }
@@ -78,8 +78,8 @@ impl Host {
             ErrorCode::Failed
                 .because(format!("cannot keep output off the disk, in {}: {error}", dir.display()))
         };
-        socket::claim_dir(&self.memory_dir()).map_err(refusal)?;
-        socket::make_private_dir(&self.output_dir(id, true)).map_err(refusal)
+        private::claim_dir(&self.memory_dir()).map_err(refusal)?;
+        private::make_dir(&self.output_dir(id, true)).map_err(refusal)
     }
 
     /// The link that a session's programs know as `SSH_AUTH_SOCK`. It is short enough for a socket address.

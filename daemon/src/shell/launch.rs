@@ -5,8 +5,9 @@ use std::io;
 use std::os::unix::ffi::{OsStrExt, OsStringExt};
 use std::path::Path;
 
+use super::Dialect;
 use super::stage::COMMAND_FILE;
-use super::{Dialect, private};
+use crate::private;
 
 /// How to start the program that `argv` named.
 #[derive(Clone, Debug, Default)]
@@ -33,7 +34,7 @@ pub fn launch(
     };
     asked.login |= login;
     let mut launch = Launch { arg0: arg0.clone(), ..Launch::default() };
-    let script = |name, body: &str| {
+    let script = |name: &str, body: &str| {
         let flag = |on: bool| OsStr::new(if on { "1" } else { "" });
         let file = dir.join(COMMAND_FILE);
         let settings = [
@@ -44,7 +45,8 @@ pub fn launch(
             ("rcfile", asked.rc_file.as_deref().unwrap_or_default()),
         ];
         let header = settings.map(|(name, value)| dialect.assignment(name, value)).concat();
-        private::write(dir, name, &[&header, b"\n".as_slice(), body.as_bytes()].concat())
+        let path = dir.join(name);
+        private::write(&path, &[&header, b"\n".as_slice(), body.as_bytes()].concat()).map(|()| path)
     };
     let inherited =
         |name: &str| env.iter().rev().find(|(key, _)| key == name).map(|(_, value)| value.clone());

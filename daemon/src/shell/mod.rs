@@ -7,7 +7,6 @@
 mod dialect;
 mod launch;
 mod mark;
-mod private;
 mod stage;
 
 pub use dialect::{Dialect, quote};

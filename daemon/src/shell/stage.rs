@@ -5,7 +5,8 @@ use std::io;
 use std::os::unix::ffi::OsStrExt;
 use std::path::Path;
 
-use super::{Dialect, private};
+use super::Dialect;
+use crate::private;
 
 pub(super) const COMMAND_FILE: &str = "command";
 
@@ -44,7 +45,7 @@ pub fn stage(dialect: Dialect, dir: &Path, key: &str, command: &Command) -> io::
             [settings, dialect.assignment("line", OsStr::from_bytes(&line))].concat()
         }
     };
-    private::write(dir, COMMAND_FILE, &file)?;
+    private::write(&dir.join(COMMAND_FILE), &file)?;
     // The scripts bind these sequences, which no keyboard sends. `sh` has only the kernel's Ctrl-U.
     let keys: &[u8] = match dialect {
         Dialect::Bash | Dialect::Zsh => b"\x1b[9900~",

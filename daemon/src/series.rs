@@ -1,29 +1,10 @@
-//! Private files in a session's directory, and the series of numbered ones that a stream is cut into.
+//! The numbered files that a stream is cut into.
 
-use std::fs::{self, DirBuilder, File, OpenOptions};
-use std::io;
-use std::os::unix::fs::{DirBuilderExt, OpenOptionsExt};
+use std::fs;
 use std::path::{Path, PathBuf};
 
 /// The format of every series. It stands in each file's name.
 const VERSION: u32 = 1;
-
-/// An empty file that only its owner can read. A directory that was deleted is made again.
-pub fn create(path: &Path) -> io::Result<File> {
-    let open =
-        || OpenOptions::new().read(true).write(true).create(true).truncate(true).mode(0o600).open(path);
-    match (open(), path.parent()) {
-        (Err(error), Some(dir)) if error.kind() == io::ErrorKind::NotFound => {
-            DirBuilder::new().recursive(true).mode(0o700).create(dir)?;
-            open()
-        }
-        (result, _) => result,
-    }
-}
-
-pub fn reopen(path: &Path) -> io::Result<File> {
-    OpenOptions::new().read(true).write(true).open(path)
-}
 
 /// The files `NAME.vVERSION.NUMBER` in a directory.
 #[derive(Clone, Debug)]
