@@ -1,11 +1,13 @@
 //! States, times and amounts in the few words that a person reads at a glance.
 
 use std::io::{IsTerminal, stdout};
+use std::path::Path;
 use std::time::Duration;
 
 use nix::sys::signal::Signal;
 use pterm_proto::reply::{EndedBy, Session, State};
 use pterm_proto::text::printable;
+use pterm_proto::view::{char_width, text_width};
 
 /// Such as `idle`, `waiting (password)` or `exited 3`.
 pub fn state(session: &Session) -> String {
@@ -43,6 +45,27 @@ pub fn millis(count: u64) -> String {
 
 pub fn bytes(count: u64) -> String {
     bytesize::ByteSize(count).to_string()
+}
+
+/// `text`, cut short with an ellipsis where it is wider than `width`.
+pub fn shorten(text: &str, width: u16) -> String {
+    if text_width(text) <= width {
+        return text.into();
+    }
+    let mut used = 0;
+    let kept = text.chars().take_while(|&c| {
+        used += char_width(c);
+        used < width
+    });
+    kept.chain((width > 0).then_some('…')).collect()
+}
+
+/// A directory, with `~` for the home directory.
+pub fn from_home(directory: &str) -> String {
+    match std::env::home_dir().and_then(|home| Path::new(directory).strip_prefix(home).ok()) {
+        Some(rest) => format!("~/{}", rest.display()).trim_end_matches('/').into(),
+        None => directory.into(),
+    }
 }
 
 /// Labels and their values in two columns. A label that repeats is written once.

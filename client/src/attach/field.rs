@@ -1,9 +1,9 @@
 //! One line of text that a person edits, with a shell's keys.
 
 use pterm_proto::keys::{Code, Key, Modifiers};
-use pterm_proto::view::Style;
+use pterm_proto::view::{Style, char_width, text_width};
 
-use super::terminal::{Pen, char_width, text_width};
+use super::terminal::Pen;
 
 const MOST_BYTES: usize = 1024;
 

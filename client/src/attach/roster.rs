@@ -118,10 +118,7 @@ pub fn ending(session: &Session) -> String {
         (_, Some(EndedBy::Deadline), ..) => "was killed at its deadline".into(),
         (_, Some(EndedBy::Idle), ..) => "was killed for being idle".into(),
         (State::Killed, ..) => "was killed".into(),
-        (_, _, Some(signal), _) => match nix::sys::signal::Signal::try_from(signal) {
-            Ok(name) => format!("died of {name}"),
-            Err(_) => format!("died of signal {signal}"),
-        },
+        (_, _, Some(signal), _) => format!("died of {}", crate::display::signal(signal)),
         (.., Some(status @ 1..)) => format!("exited with status {status}"),
         _ => "exited".into(),
     }

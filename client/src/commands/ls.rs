@@ -6,8 +6,8 @@ use std::time::Duration;
 use pterm_proto::reply::{Session, State};
 use pterm_proto::request::List;
 use pterm_proto::text::printable;
+use pterm_proto::view::text_width;
 use pterm_proto::{Result, Timestamp};
-use unicode_width::{UnicodeWidthChar, UnicodeWidthStr};
 
 use crate::context::Context;
 use crate::{display, print};
@@ -21,8 +21,8 @@ const HEADINGS: [&str; 6] = ["NAME", "STATE", "ACTIVE", "COMMAND", "DIRECTORY", 
 const STATE: usize = 1;
 /// The columns from this one on may be cut, though not below `NARROWEST`.
 const FREE_TEXT: usize = 3;
-const NARROWEST: usize = 11;
-const GAP: usize = 2;
+const NARROWEST: u16 = 11;
+const GAP: u16 = 2;
 
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES)]
@@ -54,13 +54,12 @@ impl Args {
 fn table(sessions: &[Session]) -> String {
     let terminal = rustix::termios::tcgetwinsize(stdout()).ok();
     let described = sessions.iter().any(|session| session.description.is_some());
-    let home = std::env::var("HOME").ok().filter(|_| terminal.is_some());
     let mut rows = Vec::from_iter(terminal.map(|_| (HEADINGS.map(String::from), None)));
-    rows.extend(sessions.iter().map(|session| (cells(session, home.as_deref()), color(session))));
+    rows.extend(sessions.iter().map(|session| (cells(session, terminal.is_some()), color(session))));
 
-    let widest = |column: usize| rows.iter().map(|(cells, _)| cells[column].width()).max().unwrap_or(0);
+    let widest = |column: usize| rows.iter().map(|(cells, _)| text_width(&cells[column])).max().unwrap_or(0);
     let mut widths: Vec<_> = (0..HEADINGS.len() - usize::from(!described)).map(widest).collect();
-    let room = terminal.map(|size| usize::from(size.ws_col)).filter(|cols| *cols > 0);
+    let room = terminal.map(|size| size.ws_col).filter(|cols| *cols > 0);
     if let Some(room) = room {
         fit(&mut widths, room);
     }
@@ -69,8 +68,8 @@ fn table(sessions: &[Session]) -> String {
     for (cells, color) in &rows {
         let mut line = String::new();
         for (column, (cell, width)) in cells.iter().zip(&widths).enumerate() {
-            let cell = cut(cell, *width);
-            let padding = " ".repeat((width + GAP).saturating_sub(cell.width()));
+            let cell = display::shorten(cell, *width);
+            let padding = " ".repeat(usize::from(width.saturating_sub(text_width(&cell))) + usize::from(GAP));
             line += &match color.filter(|_| in_color && column == STATE) {
                 Some(color) => format!("\x1b[{color}m{cell}\x1b[m{padding}"),
                 None => cell + &padding,
@@ -82,16 +81,12 @@ fn table(sessions: &[Session]) -> String {
     text
 }
 
-fn cells(session: &Session, home: Option<&str>) -> [String; 6] {
+fn cells(session: &Session, for_person: bool) -> [String; 6] {
     let quiet_for = Timestamp::now() - session.last_active_at;
     let active =
         if quiet_for < Duration::from_secs(1) { "now".into() } else { display::duration(quiet_for) + " ago" };
     let in_foreground = session.program.as_ref().filter(|_| session.shell && session.state != State::Idle);
-    let under_home = home.and_then(|home| session.cwd.strip_prefix(home));
-    let directory = match under_home.filter(|rest| rest.is_empty() || rest.starts_with('/')) {
-        Some(rest) => format!("~{rest}"),
-        None => session.cwd.clone(),
-    };
+    let directory = if for_person { display::from_home(&session.cwd) } else { session.cwd.clone() };
     let description = session.description.as_deref().unwrap_or_default();
     let command = in_foreground.unwrap_or(&session.command);
     [&session.name, &display::state(session), &active, command, &directory, description]
@@ -111,24 +106,14 @@ fn color(session: &Session) -> Option<u8> {
 }
 
 /// Narrows the widest of the free-text columns until all fit.
-fn fit(widths: &mut [usize], room: usize) {
+fn fit(widths: &mut [u16], room: u16) {
     widths[FREE_TEXT..].iter_mut().for_each(|width| *width = room.max(NARROWEST).min(*width));
-    while widths.iter().map(|width| width + GAP).sum::<usize>() > room + GAP {
+    while widths.iter().map(|width| u32::from(*width) + u32::from(GAP)).sum::<u32>()
+        > u32::from(room) + u32::from(GAP)
+    {
         match widths[FREE_TEXT..].iter_mut().max() {
             Some(width) if *width > NARROWEST => *width -= 1,
             _ => return,
         }
     }
-}
-
-fn cut(text: &str, width: usize) -> String {
-    if text.width() <= width {
-        return text.into();
-    }
-    let mut used = 0;
-    let kept = text.chars().take_while(|c| {
-        used += c.width().unwrap_or(0);
-        used < width
-    });
-    kept.chain(['…']).collect()
 }

@@ -2,16 +2,9 @@
 
 use std::collections::BTreeMap;
 
+use pterm_proto::view::color::{Rgb, standard};
 use pterm_proto::view::{Color, Palette, Row};
 use serde::{Deserialize, Serialize};
-
-pub type Rgb = [u8; 3];
-
-/// xterm's first sixteen colours.
-const BASIC: [u32; 16] = [
-    0x000000, 0xcd0000, 0x00cd00, 0xcdcd00, 0x0000ee, 0xcd00cd, 0x00cdcd, 0xe5e5e5, 0x7f7f7f, 0xff0000,
-    0x00ff00, 0xffff00, 0x5c5cff, 0xff00ff, 0x00ffff, 0xffffff,
-];
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Colors {
@@ -55,35 +48,4 @@ impl Colors {
             }
         }
     }
-}
-
-fn standard(index: u8) -> Rgb {
-    match index {
-        0..16 => {
-            let [_, rgb @ ..] = BASIC[usize::from(index)].to_be_bytes();
-            rgb
-        }
-        16..232 => [36, 6, 1]
-            .map(|unit| (index - 16) / unit % 6)
-            .map(|step| if step == 0 { 0 } else { 55 + 40 * step }),
-        232.. => [8 + 10 * (index - 232); 3],
-    }
-}
-
-/// Reads `rgb:R/G/B`, with one to four hex digits each, or `#RRGGBB`.
-pub fn parse(spec: &str) -> Option<Rgb> {
-    if let Some(digits) = spec.strip_prefix('#').filter(|digits| digits.len() == 6) {
-        let [_, rgb @ ..] = u32::from_str_radix(digits, 16).ok()?.to_be_bytes();
-        return Some(rgb);
-    }
-    let mut channels = spec.strip_prefix("rgb:")?.split('/').map(|digits| {
-        let value = u32::from_str_radix(digits, 16).ok().filter(|_| digits.len() <= 4)?;
-        Some((value * 255 / ((1 << (4 * digits.len())) - 1)) as u8)
-    });
-    Some([channels.next()??, channels.next()??, channels.next()??])
-}
-
-pub fn spec(rgb: Rgb) -> String {
-    let [red, green, blue] = rgb.map(|channel| u16::from(channel) * 0x101);
-    format!("rgb:{red:04x}/{green:04x}/{blue:04x}")
 }

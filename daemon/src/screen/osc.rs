@@ -4,10 +4,11 @@ use std::mem::take;
 
 use base64::Engine;
 use base64::engine::general_purpose::STANDARD_NO_PAD;
+use pterm_proto::view::color;
 
 use super::queries::MAX_QUESTIONS;
 use super::terminal::Terminal;
-use super::{Event, colors, sgr};
+use super::{Event, sgr};
 
 /// The most bytes of a title, or of a notification's title or body.
 const MAX_LABEL: usize = 1024;
@@ -59,9 +60,9 @@ impl Terminal {
         let mut fields = pairs.split(';').take(2 * MAX_QUESTIONS);
         while let (Some(Ok(index)), Some(spec)) = (fields.next().map(str::parse), fields.next()) {
             if spec == "?" {
-                let spec = colors::spec(self.settings.colors.indexed(index));
+                let spec = color::spell(self.settings.colors.indexed(index));
                 self.reply(format_args!("\x1b]4;{index};{spec}{end}"));
-            } else if let Some(rgb) = colors::parse(spec) {
+            } else if let Some(rgb) = color::parse(spec) {
                 self.settings.colors.changed.insert(index, rgb);
             }
         }
@@ -71,7 +72,7 @@ impl Terminal {
     fn default_colors(&mut self, first: u8, specs: &str, end: &str) {
         for (which, _) in (first..=12).zip(specs.split(';')).filter(|(_, spec)| *spec == "?") {
             let colors = &self.settings.colors;
-            let spec = colors::spec(if which == 11 { colors.background() } else { colors.foreground() });
+            let spec = color::spell(if which == 11 { colors.background() } else { colors.foreground() });
             self.reply(format_args!("\x1b]{which};{spec}{end}"));
         }
     }

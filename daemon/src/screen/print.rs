@@ -1,8 +1,10 @@
 //! Printing text at the cursor: wrapping, inserting and tabs.
 
+use pterm_proto::view::char_width;
+
 use super::charset::draw_line;
 use super::grid::Wrap;
-use super::source::{Source, width};
+use super::source::Source;
 use super::terminal::{Arrival, Terminal};
 
 /// The most that REP repeats: the widest row. Programs use it within a row.
@@ -26,7 +28,7 @@ impl Terminal {
 
     pub fn print_as_is(&mut self, mut text: &str) {
         while let Some(first) = text.chars().next() {
-            let len = match width(first) {
+            let len = match char_width(first) {
                 0 if first.is_control() => first.len_utf8(),
                 0 => {
                     self.wrap_if_source_is_full();
@@ -70,7 +72,7 @@ impl Terminal {
         let mut len = if text.as_bytes()[..most].is_ascii() { most } else { 0 };
         let mut used = len as u16;
         for c in text[len..].chars() {
-            match width(c) {
+            match char_width(c) {
                 width if width > 0 && used + width <= room => {
                     (len, used) = (len + c.len_utf8(), used + width)
                 }

@@ -3,10 +3,10 @@
 use std::mem::{replace, take};
 
 use pterm_proto::Size;
-use pterm_proto::view::{Row, Style};
+use pterm_proto::view::{Row, Style, char_width};
 
 use super::grid::{Grid, Wrap};
-use super::source::{split_at, width};
+use super::source::split_at;
 use super::terminal::{Arrival, Cursor, Margins, Terminal};
 
 impl Terminal {
@@ -96,7 +96,7 @@ impl Terminal {
             // A wrap under a background colour would fill the next row with it.
             for c in span.text.chars() {
                 let reach = self.page.cursor.reach();
-                let width = width(c);
+                let width = char_width(c);
                 if reach + width > self.size().cols {
                     self.page.cursor.pen = Style::default();
                     self.wrap(if self.page.cursor.pending { Wrap::Full } else { Wrap::Early });

@@ -1,8 +1,7 @@
 //! A row's text as it was printed, which cells forget: tabs, trailing spaces, long runs of marks.
 
-use pterm_proto::view::{Row, Span, Style};
+use pterm_proto::view::{Row, Span, Style, char_width};
 use serde::{Deserialize, Serialize};
-use unicode_width::UnicodeWidthChar;
 
 use super::tabs::INTERVAL;
 
@@ -31,22 +30,12 @@ impl Source {
     }
 }
 
-/// The columns that `c` takes, whatever stands beside it. Controls take none and are never printed.
-pub fn width(c: char) -> u16 {
-    match c.width() {
-        Some(width @ 0..=2) => width as u16,
-        // No cell holds three columns, so the one character that wide shows as a stand-in.
-        Some(_) => 1,
-        None => 0,
-    }
-}
-
 /// The column after `c`, when it is printed at `col` of a row that has `cols`.
 pub fn advance(col: u16, c: char, cols: u16) -> u16 {
     if c == '\t' {
         (col - col % INTERVAL).saturating_add(INTERVAL).min(cols - 1).max(col)
     } else {
-        col.saturating_add(width(c))
+        col.saturating_add(char_width(c))
     }
 }
 

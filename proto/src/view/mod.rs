@@ -1,11 +1,14 @@
 //! Showing a session to a person: frames of changed rows one way, input the other.
 
+pub mod color;
 mod modes;
 mod style;
+mod width;
 
 pub use modes::{CursorShape, Modes, Mouse, MouseEncoding};
 use serde::{Deserialize, Serialize};
 pub use style::{Color, Row, Span, Style, Underline};
+pub use width::{char_width, has_agreed_width, text_width};
 
 use crate::layout::Layout;
 use crate::reply::Cursor;

@@ -10,7 +10,7 @@ pub struct Row(pub Vec<Span>);
 
 /// Text of one style, with no control characters but history's tabs.
 ///
-/// Each code point is as wide as `unicode-width` says of it alone.
+/// Each code point is as wide as [`char_width`](super::char_width) says.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct Span {
     pub text: String,

@@ -2,8 +2,7 @@
 
 use std::fmt::Write;
 
-use pterm_proto::view::{Frame, Modes, Row, Style};
-use unicode_width::UnicodeWidthChar;
+use pterm_proto::view::{Frame, Modes, Row, Style, char_width, has_agreed_width};
 
 /// Draws the frames of one socket, whose terminal starts with the default modes.
 #[derive(Default)]
@@ -30,20 +29,20 @@ impl Painter {
 fn paint_row(row: &Row, out: &mut String) {
     let plain = Style::default();
     let mut pen = &plain;
-    let mut column = 0;
+    let mut column: u16 = 0;
     // Terminals differ on the width of emoji and new characters, so the cursor is placed anew after them.
     let mut adrift = false;
     for span in &row.0 {
         span.style.write_change(pen, out);
         pen = &span.style;
         for c in span.text.chars() {
-            let width = c.width().unwrap_or(0);
+            let width = char_width(c);
             if width > 0 && std::mem::take(&mut adrift) {
-                let _ = write!(out, "\x1b[{}G", column + 1);
+                let _ = write!(out, "\x1b[{}G", u32::from(column) + 1);
             }
             out.push(c);
-            column += width;
-            adrift |= !matches!(c, ' '..='~' | 'À'..='ɏ' | '─'..='▟');
+            column = column.saturating_add(width);
+            adrift |= !has_agreed_width(c);
         }
     }
     plain.write_change(pen, out);
@@ -57,9 +56,9 @@ mod tests {
 
     #[test]
     fn text_after_a_character_of_disputed_width_is_placed_by_column() {
-        let row = Row(vec![Span { text: "é│❤\u{fe0f}X漢Y".into(), style: Style::default() }]);
+        let row = Row(vec![Span { text: "é│❤\u{fe0f}X漢😀Y".into(), style: Style::default() }]);
         let painted = Painter::default().paint(&Frame::default().rows(vec![(2, row)]));
-        assert_eq!(painted, "\x1b[3H\x1b[2Ké│❤\u{fe0f}\x1b[4GX漢\x1b[7GY\x1b[1;1H");
+        assert_eq!(painted, "\x1b[3H\x1b[2Ké│❤\u{fe0f}\x1b[4GX漢😀\x1b[9GY\x1b[1;1H");
     }
 
     #[test]

@@ -7,6 +7,7 @@
 use std::time::Duration;
 
 use pterm_proto::keys::{Code, Key, Modifiers};
+use pterm_proto::view::color;
 
 pub const PASTE_START: &[u8] = b"\x1b[200~";
 pub const PASTE_END: &[u8] = b"\x1b[201~";
@@ -200,21 +201,14 @@ fn number(parameters: &[u8], field: usize, part: usize) -> Option<u32> {
 fn string_reply(body: &[u8]) -> Reply {
     let body = String::from_utf8_lossy(body);
     let reply = match body.split(';').collect::<Vec<_>>()[..] {
-        ["10", color] => rgb(color).map(Reply::Foreground),
-        ["11", color] => rgb(color).map(Reply::Background),
-        ["4", index, color] => index.parse().ok().zip(rgb(color)).map(|(at, rgb)| Reply::Indexed(at, rgb)),
+        ["10", spec] => color::parse(spec).map(Reply::Foreground),
+        ["11", spec] => color::parse(spec).map(Reply::Background),
+        ["4", index, spec] => {
+            index.parse().ok().zip(color::parse(spec)).map(|(at, rgb)| Reply::Indexed(at, rgb))
+        }
         _ => body.replace(';', ":").ends_with(":1:2:3m").then_some(Reply::TrueColor),
     };
     reply.unwrap_or(Reply::Other)
-}
-
-/// Reads `rgb:RRRR/GGGG/BBBB`, with one to four digits for each.
-fn rgb(color: &str) -> Option<[u8; 3]> {
-    let mut levels = color.split_once(':')?.1.split('/').map(|digits| {
-        let most = *[0xf, 0xff, 0xfff, 0xffff].get(digits.len().checked_sub(1)?)?;
-        Some(((u32::from_str_radix(digits, 16).ok()? * 255 + most / 2) / most) as u8)
-    });
-    Some([levels.next()??, levels.next()??, levels.next()??])
 }
 
 /// What the bytes of one key mean.

@@ -1,9 +1,9 @@
 //! The lines between panes, boxes and tags.
 
-use pterm_proto::view::Style;
+use pterm_proto::view::{Style, text_width};
 
 use crate::attach::geometry::{Point, Rect, Tiling};
-use crate::attach::terminal::{Canvas, text_width};
+use crate::attach::terminal::Canvas;
 use crate::attach::theme::Theme;
 
 /// Draws the dividers, in the accent colour around `focus`.

@@ -1,21 +1,21 @@
 //! The chooser: every session with its state, a filter, and a live preview.
 
 use std::cmp::Reverse;
-use std::path::Path;
 
 use pterm_proto::SessionId;
 use pterm_proto::keys::{Code, Key, Modifiers};
 use pterm_proto::reply::{Session, State};
 use pterm_proto::text::printable;
-use pterm_proto::view::Style;
+use pterm_proto::view::{Style, text_width};
 
 use super::borders::{draw_box, draw_tag};
 use crate::attach::field::{Field, cancels};
 use crate::attach::geometry::{Point, Rect};
 use crate::attach::pane::Pane;
 use crate::attach::roster::{Need, Roster};
-use crate::attach::terminal::{Canvas, Pen, text_width};
+use crate::attach::terminal::{Canvas, Pen};
 use crate::attach::theme::Theme;
+use crate::display::from_home;
 
 /// From this width on, the preview stands beside the list.
 const WIDE: u16 = 140;
@@ -219,11 +219,4 @@ fn about(session: &Session) -> String {
         _ => &session.command,
     };
     printable(text).into()
-}
-
-fn from_home(directory: &str) -> String {
-    match std::env::home_dir().and_then(|home| Path::new(directory).strip_prefix(home).ok()) {
-        Some(rest) => format!("~/{}", rest.display()).trim_end_matches('/').into(),
-        None => directory.into(),
-    }
 }

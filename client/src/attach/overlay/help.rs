@@ -2,11 +2,12 @@
 
 use pterm_daemon::config::{ACTIONS, Action};
 use pterm_proto::keys::Key;
+use pterm_proto::view::text_width;
 
 use super::borders::draw_box;
 use crate::attach::geometry::Rect;
 use crate::attach::scroll;
-use crate::attach::terminal::{Canvas, text_width};
+use crate::attach::terminal::Canvas;
 use crate::attach::theme::Theme;
 
 type Entry = (String, &'static str);

@@ -2,12 +2,13 @@
 
 use pterm_proto::SessionId;
 use pterm_proto::layout::Layout;
-use pterm_proto::view::Style;
+use pterm_proto::view::{Style, text_width};
 
 use crate::attach::geometry::Rect;
 use crate::attach::roster::{Need, Roster};
-use crate::attach::terminal::{Canvas, shorten, text_width};
+use crate::attach::terminal::Canvas;
 use crate::attach::theme::Theme;
+use crate::display::shorten;
 
 /// The places where a click goes to a session.
 pub type Hotspots = Vec<(Rect, SessionId)>;

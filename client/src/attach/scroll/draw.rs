@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use pterm_proto::view::Style;
+use pterm_proto::view::{Style, text_width};
 
 use super::Scroll;
 use super::book::Place;
@@ -10,7 +10,7 @@ use super::text::Text;
 use crate::attach::field::Field;
 use crate::attach::geometry::{Point, Rect};
 use crate::attach::overlay::draw_tag;
-use crate::attach::terminal::{Canvas, Pen, text_width};
+use crate::attach::terminal::{Canvas, Pen};
 use crate::attach::theme::Theme;
 
 impl Scroll {

@@ -2,9 +2,7 @@
 
 use std::ops::Range;
 
-use pterm_proto::view::{Row, Style};
-
-use crate::attach::terminal::char_width;
+use pterm_proto::view::{Row, Style, char_width};
 
 const TAB: u16 = 8;
 

@@ -1,10 +1,10 @@
 //! A grid of cells on which panes and pterm's own furniture are composed.
 
 use pterm_proto::Size;
-use pterm_proto::view::Style;
-use unicode_width::UnicodeWidthChar;
+use pterm_proto::view::{Style, char_width, text_width};
 
 use crate::attach::geometry::Rect;
+use crate::display::shorten;
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Cell {
@@ -20,15 +20,6 @@ impl Cell {
     pub fn blank(style: Style) -> Self {
         Self { base: ' ', marks: None, width: 1, style }
     }
-}
-
-/// The columns that a code point takes, by the same rule as in the daemon.
-pub fn char_width(c: char) -> u16 {
-    c.width().unwrap_or(0) as u16
-}
-
-pub fn text_width(text: &str) -> u16 {
-    text.chars().fold(0, |width, c| width.saturating_add(char_width(c)))
 }
 
 pub struct Canvas {
@@ -167,19 +158,6 @@ impl Pen<'_> {
         }
         cell.marks = Some(marks.into());
     }
-}
-
-/// `text`, cut short with an ellipsis where it is wider than `width`.
-pub fn shorten(text: &str, width: u16) -> String {
-    if text_width(text) <= width {
-        return text.into();
-    }
-    let mut used = 0;
-    let kept = text.chars().take_while(|&c| {
-        used += char_width(c);
-        used < width
-    });
-    kept.chain((width > 0).then_some('…')).collect()
 }
 
 #[cfg(test)]

@@ -1,5 +1,6 @@
 //! How many colours a terminal has, and the nearest of them to any other.
 
+use pterm_proto::view::color::{CUBE, standard};
 use pterm_proto::view::{Color, Style, Underline};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -10,29 +11,6 @@ pub enum Depth {
     Indexed,
     True,
 }
-
-/// xterm's first sixteen colours.
-const BASIC: [[u8; 3]; 16] = [
-    [0, 0, 0],
-    [205, 0, 0],
-    [0, 205, 0],
-    [205, 205, 0],
-    [0, 0, 238],
-    [205, 0, 205],
-    [0, 205, 205],
-    [229, 229, 229],
-    [127, 127, 127],
-    [255, 0, 0],
-    [0, 255, 0],
-    [255, 255, 0],
-    [92, 92, 255],
-    [255, 0, 255],
-    [0, 255, 255],
-    [255, 255, 255],
-];
-
-/// The levels of each channel in the colour cube.
-const CUBE: [u8; 6] = [0, 95, 135, 175, 215, 255];
 
 impl Depth {
     /// Judges by the values of `TERM` and `COLORTERM`.
@@ -77,17 +55,9 @@ impl Depth {
             (Self::Indexed, Color::Rgb(r, g, b)) => Color::Indexed(nearest_indexed([r, g, b])),
             (Self::Sixteen, Color::Indexed(0..16)) => color,
             (Self::Eight, Color::Indexed(index @ 0..16)) => Color::Indexed(index % 8),
-            (_, Color::Indexed(index)) => self.nearest(Color::Indexed(closest(rgb_of(index), 0..16))),
+            (_, Color::Indexed(index)) => self.nearest(Color::Indexed(closest(standard(index), 0..16))),
             (_, Color::Rgb(r, g, b)) => self.nearest(Color::Indexed(closest([r, g, b], 0..16))),
         }
-    }
-}
-
-fn rgb_of(index: u8) -> [u8; 3] {
-    match index {
-        0..16 => BASIC[usize::from(index)],
-        16..232 => [36, 6, 1].map(|step| CUBE[usize::from((index - 16) / step % 6)]),
-        232.. => [8 + 10 * (index - 232); 3],
     }
 }
 
@@ -101,7 +71,7 @@ fn nearest_indexed(rgb: [u8; 3]) -> u8 {
 
 fn closest(rgb: [u8; 3], among: impl IntoIterator<Item = u8>) -> u8 {
     let distance = |&index: &u8| -> u32 {
-        rgb_of(index).iter().zip(rgb).map(|(a, b)| u32::from(a.abs_diff(b)).pow(2)).sum()
+        standard(index).iter().zip(rgb).map(|(a, b)| u32::from(a.abs_diff(b)).pow(2)).sum()
     };
     among.into_iter().min_by_key(distance).unwrap_or(0)
 }
@@ -113,7 +83,7 @@ mod tests {
     #[test]
     fn each_fixed_colour_of_the_palette_is_nearest_to_itself() {
         for index in 16..=255 {
-            assert_eq!(nearest_indexed(rgb_of(index)), index);
+            assert_eq!(nearest_indexed(standard(index)), index);
         }
     }
 

@@ -9,7 +9,7 @@ use std::io;
 
 use base64::Engine;
 use base64::prelude::BASE64_STANDARD;
-pub use canvas::{Canvas, Pen, char_width, shorten, text_width};
+pub use canvas::{Canvas, Pen};
 pub use color::Depth;
 use painter::Painter;
 pub use painter::Trim;

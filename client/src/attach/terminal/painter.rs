@@ -3,7 +3,7 @@
 use crossterm::Command;
 use crossterm::cursor::{Hide, MoveTo};
 use crossterm::terminal::{BeginSynchronizedUpdate, Clear, ClearType, EndSynchronizedUpdate, SetTitle};
-use pterm_proto::view::{Modes, Style};
+use pterm_proto::view::{Modes, Style, has_agreed_width};
 
 use super::canvas::{Canvas, Cell};
 use super::color::Depth;
@@ -190,12 +190,9 @@ impl Painter {
     }
 }
 
-/// Whether terminals disagree on how wide this is. They agree on alphabets, lines and blocks, and CJK.
+/// Whether terminals disagree on how wide this is.
 fn is_doubtful(cell: &Cell) -> bool {
-    cell.marks.is_some()
-        || !matches!(cell.base,
-            '\0'..='\u{ac}' | '\u{ae}'..='\u{52f}' | '\u{2010}'..='\u{2027}' | '\u{2500}'..='\u{259f}'
-            | '\u{3041}'..='\u{3096}' | '\u{30a1}'..='\u{30ff}' | '\u{4e00}'..='\u{9fff}' | '\u{ac00}'..='\u{d7a3}')
+    cell.marks.is_some() || !has_agreed_width(cell.base)
 }
 
 /// Whether two cells may be one glyph: a flag, a joined emoji, a skin tone, a vowel sign of an Indic script.
