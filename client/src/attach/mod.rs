@@ -15,6 +15,7 @@ mod roster;
 mod scroll;
 mod terminal;
 mod theme;
+mod tiling;
 
 use std::io::Write;
 

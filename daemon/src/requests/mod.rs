@@ -3,6 +3,7 @@
 mod daemon;
 mod events;
 mod inspect;
+mod layout;
 mod manage;
 mod new;
 mod open;
@@ -58,9 +59,9 @@ async fn dispatch(call: &Call, request: Request) -> Result<Reply> {
         Request::Rename(request) => manage::rename(call, request).await,
         Request::Resize(request) => manage::resize(call, request).await,
         Request::Open(request) => Box::pin(server.changing(open::open(call, request))).await,
-        Request::Split(request) => Box::pin(server.changing(open::split(call, request))).await,
-        Request::Arrange(request) => open::arrange(call, request),
-        Request::Layouts(_) => Ok(open::layouts(call)),
+        Request::Split(request) => Box::pin(server.changing(layout::split(call, request))).await,
+        Request::Arrange(request) => layout::arrange(call, request),
+        Request::Layouts(_) => Ok(layout::layouts(call)),
         Request::Detach(request) => open::detach(call, request),
         Request::View(request) => call.unless_cancelled(view::view(call, request)).await,
         Request::Lines(request) => scroll::lines(call, request).await,

@@ -1,19 +1,17 @@
-//! A person's way into sessions: opening, splitting, arranging and detaching.
+//! A person's way into a session, and out again.
 
-use std::ffi::OsString;
-use std::path::Path;
 use std::rc::Rc;
 
-use pterm_proto::layout::{Arrange, Layout, Open, Opened};
+use pterm_proto::layout::{Open, Opened};
 use pterm_proto::peer::Kind;
 use pterm_proto::reply::{Reply, State};
-use pterm_proto::request::{Detach, Split, Start};
+use pterm_proto::request::{Detach, Start};
 use pterm_proto::view::Notice;
 use pterm_proto::{ErrorCode, Result, SessionId, Size};
 
 use crate::linux::Process;
 use crate::server::{Call, Plan};
-use crate::session::{Handle, Life, Record, Viewer, name, refresh_agent};
+use crate::session::{Handle, Life, Record, Viewer, refresh_agent};
 
 pub async fn open(call: &Call, request: Open) -> Result<Reply> {
     let (server, may_change) = (&call.server, !call.peer.identity.read_only);
@@ -51,7 +49,7 @@ async fn find_or_create(call: &Call, request: &Open, may_change: bool) -> Result
     let mut start = Start::default().size(request.size.map(Size::clamped));
     let name = match call.session_if_any(&name).await {
         Some(handle) if request.sibling && may_change => {
-            start.cwd = Some(directory_of(&handle));
+            start.cwd = Some(handle.get().directory_for_sibling());
             None
         }
         Some(handle) => return Ok(handle),
@@ -100,59 +98,6 @@ fn enclosing_viewer(call: &Call) -> Result<Option<(Handle, Rc<Viewer>)>> {
              attach from outside pterm (with PTERM_SESSION_ID unset)"
         ))
     })
-}
-
-fn directory_of(handle: &Handle) -> OsString {
-    let session = handle.get();
-    let dir = session.directory(session.foreground());
-    Path::new(&dir).ancestors().find(|dir| dir.is_dir()).map_or_else(|| "/".into(), Into::into)
-}
-
-pub async fn split(call: &Call, request: Split) -> Result<Reply> {
-    let (server, halved) = (&call.server, call.session(&request.session).await?);
-    let layout = server.roster.borrow().layout_of(halved.id);
-    if layout.panes().count() == Layout::MAX_PANES {
-        return Err(
-            ErrorCode::Limit.because(format!("a layout has at most {} panes: close one", Layout::MAX_PANES))
-        );
-    }
-    let (own, personal, Size { cols, rows }) = {
-        let session = halved.get();
-        (session.record.name.clone(), session.record.personal, session.transcript.screen.size())
-    };
-    let is_pane_number = |number: &str| layout.panes().count() > 1 && number.parse::<u32>().is_ok();
-    let stem =
-        own.rsplit_once('.').filter(|(_, number)| is_pane_number(number)).map_or(&*own, |(stem, _)| stem);
-    let is_free = |name: &String| {
-        server.named(name).is_none_or(|other| !other.get().is_live() && !layout.contains(other.id))
-    };
-    let name = (2..).map(|number| name::with_suffix(stem, &format!(".{number}"))).find(is_free);
-    let size =
-        if request.below { Size { cols, rows: (rows - 1) / 2 } } else { Size { cols: (cols - 1) / 2, rows } };
-    let mut start = Start::default().program(request.program).cwd(directory_of(&halved)).size(size.clamped());
-    call.check_start(&mut start, false)?;
-    let pane = call
-        .create(Plan { name, start, record: Record::default().personal(personal), ..Plan::default() })
-        .await?;
-
-    // The layout may have changed while the program started.
-    let mut layout = server.roster.borrow().layout_of(halved.id);
-    layout.split(halved.id, pane.id, request.below);
-    server.arrange(layout)?;
-    server.host.tidy.notify_one();
-    let summary = pane.get().summary();
-    Ok(Reply::Session(Box::new(summary)))
-}
-
-pub fn arrange(call: &Call, request: Arrange) -> Result<Reply> {
-    request.layout.panes().try_for_each(|id| call.lookup(&id.to_string()).map(drop))?;
-    call.server.arrange(request.layout).map(|()| Reply::Done)
-}
-
-pub fn layouts(call: &Call) -> Reply {
-    let layouts = call.server.roster.borrow().layouts().to_vec();
-    let is_visible = |id: SessionId| call.lookup(&id.to_string()).is_ok();
-    Reply::Layouts(layouts.into_iter().filter(|layout| layout.panes().all(is_visible)).collect())
 }
 
 pub fn detach(call: &Call, request: Detach) -> Result<Reply> {

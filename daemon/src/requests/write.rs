@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use pterm_proto::keys::Key;
+use pterm_proto::keys::{Key, PASTE_END, PASTE_START};
 use pterm_proto::reply::{Reply, State};
 use pterm_proto::request::Write;
 use pterm_proto::view::Modes;
@@ -21,8 +21,6 @@ const PATIENCE: Duration = Duration::from_secs(1);
 const AFTER_BURST: Duration = Duration::from_millis(150);
 /// What follows Esc sooner than this can be taken for part of a sequence. Vim waits 100 ms.
 const AFTER_ESCAPE: Duration = Duration::from_millis(120);
-
-const PASTE: [&str; 2] = ["\x1b[200~", "\x1b[201~"];
 
 pub async fn write(call: &Call, mut request: Write) -> Result<Reply> {
     let names = request.keys.iter().map(String::as_str).chain(request.enter.then_some("Enter"));
@@ -107,10 +105,10 @@ fn typed(text: &str, reader: Reader, modes: &Modes) -> Vec<u8> {
     let mut text = text.replace("\r\n", "\n");
     if modes.bracketed_paste && text.trim_end_matches('\n').contains('\n') {
         // The text must not be able to end its own paste.
-        while text.contains(PASTE[1]) {
-            text = text.replace(PASTE[1], "");
+        while text.contains(PASTE_END) {
+            text = text.replace(PASTE_END, "");
         }
-        return [PASTE[0], &text, PASTE[1]].concat().into();
+        return [PASTE_START, &text, PASTE_END].concat().into();
     }
     if reader == Reader::Lines { text.into() } else { text.replace('\n', "\r").into() }
 }

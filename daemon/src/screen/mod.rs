@@ -12,6 +12,7 @@ mod emulator;
 mod erase;
 mod grid;
 mod lazy;
+mod lines;
 mod modes;
 mod osc;
 mod parser;
@@ -26,7 +27,6 @@ mod tabs;
 mod terminal;
 #[cfg(test)]
 mod tests;
-mod transcript;
 
 use std::panic::{AssertUnwindSafe, catch_unwind};
 

@@ -92,8 +92,8 @@ record! {
         colors: Colors,
         /// The alternate screen's saved cursor, while the main one shows.
         alternate_saved: Cursor,
-/// The line of the shell's prompt, until its next mark of another kind.
-prompt: Option<Line>,
+        /// The line of the shell's prompt, until its next mark of another kind.
+        prompt: Option<Line>,
     }
 }
 

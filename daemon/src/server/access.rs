@@ -24,20 +24,25 @@ impl Call {
     }
 
     fn find(&self, name: &str) -> Option<Handle> {
-        let id = name.strip_prefix('@').and_then(|id| id.parse().ok()).map(SessionId);
-        let found = id.map_or_else(|| self.server.named(name), |id| self.server.get(id));
-        found.filter(|handle| self.sees(&handle.get().record.name))
+        match id_in(name) {
+            Some(id) => self.by_id(id).ok(),
+            None => self.server.named(name).filter(|_| self.sees(name)),
+        }
+    }
+
+    pub fn by_id(&self, id: SessionId) -> Result<Handle> {
+        let gone =
+            || ErrorCode::NotFound.because(format!("there is no session {id}: it may have been removed"));
+        self.server.get(id).filter(|handle| self.sees(&handle.get().record.name)).ok_or_else(gone)
     }
 
     /// The session that a name or `@ID` stands for, whatever it is in the midst of.
     pub fn lookup(&self, name: &str) -> Result<Handle> {
+        if let Some(id) = id_in(name) {
+            return self.by_id(id);
+        }
         if let Some(handle) = self.find(name) {
             return Ok(handle);
-        }
-        if name.strip_prefix('@').is_some_and(|id| id.parse::<u64>().is_ok()) {
-            return Err(
-                ErrorCode::NotFound.because(format!("there is no session {name}: it may have been removed"))
-            );
         }
         name::check(name)?;
         let names: Vec<String> =
@@ -123,6 +128,10 @@ impl Call {
         let list = if allowed.is_empty() { "it is empty".into() } else { allowed.join(", ") };
         Err(ErrorCode::Denied.because(format!("{asked:?} is not on the config's `allow` list ({list})")))
     }
+}
+
+fn id_in(name: &str) -> Option<SessionId> {
+    name.strip_prefix('@')?.parse().ok().map(SessionId)
 }
 
 /// Whether a shell would do more with `command` than split it into words.

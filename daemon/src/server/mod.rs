@@ -3,6 +3,7 @@
 mod access;
 mod call;
 mod connection;
+mod create;
 mod janitor;
 mod listen;
 mod recover;
@@ -17,10 +18,10 @@ use std::os::unix::net::UnixStream;
 use std::rc::Rc;
 
 pub use call::{Call, Peer};
+pub use create::{Plan, check};
 use nix::sys::signal::{SigSet, Signal};
 use pterm_proto::home::Home;
 use pterm_proto::{SessionId, Timestamp};
-pub use registry::{Plan, check};
 use roster::Roster;
 use shutdown::Course;
 use tokio::signal::unix::{SignalKind, signal};

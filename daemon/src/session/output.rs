@@ -26,21 +26,6 @@ const ECHO: u64 = 64;
 /// The pause between a session's turns while a person types in another. It leaves CPUs free for their echo.
 const GIVE_WAY: Duration = Duration::from_millis(4);
 
-/// A `run` that passes all output on. The program waits for it, as for the reader of a pipe,
-/// where the journal or the history would otherwise drop what it has not had yet.
-pub struct Tap {
-    /// How many bytes of output it has dealt with.
-    pub passed: u64,
-    /// Until when it holds with no wait behind it, so that its client can connect again.
-    pub grace: Instant,
-}
-
-impl Tap {
-    pub fn at(passed: u64) -> Self {
-        Self { passed, grace: Instant::now() + Duration::from_secs(3) }
-    }
-}
-
 impl Handle {
     /// Reads one of the program's outputs until that closes.
     pub(super) async fn pump(self, stream: Stream, source: Rc<OwnedFd>) {
@@ -70,32 +55,6 @@ thread_local! {
 }
 
 impl Session {
-    fn outruns_tap(&self) -> bool {
-        let Some(tap) = &self.tap else { return false };
-        let window = match self.record.pipe {
-            true => 512 << 10,
-            false => (self.host.history_limit(self.record.in_memory) / 4).max(4096),
-        };
-        self.transcript.bytes_out().saturating_sub(tap.passed) > window
-    }
-
-    /// Notes that the tapping client has had the first `amount` bytes of output.
-    pub fn pass_tap(&mut self, amount: u64) {
-        let was_held = self.outruns_tap();
-        self.tap.iter_mut().for_each(|tap| tap.passed = amount);
-        if was_held {
-            self.wake();
-        }
-    }
-
-    pub fn untap(&mut self) {
-        self.tap = None;
-        if std::mem::take(&mut self.record.run.tapped) {
-            self.save_later();
-        }
-        self.wake();
-    }
-
     /// Takes output for a while, a read at a time: the kernel refills the terminal while each is interpreted.
     fn take_turn(&mut self, stream: Stream, source: BorrowedFd<'_>) -> Source {
         let began = Instant::now();

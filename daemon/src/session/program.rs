@@ -75,6 +75,11 @@ pub fn directory(cwd: Option<&OsString>, caller: &Caller) -> Result<PathBuf> {
     }
 }
 
+/// `dir`, or else its nearest parent that still exists.
+pub fn nearest_directory(dir: &OsStr) -> Option<OsString> {
+    Path::new(dir).ancestors().find(|dir| dir.is_dir()).map(Into::into)
+}
+
 /// What the keeper needs to start the program of `record`.
 pub fn exec(host: &Host, record: &Record, caller: &Caller) -> Result<Exec> {
     let mut env = environment::build(host, record, caller);

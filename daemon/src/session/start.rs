@@ -1,7 +1,6 @@
 //! Starting a session's program, and taking one over from an earlier daemon.
 
 use std::io;
-use std::path::Path;
 use std::time::Duration;
 
 use pterm_proto::peer::Caller;
@@ -145,9 +144,8 @@ impl Session {
         let dialect = program::dialect(&self.record);
         if again {
             let last = (dialect.is_some() || program == Program::Shell).then_some(&self.record.cwd);
-            let choices =
-                last.into_iter().flat_map(|dir| Path::new(dir).ancestors()).find(|dir| dir.is_dir());
-            let dir = choices.map_or(self.record.first_cwd.clone(), Into::into);
+            let dir = last.and_then(|dir| program::nearest_directory(dir));
+            let dir = dir.unwrap_or_else(|| self.record.first_cwd.clone());
             self.record.cwd = program::directory(Some(&dir), caller)?.into();
             self.host.make_dirs(self.record.id, self.record.in_memory)?;
             self.transcript.start_over(self.record.pipe);

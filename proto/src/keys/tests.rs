@@ -1,6 +1,7 @@
 //! Names against bytes, in each keyboard mode.
 
 use super::*;
+use crate::view::Modes;
 
 fn key(name: &str) -> Key {
     name.parse().unwrap()

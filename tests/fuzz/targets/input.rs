@@ -4,8 +4,11 @@
 
 #[path = "../../../client/src/attach/input/parser.rs"]
 pub mod parser;
+#[path = "../../../client/src/attach/input/stroke.rs"]
+pub mod stroke;
 
-use parser::{Input, PASTE_END, PASTE_START, Parser, Stroke};
+use parser::{Input, PASTE_END, PASTE_START, Parser};
+use stroke::Stroke;
 
 libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
     let Some((&size, bytes)) = bytes.split_first() else { return };

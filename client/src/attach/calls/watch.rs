@@ -37,19 +37,20 @@ impl Calls {
         let mut listing = pin!(self.list_when(&stale));
         loop {
             // Events go first: they learn that the daemon was stopped before a list could start another.
-            tokio::select! {
-                            biased;
-                            reply = events.next() => {
-                                match reply? {
-                                    Some(Reply::Ready) => self.tell(News::Connected).await,
-                                    Some(Reply::Event(event)) if event.event == EventKind::Attention => self.tell(News::Attention(event.id, event.message)).await,
-            Some(_) => {}
-                                    None => return Ok(()),
-                                }
-                                stale.notify_one();
-                            }
-                            () = &mut listing => {}
-                        }
+            let reply = tokio::select! {
+                biased;
+                reply = events.next() => reply?,
+                () = &mut listing => continue,
+            };
+            match reply {
+                Some(Reply::Ready) => self.tell(News::Connected).await,
+                Some(Reply::Event(event)) if event.event == EventKind::Attention => {
+                    self.tell(News::Attention(event.id, event.message)).await
+                }
+                Some(_) => {}
+                None => return Ok(()),
+            }
+            stale.notify_one();
         }
     }
 

@@ -9,9 +9,9 @@ use pterm_proto::view::{Clipboard, View};
 use super::mouse::Pointer;
 use super::{Desk, Exit, Overlay};
 use crate::attach::field::Field;
-use crate::attach::geometry::{Direction, Tiling};
 use crate::attach::overlay::{Choice, Chooser};
 use crate::attach::pane::{Life, Pane};
+use crate::attach::tiling::{Direction, Tiling};
 
 impl Desk {
     pub(super) fn act(&mut self, action: Action) {
@@ -157,16 +157,6 @@ impl Desk {
                 desk.show(layout, desk.focus());
             }
         });
-    }
-
-    /// Pastes as a terminal would. Without its escapes, the text cannot end the brackets early.
-    fn paste(&mut self, text: &str) {
-        if text.is_empty() {
-            return self.say("nothing has been copied yet");
-        }
-        self.start_paste();
-        self.paste_on(text.replace("\r\n", "\r").replace('\n', "\r").replace('\x1b', "").as_bytes());
-        self.end_paste();
     }
 
     pub(super) fn rename(&mut self, session: SessionId, name: &str) {

@@ -1,6 +1,7 @@
 //! Composes the screen: panes, dividers, overlays and the bottom line.
 
 use pterm_daemon::config::Action;
+use pterm_proto::keys::{ALL_KEYS, ALTERNATE_KEYS};
 use pterm_proto::text::printable;
 use pterm_proto::view::{Modes, Mouse, MouseEncoding, Style};
 
@@ -11,10 +12,6 @@ use crate::attach::overlay::{Hotspots, Status, draw_dividers, draw_help, draw_ta
 use crate::attach::pane::{Life, Pane};
 use crate::attach::roster::ending;
 use crate::attach::terminal::{Canvas, Trim};
-
-/// The kitty flags that report every key as a sequence, and that add the character that Shift gives.
-const ALL_KEYS: u8 = 8;
-const ALTERNATE_KEYS: u8 = 4;
 
 /// What the last whole drawing left to remember.
 #[derive(Default)]

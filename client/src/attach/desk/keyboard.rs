@@ -1,4 +1,4 @@
-//! Where each key and paste goes: to the program, unless the prefix or an overlay takes it.
+//! Where each key goes: to the program, unless the prefix or an overlay takes it.
 
 use std::collections::VecDeque;
 use std::time::Duration;
@@ -9,8 +9,8 @@ use pterm_proto::keys::{Code, Key, Modifiers};
 use tokio::time::Instant;
 
 use super::{Damage, Desk, Overlay};
-use crate::attach::field::{Field, cancels};
-use crate::attach::input::{Input, PASTE_END, PASTE_START, Stroke, character_length};
+use crate::attach::field::cancels;
+use crate::attach::input::{Input, Stroke, character_length};
 
 /// For how long a resize key works again without the prefix, as with tmux's `repeat-time`.
 const REPEAT_TIME: Duration = Duration::from_millis(500);
@@ -27,8 +27,6 @@ pub struct Keyboard {
     detach_at: Option<Instant>,
     /// The keys whose press pterm took, so that the program must not hear of their release.
     swallowed: Vec<Code>,
-    /// The pane that the present paste goes to, and whether its program wants the brackets.
-    paste: Option<(SessionId, bool)>,
     last_input: Option<Instant>,
 }
 
@@ -47,13 +45,16 @@ impl Keyboard {
             queue: VecDeque::new(),
             detach_at: None,
             swallowed: Vec::new(),
-            paste: None,
             last_input: None,
         }
     }
 
     pub fn is_prefixed(&self) -> bool {
         matches!(self.prefix, Prefix::Pressed(_))
+    }
+
+    pub fn forget_prefix(&mut self) {
+        self.prefix = Prefix::Idle;
     }
 
     pub fn alarm(&self) -> Option<Instant> {
@@ -156,10 +157,10 @@ impl Desk {
 
     fn take_key(&mut self, bytes: Vec<u8>) {
         let prefix = self.config.prefix;
+        let is_prefix = |bytes: &[u8]| Stroke::of(bytes) == Stroke::Press(prefix);
         let key = match Stroke::of(&bytes) {
             // Esc and then the prefix, typed so quickly that they look like one key with Alt.
-            Stroke::Press(_) if matches!(bytes[..], [0x1b, byte] if Stroke::of(&[byte]) == Stroke::Press(prefix)) =>
-            {
+            Stroke::Press(_) if bytes.len() == 2 && bytes[0] == 0x1b && is_prefix(&bytes[1..]) => {
                 self.keyboard.queue.push_front(Input::Key(bytes[1..].into()));
                 return self.take_key(bytes[..1].into());
             }
@@ -253,47 +254,6 @@ impl Desk {
     pub(super) fn type_in(&mut self, session: SessionId, bytes: &[u8]) {
         if self.may_change() && self.pane_mut(session).is_some_and(|pane| !pane.type_in(bytes)) {
             self.say("input was dropped: too much of it waits for the daemon");
-        }
-    }
-
-    /// Changes the text that is being asked for. Returns whether there is one.
-    fn edit_field(&mut self, change: impl FnOnce(&mut Field)) -> bool {
-        let mut edited = true;
-        match &mut self.overlay {
-            Some(Overlay::Chooser(chooser)) => chooser.edit(&self.roster, change),
-            Some(Overlay::Rename(_, name)) => change(name),
-            Some(_) => {}
-            None => {
-                edited = false;
-                self.change_scroll(self.focus(), |scroll| edited = scroll.edit(change));
-            }
-        }
-        self.damage = Damage::All;
-        edited
-    }
-
-    pub(super) fn start_paste(&mut self) {
-        (self.keyboard.prefix, self.keyboard.paste) = (Prefix::Idle, None);
-        if !self.edit_field(|_| {}) && !self.focused().is_finished() {
-            self.panes[0].scroll = None;
-            let (session, bracketed) = (self.focus(), self.focused().modes.bracketed_paste);
-            self.keyboard.paste = Some((session, bracketed));
-            if bracketed {
-                self.type_in(session, PASTE_START);
-            }
-        }
-    }
-
-    pub(super) fn paste_on(&mut self, text: &[u8]) {
-        match self.keyboard.paste {
-            Some((session, _)) => self.type_in(session, text),
-            None => drop(self.edit_field(|field| field.insert(&String::from_utf8_lossy(text)))),
-        }
-    }
-
-    pub(super) fn end_paste(&mut self) {
-        if let Some((session, true)) = self.keyboard.paste.take() {
-            self.type_in(session, PASTE_END);
         }
     }
 }

@@ -6,6 +6,7 @@ mod keyboard;
 mod mouse;
 mod news;
 mod panes;
+mod paste;
 mod scrolling;
 
 use std::collections::VecDeque;
@@ -23,12 +24,13 @@ use tokio::time::Instant;
 
 use super::calls::{Calls, Task};
 use super::field::Field;
-use super::geometry::{Rect, Tiling};
+use super::geometry::Rect;
 use super::overlay::Chooser;
 use super::pane::Pane;
 use super::roster::Roster;
 use super::terminal::{Depth, Effect};
 use super::theme::Theme;
+use super::tiling::Tiling;
 
 const MESSAGE_TIME: Duration = Duration::from_secs(4);
 
@@ -81,6 +83,8 @@ pub struct Desk {
     visited: Vec<SessionId>,
 
     keyboard: Keyboard,
+    /// The pane that the present paste goes to, and whether its program wants the brackets.
+    pasting: Option<(SessionId, bool)>,
     pointer: Pointer,
     overlay: Option<Overlay>,
     /// With when it goes.
@@ -123,6 +127,7 @@ impl Desk {
             panes: Vec::new(),
             zoomed: false,
             visited: Vec::new(),
+            pasting: None,
             pointer: Pointer::default(),
             overlay: None,
             message: None,

@@ -8,9 +8,10 @@ use pterm_proto::view::{Feed, Mouse};
 use tokio::time::Instant;
 
 use super::{Damage, Desk, Overlay};
-use crate::attach::geometry::{Divider, Point, Rect};
+use crate::attach::geometry::{Point, Rect};
 use crate::attach::input::{MouseAction, MouseReport};
 use crate::attach::scroll::{Shape, Step};
+use crate::attach::tiling::Divider;
 
 const WHEEL_ROWS: i32 = 3;
 const DOUBLE_CLICK: Duration = Duration::from_millis(400);

@@ -5,8 +5,8 @@ use pterm_proto::layout::{Layout, Opened};
 use pterm_proto::view::View;
 
 use super::{Damage, Desk};
-use crate::attach::geometry::Tiling;
 use crate::attach::pane::{Life, Pane};
+use crate::attach::tiling::Tiling;
 
 const MOST_VISITED: usize = 256;
 

@@ -2,9 +2,10 @@
 
 use pterm_proto::view::{Style, text_width};
 
-use crate::attach::geometry::{Point, Rect, Tiling};
+use crate::attach::geometry::{Point, Rect};
 use crate::attach::terminal::Canvas;
 use crate::attach::theme::Theme;
+use crate::attach::tiling::Tiling;
 
 /// Draws the dividers, in the accent colour around `focus`.
 pub fn draw_dividers(canvas: &mut Canvas, tiling: &Tiling, focus: Rect, theme: &Theme) {

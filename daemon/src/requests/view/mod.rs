@@ -1,27 +1,21 @@
-//! Showing a session to a viewer: the rows that changed since the frame that it last took.
+//! A viewer of a session: what it feeds in, and the frames and notices that go out to it.
+
+mod shown;
 
 use std::cell::{Cell, RefCell};
 use std::rc::Rc;
 use std::time::Duration;
 
 use pterm_proto::reply::{EventKind, Reply};
-use pterm_proto::view::{Feed, Frame, Notice, Row, View};
+use pterm_proto::view::{Feed, Notice, View};
 use pterm_proto::{ErrorCode, Result};
+use shown::Shown;
 use tokio::time::Instant;
 
 use crate::server::Call;
-use crate::session::{Handle, Life, Session, Stroke, Typist, Viewer};
+use crate::session::{Handle, Life, Stroke, Typist, Viewer};
 use crate::wait::wake_at;
 
-/// The time between frames of a flood, and of a preview.
-const FRAME: Duration = Duration::from_millis(16);
-const PREVIEW_FRAME: Duration = Duration::from_millis(100);
-/// For this long after a key, frames go out as fast as they are taken.
-const ECHO: Duration = Duration::from_millis(20);
-/// How long a program may hold frames back with synchronized output.
-const SYNCHRONIZED: Duration = Duration::from_millis(200);
-/// The most text and links in a frame. The other rows follow in the next.
-const FRAME_BYTES: usize = 1 << 20;
 /// How often a person's typing goes into the audit log.
 const AUDIT: Duration = Duration::from_secs(10);
 
@@ -134,18 +128,6 @@ impl Drop for Presence<'_> {
     }
 }
 
-/// What a viewer has been sent.
-#[derive(Default)]
-struct Shown {
-    /// The last frame, without its rows.
-    frame: Option<Frame>,
-    rows: Vec<Row>,
-    /// The transcript's version and whether the program had ended, unless rows are still to come.
-    version: Option<(u64, bool)>,
-    at: Option<Instant>,
-    synchronizing_since: Option<Instant>,
-}
-
 async fn show(call: &Call, seat: &Seat) -> Result<Reply> {
     let (mut shown, mut company, mut audited_at) = (Shown::default(), Vec::new(), Instant::now());
     loop {
@@ -183,58 +165,5 @@ async fn show(call: &Call, seat: &Seat) -> Result<Reply> {
             audited_at = Instant::now();
         }
         wake_at(changed, again).await;
-    }
-}
-
-impl Shown {
-    /// The frame to send now, or else when there will be one.
-    fn next_frame(&mut self, session: &mut Session, seat: &Seat) -> (Option<Frame>, Option<Instant>) {
-        let finished = !session.is_live() && !session.restarting;
-        let version = Some((session.transcript.version(), finished));
-        if seat.is_drawing.get() || version == self.version {
-            return (None, None);
-        }
-        let (now, screen) = (Instant::now(), &mut session.transcript.screen);
-        let is_echo = seat.typed_at.get().is_some_and(|at| now < at + ECHO);
-        let pace = self
-            .at
-            .filter(|_| !is_echo)
-            .map(|at| at + if seat.viewer.preview { PREVIEW_FRAME } else { FRAME });
-        self.synchronizing_since =
-            (screen.is_synchronizing() && !finished).then(|| self.synchronizing_since.unwrap_or(now));
-        if let Some(due) =
-            pace.max(self.synchronizing_since.map(|since| since + SYNCHRONIZED)).filter(|due| *due > now)
-        {
-            return (None, Some(due));
-        }
-        let head = Frame::default().size(screen.size()).cursor(screen.cursor()).modes(screen.modes());
-        let head = head.title(screen.title()).finished(finished);
-        let whole = self.frame.as_ref().is_none_or(|last| last.size != head.size);
-        if whole {
-            self.rows = vec![Row::default(); head.size.rows.into()];
-        }
-        let (mut rows, mut bytes) = (Vec::new(), 0);
-        (self.version, self.synchronizing_since) = (version, None);
-        for ((row, old), index) in
-            screen.rows().into_iter().zip(&mut self.rows).zip(0..).filter(|((row, old), _)| row != *old)
-        {
-            if bytes > FRAME_BYTES {
-                self.version = None;
-                break;
-            }
-            bytes += row
-                .0
-                .iter()
-                .map(|span| 16 + span.text.len() + span.style.link.as_deref().map_or(0, str::len))
-                .sum::<usize>();
-            *old = row.clone();
-            rows.push((index, row));
-        }
-        if rows.is_empty() && self.frame.as_ref() == Some(&head) {
-            return (None, None);
-        }
-        (self.frame, self.at) = (Some(head.clone()), Some(now));
-        seat.is_drawing.set(true);
-        (Some(head.whole(whole).rows(rows)), None)
     }
 }
