@@ -7,7 +7,7 @@ use std::sync::Arc;
 use pterm_daemon::config::Config;
 use pterm_proto::home::Home;
 use pterm_proto::peer::{Identity, Kind};
-use pterm_proto::{Client, Dial, Dialing, ErrorCode, Local, Result};
+use pterm_proto::{Client, Dial, ErrorCode, Local, Result};
 use serde::Serialize;
 
 use crate::print;
@@ -38,7 +38,7 @@ impl Context {
 
     /// A client that never starts a daemon.
     pub fn onlooker(&self) -> Result<Client> {
-        Ok(Client::new(Arc::new(NoStart(self.dialer()?)), Identity::default()))
+        Ok(Client::onlooker(self.dialer()?, Identity::default()))
     }
 
     /// A client whose new sessions count as a person's if a person typed this command.
@@ -87,12 +87,4 @@ pub fn block_on<T>(work: impl Future<Output = Result<T>>) -> Result<T> {
     let outcome = runtime.block_on(work);
     runtime.shutdown_background();
     outcome
-}
-
-struct NoStart(Arc<dyn Dial>);
-
-impl Dial for NoStart {
-    fn dial(&self, _: bool) -> Dialing<'_> {
-        self.0.dial(false)
-    }
 }

@@ -4,7 +4,8 @@ use base64::Engine;
 use base64::prelude::BASE64_STANDARD;
 use pterm_proto::reply::{EndedBy, Output, Reason, Reply, State};
 use pterm_proto::request::{Request, Until};
-use pterm_proto::{Client, Error, ErrorCode, Result};
+use pterm_proto::text::tokens;
+use pterm_proto::{Client, Result, exit, unfit_answer};
 
 use crate::context::Context;
 use crate::{OWN_FAILURE, print};
@@ -53,7 +54,7 @@ impl Printer {
     pub async fn take_all(&mut self, client: &Client, request: impl Into<Request>) -> Result<Output> {
         let mut call = client.call(request).await?;
         loop {
-            if let Some(answer) = self.take(call.next().await?.ok_or_else(no_answer)?)? {
+            if let Some(answer) = self.take(call.next().await?.ok_or_else(unfit_answer)?)? {
                 return Ok(answer);
             }
         }
@@ -67,7 +68,7 @@ impl Printer {
             return Ok(());
         }
         let output = BASE64_STANDARD.encode(self.bytes) + &self.text + &answer.output;
-        let answer = answer.clone().tokens((self.written + output.len()).div_ceil(4) as u64);
+        let answer = answer.clone().tokens(tokens(self.written + output.len()));
         if self.written == 0 {
             return print::json(&answer.output(output));
         }
@@ -76,10 +77,6 @@ impl Printer {
         rest.as_object_mut().map(|fields| fields.shift_remove("output"));
         print::json(&rest)
     }
-}
-
-pub fn no_answer() -> Error {
-    ErrorCode::Failed.because("the daemon's answer does not fit the request")
 }
 
 /// Makes a call that waits as `wait` says, prints its output, and returns its exit status.
@@ -111,7 +108,7 @@ pub fn conclude(context: &Context, answer: &Output, wait: &Until, began: bool) -
 }
 
 pub fn status(answer: &Output, wait: &Until) -> u8 {
-    match (answer.reason, answer.signal.map(|signal| 128 + signal).or(answer.exit_code)) {
+    match (answer.reason, exit::status(answer.exit_code, answer.signal)) {
         (Some(Reason::Input), _) => WAITS_FOR_INPUT,
         (Some(Reason::Timeout), _) => TIMED_OUT,
         (Some(Reason::Done), Some(code)) if code != 0 => u8::try_from(code).unwrap_or(OWN_FAILURE),

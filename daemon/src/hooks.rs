@@ -8,7 +8,9 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use nix::unistd::{User, geteuid};
+use pterm_proto::exit;
 use pterm_proto::home::Home;
+use pterm_proto::peer::Caller;
 use pterm_proto::reply::{EndedBy, Event, EventKind, State};
 use pterm_proto::text::printable;
 use rustix::process::{Pid, Signal, kill_process_group};
@@ -19,7 +21,7 @@ use tokio::sync::Semaphore;
 use crate::config::Config;
 
 /// Holds the hook's name in its environment. What a caller with this variable starts fires no hook.
-pub const MARKER: &str = "PTERM_HOOK";
+const MARKER: &str = "PTERM_HOOK";
 
 const TIME_LIMIT: Duration = Duration::from_secs(30);
 const MOST_RUNNING: usize = 4;
@@ -54,14 +56,17 @@ impl Trigger {
     }
 }
 
-/// What someone ended on purpose, with `kill`, Ctrl-C or Ctrl-Z, has not failed.
+/// What someone ended on purpose has not failed.
 fn failed(event: &Event) -> bool {
-    let by_key = [Signal::INT, Signal::TSTP].map(|signal| 128 + signal.as_raw());
-    let status = event.signal.map(|signal| 128 + signal).or(event.exit_code);
     match event.ended_by {
         Some(cause) => cause == EndedBy::Deadline,
-        None => status.is_some_and(|status| status != 0 && !by_key.contains(&status)),
+        None => exit::status(event.exit_code, event.signal).is_some_and(exit::is_failure),
     }
+}
+
+/// Whether `caller` is a hook, or was started by one.
+pub fn is_hook(caller: &Caller) -> bool {
+    caller.var(MARKER).is_some()
 }
 
 pub struct Hooks {
@@ -89,6 +94,10 @@ impl Hooks {
             places: Arc::new(Semaphore::new(MOST_RUNNING + MOST_QUEUED)),
             turns: Arc::new(Semaphore::new(MOST_RUNNING)),
         }
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.commands.is_empty()
     }
 
     /// Whether sessions must be probed for input waits even when no client looks.

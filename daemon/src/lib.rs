@@ -42,11 +42,16 @@ pub fn start(foreground: bool) -> Result<()> {
     launch(if foreground { Launch::Foreground } else { Launch::Background })
 }
 
+/// A zombie has ended, though in a container nobody may ever reap it.
+pub fn is_running(pid: u32) -> bool {
+    linux::Process::find(pid).is_some_and(linux::Process::is_alive)
+}
+
 /// Runs one of pterm's own background processes, where the command line names one. Call it first.
 pub fn internal() -> Option<ExitCode> {
     linux::child::keep_exit_statuses();
     let outcome = match std::env::args_os().nth(1)?.to_str()? {
-        "__launch" => launch(Launch::OnDemand),
+        pterm_proto::LAUNCH => launch(Launch::OnDemand),
         keeper::KEEPER => {
             in_background(|home, control| keeper::run(home, control, keeper::Place::Background))
         }

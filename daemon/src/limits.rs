@@ -18,8 +18,6 @@ pub const HISTORY_IN_MEMORY: u64 = 2 << 20;
 pub const DESCRIPTION: usize = 1024;
 /// A session's command and its `--env`, or a command for a shell.
 pub const COMMAND: usize = 2 << 20;
-/// The last copy.
-pub const CLIPBOARD: usize = 8 << 20;
 
 /// All limits, as `daemon status` shows them.
 pub fn table(config: &Config) -> BTreeMap<String, u64> {

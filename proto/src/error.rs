@@ -2,7 +2,6 @@
 
 use std::fmt;
 
-use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 /// A value, or pterm's [`Error`].
@@ -10,7 +9,7 @@ pub type Result<T, E = Error> = std::result::Result<T, E>;
 
 record! {
     /// A failure of pterm's own. A command's non-zero exit is a result, not an error.
-    #[derive(JsonSchema)]
+    #[cfg_attr(feature = "internal", derive(schemars::JsonSchema))]
     pub lenient struct Error {
         /// The kind, for programs.
         code: ErrorCode,
@@ -20,7 +19,8 @@ record! {
 }
 
 /// The kinds of [`Error`].
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "internal", derive(schemars::JsonSchema))]
 #[serde(rename_all = "snake_case")]
 #[non_exhaustive]
 pub enum ErrorCode {

@@ -14,6 +14,9 @@ use rustix::process::geteuid;
 
 use crate::{ErrorCode, Result};
 
+/// What a socket address holds.
+pub const LONGEST_SOCKET_PATH: usize = 107;
+
 #[derive(Clone, Debug)]
 pub struct Home {
     /// Holds the socket.
@@ -61,8 +64,7 @@ impl Home {
 
     /// Runs `action` on a path to the socket that fits a socket address, however long the real one is.
     pub fn with_socket_address<T>(&self, action: impl FnOnce(&Path) -> io::Result<T>) -> io::Result<T> {
-        const LONGEST: usize = 107;
-        if self.socket().as_os_str().len() <= LONGEST {
+        if self.socket().as_os_str().len() <= LONGEST_SOCKET_PATH {
             return action(&self.socket());
         }
         let dir = File::open(&self.runtime)?;

@@ -24,6 +24,8 @@ mod units;
 #[doc(hidden)]
 pub mod duplex;
 #[doc(hidden)]
+pub mod exit;
+#[doc(hidden)]
 pub mod frame;
 #[doc(hidden)]
 pub mod home;
@@ -40,7 +42,7 @@ pub mod view;
 
 pub use client::{Call, Client};
 #[doc(hidden)]
-pub use client::{Dial, Dialing, Feeder, Local, Transport};
+pub use client::{Dial, Dialing, Feeder, LAUNCH, Local, Transport, unfit_answer};
 pub use error::{Error, ErrorCode, Result};
 #[doc(hidden)]
 pub use record::support as record_support;

@@ -1,9 +1,9 @@
 //! What the daemon answers. Serialised as JSON, these are what `--json` and the HTTP routes show.
+//! They cannot be read back from JSON.
 
 use std::collections::BTreeMap;
 use std::fmt;
 
-use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use crate::layout::{Layout, Opened};
@@ -56,7 +56,8 @@ pub enum Reply {
 macro_rules! words {
     ($($(#[$meta:meta])* $name:ident { $($(#[$doc:meta])* $variant:ident = $word:literal,)* })*) => {$(
         $(#[$meta])*
-        #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+        #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+        #[cfg_attr(feature = "internal", derive(schemars::JsonSchema))]
         #[non_exhaustive]
         pub enum $name {
             $($(#[$doc])* #[serde(rename = $word)] $variant,)*
@@ -149,7 +150,7 @@ impl State {
 
 record! {
     /// A session, as a list shows it.
-    #[derive(JsonSchema)]
+    #[cfg_attr(feature = "internal", derive(schemars::JsonSchema))]
     pub lenient struct Session {
         /// Its stable number.
         id: SessionId,
@@ -198,7 +199,7 @@ record! {
     }
 
     /// A session's details. In JSON the fields of `session` stand beside the others.
-    #[derive(JsonSchema)]
+    #[cfg_attr(feature = "internal", derive(schemars::JsonSchema))]
     pub lenient struct Info {
         /// What a list shows.
         session: Session,
@@ -237,7 +238,7 @@ record! {
     }
 
     /// A command in a shell.
-    #[derive(JsonSchema)]
+    #[cfg_attr(feature = "internal", derive(schemars::JsonSchema))]
     pub lenient struct Command {
         /// Its text, where known.
         text: Option<String>,
@@ -254,7 +255,7 @@ record! {
     }
 
     /// One process of a session.
-    #[derive(JsonSchema)]
+    #[cfg_attr(feature = "internal", derive(schemars::JsonSchema))]
     pub lenient struct Process {
         /// Its id.
         pid: u32,
@@ -271,7 +272,7 @@ record! {
     }
 
     /// Output, and how things stand.
-    #[derive(JsonSchema)]
+    #[cfg_attr(feature = "internal", derive(schemars::JsonSchema))]
     pub lenient struct Output {
         /// The session's name.
         session: String,
@@ -312,7 +313,7 @@ record! {
     }
 
     /// The cells on a session's screen.
-    #[derive(JsonSchema)]
+    #[cfg_attr(feature = "internal", derive(schemars::JsonSchema))]
     pub lenient struct Screen {
         /// One string a row, without trailing blanks.
         lines: Vec<String>,
@@ -329,7 +330,8 @@ record! {
     }
 
     /// A place on the screen.
-    #[derive(Copy, JsonSchema)]
+    #[derive(Copy)]
+    #[cfg_attr(feature = "internal", derive(schemars::JsonSchema))]
     pub lenient struct Cursor {
         /// The row, from 0.
         row: u16,
@@ -338,7 +340,7 @@ record! {
     }
 
     /// Something that happened to a session.
-    #[derive(JsonSchema)]
+    #[cfg_attr(feature = "internal", derive(schemars::JsonSchema))]
     pub lenient struct Event {
         /// What happened.
         event: EventKind,
@@ -369,7 +371,7 @@ record! {
     }
 
     /// The daemon's details.
-    #[derive(JsonSchema)]
+    #[cfg_attr(feature = "internal", derive(schemars::JsonSchema))]
     pub lenient struct Daemon {
         /// Its process id.
         pid: u32,
@@ -394,6 +396,7 @@ record! {
     }
 }
 
+#[cfg(feature = "internal")]
 impl Info {
     /// This as JSON shows it to users: one flat object.
     #[doc(hidden)]

@@ -23,7 +23,7 @@ pub trait Ask: Into<Request> {
 macro_rules! requests {
     (@answer $reply:ident, Done, $answer:ty) => { matches!($reply, Reply::Done).then_some(()) };
     (@answer $reply:ident, $variant:ident, $answer:ty) => {
-        if let Reply::$variant(answer) = $reply { Some(answer) } else { None }
+        if let Reply::$variant(answer) = $reply { Some(Holds::<$answer>::unbox(answer)) } else { None }
     };
     ($($(#[$meta:meta])* $name:ident: $effect:ident => $variant:ident($answer:ty),)*) => {
         /// Any request.
@@ -58,6 +58,23 @@ macro_rules! requests {
     };
 }
 
+/// A reply keeps a large answer in a box, which whoever asked need not know.
+trait Holds<T> {
+    fn unbox(self) -> T;
+}
+
+impl<T> Holds<T> for T {
+    fn unbox(self) -> T {
+        self
+    }
+}
+
+impl<T> Holds<T> for Box<T> {
+    fn unbox(self) -> T {
+        *self
+    }
+}
+
 /// What a request does, which says who may send it and whether it may be sent twice.
 #[doc(hidden)]
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -72,27 +89,27 @@ pub enum Effect {
 
 requests! {
     List: Reads => Sessions(Vec<reply::Session>),
-    Inspect: Reads => Info(Box<reply::Info>),
-    New: Changes => Output(Box<reply::Output>),
-    Run: Changes => Output(Box<reply::Output>),
-    Write: Changes => Output(Box<reply::Output>),
-    Wait: Reads => Output(Box<reply::Output>),
-    Read: Reads => Output(Box<reply::Output>),
+    Inspect: Reads => Info(reply::Info),
+    New: Changes => Output(reply::Output),
+    Run: Changes => Output(reply::Output),
+    Write: Changes => Output(reply::Output),
+    Wait: Reads => Output(reply::Output),
+    Read: Reads => Output(reply::Output),
     Look: Reads => Screen(reply::Screen),
-    Kill: Changes => Session(Box<reply::Session>),
+    Kill: Changes => Session(reply::Session),
     Remove: Changes => Done(()),
-    Restart: Changes => Session(Box<reply::Session>),
+    Restart: Changes => Session(reply::Session),
     Clear: Changes => Done(()),
     Rename: Changes => Done(()),
     Resize: Changes => Done(()),
-    Split: Changes => Session(Box<reply::Session>),
+    Split: Changes => Session(reply::Session),
     Detach: Changes => Done(()),
     Events: Reads => Done(()),
-    Status: Reads => Daemon(Box<reply::Daemon>),
+    Status: Reads => Daemon(reply::Daemon),
     StopDaemon: Changes => Done(()),
     RestartDaemon: Changes => Done(()),
     #[doc(hidden)] Resume: Reads => Done(()),
-    #[doc(hidden)] Open: Attaches => Opened(Box<Opened>),
+    #[doc(hidden)] Open: Attaches => Opened(Opened),
     #[doc(hidden)] Arrange: Changes => Done(()),
     #[doc(hidden)] View: Attaches => Done(()),
     #[doc(hidden)] Lines: Reads => Page(Page),
@@ -232,7 +249,7 @@ record! {
         /// The session.
         session: String,
         /// Start at the read mark, and move it.
-        new: bool,
+        unread: bool,
         /// Start at this line; with `raw`, at this byte offset.
         since: Option<u64>,
         /// Only this many lines from the start.

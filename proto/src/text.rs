@@ -1,6 +1,14 @@
-//! Helps with the wording of messages.
+//! Text in messages: its wording, and its measure.
 
 use std::borrow::Cow;
+
+/// What a token is taken to hold, in a budget or a count.
+pub const TOKEN_BYTES: u64 = 4;
+
+/// About how many tokens this many bytes are.
+pub fn tokens(bytes: usize) -> u64 {
+    (bytes as u64).div_ceil(TOKEN_BYTES)
+}
 
 /// ` (did you mean "build"?)` where one of `choices` is close to `word`, else nothing.
 pub fn did_you_mean<'a>(word: &str, choices: impl IntoIterator<Item = &'a str>) -> String {

@@ -5,7 +5,6 @@ use std::ops::{Add, Sub};
 use std::str::FromStr;
 use std::time::{Duration, SystemTime, UNIX_EPOCH};
 
-use schemars::JsonSchema;
 use serde::{Deserialize, Serialize, Serializer};
 
 use crate::{Error, ErrorCode, Result};
@@ -13,9 +12,8 @@ use crate::{Error, ErrorCode, Result};
 /// A session's number, which a rename does not change and no later session gets.
 ///
 /// It displays as `@12`, and a request takes that form wherever it takes a name.
-#[derive(
-    Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize, JsonSchema,
-)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+#[cfg_attr(feature = "internal", derive(schemars::JsonSchema))]
 pub struct SessionId(pub u64);
 
 impl fmt::Display for SessionId {
@@ -31,7 +29,8 @@ impl From<SessionId> for String {
 }
 
 /// The number of a line in a session's history. Lines count from 1 and keep their numbers.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize, JsonSchema)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+#[cfg_attr(feature = "internal", derive(schemars::JsonSchema))]
 pub struct Line(pub u64);
 
 impl Default for Line {
@@ -72,7 +71,7 @@ impl fmt::Display for Line {
     }
 }
 
-/// A terminal's size in cells. It parses from and displays as `120x40`.
+/// A terminal's size in cells, and never more than that. It parses from and displays as `120x40`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Size {
     /// The width.
@@ -131,8 +130,9 @@ impl FromStr for Size {
 }
 
 /// A moment, in milliseconds since 1970. It displays, also in JSON, as RFC 3339.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Deserialize, JsonSchema)]
-pub struct Timestamp(#[schemars(with = "String")] pub u64);
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Deserialize)]
+#[cfg_attr(feature = "internal", derive(schemars::JsonSchema))]
+pub struct Timestamp(#[cfg_attr(feature = "internal", schemars(with = "String"))] pub u64);
 
 impl Timestamp {
     /// The end of the year 9999, past which RFC 3339 has no spelling.

@@ -3,7 +3,7 @@
 use std::fmt::{self, Write};
 
 use pterm_proto::reply::{EndedBy, Output, Reason, Screen, Session, State};
-use pterm_proto::text::printable;
+use pterm_proto::text::{TOKEN_BYTES, printable};
 
 use crate::arguments::DEFAULT_MAX_TOKENS;
 
@@ -105,7 +105,7 @@ fn rows(screen: &Screen, max_tokens: u64) -> Vec<String> {
     let cost = |row: &String| row.chars().count() as u64 + 1;
     let (mut kept, mut total) = (0..rows.len(), rows.iter().map(cost).sum::<u64>());
     let cursor = usize::from(screen.cursor.row);
-    while total > max_tokens.saturating_mul(4) && kept.len() > 1 {
+    while total > max_tokens.saturating_mul(TOKEN_BYTES) && kept.len() > 1 {
         let above = cursor.saturating_sub(kept.start) > (kept.end - 1).saturating_sub(cursor);
         let farthest = if above { kept.next() } else { kept.next_back() };
         total -= farthest.map_or(0, |row| cost(&rows[row]));

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use pterm_proto::peer::{Identity, Kind};
-use pterm_proto::{Client, Dial, Dialing};
+use pterm_proto::{Client, Dial};
 
 use crate::Options;
 
@@ -24,7 +24,7 @@ impl App {
         let identity = identity(Kind::Web, options.read_only);
         Self {
             client: Client::new(dialer.clone(), identity.clone()),
-            probe: Client::new(Arc::new(Passive(dialer.clone())), identity),
+            probe: Client::onlooker(dialer.clone(), identity),
             dialer,
             read_only: options.read_only,
             tls: options.tls.is_some(),
@@ -38,18 +38,10 @@ impl App {
 
     /// A connection of its own that starts no daemon: a page left open must not undo `daemon stop`.
     pub fn onlooker(&self) -> Client {
-        Client::new(Arc::new(Passive(self.dialer.clone())), identity(Kind::Web, self.read_only))
+        Client::onlooker(self.dialer.clone(), identity(Kind::Web, self.read_only))
     }
 }
 
 fn identity(kind: Kind, read_only: bool) -> Identity {
     Identity::default().kind(kind).read_only(read_only)
-}
-
-struct Passive(Arc<dyn Dial>);
-
-impl Dial for Passive {
-    fn dial(&self, _may_start: bool) -> Dialing<'_> {
-        self.0.dial(false)
-    }
 }

@@ -1,6 +1,8 @@
-//! The HTTP server and the page inside the pterm binary.
+//! The HTTP server and the page inside the pterm binary. Nothing here is a public interface.
 //!
 //! A request passes the `guard`, then one of the `routes` turns it into a request to the daemon.
+
+#![doc(hidden)]
 
 mod app;
 mod attach;

@@ -3,6 +3,7 @@
 use std::time::Duration;
 
 use pterm_daemon::config::Config;
+use pterm_daemon::is_running;
 use pterm_proto::home::Home;
 use pterm_proto::reply::Daemon;
 use pterm_proto::request::{RestartDaemon, Status, StopDaemon};
@@ -84,7 +85,7 @@ fn start(context: &Context, foreground: bool) -> Result<u8> {
 }
 
 /// The daemon's details, if one runs.
-async fn find(client: &Client) -> Result<Option<Box<Daemon>>> {
+async fn find(client: &Client) -> Result<Option<Daemon>> {
     match client.ask(Status::default()).await {
         Err(error) if error.code == ErrorCode::Unavailable => Ok(None),
         found => found.map(Some),
@@ -107,12 +108,6 @@ async fn stop(context: &Context, kill: bool) -> Result<u8> {
     context.done()
 }
 
-/// A zombie has ended, though in a container nobody may ever reap it.
-fn is_running(pid: u32) -> bool {
-    let stat = std::fs::read_to_string(format!("/proc/{pid}/stat")).unwrap_or_default();
-    stat.rsplit_once(") ").is_some_and(|(_, fields)| !fields.starts_with(['Z', 'X']))
-}
-
 async fn restart(context: &Context) -> Result<u8> {
     let client = context.onlooker()?;
     let daemon = match find(&client).await? {
@@ -126,7 +121,7 @@ async fn restart(context: &Context) -> Result<u8> {
     context.show(&daemon, |_| String::new())
 }
 
-async fn successor(client: &Client, old: &Daemon) -> Result<Box<Daemon>> {
+async fn successor(client: &Client, old: &Daemon) -> Result<Daemon> {
     let give_up = Instant::now() + PATIENCE;
     while Instant::now() < give_up {
         match find(client).await? {
@@ -148,7 +143,7 @@ async fn status(context: &Context) -> Result<u8> {
             daemon.notes.push(problem);
         }
     }
-    context.show(&daemon, |daemon| describe(daemon))
+    context.show(&daemon, describe)
 }
 
 fn describe(daemon: &Daemon) -> String {

@@ -4,7 +4,7 @@ use std::ffi::OsString;
 
 use pterm_proto::reply::{Reason, Reply};
 use pterm_proto::request::{New, Read};
-use pterm_proto::{Client, ErrorCode, Line, Result, Size};
+use pterm_proto::{Client, ErrorCode, Line, Result, Size, unfit_answer};
 
 use crate::attach::{Options, require_terminal};
 use crate::context::{Context, at_terminal};
@@ -108,7 +108,7 @@ async fn create(context: &Context, client: &Client, request: New, attach: bool) 
     let mut printer = outcome::Printer::new(context);
     let mut call = client.call(request).await?;
     let answer = loop {
-        match call.next().await?.ok_or_else(outcome::no_answer)? {
+        match call.next().await?.ok_or_else(unfit_answer)? {
             Reply::Output(answer) => break answer,
             reply if context.json => drop(printer.take(reply)?),
             _ => {}

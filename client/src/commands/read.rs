@@ -61,7 +61,7 @@ pub struct Args {
 
 impl Args {
     pub async fn run(self, context: &Context) -> Result<u8> {
-        let request = (Read::default().session(self.name).new(self.new).since(self.since))
+        let request = (Read::default().session(self.name).unread(self.new).since(self.since))
             .head(self.head)
             .tail(self.tail)
             .grep(self.grep)

@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use pterm_proto::reply::{Output, Reason, Reply};
 use pterm_proto::request::{Kill, Read, Run, Write};
-use pterm_proto::{Client, ErrorCode, Result, SessionId};
+use pterm_proto::{Client, ErrorCode, Result, SessionId, unfit_answer};
 use tokio::signal::unix::{SignalKind, signal};
 use tokio::task::JoinSet;
 
@@ -95,7 +95,7 @@ async fn attend(
     let mut forwarder = JoinSet::new();
     loop {
         tokio::select! {
-            reply = call.next() => match reply?.ok_or_else(outcome::no_answer)? {
+            reply = call.next() => match reply?.ok_or_else(unfit_answer)? {
                 Reply::Session(begun) => {
                     let id = begun.id;
                     let is_first = session.replace(begun).is_none();

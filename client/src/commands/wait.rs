@@ -30,7 +30,7 @@ pub struct Args {
 
 impl Args {
     pub async fn run(self, context: &Context) -> Result<u8> {
-        let wait = self.wait.until().since(self.since.map(|line| Line(line.max(1))));
+        let wait = self.wait.until().since(self.since.map(Line));
         let request = Wait::default().session(self.name).wait(wait.clone());
         outcome::wait(context, &context.client()?, request, &wait).await
     }

@@ -25,7 +25,7 @@ pub async fn proxy(may_start: bool) -> Result<()> {
 }
 
 async fn connect(may_start: bool) -> Result<UnixStream> {
-    let local = Local::new(Home::locate()?, std::env::current_exe().ok().map(Into::into));
+    let local = Local::new(Home::locate()?, Some(crate::context::binary()));
     (local.connect(may_start).await?.into_std())
         .and_then(|socket| socket.set_nonblocking(false).map(|()| socket))
         .map_err(|error| ErrorCode::Failed.because(format!("cannot use the daemon's socket: {error}")))

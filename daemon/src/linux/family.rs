@@ -12,6 +12,7 @@ use pterm_proto::reply;
 
 use super::foreground::foreground_group;
 use super::process::{Process, is_live, numbered, stat};
+use crate::keeper::{DAEMON, KEEPER};
 
 /// The live processes of `leader`'s Unix session, and their descendants. The leader may be gone.
 ///
@@ -107,5 +108,5 @@ pub(super) fn threads(process: &Stat) -> Vec<u32> {
 /// A client inside a session can start a daemon, whose own sessions must outlive that one.
 fn is_pterm_itself(stat: &Stat) -> bool {
     let role = || Process::from(stat).arguments().into_iter().nth(1);
-    stat.tty_nr == 0 && matches!(role().as_deref(), Some("__keeper" | "__daemon"))
+    stat.tty_nr == 0 && matches!(role().as_deref(), Some(KEEPER | DAEMON))
 }

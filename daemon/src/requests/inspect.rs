@@ -1,8 +1,8 @@
 //! Requests that look at sessions as they are now.
 
-use pterm_proto::Result;
 use pterm_proto::reply::Reply;
 use pterm_proto::request::{Inspect, List, Look};
+use pterm_proto::{ErrorCode, Result};
 
 use crate::server::Call;
 use crate::session::Life;
@@ -24,6 +24,11 @@ pub async fn list(call: &Call, request: List) -> Result<Reply> {
 }
 
 pub async fn inspect(call: &Call, request: Inspect) -> Result<Reply> {
+    if request.env && call.peer.identity.read_only {
+        return Err(
+            ErrorCode::Denied.because("this client is read-only, and an environment may hold secrets")
+        );
+    }
     let handle = call.session(&request.session).await?;
     let mut session = handle.get();
     session.judge();

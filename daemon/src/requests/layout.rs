@@ -6,7 +6,7 @@ use pterm_proto::request::{Split, Start};
 use pterm_proto::{ErrorCode, Result, Size};
 
 use crate::server::{Call, Plan};
-use crate::session::{Record, name};
+use crate::session::{Purpose, Record, name};
 
 pub async fn split(call: &Call, request: Split) -> Result<Reply> {
     let (server, halved) = (&call.server, call.session(&request.session).await?);
@@ -31,7 +31,7 @@ pub async fn split(call: &Call, request: Split) -> Result<Reply> {
         if request.below { Size { cols, rows: (rows - 1) / 2 } } else { Size { cols: (cols - 1) / 2, rows } };
     let cwd = halved.get().directory_for_sibling();
     let mut start = Start::default().program(request.program).cwd(cwd).size(size.clamped());
-    call.check_start(&mut start, false)?;
+    call.check_start(&mut start, Purpose::Own)?;
     let pane = call
         .create(Plan { name, start, record: Record::default().personal(personal), ..Plan::default() })
         .await?;

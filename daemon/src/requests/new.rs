@@ -6,7 +6,7 @@ use pterm_proto::reply::Reply;
 use pterm_proto::request::New;
 
 use crate::server::{Call, Plan};
-use crate::session::{Handle, Record};
+use crate::session::{Handle, Purpose, Record};
 use crate::wait::{self, Subject, Watch};
 
 pub async fn new(call: &Call, mut request: New) -> Result<Reply> {
@@ -20,7 +20,7 @@ pub async fn new(call: &Call, mut request: New) -> Result<Reply> {
 }
 
 async fn find_or_create(call: &Call, mut request: New) -> Result<Handle> {
-    call.check_start(&mut request.start, false)?;
+    call.check_start(&mut request.start, Purpose::Own)?;
     if let Some(name) = request.name.as_ref().filter(|_| request.if_missing)
         && let Some(handle) = call.session_if_any(name).await.filter(|handle| handle.get().is_live())
     {

@@ -11,7 +11,7 @@ use pterm_proto::{ErrorCode, Result, SessionId, Size};
 
 use crate::linux::Process;
 use crate::server::{Call, Plan};
-use crate::session::{Handle, Life, Record, Viewer, refresh_agent};
+use crate::session::{Handle, Life, Purpose, Record, Viewer, refresh_agent};
 
 pub async fn open(call: &Call, request: Open) -> Result<Reply> {
     let (server, may_change) = (&call.server, !call.peer.identity.read_only);
@@ -56,7 +56,7 @@ async fn find_or_create(call: &Call, request: &Open, may_change: bool) -> Result
         None if request.create && may_change && !name.starts_with('@') => Some(name),
         None => return call.lookup(&name),
     };
-    call.check_start(&mut start, false)?;
+    call.check_start(&mut start, Purpose::Own)?;
     call.create(Plan { name, start, record: Record::default().personal(true), ..Plan::default() }).await
 }
 

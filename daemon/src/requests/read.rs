@@ -5,7 +5,9 @@ use std::sync::Arc;
 
 use pterm_proto::reply::{Output, Reply};
 use pterm_proto::request::Read;
+use pterm_proto::text::tokens;
 use pterm_proto::{ErrorCode, Line, Result, SessionId, record};
+use serde::{Deserialize, Serialize};
 use tokio::time::{Instant, sleep};
 
 use super::Token;
@@ -21,8 +23,7 @@ record! {
     pub lenient struct Reading {
         session: SessionId,
         selection: Selection,
-        /// For raw bytes: where they began, the next offset, and the last.
-        raw: Option<[u64; 3]>,
+        raw: Option<RawRange>,
         follow: bool,
         moves_mark: bool,
         /// What was sent from the screen, and might yet be redrawn.
@@ -30,19 +31,27 @@ record! {
     }
 }
 
+/// The offsets of a read of raw bytes.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct RawRange {
+    first: u64,
+    next: u64,
+    end: u64,
+}
+
 pub async fn read(call: &Call, request: Read) -> Result<Reply> {
     request.grep.as_deref().map(history::pattern).transpose()?;
     let handle = call.session(&request.session).await?;
     handle.get().catch_up();
-    let moves_mark = request.new && request.since.is_none();
+    let moves_mark = request.unread && request.since.is_none();
     let reading = Reading::default().session(handle.id).follow(request.follow).moves_mark(moves_mark);
     if request.raw {
         let raw = raw_range(&handle.get(), &request)?;
         return reading.raw(raw).run(call).await;
     }
     let from = match request.since.map(Line) {
-        Some(since) => wait::check_since(since, &mut handle.get()).map(|()| since)?,
-        None if request.new => handle.get().unread_from(),
+        Some(since) => wait::check_since(since, &mut handle.get())?,
+        None if request.unread => handle.get().unread_from(),
         None => Line(1),
     };
     let selection = Selection::default().from(from).head(request.head).tail(request.tail).grep(request.grep);
@@ -57,11 +66,11 @@ pub async fn read(call: &Call, request: Read) -> Result<Reply> {
     let excerpt = wait::excerpt(snapshot, selection, wait::budget(request.max_tokens), keep).await?;
     let output =
         reading.conclude(call, &handle, end, excerpt.from..excerpt.next).truncated(excerpt.truncated);
-    Ok(Reply::Output(Box::new(output.tokens(excerpt.text.len().div_ceil(4) as u64).output(excerpt.text))))
+    Ok(Reply::Output(Box::new(output.tokens(tokens(excerpt.text.len())).output(excerpt.text))))
 }
 
-fn raw_range(session: &Session, request: &Read) -> Result<[u64; 3]> {
-    if request.new || request.head.or(request.tail).is_some() || request.grep.is_some() {
+fn raw_range(session: &Session, request: &Read) -> Result<RawRange> {
+    if request.unread || request.head.or(request.tail).is_some() || request.grep.is_some() {
         return Err(
             ErrorCode::Invalid.because("raw bytes have no lines: narrow them with `since`, a byte offset")
         );
@@ -79,7 +88,8 @@ fn raw_range(session: &Session, request: &Read) -> Result<[u64; 3]> {
         Some(since) => since,
         None => start.max(end.saturating_sub(most)),
     };
-    Ok([from, from, if request.follow { u64::MAX } else { from.max(start).saturating_add(most).min(end) }])
+    let end = if request.follow { u64::MAX } else { from.max(start).saturating_add(most).min(end) };
+    Ok(RawRange { first: from, next: from, end })
 }
 
 /// How the end of a session's output stood when it was read.
@@ -165,10 +175,10 @@ impl Reading {
     }
 
     async fn send_raw(mut self, call: &Call, handle: &Handle) -> Result<Output> {
-        let [mut first, mut next, last] = self.raw.unwrap_or_default();
+        let RawRange { mut first, mut next, end } = self.raw.unwrap_or_default();
         let mut truncated = false;
-        while next < last && !matches!(handle.get().life, Life::Removed) {
-            let most = (last - next).min(RAW_CHUNK as u64) as usize;
+        while next < end && !matches!(handle.get().life, Life::Removed) {
+            let most = (end - next).min(RAW_CHUNK as u64) as usize;
             let (at, bytes) = handle.get().transcript.journals[0].read(next, most);
             if bytes.is_empty() {
                 if !self.goes_on(&handle.get()) {
@@ -180,7 +190,7 @@ impl Reading {
             truncated |= at > next;
             first = if first == next { at } else { first };
             next = at + bytes.len() as u64;
-            self.raw = Some([first, next, last]);
+            self.raw = Some(RawRange { first, next, end });
             call.send_resumable(Some(Reply::Stdout(bytes)), &Token::Reading(self.clone())).await?;
         }
         let mut output = wait::standing(&handle.get()).from(first).next(next).truncated(truncated);

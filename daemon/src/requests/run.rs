@@ -16,10 +16,10 @@ use crate::history::Hint;
 use crate::linux::Moment;
 use crate::server::{self, Call, Plan};
 use crate::session::{
-    Begin, Handle, Phase, Record, Session, Staged, Stroke, Typist, abridge, program, spell,
+    Begin, Handle, Phase, Purpose, Record, Session, Staged, Stroke, Typist, abridge, program, spell,
 };
+use crate::shell;
 use crate::wait::{self, Subject, Watch};
-use crate::{hooks, shell};
 
 /// How long a new shell may take over its rc files.
 const SHELL_START: Duration = Duration::from_secs(20);
@@ -44,10 +44,10 @@ pub async fn run(call: &Call, mut request: Run) -> Result<Reply> {
 }
 
 async fn once(call: &Call, Run { mut start, wait, stdin, .. }: Run) -> Result<(Handle, Watch)> {
-    call.check_start(&mut start, true)?;
+    call.check_start(&mut start, Purpose::OneShot)?;
     let raw = (start.pipe && wait.stream).then_some([0; 2]);
     let begin = Begin { stdin, tapped: wait.stream, ..Begin::default() };
-    let record = Record::default().for_run(true).one_shot(true);
+    let record = Record::default().purpose(Purpose::OneShot);
     let handle = call.create(Plan { name: None, start, begin, record }).await?;
     let watch = Watch::new(&mut handle.get(), Subject::Program, wait)?.raw(raw);
     Ok((handle, watch))
@@ -88,11 +88,11 @@ async fn find_shell(call: &Call, name: String, start: Start) -> Result<(Handle, 
     let mut shell = start.clone().program(Program::Shell).kill_after(None);
     let own = Start::default().program(start.program).kill_after(start.kill_after);
     let Some(handle) = call.session_if_any(&name).await else {
-        call.check_start(&mut shell, true)?;
+        call.check_start(&mut shell, Purpose::Commands)?;
         let plan = Plan {
             name: Some(name),
             start: shell,
-            record: Record::default().for_run(true),
+            record: Record::default().purpose(Purpose::Commands),
             ..Plan::default()
         };
         return Ok((call.create(plan).await?, own));
@@ -104,17 +104,12 @@ async fn find_shell(call: &Call, name: String, start: Start) -> Result<(Handle, 
             .because(format!("`{option}` is for a new session, and {name:?} exists: leave it out")));
     }
     if !handle.get().is_live() {
-        call.check_start(&mut shell, true)?;
+        call.check_start(&mut shell, Purpose::Commands)?;
         let mut session = handle.get();
         if session.record.run.dialect.is_none() {
             let record = std::mem::take(&mut session.record);
-            session.record = record
-                .program(Program::Shell)
-                .argv([])
-                .resume(None)
-                .for_run(true)
-                .one_shot(false)
-                .pipe(false);
+            session.record =
+                record.program(Program::Shell).argv([]).resume(None).purpose(Purpose::Commands).pipe(false);
         }
     }
     call.revive(&handle).await?;
@@ -193,8 +188,7 @@ fn stage(call: &Call, session: &mut Session, own: &Start, stdin: bool) -> Result
     }
     let deadline = own.kill_after.map(|time| (Timestamp::now() + time, Moment::now()));
     session.record.staged = Some(Staged::default().number(number).text(abridge(shown)).deadline(deadline));
-    session.record.hookless = call.peer.caller.var(hooks::MARKER).is_some();
-    session.viewers.note_writer(call.peer.identity.kind);
+    session.note_writer(call.peer.identity.kind, &call.peer.caller);
     session.type_in(vec![Stroke::bytes(keys)], "", Typist::Run)?;
     session.live()?.heir = Some(call.peer.caller.clone());
     call.audit_with("run", session, Some(text.len() as u64), None);

@@ -1,11 +1,11 @@
 //! What scroll mode needs: styled lines, searches, and the last copy.
 
 use pterm_proto::reply::Reply;
-use pterm_proto::view::{Clipboard, Find, Lines, Page};
+use pterm_proto::view::{Clipboard, Find, LONGEST_COPY, Lines, Page};
 use pterm_proto::{ErrorCode, Result};
 
 use crate::server::Call;
-use crate::{history, limits, screen, wait};
+use crate::{history, screen, wait};
 
 /// The most stored text in a page. Styles can take more room in a frame than on the disk.
 const PAGE_BYTES: usize = 512 << 10;
@@ -60,9 +60,8 @@ pub fn clipboard(call: &Call, request: Clipboard) -> Result<Reply> {
     let identity = &call.peer.identity;
     let mut clipboard = call.server.clipboard.borrow_mut();
     match request.copy {
-        Some(copy) if copy.len() > limits::CLIPBOARD => {
-            Err(ErrorCode::Limit
-                .because(format!("a copy may have {} MiB: select less", limits::CLIPBOARD >> 20)))
+        Some(copy) if copy.len() > LONGEST_COPY => {
+            Err(ErrorCode::Limit.because(format!("a copy may have {} MiB: select less", LONGEST_COPY >> 20)))
         }
         // What a person copied anywhere is not for a client that may see only some sessions, or only watch.
         copy if identity.read_only || identity.scope.is_some() => Ok(Reply::Text(copy.unwrap_or_default())),

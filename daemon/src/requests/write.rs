@@ -8,7 +8,6 @@ use pterm_proto::request::Write;
 use pterm_proto::view::Modes;
 use pterm_proto::{ErrorCode, Result};
 
-use crate::hooks;
 use crate::server::Call;
 use crate::session::{Handle, Session, Stroke, Typist};
 use crate::wait::{self, Subject, Watch};
@@ -43,8 +42,7 @@ pub async fn write(call: &Call, mut request: Write) -> Result<Reply> {
         session.catch_up();
         let (keyboard, before) = (session.keyboard()?, session.record.bytes_in);
         let strokes = strokes(&mut session, &request, &keys)?;
-        session.record.hookless = call.peer.caller.var(hooks::MARKER).is_some();
-        session.viewers.note_writer(call.peer.identity.kind);
+        session.note_writer(call.peer.identity.kind, &call.peer.caller);
         let text =
             request.text.as_deref().map_or_else(|| String::from_utf8_lossy(&request.bytes), Into::into);
         session.type_in(strokes, &text, Typist::Request)?;

@@ -72,6 +72,13 @@ pub struct Position {
     pub offset: usize,
 }
 
+impl Position {
+    /// The first line that lies wholly after it.
+    pub fn next_line(self) -> Line {
+        self.line + u64::from(self.offset > 0)
+    }
+}
+
 pub struct Screen(State);
 
 enum State {

@@ -9,7 +9,7 @@ use pterm_proto::text::did_you_mean;
 use pterm_proto::{ErrorCode, Result, SessionId};
 
 use super::Call;
-use crate::session::{Handle, Life, Record, name, program};
+use crate::session::{Handle, Life, Purpose, Record, name, program};
 
 impl Call {
     pub fn sees(&self, name: &str) -> bool {
@@ -92,7 +92,7 @@ impl Call {
     }
 
     /// Holds a start to the `allow` list. A command line becomes a program and its arguments.
-    pub fn check_start(&self, start: &mut Start, for_run: bool) -> Result<()> {
+    pub fn check_start(&self, start: &mut Start, purpose: Purpose) -> Result<()> {
         if self.allow_list().is_none() {
             return Ok(());
         }
@@ -109,7 +109,7 @@ impl Call {
         if start.sudo || start.env.iter().any(|(name, _)| redirects(name)) {
             return refusal("sudo, PATH and LD_* cannot be set");
         }
-        self.check_program(&program::argv(&self.server.host, &start.program, for_run, &self.peer.caller)?)
+        self.check_program(&program::argv(&self.server.host, &start.program, purpose, &self.peer.caller)?)
     }
 
     /// Whether this client may write to a session, or start it again.

@@ -8,7 +8,7 @@ use pterm_proto::{ErrorCode, Result, SessionId, Timestamp};
 
 use super::Call;
 use crate::limits;
-use crate::session::{Begin, Handle, Life, Record, Transcript, name, program};
+use crate::session::{Begin, Handle, Life, Purpose, Record, Transcript, name, program};
 
 /// A session to be made.
 #[derive(Default)]
@@ -30,7 +30,7 @@ impl Call {
         server.check_room()?;
         let cwd = program::directory(start.cwd.as_ref(), caller)?.into_os_string();
         let id = server.roster.borrow().next_id();
-        let name = name.unwrap_or_else(|| self.make_up_name(&start.program, record.one_shot, id));
+        let name = name.unwrap_or_else(|| self.make_up_name(&start.program, record.purpose, id));
         self.check_new_name(&name)?;
         let namesake = server.named(&name);
         if namesake.as_ref().is_some_and(|namesake| namesake.get().is_live()) {
@@ -78,13 +78,15 @@ impl Call {
         Ok(())
     }
 
-    fn make_up_name(&self, program: &Program, one_shot: bool, id: SessionId) -> String {
+    fn make_up_name(&self, program: &Program, purpose: Purpose, id: SessionId) -> String {
         let own = match program {
             Program::Argv(argv) => argv.first().and_then(|first| Path::new(first).file_name()?.to_str()),
             _ => None,
         };
-        let stem =
-            if one_shot { "run" } else { own.filter(|own| name::check(own).is_ok()).unwrap_or("shell") };
+        let stem = match purpose {
+            Purpose::OneShot => "run",
+            _ => own.filter(|own| name::check(own).is_ok()).unwrap_or("shell"),
+        };
         self.server.unused_name(&self.name_in_scope(name::with_suffix(stem, &format!("-{}", id.0))))
     }
 }

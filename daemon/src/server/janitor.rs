@@ -10,7 +10,7 @@ use tokio::time::{sleep, timeout};
 use super::{Course, Server};
 use crate::limits::FINISHED_SESSIONS;
 use crate::linux::child;
-use crate::session::{Handle, Session};
+use crate::session::{Handle, Purpose, Session};
 
 /// The shortest time between two rounds.
 const PACE: Duration = Duration::from_millis(20);
@@ -63,7 +63,7 @@ impl Server {
         finished.retain(|(_, handle)| handle.get().state() != State::Lost);
         let excess = finished.len().saturating_sub(FINISHED_SESSIONS);
         let (runs, named): (Vec<_>, Vec<_>) =
-            finished.iter().partition(|(_, handle)| handle.get().record.one_shot);
+            finished.iter().partition(|(_, handle)| handle.get().record.purpose == Purpose::OneShot);
         let old_runs = &runs[..runs.len().saturating_sub(RECENT_RUNS)];
         old_runs.iter().chain(&named).take(excess).for_each(|(_, handle)| self.remove(handle));
         next_expiry

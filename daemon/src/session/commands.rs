@@ -90,7 +90,7 @@ impl Commands {
 
     /// Takes in a mark. Returns the command that it ends, if any.
     pub fn follow(&mut self, mark: Mark, at: Position, record: &Record) -> Option<Command> {
-        let below = at.line + u64::from(at.offset > 0);
+        let below = at.next_line();
         let staged = record.staged.as_ref();
         match mark {
             Mark::Typed { text } if self.running().is_none() => self.begin(None, text.map(abridge), below),
@@ -162,7 +162,7 @@ impl Commands {
 impl Outcome {
     /// The line after its output.
     pub fn next(&self) -> Line {
-        self.to.line + u64::from(self.to.offset > 0)
+        self.to.next_line()
     }
 }
 

@@ -2,8 +2,8 @@
 
 use std::ffi::OsString;
 
-use pterm_proto::Timestamp;
 use pterm_proto::reply::{self, Info, State};
+use pterm_proto::{Timestamp, exit};
 
 use super::program::nearest_directory;
 use super::record::abridge;
@@ -79,7 +79,6 @@ impl Session {
             .title(abridge(self.transcript.screen.title().into()))
     }
 
-    /// Ctrl-C and Ctrl-Z are no failures: whoever pressed them knows.
     pub fn has_failed(&self) -> bool {
         let status = match self.state() {
             State::Exited if !self.record.is_shell() => {
@@ -88,7 +87,7 @@ impl Session {
             State::Idle => self.transcript.commands.last().and_then(|command| command.end?.status),
             _ => None,
         };
-        status.is_some_and(|status| ![0, 130, 148].contains(&status))
+        status.is_some_and(exit::is_failure)
     }
 
     pub fn info(&mut self, env: bool) -> Info {

@@ -11,7 +11,7 @@ use pterm_proto::{ErrorCode, Result, Timestamp};
 use tokio::time::Instant;
 
 use super::commands::{Command, Outcome};
-use super::record::{End, Run};
+use super::record::{End, Purpose, Run};
 use super::wiring::{Key, Wiring};
 use super::{Begin, Handle, Life, Session};
 use crate::keeper::{Exit, Exiting};
@@ -29,7 +29,7 @@ impl Handle {
         let process = program.process;
         let exit = program.exit().await;
         let mut ended_jobs = false;
-        if self.get().record.one_shot {
+        if self.get().record.purpose == Purpose::OneShot {
             self.get().read_ahead(LAST_OUTPUT);
             let left = !linux::members(process).is_empty();
             ended_jobs = left || exit.is_some_and(|exit| exit.left_others);

@@ -6,10 +6,11 @@ use std::os::unix::ffi::OsStrExt;
 use std::path::Path;
 
 use pterm_proto::SessionId;
+use pterm_proto::home::LONGEST_SOCKET_PATH;
 use pterm_proto::peer::Caller;
 
 use super::Host;
-use super::record::Record;
+use super::record::{Purpose, Record};
 
 /// Variables that describe the caller's terminal or process. A `*` stands for any ending.
 const STALE: [&str; 19] = [
@@ -57,10 +58,10 @@ pub fn build(host: &Host, record: &Record, caller: &Caller) -> Vec<(OsString, Os
     {
         set("LANG", &"C.UTF-8");
     }
-    for pager in PAGERS.iter().filter(|_| record.for_run) {
+    for pager in PAGERS.iter().filter(|_| record.purpose != Purpose::Own) {
         set(pager, &"cat");
     }
-    if !record.one_shot && refresh_agent(host, record.id, caller) {
+    if record.purpose != Purpose::OneShot && refresh_agent(host, record.id, caller) {
         set(AGENT, &host.agent_link(record.id));
     }
     env.extend(record.env.iter().cloned());
@@ -76,7 +77,6 @@ fn is_stale(name: &OsStr) -> bool {
 
 /// Points a session's `SSH_AUTH_SOCK` at the caller's agent, if it has one.
 pub fn refresh_agent(host: &Host, id: SessionId, caller: &Caller) -> bool {
-    const LONGEST_SOCKET_PATH: usize = 107;
     let link = host.agent_link(id);
     let Some(agent) = caller.var(AGENT).map(Path::new).filter(|agent| agent.is_absolute()) else {
         return false;

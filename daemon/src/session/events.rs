@@ -17,9 +17,7 @@ impl Session {
     /// `detail` adds what only this kind of event has.
     pub fn emit(&mut self, kind: EventKind, detail: impl FnOnce(Event) -> Event) {
         let host = self.host.clone();
-        if host.events.receiver_count() == 0
-            && [&host.config.on_exit, &host.config.on_failure, &host.config.on_waiting] == [&None; 3]
-        {
+        if host.events.receiver_count() == 0 && host.hooks.is_empty() {
             return;
         }
         let running = self.transcript.commands.running().filter(|_| kind != EventKind::Ended);

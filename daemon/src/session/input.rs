@@ -2,6 +2,7 @@
 
 use std::rc::Rc;
 
+use pterm_proto::peer::{Caller, Kind};
 use pterm_proto::reply::EventKind;
 use pterm_proto::{ErrorCode, Result};
 
@@ -39,6 +40,12 @@ impl Session {
         if let Some(stdin) = self.live().ok().and_then(|live| live.wiring.stdin.as_ref()) {
             let _ = stdin.push(vec![Stroke::End]);
         }
+    }
+
+    /// Notes that a client that is not attached is about to type.
+    pub fn note_writer(&mut self, kind: Kind, caller: &Caller) {
+        self.record.hookless = crate::hooks::is_hook(caller);
+        self.viewers.note_writer(kind);
     }
 
     /// Queues `strokes`. `text` is what their echo would show.

@@ -37,7 +37,7 @@ pub use input::{Typed, Typist};
 pub use intake::Intake;
 use pterm_proto::peer::Caller;
 use pterm_proto::{ErrorCode, Result, SessionId};
-pub use record::{Record, Staged, abridge, spell};
+pub use record::{Purpose, Record, Staged, abridge, spell};
 pub use seen::Seen;
 use serde::{Deserialize, Serialize};
 pub use start::Begin;

@@ -12,17 +12,17 @@ use pterm_proto::request::Program;
 use pterm_proto::{Error, ErrorCode, Result};
 use rustix::fs::Access;
 
-use super::record::Record;
+use super::record::{Purpose, Record};
 use super::{Host, environment};
 use crate::keeper::Exec;
 use crate::shell::{self, Dialect};
 
 /// The arguments that `program` stands for.
-pub fn argv(host: &Host, program: &Program, for_run: bool, caller: &Caller) -> Result<Vec<OsString>> {
+pub fn argv(host: &Host, program: &Program, purpose: Purpose, caller: &Caller) -> Result<Vec<OsString>> {
     let plain_shell =
         || find(OsStr::new("bash"), caller).unwrap_or_else(|| "/bin/sh".into()).into_os_string();
     match program {
-        Program::Shell if for_run => Ok(vec![plain_shell()]),
+        Program::Shell if purpose != Purpose::Own => Ok(vec![plain_shell()]),
         Program::Shell => Ok(vec![users_shell(host, caller)]),
         Program::Script(script) => Ok(vec![plain_shell(), "-c".into(), "--".into(), script.clone()]),
         Program::Argv(argv) if argv.first().is_some_and(|program| !program.is_empty()) => Ok(argv.clone()),
@@ -84,7 +84,7 @@ pub fn nearest_directory(dir: &OsStr) -> Option<OsString> {
 pub fn exec(host: &Host, record: &Record, caller: &Caller) -> Result<Exec> {
     let mut env = environment::build(host, record, caller);
     let mut added = record.env.clone();
-    let login = record.program == Program::Shell && !record.for_run;
+    let login = record.program == Program::Shell && record.purpose == Purpose::Own;
     let (mut program, rest) =
         record.argv.split_first().map_or((OsString::new(), &[][..]), |(a, b)| (a.clone(), b));
     let (mut arg0, mut args) = (program.clone(), rest.to_vec());
@@ -115,7 +115,7 @@ pub fn exec(host: &Host, record: &Record, caller: &Caller) -> Result<Exec> {
 }
 
 pub fn dialect(record: &Record) -> Option<Dialect> {
-    Dialect::of(&record.argv).filter(|_| !record.pipe && !record.one_shot)
+    Dialect::of(&record.argv).filter(|_| !record.pipe && record.purpose != Purpose::OneShot)
 }
 
 /// Fails where `sudo -n` would want a password, or refuse.

@@ -6,11 +6,24 @@ use std::ffi::OsString;
 
 use pterm_proto::reply::{EndedBy, State};
 use pterm_proto::request::Program;
-use pterm_proto::{Line, SessionId, Size, Timestamp, record};
+use pterm_proto::{Line, SessionId, Size, Timestamp, exit, record};
+use serde::{Deserialize, Serialize};
 
 use crate::linux::Moment;
 use crate::screen::Position;
 use crate::shell::Dialect;
+
+/// What a session was made for.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub enum Purpose {
+    /// Whatever its program does.
+    #[default]
+    Own,
+    /// The commands of `run`, so pagers are off and its shell is bash.
+    Commands,
+    /// One such command. It ends with its program, background jobs included.
+    OneShot,
+}
 
 record! {
     pub lenient struct Record {
@@ -31,10 +44,7 @@ record! {
         size: Size,
         sudo: bool,
         pipe: bool,
-        /// `run` made it, so pagers are off and its shell is bash.
-        for_run: bool,
-        /// It ends with its program, background jobs included.
-        one_shot: bool,
+        purpose: Purpose,
         personal: bool,
         /// Its output stays off the disk.
         in_memory: bool,
@@ -143,8 +153,7 @@ pub fn abridge(mut text: String) -> String {
 }
 
 impl End {
-    /// The status as a shell gives it, where that is known.
     pub fn status(&self) -> Option<i32> {
-        self.exit_code.or(self.signal.map(|signal| 128 + signal))
+        exit::status(self.exit_code, self.signal)
     }
 }

@@ -139,7 +139,7 @@ impl Session {
         };
         // A shell that is started again is the same shell, whoever asks.
         if !(again && program == Program::Shell && self.record.is_shell() && !self.record.argv.is_empty()) {
-            self.record.argv = program::argv(&self.host, &program, self.record.for_run, caller)?;
+            self.record.argv = program::argv(&self.host, &program, self.record.purpose, caller)?;
         }
         let dialect = program::dialect(&self.record);
         if again {
@@ -155,7 +155,7 @@ impl Session {
         let run = Run::default().started_at(now).from(from.line).dialect(dialect).tapped(begin.tapped);
         self.record.run = run.deadline(begin.kill_after.map(|time| now + time));
         self.record.input = Input::default().at(from);
-        self.record.hookless = caller.var(hooks::MARKER).is_some();
+        self.record.hookless = hooks::is_hook(caller);
         (self.record.last_active_at, self.record.attention) = (now, false);
         self.record.starts += 1;
         self.tap = begin.tapped.then(|| Tap::at(self.transcript.bytes_out()));

@@ -1,6 +1,7 @@
 //! The reply at the end of a wait.
 
 use pterm_proto::reply::{Output, Reason, State};
+use pterm_proto::text::{TOKEN_BYTES, tokens};
 use pterm_proto::{Line, Result, Timestamp};
 
 use super::{Subject, Watch, excerpt};
@@ -12,7 +13,8 @@ use crate::session::{Handle, Seen, Session};
 
 /// How many bytes of output a reply may hold.
 pub fn budget(max_tokens: Option<u64>) -> usize {
-    max_tokens.map_or(u64::MAX, |tokens| tokens.saturating_mul(4)).min(limits::REPLY_TEXT as u64) as usize
+    max_tokens.map_or(u64::MAX, |tokens| tokens.saturating_mul(TOKEN_BYTES)).min(limits::REPLY_TEXT as u64)
+        as usize
 }
 
 /// A reply that says how a session stands, with no output.
@@ -95,7 +97,7 @@ impl Watch {
         if self.until.since.is_none() {
             move_mark(call, handle, next, seen, amount);
         }
-        output.tokens = output.output.len().div_ceil(4) as u64;
+        output.tokens = tokens(output.output.len());
         Ok(output.from(self.first.min(next).0).next(next.0).truncated(self.truncated))
     }
 

@@ -71,15 +71,15 @@ pub fn check(until: &Until) -> Result<()> {
     until.pattern.as_deref().map(crate::history::pattern).transpose().map(drop)
 }
 
-/// Refuses a `since` that no reply could have given.
-pub fn check_since(since: Line, session: &mut Session) -> Result<()> {
+/// The line that `since` means, unless no reply could have given it. People and models write 0 for the start.
+pub fn check_since(since: Line, session: &mut Session) -> Result<Line> {
     let end = session.transcript.snapshot().next().max(session.record.read_mark);
-    if (Line(1)..=end).contains(&since) {
-        return Ok(());
+    if since <= end {
+        return Ok(since.max(Line(1)));
     }
-    let (name, place) = (&session.record.name, if since > end { "past the end" } else { "before the start" });
+    let name = &session.record.name;
     Err(ErrorCode::Invalid
-        .because(format!("line {since} is {place} of session {name:?}: give one from 1 to {end}")))
+        .because(format!("line {since} is past the end of session {name:?}: give one from 1 to {end}")))
 }
 
 /// Returns at `change`, or at `due` if that comes first.
@@ -92,8 +92,8 @@ pub async fn wake_at(change: impl Future<Output = ()>, due: Option<Instant>) {
 
 impl Watch {
     /// A wait for what follows the read mark, or `since`.
-    pub fn new(session: &mut Session, subject: Subject, until: Until) -> Result<Self> {
-        until.since.map(|since| check_since(since, session)).transpose()?;
+    pub fn new(session: &mut Session, subject: Subject, mut until: Until) -> Result<Self> {
+        until.since = until.since.map(|since| check_since(since, session)).transpose()?;
         let from = until.since.unwrap_or_else(|| session.unread_from());
         let search_from = until.since.map_or(session.record.input.at, |line| Position { line, offset: 0 });
         let record = &session.record;

@@ -18,6 +18,10 @@ use crate::home::Home;
 use crate::peer::Caller;
 use crate::{ErrorCode, Result};
 
+/// The hidden command that starts a daemon, and returns once that listens.
+#[doc(hidden)]
+pub const LAUNCH: &str = "__launch";
+
 /// A way to a daemon.
 pub trait Dial: Send + Sync {
     /// Connects. The error `Interrupted` is worth another try; `Unavailable` means that no daemon runs.
@@ -92,10 +96,9 @@ impl Local {
         tokio::time::timeout(Duration::from_secs(10), bell.read(&mut [0])).await.is_ok()
     }
 
-    /// The hidden `__launch` command returns once a daemon listens.
     async fn launch(&self, binary: &OsString) -> Result<()> {
         let mut command = Command::new(binary);
-        command.arg("__launch").stdin(Stdio::null()).stdout(Stdio::null());
+        command.arg(LAUNCH).stdin(Stdio::null()).stdout(Stdio::null());
         if self.home.custom {
             command.env("PTERM_HOME", &self.home.runtime);
         }

@@ -7,7 +7,7 @@ use std::ffi::OsString;
 use std::sync::Arc;
 use std::time::Duration;
 
-pub use dial::{Dial, Dialing, Local, Transport};
+pub use dial::{Dial, Dialing, LAUNCH, Local, Transport};
 use link::Link;
 use tokio::sync::{Mutex, mpsc};
 use tokio::time::{Instant, sleep};
@@ -32,6 +32,7 @@ pub struct Client(Arc<Shared>);
 struct Shared {
     dialer: Arc<dyn Dial>,
     identity: Identity,
+    may_start: bool,
     link: Mutex<Option<Arc<Link>>>,
 }
 
@@ -52,7 +53,13 @@ impl Client {
     /// A client that connects at its first call.
     #[doc(hidden)]
     pub fn new(dialer: Arc<dyn Dial>, identity: Identity) -> Self {
-        Self(Arc::new(Shared { dialer, identity, link: Mutex::default() }))
+        Self(Arc::new(Shared { dialer, identity, may_start: true, link: Mutex::default() }))
+    }
+
+    /// Like [`new`](Self::new), but it never starts a daemon.
+    #[doc(hidden)]
+    pub fn onlooker(dialer: Arc<dyn Dial>, identity: Identity) -> Self {
+        Self(Arc::new(Shared { dialer, identity, may_start: false, link: Mutex::default() }))
     }
 
     /// Sends a request and returns its answer, skipping any replies before that.
@@ -64,8 +71,7 @@ impl Client {
         while let Some(reply) = call.next().await? {
             last = Some(reply);
         }
-        last.and_then(R::answer)
-            .ok_or_else(|| ErrorCode::Failed.because("the daemon's answer does not fit the request"))
+        last.and_then(R::answer).ok_or_else(unfit_answer)
     }
 
     /// Sends a request whose replies are taken one by one.
@@ -74,7 +80,7 @@ impl Client {
     pub async fn call(&self, request: impl Into<Request>) -> Result<Call> {
         let request = request.into();
         let retry = (request.effect() == Effect::Reads).then(|| request.clone());
-        let link = self.link(true).await?;
+        let link = self.link(self.0.may_start).await?;
         let (id, frames) = link.begin(request).await?;
         Ok(Call { client: self.clone(), link, id, frames, retry, stage: Stage::Open })
     }
@@ -194,6 +200,11 @@ impl Feeder {
     pub async fn send(&self, feed: Feed) -> Result<()> {
         self.link.send(self.id, &ToDaemon::Feed(feed)).await
     }
+}
+
+#[doc(hidden)]
+pub fn unfit_answer() -> Error {
+    ErrorCode::Failed.because("the daemon's answer does not fit the request")
 }
 
 fn cut_off() -> Error {

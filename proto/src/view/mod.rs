@@ -14,6 +14,9 @@ use crate::layout::Layout;
 use crate::reply::Cursor;
 use crate::{Line, SessionId, Size};
 
+/// The longest copy, which must fit one message.
+pub const LONGEST_COPY: usize = 8 << 20;
+
 record! {
     /// Streams a session's screen as `Reply::Frame`, with `Reply::Notice` between.
     ///

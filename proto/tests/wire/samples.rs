@@ -127,7 +127,7 @@ fn requests(all: &mut Entries) {
     ]);
     all.record([with!(Wait, session "s", wait until)]);
     all.record([
-        with!(Read, session "s", new true, since 300, head 301, tail 302, grep text("re"), context 303u32,
+        with!(Read, session "s", unread true, since 300, head 301, tail 302, grep text("re"), context 303u32,
         numbers true, max_tokens 304, color true, raw true, stream true, follow true),
     ]);
 }

@@ -33,7 +33,7 @@ impl Tool for ListArgs {
 
     async fn call(self, server: &Server) -> Result<String> {
         let lines = match self.session {
-            Some(session) => details(&*server.client.ask(Inspect::default().session(session)).await?),
+            Some(session) => details(&server.client.ask(Inspect::default().session(session)).await?),
             None => overview(server.client.ask(List::default().finished(true)).await?),
         };
         Ok(if lines.is_empty() { "[no sessions]".into() } else { lines.join("\n") })

@@ -90,7 +90,7 @@ impl ReadArgs {
         }))
     }
 
-    async fn follow(self, client: &Client) -> Result<Box<Output>> {
+    async fn follow(self, client: &Client) -> Result<Output> {
         // A full page need not wait for a running command to pause.
         if self.since.is_some() && !self.has_condition() {
             let page = client.ask(self.clone().read()).await?;
@@ -111,7 +111,7 @@ impl Tool for ReadArgs {
     const NAME: &str = "read";
     const READS_ONLY: bool = true;
 
-    async fn call(mut self, server: &Server) -> Result<String> {
+    async fn call(self, server: &Server) -> Result<String> {
         self.check()?;
         let (client, max_tokens) = (&server.client, self.max_tokens);
         if self.screen {
@@ -120,8 +120,6 @@ impl Tool for ReadArgs {
         if self.raw {
             return raw(client, self.read()).await;
         }
-        // Models write 0 for the start.
-        self.since = self.since.map(|line| line.max(1));
         let searches = self.grep.is_some();
         // The read mark does not move for these callers, so they keep their own place.
         let keeps_place = self.since.is_some() || server.read_only;
@@ -140,24 +138,15 @@ async fn screen(client: &Client, session: String) -> Result<Output> {
 }
 
 async fn raw(client: &Client, request: Read) -> Result<String> {
-    // A token is four characters, which hold three bytes.
-    let room = request.max_tokens.and_then(|tokens| usize::try_from(tokens).ok()?.checked_mul(3));
-    let (room, pages) = (room.unwrap_or(usize::MAX), request.since.is_some());
-    let mut call = client.call(request.max_tokens(None)).await?;
-    let (mut bytes, mut output) = (Vec::new(), Box::default());
+    let mut call = client.call(request).await?;
+    let (mut bytes, mut output) = (Vec::new(), Output::default());
     while let Some(reply) = call.next().await? {
         match reply {
-            Reply::Stdout(more) if pages => bytes.extend(more.iter().take(room - bytes.len())),
-            Reply::Stdout(more) => {
-                bytes.extend(more);
-                bytes.drain(..bytes.len().saturating_sub(room));
-            }
-            Reply::Output(last) => output = last,
+            Reply::Stdout(more) => bytes.extend(more),
+            Reply::Output(last) => output = *last,
             _ => {}
         }
     }
-    let length = bytes.len() as u64;
-    let from = if pages { output.from } else { output.next.saturating_sub(length) };
-    let place = format!(" base64 from={from} next={}", from + length);
+    let place = format!(" base64 from={} next={}", output.from, output.next);
     Ok(status::of_output(&output.output(BASE64_STANDARD.encode(bytes)), &place, None))
 }

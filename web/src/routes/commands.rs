@@ -17,7 +17,7 @@ use crate::app::Shared;
 use crate::guard::{Pool, Slot};
 use crate::refusal::Outcome;
 
-type Answer = Json<Box<Output>>;
+type Answer = Json<Output>;
 
 /// Lifts what MCP imposes for a model's sake, the cap on the timeout and the default cut of the output,
 /// and counts a real wait among the waits.

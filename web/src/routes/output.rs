@@ -51,7 +51,7 @@ pub async fn read(
     State(app): Shared,
     Name(name): Name,
     Query(query): Query<ReadQuery>,
-) -> Outcome<Json<Box<Output>>> {
+) -> Outcome<Json<Output>> {
     let lines = Some(query.lines.unwrap_or(DEFAULT_LINES));
     let (head, tail) = match (query.mode, query.lines) {
         (None | Some(Mode::Full), None) => (None, None),

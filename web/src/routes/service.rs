@@ -55,7 +55,7 @@ pub struct Capabilities {
 }
 
 pub async fn status(State(app): Shared) -> Outcome<Json<ServerStatus>> {
-    let mut daemon = *app.client.ask(Status::default()).await?;
+    let mut daemon = app.client.ask(Status::default()).await?;
     let mut own = BTreeMap::from([("body_bytes", MAX_BODY), ("connections", MAX_CONNECTIONS)]);
     own.extend(Pool::ALL.map(|pool| (pool.name(), pool.size())));
     daemon.limits.extend(own.into_iter().map(|(name, limit)| (format!("http_{name}"), limit as u64)));

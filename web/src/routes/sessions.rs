@@ -40,9 +40,6 @@ pub async fn info(
     Name(name): Name,
     Query(query): Query<InfoQuery>,
 ) -> Outcome<Json<Value>> {
-    if query.env && app.read_only {
-        return Err(crate::guard::read_only().into());
-    }
     Ok(Json(app.client.ask(Inspect::default().session(name).env(query.env)).await?.flat()))
 }
 
@@ -52,7 +49,7 @@ pub async fn remove(State(app): Shared, Name(name): Name) -> Outcome<StatusCode>
 }
 
 pub async fn kill(State(app): Shared, Arguments(given): Arguments<KillArgs>) -> Outcome<Json<Session>> {
-    Ok(Json(*app.client.ask(given.request()).await?))
+    Ok(Json(app.client.ask(given.request()).await?))
 }
 
 #[derive(Deserialize, JsonSchema)]
@@ -62,7 +59,7 @@ pub struct NoArgs {
 }
 
 pub async fn restart(State(app): Shared, Arguments(given): Arguments<NoArgs>) -> Outcome<Json<Session>> {
-    Ok(Json(*app.client.ask(Restart::default().session(given.session)).await?))
+    Ok(Json(app.client.ask(Restart::default().session(given.session)).await?))
 }
 
 pub async fn clear(State(app): Shared, Arguments(given): Arguments<NoArgs>) -> Outcome<Json<Session>> {
@@ -98,8 +95,7 @@ pub async fn resize(State(app): Shared, Arguments(given): Arguments<ResizeArgs>)
         return Err(Refusal::invalid("give cols, rows or both"));
     }
     let now = look_up(&app, given.session).await?;
-    let (cols, rows) = (given.cols.unwrap_or(now.cols.into()), given.rows.unwrap_or(now.rows.into()));
-    let size: Size = format!("{cols}x{rows}").parse()?;
+    let size = pterm_mcp::size(given.cols, given.rows, Size { cols: now.cols, rows: now.rows })?;
     app.client.ask(Resize::default().session(now.id).size(size)).await?;
     Ok(Json(look_up(&app, now.id.into()).await?))
 }

@@ -50,9 +50,8 @@ impl Desk {
             }
             _ if !self.may_change() => {}
             Action::Paste => self.ask(Clipboard::default(), |desk, text| desk.paste(&text)),
-            Action::New => self.ask(self.opening(focus).create(true).sibling(true), |desk, opened| {
-                desk.show_opened(*opened)
-            }),
+            Action::New => self
+                .ask(self.opening(focus).create(true).sibling(true), |desk, opened| desk.show_opened(opened)),
             Action::Rename => {
                 self.overlay = Some(Overlay::Rename(focus, Field::new(self.roster.name(focus))))
             }
@@ -94,7 +93,7 @@ impl Desk {
     }
 
     pub(super) fn open(&mut self, session: SessionId) {
-        self.ask(self.opening(session), |desk, opened| desk.show_opened(*opened));
+        self.ask(self.opening(session), |desk, opened| desk.show_opened(opened));
     }
 
     /// Goes to the pane of `stop` that the person last had.
@@ -132,7 +131,7 @@ impl Desk {
         }
         self.ask(Split::default().session(focus).below(below), move |desk, session| {
             let (new, mut layout) = (session.id, desk.layout.clone());
-            desk.roster.update(*session);
+            desk.roster.update(session);
             // The notice of the new layout may come before this answer or after it.
             if !layout.contains(new) {
                 layout.split(focus, new, below);
@@ -186,7 +185,7 @@ impl Desk {
                     // Whenever this run ends, that happens before the person's eyes.
                     pane.life = Life::Ended;
                 }
-                desk.roster.update(*session);
+                desk.roster.update(session);
             });
         }
     }

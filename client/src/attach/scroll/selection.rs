@@ -3,13 +3,11 @@
 use std::ops::Range;
 
 use pterm_proto::Line;
-use pterm_proto::view::Lines;
+use pterm_proto::view::{LONGEST_COPY, Lines};
 
 use super::book::{Book, Place, Spot, Want};
 use super::text::Text;
 
-/// The longest copy, which must fit one message to the daemon.
-pub const MOST_COPIED: usize = 8 << 20;
 /// A copy only goes forward, so it takes history in larger pages than the view does.
 const PAGE: u32 = 5000;
 
@@ -86,7 +84,7 @@ impl Copying {
             self.text.push('\n');
         }
         self.next = line + 1;
-        if line < self.selection.end.spot.line && self.text.len() <= MOST_COPIED {
+        if line < self.selection.end.spot.line && self.text.len() <= LONGEST_COPY {
             return Ok(None);
         }
         // The blank rows at the foot of the screen are no part of the output.

@@ -1,10 +1,11 @@
 //! The steps that scroll mode takes. One that lacks a line changes nothing.
 
+use pterm_proto::view::LONGEST_COPY;
 use regex::Regex;
 
 use super::book::{Place, Spot, Want};
 use super::motion::Motion;
-use super::selection::{Copying, End, MOST_COPIED, Selection, Shape};
+use super::selection::{Copying, End, Selection, Shape};
 use super::{Outcome, Scroll};
 use crate::attach::geometry::Point;
 
@@ -174,11 +175,11 @@ impl Scroll {
         loop {
             match copying.advance(&self.book)? {
                 None => self.book.tidy([self.top.line, self.cursor.spot.line], self.height),
-                Some(text) if text.len() <= MOST_COPIED => return Ok(Some(Outcome::Copied(text))),
+                Some(text) if text.len() <= LONGEST_COPY => return Ok(Some(Outcome::Copied(text))),
                 Some(_) => break,
             }
         }
-        self.abandon(format!("a copy holds at most {} MiB: use `pterm read` for more", MOST_COPIED >> 20));
+        self.abandon(format!("a copy holds at most {} MiB: use `pterm read` for more", LONGEST_COPY >> 20));
         Ok(None)
     }
 }

@@ -12,8 +12,9 @@ use rustix::fs::{Mode, OFlags, fcntl_getfl, fcntl_setfl, open};
 use rustix::io::Errno;
 use rustix::stdio::{stdin, stdout};
 use rustix::termios::{tcgetwinsize, ttyname};
-use tokio::io::Interest;
-use tokio::io::unix::AsyncFd;
+use tokio::io::AsyncReadExt;
+// These are the types by which tokio watches any descriptor in one direction.
+use tokio::net::unix::pipe::{Receiver, Sender};
 
 /// Saves the title, then: the alternate screen, a level of kitty key flags of our own, no autowrap (a
 /// glyph that is wider than we think must not scroll the screen), and word of a change of theme.
@@ -61,9 +62,9 @@ pub fn size() -> Size {
 
 /// The terminal in raw mode. Dropping it gives the terminal back as it was.
 pub struct Tty {
-    reader: AsyncFd<OwnedFd>,
+    reader: Receiver,
     /// Registered only while the terminal is behind: otherwise each of its reads would wake us.
-    writer: Option<AsyncFd<OwnedFd>>,
+    writer: Option<Sender>,
     unwritten: VecDeque<u8>,
 }
 
@@ -81,7 +82,7 @@ impl Tty {
                 }
             }));
         });
-        let reader = register(reopen()?, Interest::READABLE)?;
+        let reader = Receiver::from_owned_fd_unchecked(reopen()?)?;
         let mut tty = Self { reader, writer: None, unwritten: VecDeque::new() };
         tty.retake()?;
         Ok(tty)
@@ -90,9 +91,9 @@ impl Tty {
     /// Takes the terminal again, which a shell has had while this process was stopped.
     pub fn retake(&mut self) -> io::Result<()> {
         give_back();
-        let device = self.reader.get_ref();
+        let device = self.reader.as_fd();
         let flags = fcntl_getfl(device)?;
-        let kept = device.try_clone()?;
+        let kept = device.try_clone_to_owned()?;
         enable_raw_mode()?;
         *TAKEN.lock().unwrap_or_else(PoisonError::into_inner) = Some((kept, flags));
         fcntl_setfl(device, flags | OFlags::NONBLOCK)?;
@@ -111,30 +112,21 @@ impl Tty {
         loop {
             let room = async {
                 match &self.writer {
-                    Some(writer) => writer.writable().await.map(|mut room| room.clear_ready()),
+                    Some(writer) => writer.writable().await,
                     None => std::future::pending().await,
                 }
             };
             tokio::select! {
                 biased;
-                input = self.reader.readable(), if wants_input => {
-                    let mut input = input?;
-                    match rustix::io::read(self.reader.get_ref(), &mut *buffer) {
-                        Ok(0) => return Err(io::ErrorKind::UnexpectedEof.into()),
-                        Ok(count) => {
-                            // A short read emptied the queue, so the read that would say so is saved.
-                            if count < buffer.len() {
-                                input.clear_ready();
-                            }
-                            return Ok(&buffer[..count]);
-                        }
-                        Err(Errno::AGAIN) => input.clear_ready(),
-                        Err(Errno::INTR) => {}
-                        Err(error) => return Err(error.into()),
-                    }
+                count = self.reader.read(&mut *buffer), if wants_input => {
+                    return match count? {
+                        0 => Err(io::ErrorKind::UnexpectedEof.into()),
+                        count => Ok(&buffer[..count]),
+                    };
                 }
                 room = room => {
                     room?;
+                    self.writer = None;
                     self.write("")?;
                     if !self.is_behind() {
                         return Ok(&[]);
@@ -152,7 +144,7 @@ impl Tty {
         if self.unwritten.is_empty() {
             self.writer = None;
         } else if self.writer.is_none() {
-            self.writer = Some(register(self.reader.get_ref().try_clone()?, Interest::WRITABLE)?);
+            self.writer = Some(Sender::from_owned_fd_unchecked(self.reader.as_fd().try_clone_to_owned()?)?);
         }
         Ok(())
     }
@@ -175,12 +167,6 @@ fn reopen() -> io::Result<OwnedFd> {
     ttyname(stdin(), Vec::new())
         .and_then(|path| open(path, flags, Mode::empty()))
         .or_else(|_| stdin().try_clone_to_owned())
-}
-
-#[allow(unsafe_code)]
-fn register(device: OwnedFd, interest: Interest) -> io::Result<AsyncFd<OwnedFd>> {
-    // SAFETY: an `OwnedFd` stays open and keeps its number for as long as the `AsyncFd` owns it.
-    Ok(unsafe { AsyncFd::register_with_interest(device, interest) }?)
 }
 
 fn write_some(device: BorrowedFd<'_>, bytes: &[u8]) -> io::Result<usize> {
