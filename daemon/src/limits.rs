@@ -1,6 +1,7 @@
 //! The limits that the config file does not set. docs/limits.md explains them.
 
 use std::collections::BTreeMap;
+use std::time::Duration;
 
 use crate::config::Config;
 
@@ -18,6 +19,8 @@ pub const HISTORY_IN_MEMORY: u64 = 2 << 20;
 pub const DESCRIPTION: usize = 1024;
 /// A session's command and its `--env`, or a command for a shell.
 pub const COMMAND: usize = 2 << 20;
+/// How long a program may hold its screen back with synchronized output.
+pub const SYNCHRONIZED: Duration = Duration::from_millis(200);
 
 /// All limits, as `daemon status` shows them.
 pub fn table(config: &Config) -> BTreeMap<String, u64> {

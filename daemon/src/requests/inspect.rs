@@ -4,6 +4,7 @@ use pterm_proto::reply::Reply;
 use pterm_proto::request::{Inspect, List, Look};
 use pterm_proto::{ErrorCode, Result};
 
+use crate::limits::SYNCHRONIZED;
 use crate::server::Call;
 use crate::session::Life;
 
@@ -37,7 +38,10 @@ pub async fn inspect(call: &Call, request: Inspect) -> Result<Reply> {
 
 pub async fn look(call: &Call, request: Look) -> Result<Reply> {
     let handle = call.session(&request.session).await?;
-    let mut session = handle.get();
-    session.catch_up();
-    Ok(Reply::Screen(session.screen(request.color)))
+    handle.get().catch_up();
+    handle
+        .until(SYNCHRONIZED, |session| !session.transcript.screen.is_synchronizing() || !session.is_live())
+        .await;
+    let screen = handle.get().screen(request.color);
+    Ok(Reply::Screen(screen))
 }

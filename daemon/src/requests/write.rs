@@ -74,7 +74,11 @@ fn strokes(session: &mut Session, request: &Write, keys: &[Key]) -> Result<Vec<S
         false if session.state() == State::Idle => Reader::Shell,
         false => Reader::Keys,
     };
-    let modes = session.transcript.screen.modes();
+    let mut modes = session.transcript.screen.modes();
+    if reader == Reader::Lines {
+        // The kernel knows Ctrl-C and Ctrl-D in one form, whatever an earlier program asked for.
+        (modes.kitty_keys, modes.modify_other_keys) = (0, 0);
+    }
     let (mut strokes, mut gap) = (Vec::new(), None);
     let text = request.text.as_deref().map(|text| typed(text, reader, &modes));
     for bytes in text.into_iter().chain([request.bytes.clone()]).filter(|bytes| !bytes.is_empty()) {

@@ -87,9 +87,10 @@ impl Terminal {
             (0, [b' '], b'q') if csi.get(0) <= 6 => {
                 self.settings.modes.cursor_shape = CursorShape(csi.get(0) as u8)
             }
-            (b'>', [], b'm' | b'n') if csi.get(0) == 4 || csi.params.is_empty() => {
+            (b'>', [], b'm') if csi.get(0) == 4 || csi.params.is_empty() => {
                 self.settings.modes.modify_other_keys = csi.get(1).min(3) as u8;
             }
+            (b'>', [], b'n') if csi.get(0) == 4 => self.settings.modes.modify_other_keys = 0,
             (b'<'..=b'>', [], b'u') => self.change_kitty_keys(csi),
             _ => self.answer(csi),
         }

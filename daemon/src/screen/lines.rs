@@ -123,7 +123,7 @@ impl Terminal {
 
     /// Goes to the start of an empty line under all text of the main screen. Returns where that text ends.
     pub fn go_to_fresh_line(&mut self) -> Position {
-        self.show_main();
+        self.abandon_alternate();
         let (size, used) = (self.size(), self.rows_in_use());
         // Margins that a program left behind must not keep later lines from history.
         let rows = &self.margins.rows;

@@ -57,6 +57,8 @@ pub enum Event {
     },
     /// The program put this on the clipboard.
     Copy(String),
+    /// The program made this the primary selection.
+    Primary(String),
     /// `OSC 133 ; payload ; pterm=KEY`, with the current key.
     Mark {
         payload: String,

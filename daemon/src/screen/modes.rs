@@ -2,7 +2,7 @@
 
 use std::mem::take;
 
-use pterm_proto::view::{Mouse, MouseEncoding};
+use pterm_proto::view::{Modes, Mouse, MouseEncoding};
 
 use super::parser::Csi;
 use super::terminal::{Cursor, Margins, Settings, Terminal};
@@ -36,7 +36,7 @@ impl Terminal {
         match mode {
             1 => modes.cursor_keys = on,
             // DECCOLM. The width is not the program's to choose, but the side effects are expected.
-            3 => {
+            3 if self.settings.switches_columns => {
                 self.margins = Margins::whole(self.size());
                 self.clear_screen();
                 self.go_to(0, 0);
@@ -47,6 +47,7 @@ impl Terminal {
             }
             7 => self.settings.truncating = !on,
             25 => modes.cursor_hidden = !on,
+            40 => self.settings.switches_columns = on,
             47 | 1047 if on => self.show_alternate(),
             47 | 1047 => {
                 if let Some(cursor) = self.show_main() {
@@ -90,6 +91,7 @@ impl Terminal {
             7 => !self.settings.truncating,
             9 | 1000 | 1002 | 1003 => modes.mouse as u16 == mode,
             25 => !modes.cursor_hidden,
+            40 => self.settings.switches_columns,
             47 | 1047 | 1049 => modes.alternate,
             66 => modes.keypad,
             69 => self.settings.side_margins,
@@ -136,10 +138,20 @@ impl Terminal {
         let (settings, cursor) = (&mut self.settings, &mut self.page.cursor);
         (settings.modes.cursor_hidden, settings.modes.cursor_keys, settings.modes.keypad) =
             (false, false, false);
+        (settings.modes.modify_other_keys, settings.modes.cursor_shape) = Default::default();
         (settings.inserting, settings.truncating, settings.side_margins) = (false, false, false);
         *cursor = Cursor::default().row(cursor.row).col(cursor.col).pending(cursor.pending);
         self.page.saved = Cursor::default();
         self.margins = Margins::whole(self.size());
+    }
+
+    /// Leaves the alternate screen for a program that died on it, with the input modes that it had set.
+    pub fn abandon_alternate(&mut self) {
+        if self.show_main().is_some() {
+            let Settings { modes, hidden_keys, .. } = &mut self.settings;
+            hidden_keys.clear();
+            *modes = Modes::default().kitty_keys(modes.kitty_keys).bracketed_paste(modes.bracketed_paste);
+        }
     }
 
     /// RIS.

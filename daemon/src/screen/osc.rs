@@ -29,8 +29,12 @@ impl Terminal {
             "10" => self.default_colors(10, rest, end),
             "11" => self.default_colors(11, rest, end),
             "12" => self.default_colors(12, rest, end),
-            // A read is `?`, which is not base64, and so gets no answer.
-            "52" => self.events.extend(decode(others).filter(|text| !text.is_empty()).map(Event::Copy)),
+            // No program may read the clipboard, but one that gets no answer waits for it.
+            "52" if others == "?" => self.reply(format_args!("\x1b]52;c;{end}")),
+            "52" => {
+                let event = if first == "p" { Event::Primary } else { Event::Copy };
+                self.events.extend(decode(others).filter(|text| !text.is_empty()).map(event));
+            }
             "99" => self.kitty_notification(first, others),
             "104" if rest.is_empty() => self.settings.colors.changed.clear(),
             "104" => {

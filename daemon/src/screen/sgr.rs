@@ -60,7 +60,11 @@ fn color<'a>(params: impl Iterator<Item = &'a [u8]>) -> Option<Color> {
     let mut values = params.map(|param| u8::try_from(number(param)).ok());
     match values.next()?? {
         5 => Some(Color::Indexed(values.next()??)),
-        2 => Some(Color::Rgb(values.next()??, values.next()??, values.next()??)),
+        2 => {
+            // All three are taken even after a bad one, or the rest would be read as attributes.
+            let [red, green, blue] = [(); 3].map(|()| values.next().flatten());
+            Some(Color::Rgb(red?, green?, blue?))
+        }
         _ => None,
     }
 }

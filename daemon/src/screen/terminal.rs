@@ -94,6 +94,8 @@ record! {
         alternate_saved: Cursor,
         /// The line of the shell's prompt, until its next mark of another kind.
         prompt: Option<Line>,
+        /// Mode 40, without which DECCOLM is ignored: `tput init` sends that.
+        switches_columns: bool,
     }
 }
 

@@ -138,6 +138,7 @@ impl Session {
                     self.call_attention(Notice::Notification { title, body }, Some(message));
                 }
                 Event::Copy(text) => self.viewers.tell(&Notice::Copy(text)),
+                Event::Primary(text) => self.viewers.tell(&Notice::Primary(text)),
                 Event::Mark { .. } => {}
             }
         }

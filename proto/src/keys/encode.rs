@@ -68,7 +68,9 @@ impl Key {
 
     fn xterm_text(self, c: char, level: u8) -> String {
         let has = |modifier| self.modifiers.contains(modifier);
-        if self.code == Code::Tab && self.modifiers == Modifiers::SHIFT {
+        if self.code == Code::Tab
+            && (self.modifiers == Modifiers::SHIFT || (has(Modifiers::SHIFT) && level == 0))
+        {
             return "\x1b[Z".into();
         }
         let control = control_character(c).filter(|_| has(Modifiers::CTRL));

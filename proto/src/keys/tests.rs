@@ -65,6 +65,7 @@ fn a_plain_terminal_sends_what_xterm_does() {
         ("M-é", "\x1bé"),
         ("BSpace", "\x7f"),
         ("S-Tab", "\x1b[Z"),
+        ("C-S-Tab", "\x1b[Z"),
         ("Up", "\x1b[A"),
         ("Home", "\x1b[H"),
         ("C-Left", "\x1b[1;5D"),

@@ -118,7 +118,7 @@ pub enum Feed {
     Palette(Palette),
 }
 
-/// What a viewer learns beside frames. Texts hold no control characters, except a copy.
+/// What a viewer learns beside frames. Texts hold no control characters, except a copy or a selection.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub enum Notice {
     Bell,
@@ -138,4 +138,6 @@ pub enum Notice {
     Refused(String),
     /// The others who are attached to the session or lately wrote to it, such as `agent` or `web`.
     Company(Vec<String>),
+    /// The program made this text the primary selection.
+    Primary(String),
 }

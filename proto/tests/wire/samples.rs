@@ -280,6 +280,7 @@ fn views(all: &mut Entries) {
         Notice::Detach(text("d")),
         Notice::Refused(text("r")),
         Notice::Company(vec![text("web")]),
+        Notice::Primary(text("p")),
     ]);
 }
 

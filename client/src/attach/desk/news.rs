@@ -85,6 +85,7 @@ impl Desk {
             Notice::Bell => self.pass_on(Effect::Bell),
             Notice::Notification { title, body } => self.pass_on(Effect::Notification { title, body }),
             Notice::Copy(text) => self.pass_on(Effect::Copy(text)),
+            Notice::Primary(text) => self.pass_on(Effect::Primary(text)),
             Notice::Layout(layout) => self.take_layout(session, layout),
             Notice::Switch(session) => self.open(session),
             Notice::Detach(why) => {

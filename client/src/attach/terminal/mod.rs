@@ -24,6 +24,7 @@ pub enum Effect {
     Bell,
     Notification { title: String, body: String },
     Copy(String),
+    Primary(String),
 }
 
 pub struct Terminal {
@@ -93,6 +94,7 @@ impl Terminal {
         self.tty.write(&match effect {
             Effect::Bell => "\x07".into(),
             Effect::Copy(text) => format!("\x1b]52;c;{}\x07", BASE64_STANDARD.encode(text)),
+            Effect::Primary(text) => format!("\x1b]52;p;{}\x07", BASE64_STANDARD.encode(text)),
             Effect::Notification { title, body } => notification(&printable(&title), &printable(&body)),
         })
     }

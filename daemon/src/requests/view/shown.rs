@@ -6,6 +6,7 @@ use pterm_proto::view::{Frame, Row};
 use tokio::time::Instant;
 
 use super::Seat;
+use crate::limits::SYNCHRONIZED;
 use crate::session::Session;
 
 /// The time between frames of a flood, and of a preview.
@@ -13,8 +14,6 @@ const FRAME: Duration = Duration::from_millis(16);
 const PREVIEW_FRAME: Duration = Duration::from_millis(100);
 /// For this long after a key, frames go out as fast as they are taken.
 const ECHO: Duration = Duration::from_millis(20);
-/// How long a program may hold frames back with synchronized output.
-const SYNCHRONIZED: Duration = Duration::from_millis(200);
 /// The most text and links in a frame. The other rows follow in the next.
 const FRAME_BYTES: usize = 1 << 20;
 

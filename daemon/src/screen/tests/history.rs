@@ -61,7 +61,7 @@ fn the_alternate_screen_is_left_out() {
 
 #[test]
 fn no_way_to_clear_loses_a_line() {
-    for clear in ["\x1b[H\x1b[2J\x1b[3J", "\x1b[2J\x1b[H", "\x1b[H\x1b[J", "\x1bc", "\x1b[?3l"] {
+    for clear in ["\x1b[H\x1b[2J\x1b[3J", "\x1b[2J\x1b[H", "\x1b[H\x1b[J", "\x1bc", "\x1b[?40h\x1b[?3l"] {
         let mut bench = small(&format!("a\r\n\r\nb\r\n\r\n{clear}{clear}c"));
         assert_eq!(bench.history(), ["a", "", "b", "", "c"], "{clear:?}");
         assert_eq!((bench.shown(), bench.screen.top()), ("c".into(), Line(5)));

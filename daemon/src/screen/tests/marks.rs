@@ -67,3 +67,11 @@ fn a_prompt_that_the_shell_clears_and_draws_again_is_kept_once() {
     assert_eq!(bench.history(), ["a", "$ long command"]);
     assert_eq!(bench.feed(format!("\r\nb{clear}")).history(), ["a", "$ long command", "b"]);
 }
+
+#[test]
+fn a_full_screen_program_that_died_leaves_no_modes_to_the_next() {
+    let mut bench = small("");
+    output(&mut bench, "\x1b[?1049h\x1b[>1u\x1b[>4;2m\x1b[?1000;1004;1h\x1b[?25l");
+    assert_eq!(bench.screen.modes(), Default::default());
+    assert_eq!(bench.feed("\x1b[?1049h").screen.modes().kitty_keys, 0);
+}

@@ -40,8 +40,9 @@ fn colour_queries_get_the_viewers_colours_even_after_a_reset() {
 
 #[test]
 fn a_program_can_copy_but_not_read_the_clipboard() {
-    let mut bench = small("\x1b]52;c;aGk=\x07\x1b]52;c;?\x07\x1b]52;;!\x07");
-    assert_eq!((bench.events(), bench.replies()), (vec![Event::Copy("hi".into())], String::new()));
+    let mut bench = small("\x1b]52;c;aGk=\x07\x1b]52;c;?\x07\x1b]52;;!\x07\x1b]52;p;aG8=\x07");
+    assert_eq!(bench.events(), [Event::Copy("hi".into()), Event::Primary("ho".into())]);
+    assert_eq!(bench.replies(), "\x1b]52;c;\x07");
 }
 
 #[test]

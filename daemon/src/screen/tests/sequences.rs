@@ -199,3 +199,16 @@ fn a_prompt_is_text_before_the_cursor() {
     }
     assert!(small("\x1b[?1049h:").screen.has_text_before_cursor());
 }
+
+#[test]
+fn a_colour_out_of_range_changes_nothing() {
+    assert_eq!(small("\x1b[1;44m\x1b[38;2;256;0;0mx").style(0, 0), small("\x1b[1;44mx").style(0, 0));
+}
+
+#[test]
+fn the_initialisation_string_keeps_the_text_and_resets_the_modes() {
+    let mut bench = small("\x1b[>4;2m\x1b[5 q\x1b[>nkeep");
+    assert_eq!(bench.screen.modes().modify_other_keys, 2);
+    assert_eq!(bench.feed("\x1b[!p\x1b[?3;4l\x1b[4l\x1b>").shown(), "keep");
+    assert_eq!(bench.screen.modes(), Default::default());
+}
