@@ -143,8 +143,8 @@ impl Loop {
         for input in inputs {
             match input {
                 Input::Reply(reply) => {
-                    if let Some(palette) = self.terminal.learn(reply)?.cloned() {
-                        self.desk.set_colors(palette, self.terminal.depth());
+                    if let Some(traits) = self.terminal.learn(reply)?.cloned() {
+                        self.desk.learn(traits, self.terminal.depth());
                     }
                 }
                 input => self.desk.queue(input),

@@ -105,7 +105,7 @@ impl Desk {
         self.drawn = drawn;
     }
 
-    fn chord(&self, action: Action) -> Option<String> {
+    pub(super) fn chord(&self, action: Action) -> Option<String> {
         self.keyboard.key_for(action).map(|key| format!("{} {key}", self.config.prefix))
     }
 
@@ -216,6 +216,9 @@ impl Desk {
         };
         modes.mouse_encoding =
             if modes.mouse == Mouse::Off { MouseEncoding::Bytes } else { MouseEncoding::Sgr };
+        if self.stands_in_for_kitty_keys() {
+            modes.modify_other_keys = 2;
+        }
         if self.keyboard.is_prefixed() && modes.kitty_keys & ALL_KEYS != 0 {
             // Otherwise `%` would come as Shift and 5, whatever the keyboard's layout.
             modes.kitty_keys |= ALTERNATE_KEYS;

@@ -142,6 +142,11 @@ impl Desk {
         self.overlay.is_none() && self.focused().scroll.is_none() && !self.focused().is_finished()
     }
 
+    /// Whether modifyOtherKeys must tell the keys apart for a program that was promised kitty's protocol.
+    pub(super) fn stands_in_for_kitty_keys(&self) -> bool {
+        self.lacks_kitty_keys && self.is_typing() && self.focused().modes.kitty_keys != 0
+    }
+
     fn take_text(&mut self, mut text: Vec<u8>) {
         let may_hold_prefix = self.config.prefix.modifiers == Modifiers::NONE;
         if self.is_typing() && matches!(self.keyboard.prefix, Prefix::Idle) && !may_hold_prefix {
@@ -179,6 +184,10 @@ impl Desk {
                 self.damage = Damage::All;
                 return self.deliver(key, &first);
             }
+            Prefix::Pressed(_) if action.is_none() && !cancels(key) => {
+                let help = self.chord(Action::Help).map(|chord| format!("; {chord} lists the keys"));
+                self.say(format!("that key does nothing after {prefix}{}", help.unwrap_or_default()));
+            }
             Prefix::Pressed(_) => {}
             Prefix::RepeatsUntil(until) if Instant::now() < until && action.is_some_and(is_resize) => {}
             _ if key == prefix => self.keyboard.prefix = Prefix::Pressed(bytes.clone()),
@@ -209,7 +218,9 @@ impl Desk {
     fn deliver(&mut self, key: Key, bytes: &[u8]) {
         if self.is_typing() {
             self.keyboard.swallowed.retain(|code| *code != key.code);
-            return self.type_in(self.focus(), bytes);
+            let translated = (self.stands_in_for_kitty_keys() && bytes.starts_with(b"\x1b[27;"))
+                .then(|| key.encode(&self.focused().modes));
+            return self.type_in(self.focus(), translated.as_deref().unwrap_or(bytes));
         }
         self.damage = Damage::All;
         let says = |letter: char| matches!(key.code, Code::Char(c) if c.eq_ignore_ascii_case(&letter));

@@ -28,7 +28,7 @@ use super::geometry::Rect;
 use super::overlay::Chooser;
 use super::pane::Pane;
 use super::roster::Roster;
-use super::terminal::{Depth, Effect};
+use super::terminal::{Depth, Effect, Traits};
 use super::theme::Theme;
 use super::tiling::Tiling;
 
@@ -90,6 +90,8 @@ pub struct Desk {
     /// With when it goes.
     message: Option<(String, Instant)>,
     palette: Palette,
+    /// Whether the terminal has answered, and not for the kitty keyboard protocol.
+    lacks_kitty_keys: bool,
     theme: Theme,
     damage: Damage,
     drawn: Drawn,
@@ -132,6 +134,7 @@ impl Desk {
             overlay: None,
             message: None,
             palette: Palette::default(),
+            lacks_kitty_keys: false,
             theme: Theme::new(&Palette::default(), depth),
             damage: Damage::All,
             drawn: Drawn::default(),
@@ -174,7 +177,8 @@ impl Desk {
         self.arrange();
     }
 
-    pub fn set_colors(&mut self, palette: Palette, depth: Depth) {
+    pub fn learn(&mut self, Traits { palette, knows_kitty_keys }: Traits, depth: Depth) {
+        self.lacks_kitty_keys = !knows_kitty_keys;
         self.panes.iter_mut().for_each(|pane| pane.tell_palette(&palette));
         (self.theme, self.palette, self.damage) = (Theme::new(&palette, depth), palette, Damage::All);
     }

@@ -118,7 +118,7 @@ impl Desk {
             self.set_focus(session);
         }
         if takes_input && modes.mouse != Mouse::Off {
-            self.pointer.hold = (action == MouseAction::Press).then_some(Hold::Program(session));
+            self.pointer.hold = report.is_press().then_some(Hold::Program(session));
             return self.forward(session, report);
         }
         match action {

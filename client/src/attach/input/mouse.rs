@@ -34,6 +34,11 @@ impl MouseReport {
         }
     }
 
+    /// Whether one of the three buttons went down.
+    pub fn is_press(self) -> bool {
+        !self.released && self.code & !MODIFIERS < NO_BUTTON
+    }
+
     pub fn is_hover(self) -> bool {
         self.code & !MODIFIERS == MOTION | NO_BUTTON
     }

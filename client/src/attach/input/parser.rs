@@ -54,6 +54,8 @@ pub enum Reply {
     /// The device attributes, which every terminal sends.
     Attributes,
     ThemeChanged,
+    /// The terminal knows the kitty keyboard protocol.
+    KittyKeys,
     /// One that says nothing of use.
     Other,
 }
@@ -183,6 +185,7 @@ fn report(parameters: &[u8], last: u8) -> Option<Input> {
         (b"200", b'~') => Input::PasteStart,
         (b"", b'I' | b'O') => Input::Focus(last == b'I'),
         ([b'?', ..], b'c') => Input::Reply(Reply::Attributes),
+        ([b'?', ..], b'u') => Input::Reply(Reply::KittyKeys),
         (b"?997;1" | b"?997;2", b'n') => Input::Reply(Reply::ThemeChanged),
         ([b'<', fields @ ..], b'M' | b'm') => {
             let [code, x, y] = [0, 1, 2].map(|at| number(fields, at, 0).map_or(0, |n| n.min(9999) as u16));

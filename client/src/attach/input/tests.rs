@@ -56,6 +56,7 @@ fn replies_are_told_from_keys() {
         ("\x1bP1$r0;48:2::1:2:3m\x1b\\", Reply::TrueColor),
         ("\x1bP0$r\x1b\\", Reply::Other),
         ("\x1b[?62;22c", Reply::Attributes),
+        ("\x1b[?0u", Reply::KittyKeys),
         ("\x1b[?997;2n", Reply::ThemeChanged),
     ];
     for (bytes, reply) in replies {

@@ -27,11 +27,18 @@ pub enum Effect {
     Primary(String),
 }
 
+/// What a terminal has said of itself.
+#[derive(Clone, Default)]
+pub struct Traits {
+    pub palette: Palette,
+    pub knows_kitty_keys: bool,
+}
+
 pub struct Terminal {
     pub tty: Tty,
     pub canvas: Canvas,
     painter: Painter,
-    palette: Palette,
+    traits: Traits,
     /// Whether replies are still on their way.
     asking: bool,
 }
@@ -40,7 +47,7 @@ impl Terminal {
     pub fn take() -> io::Result<Self> {
         let painter = Painter::new(Depth::of(&variable("TERM"), &variable("COLORTERM")));
         let (tty, canvas) = (Tty::take()?, Canvas::new(size()));
-        let mut terminal = Self { tty, canvas, painter, palette: Palette::default(), asking: false };
+        let mut terminal = Self { tty, canvas, painter, traits: Traits::default(), asking: false };
         terminal.ask()?;
         Ok(terminal)
     }
@@ -53,21 +60,22 @@ impl Terminal {
         self.asking
     }
 
-    /// Takes a reply, and returns the terminal's colours once all have come.
-    pub fn learn(&mut self, reply: Reply) -> io::Result<Option<&Palette>> {
+    /// Takes a reply, and returns the terminal's traits once all have come.
+    pub fn learn(&mut self, reply: Reply) -> io::Result<Option<&Traits>> {
         match reply {
-            Reply::Foreground(color) => self.palette.foreground = Some(color),
-            Reply::Background(color) => self.palette.background = Some(color),
+            Reply::Foreground(color) => self.traits.palette.foreground = Some(color),
+            Reply::Background(color) => self.traits.palette.background = Some(color),
             Reply::Indexed(index, color) => {
-                self.palette.indexed.retain(|(known, _)| *known != index);
-                self.palette.indexed.push((index, color));
+                self.traits.palette.indexed.retain(|(known, _)| *known != index);
+                self.traits.palette.indexed.push((index, color));
             }
+            Reply::KittyKeys => self.traits.knows_kitty_keys = true,
             Reply::TrueColor => self.painter.set_depth(Depth::True),
             Reply::ThemeChanged if !self.asking => self.ask()?,
             Reply::Attributes => self.asking = false,
             Reply::ThemeChanged | Reply::Other => {}
         }
-        Ok((reply == Reply::Attributes).then_some(&self.palette))
+        Ok((reply == Reply::Attributes).then_some(&self.traits))
     }
 
     /// Starts again from a blank canvas of the terminal's present size.
@@ -99,7 +107,7 @@ impl Terminal {
         })
     }
 
-    /// Asks for the colours. Nothing waits for the replies, and the last one comes from any terminal.
+    /// Asks for the colours and the keyboard protocol. Nothing waits for the replies, and the last one comes from any terminal.
     fn ask(&mut self) -> io::Result<()> {
         // These print a query that they do not know.
         if self.depth() == Depth::Mono || variable("TERM").starts_with("linux") {
@@ -113,7 +121,7 @@ impl Terminal {
         }
         self.asking = true;
         self.painter.forget();
-        self.tty.write(&(queries + "\x1b[c"))
+        self.tty.write(&(queries + "\x1b[?u\x1b[c"))
     }
 }
 
