@@ -14,4 +14,4 @@ pub use family::{members, tree};
 pub use foreground::{foreground, parse_signal, signal_foreground};
 pub use host::sandbox;
 pub use process::Process;
-pub use waiting::{Sight, Verdict, judge, judge_pipe};
+pub use waiting::{Sight, Verdict, is_being_read, judge, judge_pipe};

@@ -3,7 +3,7 @@
 //! The order of the looks matters. With no input pending, a program that is then seen asleep has
 //! dealt with all that it was sent. With no output pending after that, its answer has been seen.
 
-use std::os::fd::{AsFd, BorrowedFd};
+use std::os::fd::{AsFd, BorrowedFd, OwnedFd};
 use std::slice::from_ref;
 use std::time::Duration;
 
@@ -47,10 +47,7 @@ pub enum Verdict {
 /// Judges the foreground job of the terminal behind `master`.
 pub fn judge(leader: Process, master: BorrowedFd, sight: Sight) -> Verdict {
     let Ok(modes) = tcgetattr(master).map(|termios| termios.local_modes) else { return Verdict::Busy };
-    let flags = OpenptFlags::NOCTTY | OpenptFlags::CLOEXEC;
-    let nonblocking = OpenptFlags::from_bits_retain(OFlags::NONBLOCK.bits());
-    // A program can lock others out of its terminal; the remaining signs must do then.
-    let slave = ioctl_tiocgptpeer(master, flags | nonblocking).ok();
+    let slave = open_slave(master);
     if slave.as_ref().is_some_and(is_readable) {
         return Verdict::Busy;
     }
@@ -65,11 +62,11 @@ pub fn judge(leader: Process, master: BorrowedFd, sight: Sight) -> Verdict {
     }
     let inner_reads = !sight.alternate && inner.contains(&Activity::Reading);
     let inner_modes = relayed.last().filter(|_| inner_reads).and_then(terminal_modes);
+    let activities: Vec<Activity> = activities(&job, Input::Terminal).collect();
     let signs = Signs {
-        activities: activities(&job, Input::Terminal).collect(),
+        reader: slave.map_or_else(|| activities.contains(&Activity::Reading), |slave| has_reader(&slave)),
+        activities,
         threaded: job.iter().any(|stat| stat.num_threads > 1),
-        // Readers of a terminal queue on a lock, which even a read of nothing has to take.
-        reader: slave.is_some_and(|slave| rustix::io::read(slave, &mut [0; 0]) == Err(Errno::AGAIN)),
         raw: !modes.contains(LocalModes::ICANON),
         password: inner_modes.unwrap_or(modes) & (LocalModes::ECHO | LocalModes::ICANON)
             == LocalModes::ICANON,
@@ -83,6 +80,22 @@ pub fn judge(leader: Process, master: BorrowedFd, sight: Sight) -> Verdict {
         }
         _ => Verdict::Busy,
     }
+}
+
+/// Whether a process is blocked reading the terminal behind `master`, where that can be known.
+pub fn is_being_read(master: BorrowedFd) -> Option<bool> {
+    open_slave(master).as_ref().map(has_reader)
+}
+
+/// A program can lock others out of its terminal.
+fn open_slave(master: BorrowedFd) -> Option<OwnedFd> {
+    let nonblocking = OpenptFlags::from_bits_retain(OFlags::NONBLOCK.bits());
+    ioctl_tiocgptpeer(master, OpenptFlags::NOCTTY | OpenptFlags::CLOEXEC | nonblocking).ok()
+}
+
+/// Readers of a terminal queue on a lock, which even a read of nothing has to take.
+fn has_reader(slave: &OwnedFd) -> bool {
+    rustix::io::read(slave, &mut [0; 0]) == Err(Errno::AGAIN)
 }
 
 /// Judges a program that reads the pipe whose writing end is `stdin`.

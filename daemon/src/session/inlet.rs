@@ -2,24 +2,26 @@
 
 use std::cell::{Cell, RefCell};
 use std::collections::VecDeque;
-use std::os::fd::OwnedFd;
+use std::os::fd::{AsFd, OwnedFd};
 use std::rc::Rc;
 use std::time::Duration;
 
 use pterm_proto::{ErrorCode, Result};
 use rustix::event::{PollFd, PollFlags, Timespec};
 use rustix::io::Errno;
-use rustix::termios::{LocalModes, SpecialCodeIndex};
+use rustix::termios::{LocalModes, SpecialCodeIndex, Termios};
 use serde::{Deserialize, Serialize};
 use tokio::io::Interest;
 use tokio::sync::Notify;
 use tokio::time::{Instant, sleep};
 
+use super::line::{self, OpenLine};
 use crate::limits::PENDING_INPUT;
 
-/// In canonical mode the kernel drops what a line has beyond 4,095 bytes. Its end-of-file character
-/// hands over a partial line without ending the input, so longer lines go in pieces of this size.
-const LINE_PIECE: usize = 4000;
+/// How long the end-of-file character waits for someone to read the terminal. Until then the
+/// program may yet leave canonical mode, and would get that character as a NUL. A program that
+/// waits in `poll` is never seen reading.
+const AWAIT_READER: Duration = Duration::from_secs(3);
 
 #[derive(Serialize, Deserialize)]
 pub enum Stroke {
@@ -32,13 +34,18 @@ pub enum Stroke {
 pub enum Sink {
     Terminal {
         master: Rc<OwnedFd>,
-        slave: Rc<OwnedFd>,
+        /// Nothing where the program has locked others out of its terminal.
+        slave: Option<Rc<OwnedFd>>,
     },
     /// `closed` lets go of the keeper's copy.
-    Pipe {
-        end: Rc<OwnedFd>,
-        closed: Box<dyn Fn()>,
-    },
+    Pipe { end: Rc<OwnedFd>, closed: Box<dyn Fn()> },
+}
+
+/// What one daemon leaves for the next.
+#[derive(Default, Serialize, Deserialize)]
+pub struct Unwritten {
+    strokes: Vec<Stroke>,
+    line: OpenLine,
 }
 
 pub struct Inlet {
@@ -46,8 +53,9 @@ pub struct Inlet {
     sink: RefCell<Option<Sink>>,
     queue: RefCell<VecDeque<Stroke>>,
     pending: Cell<usize>,
-    /// Bytes written since the last end of a line.
-    line: Cell<usize>,
+    line: RefCell<OpenLine>,
+    /// Whether the open line has had its wait for a reader.
+    has_waited: Cell<bool>,
     progress_at: Cell<Instant>,
     progress: Notify,
 }
@@ -58,7 +66,8 @@ impl Inlet {
             sink: RefCell::new(Some(sink)),
             queue: RefCell::default(),
             pending: Cell::new(0),
-            line: Cell::new(0),
+            line: RefCell::default(),
+            has_waited: Cell::new(false),
             progress_at: Cell::new(Instant::now()),
             progress: Notify::new(),
         })
@@ -81,18 +90,18 @@ impl Inlet {
 
     /// Whether the program gets its input a line at a time.
     pub fn is_by_lines(&self) -> bool {
-        self.local_modes().is_none_or(|modes| modes.contains(LocalModes::ICANON))
+        self.modes().as_ref().is_none_or(line::is_canonical)
     }
 
     /// Whether input may show: the kernel echoes it, or a line editor might.
     pub fn echoes(&self) -> bool {
-        self.local_modes()
-            .is_some_and(|modes| modes.contains(LocalModes::ECHO) || !modes.contains(LocalModes::ICANON))
+        self.modes()
+            .is_some_and(|modes| modes.local_modes.contains(LocalModes::ECHO) || !line::is_canonical(&modes))
     }
 
-    fn local_modes(&self) -> Option<LocalModes> {
+    fn modes(&self) -> Option<Termios> {
         let Some(Sink::Terminal { master, .. }) = &*self.sink.borrow() else { return None };
-        rustix::termios::tcgetattr(master).ok().map(|mode| mode.local_modes)
+        rustix::termios::tcgetattr(master).ok()
     }
 
     /// Takes all of `strokes` or none, and writes what it can at once.
@@ -109,6 +118,7 @@ impl Inlet {
                 PENDING_INPUT >> 20
             )));
         }
+        self.check_end_of_file(&strokes)?;
         let was_idle = self.is_empty();
         self.pending.set(pending);
         self.queue.borrow_mut().extend(strokes);
@@ -121,6 +131,23 @@ impl Inlet {
         Ok(())
     }
 
+    /// Refuses strokes that need the end-of-file character, where the terminal has none.
+    fn check_end_of_file(&self, strokes: &[Stroke]) -> Result<()> {
+        let lacks_it = |modes: &Termios| line::special(modes, SpecialCodeIndex::VEOF).is_none();
+        let Some(modes) = self.modes().filter(lacks_it) else { return Ok(()) };
+        let mut line = self.line.borrow().clone();
+        let needs_it = strokes.iter().any(|stroke| match stroke {
+            Stroke::Bytes(bytes) => {
+                bytes.iter().any(|byte| !line.follow(&[*byte], &modes) && line.room() == 0)
+            }
+            Stroke::Gap(_) => false,
+            Stroke::End => true,
+        });
+        let refusal = "nothing was sent: the terminal has no end-of-file character, which an end of input \
+                       and a line of 4,000 bytes or more need; `stty eof ^D` gives it one";
+        if needs_it { Err(ErrorCode::Invalid.because(refusal)) } else { Ok(()) }
+    }
+
     /// Returns when all is written, or when the program has taken nothing for `patience`.
     pub async fn drained(&self, patience: Duration) {
         while !self.is_empty() && self.progress_at.get().elapsed() < patience {
@@ -129,10 +156,17 @@ impl Inlet {
         }
     }
 
-    /// Empties the queue, for the next daemon to write.
-    pub fn hand_over(&self) -> Vec<Stroke> {
+    /// Empties the queue, and returns what the next daemon must know, if anything.
+    pub fn hand_over(&self) -> Option<Unwritten> {
         self.pending.set(0);
-        self.queue.take().into()
+        Some(Unwritten { strokes: self.queue.take().into(), line: self.line.take() })
+            .filter(|left| !left.strokes.is_empty() || !left.line.is_empty())
+    }
+
+    pub fn take_over(self: &Rc<Self>, Unwritten { strokes, line }: Unwritten) {
+        self.line.replace(line);
+        // They were within the limits before.
+        let _ = self.push(strokes);
     }
 
     pub fn close(&self) {
@@ -147,6 +181,14 @@ impl Inlet {
         while let Some(obstacle) = self.write() {
             match obstacle {
                 Obstacle::Full => self.writable().await,
+                Obstacle::NoReader => {
+                    let (give_up, mut pause) = (Instant::now() + AWAIT_READER, Duration::from_millis(1));
+                    while self.lacks_reader() && Instant::now() < give_up {
+                        sleep(pause).await;
+                        pause = (pause * 2).min(Duration::from_millis(50));
+                    }
+                    self.has_waited.set(true);
+                }
                 Obstacle::Gap(gap) => {
                     let give_up = Instant::now() + Duration::from_millis(500);
                     while self.is_unread() && Instant::now() < give_up {
@@ -172,35 +214,52 @@ impl Inlet {
     }
 
     fn is_unread(&self) -> bool {
-        let Some(Sink::Terminal { slave, .. }) = &*self.sink.borrow() else { return false };
+        let Some(Sink::Terminal { slave: Some(slave), .. }) = &*self.sink.borrow() else { return false };
         rustix::event::poll(&mut [PollFd::new(slave, PollFlags::IN)], Some(&Timespec::default())) == Ok(1)
+    }
+
+    fn lacks_reader(&self) -> bool {
+        let Some(Sink::Terminal { master, .. }) = &*self.sink.borrow() else { return false };
+        self.is_by_lines() && crate::linux::is_being_read(master.as_fd()) == Some(false)
     }
 
     /// Writes until the queue is empty or something is in the way.
     fn write(&self) -> Option<Obstacle> {
         loop {
             let end = self.descriptor()?;
-            let is_pipe = matches!(*self.sink.borrow(), Some(Sink::Pipe { .. }));
             let mut queue = self.queue.borrow_mut();
             let step = match queue.front_mut()? {
                 Stroke::Gap(gap) => return Some(Obstacle::Gap(*gap)),
                 Stroke::Bytes(bytes) if bytes.is_empty() => Ok(true),
                 Stroke::Bytes(bytes) => {
-                    let front = bytes.as_slices().0;
-                    let written =
-                        if is_pipe { rustix::io::write(&end, front) } else { self.type_some(&end, front) };
+                    let (front, modes) = (bytes.as_slices().0, self.modes());
+                    let written = match &modes {
+                        None => rustix::io::write(&end, front),
+                        Some(modes) if !line::is_canonical(modes) => self.type_some(&end, front, modes),
+                        Some(modes) => match self.room() {
+                            0 if !self.has_waited.get() && self.lacks_reader() => {
+                                return Some(Obstacle::NoReader);
+                            }
+                            0 => self.type_end_of_file(&end, modes).map(|()| 0),
+                            room => self.type_some(&end, &front[..front.len().min(room)], modes),
+                        },
+                    };
                     written.map(|length| {
                         bytes.drain(..length);
                         self.pending.set(self.pending.get() - length);
                         false
                     })
                 }
-                Stroke::End if is_pipe => Err(Errno::PIPE),
-                // The first one only hands over a partial line.
-                Stroke::End => {
-                    let partial = self.line.get() > 0 && self.is_by_lines();
-                    self.type_end_of_file(&end).map(|()| !partial)
+                Stroke::End if !self.has_waited.get() && self.lacks_reader() => {
+                    return Some(Obstacle::NoReader);
                 }
+                Stroke::End => self.modes().map_or(Err(Errno::PIPE), |modes| {
+                    // The first one only hands over a partial line.
+                    let is_last = self.line.borrow().is_empty() || !line::is_canonical(&modes);
+                    self.type_end_of_file(&end, &modes)?;
+                    self.has_waited.set(!is_last);
+                    Ok(is_last)
+                }),
             };
             drop(queue);
             match step {
@@ -220,27 +279,32 @@ impl Inlet {
         self.progress.notify_waiters();
     }
 
-    fn type_some(&self, master: &OwnedFd, bytes: &[u8]) -> rustix::io::Result<usize> {
-        if self.line.get() >= LINE_PIECE {
-            if self.is_by_lines() { self.type_end_of_file(master)? } else { self.line.set(0) }
+    fn room(&self) -> usize {
+        self.line.borrow().room()
+    }
+
+    fn type_some(&self, master: &OwnedFd, bytes: &[u8], modes: &Termios) -> rustix::io::Result<usize> {
+        let length = rustix::io::write(master, bytes)?;
+        if self.line.borrow_mut().follow(&bytes[..length], modes) {
+            self.has_waited.set(false);
         }
-        let length = rustix::io::write(master, &bytes[..bytes.len().min(LINE_PIECE - self.line.get())])?;
-        // Ctrl-C, Ctrl-D and Ctrl-U leave an empty line too.
-        let line_end = bytes[..length].iter().rposition(|byte| b"\n\r\x03\x04\x15".contains(byte));
-        self.line.set(line_end.map_or(self.line.get() + length, |end| length - end - 1));
         Ok(length)
     }
 
-    fn type_end_of_file(&self, master: &OwnedFd) -> rustix::io::Result<()> {
-        let character = rustix::termios::tcgetattr(master)?.special_codes[SpecialCodeIndex::VEOF];
-        rustix::io::write(master, &[character])?;
-        self.line.set(0);
+    fn type_end_of_file(&self, master: &OwnedFd, modes: &Termios) -> rustix::io::Result<()> {
+        if let Some(character) = line::special(modes, SpecialCodeIndex::VEOF) {
+            rustix::io::write(master, &[character])?;
+        }
+        self.line.take();
+        self.has_waited.set(true);
         Ok(())
     }
 }
 
 enum Obstacle {
     Full,
+    /// The end-of-file character is next.
+    NoReader,
     Gap(Duration),
 }
 

@@ -2,6 +2,8 @@
 
 use std::rc::Rc;
 
+use memchr::{memchr2_iter, memmem};
+use pterm_proto::keys::{PASTE_END, PASTE_START};
 use pterm_proto::peer::{Caller, Kind};
 use pterm_proto::reply::EventKind;
 use pterm_proto::{ErrorCode, Result};
@@ -51,11 +53,12 @@ impl Session {
     /// Queues `strokes`. `text` is what their echo would show.
     pub fn type_in(&mut self, strokes: Vec<Stroke>, text: &str, typist: Typist) -> Result<()> {
         let keyboard = self.keyboard()?;
-        let (mut length, mut enters) = (0, 0);
+        let (mut length, mut enters, takes_pastes) = (0, 0, self.transcript.screen.modes().bracketed_paste);
+        let mut in_paste = self.in_paste && takes_pastes;
         for stroke in &strokes {
             if let Stroke::Bytes(bytes) = stroke {
                 length += bytes.len() as u64;
-                enters += count_enters(bytes.as_slices().0);
+                enters += count_enters(bytes.as_slices().0, &mut in_paste);
             }
         }
         let (echoes, at_prompt) = (!text.is_empty() && keyboard.echoes(), self.is_at_prompt());
@@ -85,6 +88,7 @@ impl Session {
         let lines = text.lines().filter(|_| echoes).take(10_000).map(String::from).collect();
         self.typed = Some(Typed { lines, early });
         self.record.bytes_in += length;
+        self.in_paste = in_paste;
         self.note_input(typist, enters > 0);
         if had_attention && self.state() == self.activity.announced() {
             self.emit(EventKind::State, |event| event);
@@ -94,7 +98,31 @@ impl Session {
     }
 }
 
-/// Counts line ends, and Enter as the kitty keyboard protocol spells it.
-fn count_enters(bytes: &[u8]) -> usize {
-    memchr::memchr2_iter(b'\r', b'\n', bytes).count() + memchr::memmem::find_iter(bytes, b"\x1b[13u").count()
+/// Counts line ends, and Enter as the kitty keyboard protocol spells it, but for those in a paste.
+fn count_enters(mut bytes: &[u8], in_paste: &mut bool) -> usize {
+    let mut count = 0;
+    loop {
+        let bracket = memmem::find(bytes, if *in_paste { PASTE_END } else { PASTE_START }.as_bytes());
+        let (before, rest) = bytes.split_at(bracket.unwrap_or(bytes.len()));
+        if !*in_paste {
+            count +=
+                memchr2_iter(b'\r', b'\n', before).count() + memmem::find_iter(before, b"\x1b[13u").count();
+        }
+        if bracket.is_none() {
+            return count;
+        }
+        (bytes, *in_paste) = (rest, !*in_paste);
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_line_end_in_a_paste_is_no_enter_however_the_paste_is_cut() {
+        let mut in_paste = false;
+        let pieces = ["a\r\x1b[200~b\r", "c\n", "\x1b[201~\x1b[13u\x1b[200~\r\x1b[201~\r"];
+        assert_eq!(pieces.map(|piece| count_enters(piece.as_bytes(), &mut in_paste)), [1, 0, 2]);
+    }
 }

@@ -12,6 +12,7 @@ mod host;
 mod inlet;
 mod input;
 mod intake;
+mod line;
 pub mod name;
 mod output;
 pub mod program;
@@ -80,6 +81,8 @@ pub struct Session {
     pub seen: Seen,
     /// The last input, for telling its echo from output. It is never stored, so a new daemon lacks it.
     pub typed: Option<Typed>,
+    /// Whether the input so far ends inside the brackets of a paste.
+    in_paste: bool,
     /// Its program has ended or is about to, only to be started again.
     pub restarting: bool,
     pub tap: Option<Tap>,
@@ -135,6 +138,7 @@ impl Handle {
             viewers: viewers::Viewers::default(),
             seen: Seen::default(),
             typed: None,
+            in_paste: false,
             restarting: false,
             tap: None,
             waiters: 0,

@@ -8,9 +8,10 @@ use pterm_proto::reply::EventKind;
 use pterm_proto::request::Program;
 use pterm_proto::{Result, Timestamp};
 
+use super::inlet::Unwritten;
 use super::record::{Input, Run};
 use super::wiring::{Key, Wiring};
-use super::{Handle, Life, Live, Session, Stream, Stroke, Tap, Typed, program};
+use super::{Handle, Life, Live, Session, Stream, Tap, Typed, program};
 use crate::hooks;
 use crate::keeper::{Exec, Exiting, Held};
 
@@ -103,10 +104,12 @@ impl Handle {
             let _ = wiring.set_stdin(end, self.id, &keeper);
         }
         keeper.release(&Key::Unwritten.of(self.id));
-        let queues: [Vec<Stroke>; 2] =
+        let left: [Option<Unwritten>; 2] =
             unwritten.and_then(|held| postcard::from_bytes(&held.note).ok()).unwrap_or_default();
-        for (inlet, strokes) in [&wiring.terminal, &wiring.stdin].into_iter().zip(queues) {
-            let _ = inlet.as_ref().map(|inlet| inlet.push(strokes));
+        for (inlet, left) in [&wiring.terminal, &wiring.stdin].into_iter().zip(left) {
+            if let (Some(inlet), Some(left)) = (inlet, left) {
+                inlet.take_over(left);
+            }
         }
         // The last daemon may have died between the two halves of a resize.
         wiring.resize(self.get().transcript.screen.size());
@@ -159,7 +162,7 @@ impl Session {
         (self.record.last_active_at, self.record.attention) = (now, false);
         self.record.starts += 1;
         self.tap = begin.tapped.then(|| Tap::at(self.transcript.bytes_out()));
-        (self.life, self.typed) = (Life::Spawning, Some(Typed::default()));
+        (self.life, self.typed, self.in_paste) = (Life::Spawning, Some(Typed::default()), false);
         self.save();
         Ok(())
     }
@@ -167,10 +170,9 @@ impl Session {
     /// Leaves input that is not written yet with the keeper, for the next daemon.
     pub fn hand_over_input(&mut self) {
         let Life::Live(Live { wiring, .. }) = &self.life else { return };
-        let queues = [&wiring.terminal, &wiring.stdin]
-            .map(|inlet| inlet.as_ref().map_or_else(Vec::new, |inlet| inlet.hand_over()));
-        if queues.iter().any(|queue| !queue.is_empty())
-            && let Ok(note) = postcard::to_stdvec(&queues)
+        let left = [&wiring.terminal, &wiring.stdin].map(|inlet| inlet.as_ref()?.hand_over());
+        if left.iter().any(Option::is_some)
+            && let Ok(note) = postcard::to_stdvec(&left)
         {
             self.host.keeper.hold(&Key::Unwritten.of(self.record.id), note, Vec::new());
         }

@@ -53,15 +53,15 @@ impl Wiring {
         let mut mode = rustix::termios::tcgetattr(&master)?;
         mode.input_modes |= InputModes::IUTF8;
         rustix::termios::tcsetattr(&master, OptionalActions::Now, &mode)?;
-        let (wiring, slave) = Self::on_master(Rc::new(master))?;
+        let slave = Rc::new(rustix::pty::ioctl_tiocgptpeer(&master, FLAGS)?);
+        let wiring = Self::on_master(Rc::new(master), Some(slave.clone()));
         wiring.resize(size);
         Ok((wiring, slave))
     }
 
-    fn on_master(master: Rc<OwnedFd>) -> io::Result<(Self, Rc<OwnedFd>)> {
-        let slave = Rc::new(rustix::pty::ioctl_tiocgptpeer(&master, FLAGS)?);
-        let terminal = Inlet::new(Sink::Terminal { master: master.clone(), slave: slave.clone() });
-        Ok((Self { outputs: vec![master], terminal: Some(terminal), stdin: None }, slave))
+    fn on_master(master: Rc<OwnedFd>, slave: Option<Rc<OwnedFd>>) -> Self {
+        let terminal = Inlet::new(Sink::Terminal { master: master.clone(), slave });
+        Self { outputs: vec![master], terminal: Some(terminal), stdin: None }
     }
 
     /// Two new pipes, and the program's ends of them.
@@ -76,7 +76,10 @@ impl Wiring {
     /// From what the keeper held.
     pub fn recover(outputs: Vec<Rc<OwnedFd>>) -> Self {
         match outputs.as_slice() {
-            [master] if let Ok((wiring, _)) = Self::on_master(master.clone()) => wiring,
+            [master] => Self::on_master(
+                master.clone(),
+                rustix::pty::ioctl_tiocgptpeer(master, FLAGS).ok().map(Rc::new),
+            ),
             _ => Self { outputs, terminal: None, stdin: None },
         }
     }
