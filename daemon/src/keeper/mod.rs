@@ -75,6 +75,8 @@ struct Keeper {
     /// How the last daemon ended, where that was seen before its socket closed.
     daemon_status: Option<ExitStatus>,
     backoff: Backoff,
+    /// It was asked to end everything. A daemon that is about to restart does not hear of that, so the next must.
+    is_terminating: bool,
 }
 
 /// Takes orders on `control`, from the launcher or a daemon, and from then on keeps a daemon running.
@@ -96,8 +98,14 @@ pub fn run(home: Home, control: UnixStream, place: Place) -> io::Result<()> {
     let signals = SignalFd::with_flags(&watched, SfdFlags::SFD_CLOEXEC | SfdFlags::SFD_NONBLOCK)?;
 
     let daemon = Daemon::Up { control, inbox: Inbox::default(), pid: None, parting: Parting::Unannounced };
-    let mut keeper =
-        Keeper { home, held: BTreeMap::new(), daemon, daemon_status: None, backoff: Backoff::new() };
+    let mut keeper = Keeper {
+        home,
+        held: BTreeMap::new(),
+        daemon,
+        daemon_status: None,
+        backoff: Backoff::new(),
+        is_terminating: false,
+    };
     while !matches!(keeper.daemon, Daemon::Stopped) {
         keeper.turn(&signals)?;
     }
@@ -143,7 +151,12 @@ impl Keeper {
                 let _ = rustix::process::kill_process(*pid, rustix::process::Signal::TERM);
             }
             (Signal::SIGTERM | Signal::SIGINT, Daemon::Up { pid: Some(_), .. }) => {
+                self.is_terminating = true;
                 self.report(&Report::Terminate, &[])
+            }
+            // The daemon that is about to start ends the programs properly.
+            (Signal::SIGTERM | Signal::SIGINT, Daemon::Due(at)) if *at <= Instant::now() => {
+                self.is_terminating = true
             }
             (Signal::SIGTERM | Signal::SIGINT, _) => self.daemon = Daemon::Stopped,
             _ => {}
@@ -250,5 +263,8 @@ impl Keeper {
             self.report(&Report::Held(entry.clone()), descriptors);
         }
         self.report(&Report::Handed { keeper: std::process::id(), crash }, &[]);
+        if self.is_terminating {
+            self.report(&Report::Terminate, &[]);
+        }
     }
 }
