@@ -11,6 +11,7 @@ use rmcp::model::{
 };
 use rmcp::service::{RequestContext, ServerInitializeError};
 use rmcp::{ErrorData, RoleServer, ServerHandler, ServiceExt};
+use rustix::event::{PollFd, PollFlags, poll};
 
 use crate::tools::{Entry, TOOLS};
 
@@ -26,19 +27,30 @@ pub struct Options {
     pub scope: Option<String>,
 }
 
-/// Serves one client on standard input and output, until it closes the input.
+/// Serves one client on standard input and output, until it closes either.
 pub async fn serve_stdio(dialer: Arc<dyn Dial>, options: Options) -> Result<()> {
     let identity = Identity::default().kind(Kind::Agent).read_only(options.read_only).scope(options.scope);
     let server = Server::new(Client::new(dialer, identity), options.read_only);
-    let cause = match server.serve(rmcp::transport::io::stdio_pipes()).await {
-        Ok(service) => match service.waiting().await {
-            Ok(_) => return Ok(()),
-            Err(error) => error.to_string(),
-        },
-        Err(ServerInitializeError::ConnectionClosed(_)) => return Ok(()),
-        Err(error) => error.to_string(),
+    let serving = async {
+        match server.serve(rmcp::transport::io::stdio_pipes()).await {
+            Ok(service) => service.waiting().await.map(drop).map_err(|error| error.to_string()),
+            Err(ServerInitializeError::ConnectionClosed(_)) => Ok(()),
+            Err(error) => Err(error.to_string()),
+        }
     };
-    Err(ErrorCode::Failed.because(format!("cannot serve this MCP client: {cause}")))
+    // After the input's end, calls get time to finish. With nobody to read their replies they must
+    // not, or the read mark would pass that output.
+    let served = tokio::select! {
+        served = serving => served,
+        _ = tokio::task::spawn_blocking(await_reader_gone) => Ok(()),
+    };
+    served.map_err(|cause| ErrorCode::Failed.because(format!("cannot serve this MCP client: {cause}")))
+}
+
+/// A poll for no event returns only for an error or a hang-up.
+fn await_reader_gone() {
+    let mut output = [PollFd::from_borrowed_fd(rustix::stdio::stdout(), PollFlags::empty())];
+    let _ = rustix::io::retry_on_intr(|| poll(&mut output, None));
 }
 
 /// The tools, for any transport.
