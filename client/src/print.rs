@@ -6,9 +6,11 @@ use std::sync::atomic::{AtomicBool, Ordering};
 
 use pterm_proto::text::printable;
 use pterm_proto::{Error, ErrorCode, Result};
-use rustix::event::{PollFd, PollFlags, poll};
+use rustix::event::{PollFd, PollFlags, Timespec, poll};
 use rustix::io::Errno;
+use rustix::pipe::PIPE_BUF;
 use serde::Serialize;
+use tokio::task::JoinSet;
 
 /// The status of a process that SIGPIPE ended.
 const READER_GONE: i32 = 141;
@@ -31,6 +33,17 @@ pub fn out(bytes: impl AsRef<[u8]>) -> Result<()> {
             written.map_err(|error| ErrorCode::Failed.because(format!("cannot write output: {error}")))
         }
     }
+}
+
+/// Like [`out`], but what the reader may not take at once becomes a task of `writer`.
+pub fn out_aside(bytes: Vec<u8>, writer: &mut JoinSet<Result<()>>) -> Result<()> {
+    let has_room =
+        || poll(&mut [PollFd::new(&stdout(), PollFlags::OUT)], Some(&Timespec::default())) == Ok(1);
+    if bytes.len() <= PIPE_BUF && has_room() {
+        return out(bytes);
+    }
+    writer.spawn_blocking(|| out(bytes));
+    Ok(())
 }
 
 /// Prints a line of JSON. After [`json_output`], `value` is an object that completes the open one.

@@ -13,7 +13,7 @@ use pterm_proto::home::Home;
 use pterm_proto::{Error, ErrorCode, Result};
 
 use crate::keeper::{self, Place};
-use crate::linux::child;
+use crate::linux::{self, child};
 use crate::{config, log, private, socket};
 
 /// All that a background daemon learns of the environment that started it.
@@ -21,7 +21,7 @@ const PASSED_ON: [&str; 6] = ["HOME", "PATH", "USER", "LOGNAME", "PTERM_LOG", "R
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Launch {
-    /// A client found no daemon. Its `PTERM_<KEY>` variables are its own business.
+    /// A client found no daemon. Its `PTERM_<KEY>` variables and its priorities are its own business.
     OnDemand,
     Background,
     Foreground,
@@ -29,6 +29,9 @@ pub enum Launch {
 
 pub fn launch(how: Launch) -> Result<()> {
     child::close_inherited();
+    if how == Launch::OnDemand {
+        linux::shed_priorities();
+    }
     let home = Home::locate()?;
     socket::prepare(&home)?;
     let failed = |error: io::Error| -> Error {

@@ -32,6 +32,7 @@ use std::process::ExitCode;
 
 pub use keeper::installed_binary;
 use launch::{Launch, launch};
+pub use linux::ignores_interrupts;
 use pterm_proto::home::Home;
 use pterm_proto::{ErrorCode, Result};
 

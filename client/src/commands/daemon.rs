@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use pterm_daemon::config::Config;
+use pterm_daemon::config::{Config, missing_override};
 use pterm_daemon::is_running;
 use pterm_proto::home::Home;
 use pterm_proto::reply::Daemon;
@@ -81,6 +81,12 @@ fn start(context: &Context, foreground: bool) -> Result<u8> {
         return Ok(0);
     }
     let daemon = block_on(async { context.client()?.ask(Status::default()).await })?;
+    if let Some(name) = missing_override(daemon.pid).filter(|_| context.host.is_none()) {
+        return Err(ErrorCode::Exists.because(format!(
+            "a daemon is running without this {name}: `pterm daemon stop` first, \
+             or set it in the config and run `pterm daemon restart`"
+        )));
+    }
     context.show(&daemon, |_| String::new())
 }
 

@@ -27,6 +27,7 @@ Examples:
 /// At this Ctrl-C the client leaves a command that the earlier ones did not end.
 const LAST_INTERRUPT: u8 = 3;
 const INTERRUPTED: u8 = 130;
+const INPUT_CUT: &str = "the command's standard input was closed before all of it was forwarded";
 
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES)]
@@ -88,14 +89,19 @@ async fn attend(
 ) -> Result<Option<Output>> {
     let mut is_forwarding = request.stdin;
     let mut call = client.call(request).await?;
-    let mut interrupts = signal(SignalKind::interrupt())
+    // A script's background job is meant to be deaf to Ctrl-C.
+    let mut interrupts = (!pterm_daemon::ignores_interrupts())
+        .then(|| signal(SignalKind::interrupt()))
+        .transpose()
         .map_err(|error| ErrorCode::Failed.because(format!("cannot handle Ctrl-C: {error}")))?;
+    // A write that may block is another thread's, so that Ctrl-C is heard meanwhile.
+    let mut writer = JoinSet::new();
     let (mut session, mut pressed) = (None, 0);
     // Other requests are tasks, since their replies are held up while the output is not taken.
     let mut forwarder = JoinSet::new();
     loop {
         tokio::select! {
-            reply = call.next() => match reply?.ok_or_else(unfit_answer)? {
+            reply = call.next(), if writer.is_empty() => match reply?.ok_or_else(unfit_answer)? {
                 Reply::Session(begun) => {
                     let id = begun.id;
                     let is_first = session.replace(begun).is_none();
@@ -106,21 +112,24 @@ async fn attend(
                         tokio::spawn(interrupt(client.clone(), id));
                     }
                 }
+                Reply::Text(text) if !context.json => print::out_aside(text.into(), &mut writer)?,
+                Reply::Stdout(bytes) if !context.json => print::out_aside(bytes, &mut writer)?,
                 reply => {
                     if let Some(mut answer) = printer.take(reply)? {
                         if is_forwarding && answer.reason != Some(Reason::Done) {
-                            answer.notes.push("the command's standard input was closed before all of it was forwarded".into());
+                            answer.notes.push(INPUT_CUT.into());
                         }
                         return Ok(Some(answer));
                     }
                 }
             },
-            _ = interrupts.recv() => {
+            Some(Ok(written)) = writer.join_next() => written?,
+            Some(()) = async { interrupts.as_mut()?.recv().await } => {
                 pressed += 1;
                 match (&session, pressed) {
                     (Some(session), LAST_INTERRUPT) => {
                         let (pterm, name) = (context.pterm(), &session.name);
-                        print::note(&format!("{name} ignores Ctrl-C and goes on: `{pterm} kill {name}` ends it"));
+                        print::note(&format!("{name} may still be running: `{pterm} kill {name}` ends it"));
                         return Ok(None);
                     }
                     (None, LAST_INTERRUPT) => return Ok(None),

@@ -98,6 +98,15 @@ pub fn override_names() -> impl Iterator<Item = String> {
     setting_names().map(|name| format!("PTERM_{}", name.to_ascii_uppercase()))
 }
 
+/// The first override in this process's environment that the daemon `pid` needs and was started without.
+pub fn missing_override(pid: u32) -> Option<String> {
+    const CLIENTS_OWN: [&str; 4] = ["PTERM_PREFIX", "PTERM_MOUSE", "PTERM_STATUS", "PTERM_SHELL"];
+    let theirs = crate::linux::Process::find(pid)?.environment();
+    override_names().filter(|name| !CLIENTS_OWN.contains(&name.as_str())).find(|name| {
+        std::env::var(name).is_ok_and(|value| !value.is_empty() && theirs.get(name) != Some(&value))
+    })
+}
+
 impl Config {
     /// The settings, and one line for each problem. What is bad keeps its default.
     pub fn load(home: &Home) -> (Self, Vec<String>) {

@@ -50,6 +50,13 @@ pub fn keep_exit_statuses() {
     unsafe { libc::signal(libc::SIGCHLD, libc::SIG_DFL) };
 }
 
+/// Undoes an inherited `ionice`.
+pub fn reset_io_priority() {
+    const ONE_PROCESS: usize = 1;
+    // SAFETY: it takes no pointer. The zeros are this process and "no class".
+    unsafe { libc::syscall(libc::SYS_ioprio_set, ONE_PROCESS, 0_usize, 0_usize) };
+}
+
 /// Makes the orphans of this process's descendants its own children, so that none stays a zombie.
 pub fn adopt_orphans() -> io::Result<()> {
     Ok(rustix::process::set_child_subreaper(Some(rustix::process::getpid()))?)

@@ -12,6 +12,6 @@ mod waiting;
 pub use ending::{Moment, end_job, end_session};
 pub use family::{members, tree};
 pub use foreground::{foreground, parse_signal, signal_foreground};
-pub use host::sandbox;
+pub use host::{ignores_interrupts, sandbox, shed_priorities};
 pub use process::Process;
 pub use waiting::{Sight, Verdict, is_being_read, judge, judge_pipe};
