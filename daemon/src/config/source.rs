@@ -18,23 +18,10 @@ pub fn read(path: &Path) -> io::Result<String> {
     if bytes.len() as u64 > LONGEST_FILE {
         return Err(io::Error::other("it is longer than 64 KiB"));
     }
-    Ok(decode(&bytes).trim_start_matches('\u{feff}').replace("\r\n", "\n").replace('\r', "\n"))
-}
-
-fn decode(bytes: &[u8]) -> String {
-    let utf16 = |unit: fn([u8; 2]) -> u16| {
-        String::from_utf16_lossy(&bytes.as_chunks().0.iter().copied().map(unit).collect::<Vec<_>>())
-    };
-    match bytes {
-        [0xff, 0xfe, ..] => utf16(u16::from_le_bytes),
-        [0xfe, 0xff, ..] => utf16(u16::from_be_bytes),
-        _ => String::from_utf8_lossy(bytes).into_owned(),
-    }
+    Ok(encoding_rs::UTF_8.decode(&bytes).0.replace("\r\n", "\n").replace('\r', "\n"))
 }
 
 /// Valid TOML, and the syntax error of each line that had to be blanked to make it so.
-///
-/// A line that is not TOML but can mean only one thing is mended instead.
 pub fn repair(text: &str) -> (String, BTreeMap<usize, String>) {
     let mut lines: Vec<_> = text.split('\n').map(String::from).collect();
     let mut faults = BTreeMap::new();
@@ -45,27 +32,25 @@ pub fn repair(text: &str) -> (String, BTreeMap<usize, String>) {
         let noticed = error.span().map_or(lines.len(), |span| line_at(&text, span.start));
         let is_good = |count: &usize| DeTable::parse(&lines[..*count].join("\n")).is_ok();
         let index = (0..noticed).rev().find(is_good).unwrap_or(0);
-        let mended = mend(&lines[index]);
-        if mended != lines[index] && DeTable::parse(&mended).is_ok() {
-            lines[index] = mended;
-            continue;
-        }
-        lines[index].clear();
-        if faults.insert(index + 1, error.message().to_owned()).is_some() || faults.len() == MOST_FAULTS {
+        let fault = match as_toml(&std::mem::take(&mut lines[index])) {
+            Some(line) => format!("this is not TOML: write {line}"),
+            None => error.message().to_owned(),
+        };
+        if faults.insert(index + 1, fault).is_some() || faults.len() == MOST_FAULTS {
             lines.truncate(index);
         }
     }
 }
 
-/// Straightens typographic quotes and spaces, and quotes a bare value such as `10 MiB`.
-fn mend(line: &str) -> String {
-    let line = line.replace(['“', '”'], "\"").replace(['‘', '’'], "'").replace('\u{a0}', " ");
-    let Some((name, value)) = line.split_once('=') else { return line };
+/// What a line must mean that has typographic quotes or spaces, or a bare value such as `10 MiB`.
+fn as_toml(line: &str) -> Option<String> {
+    let mut mended = line.replace(['“', '”'], "\"").replace(['‘', '’'], "'").replace('\u{a0}', " ");
+    let (name, value) = mended.split_once('=')?;
     let value = value.split(" #").next().unwrap_or_default().trim();
-    if value.is_empty() || value.starts_with('#') || value.contains(['"', '\'', '[', '{']) {
-        return line;
+    if !value.is_empty() && !value.starts_with('#') && !value.contains(['"', '\'', '[', '{']) {
+        mended = format!("{} = '{value}'", name.trim());
     }
-    format!("{name}= '{value}'")
+    Some(mended).filter(|mended| DeTable::parse(line).is_err() && DeTable::parse(mended).is_ok())
 }
 
 /// The number of the line that holds this byte.

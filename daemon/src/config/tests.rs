@@ -23,12 +23,10 @@ fn a_file_reads_the_same_however_it_was_saved() {
     assert_eq!((expected.prefix, expected.history_limit), (key("C-a"), 10 << 20));
     assert_eq!((expected.mouse, expected.idle_timeout), (false, Some(Duration::from_secs(5400))));
     let spelled = "\u{feff}prefix = \"Ctrl+A\"\r\nhistory_limit = '10 MiB'\r\nmouse = \"off\"\r\nidle_timeout = \"1h 30m\"";
-    let bare =
-        "prefix = Ctrl+A # as in screen\nhistory_limit = 10MiB\nmouse = False\nidle_timeout = “90 min”\n";
     let utf16: Vec<u8> = spelled.encode_utf16().flat_map(u16::to_le_bytes).collect();
     let dir = tempfile::tempdir().unwrap();
     let path = dir.path().join("pterm.toml");
-    for bytes in [spelled.as_bytes(), bare.as_bytes(), &utf16] {
+    for bytes in [spelled.as_bytes(), &utf16] {
         std::fs::write(&path, bytes).unwrap();
         assert_eq!(file::read(&path), (expected.clone(), Vec::new()));
     }
@@ -48,6 +46,8 @@ fn a_bad_line_is_named_and_costs_only_itself() {
         ("prefix = \"C-Spcae\"", "did you mean \"Space\""),
         ("shell = [\"zsh\"]", "not a list"),
         ("shell = \"zsh", "expected `\"`"),
+        ("history_limit = 10MiB # plenty", "write history_limit = '10MiB'"),
+        ("prefix = “C-a”", "write prefix = \"C-a\""),
         ("set -g mouse on", "expected"),
     ];
     for (line, expected) in rows {
