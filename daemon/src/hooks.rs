@@ -100,6 +100,15 @@ impl Hooks {
         self.commands.is_empty()
     }
 
+    /// Whether any hook has yet to start.
+    pub fn has_queue(&self) -> bool {
+        let (taken, running) = (
+            MOST_RUNNING + MOST_QUEUED - self.places.available_permits(),
+            MOST_RUNNING - self.turns.available_permits(),
+        );
+        taken > running
+    }
+
     /// Whether sessions must be probed for input waits even when no client looks.
     pub fn watches_waiting(&self) -> bool {
         self.commands.iter().any(|(trigger, _)| *trigger == Trigger::Waiting)

@@ -10,7 +10,7 @@ use crate::print;
 
 const EXAMPLES: &str = "\
 Example:
-  pterm events | jq -r 'select(.state == \"waiting\") | .session + \" needs you\"'";
+  pterm events | jq -r 'select(.event == \"state\" and .state == \"waiting\") | .session'";
 
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES)]

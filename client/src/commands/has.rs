@@ -11,7 +11,7 @@ Example:
   pterm has web || echo 'web is down'";
 
 #[derive(clap::Args)]
-#[command(after_help = EXAMPLES)]
+#[command(after_help = EXAMPLES, override_usage = "pterm has [OPTIONS] <NAME>")]
 pub struct Args {
     /// The session
     #[arg(required_unless_present = "target", add = live_session())]

@@ -97,6 +97,8 @@ pub async fn rename(call: &Call, request: Rename) -> Result<Reply> {
 
 pub async fn resize(call: &Call, request: Resize) -> Result<Reply> {
     let size = request.size.checked()?;
-    call.session(&request.session).await?.get().resize(size);
+    let handle = call.session(&request.session).await?;
+    handle.get().resize(size);
+    call.audit("resize", &handle.get());
     Ok(Reply::Done)
 }

@@ -101,7 +101,9 @@ fn enclosing_viewer(call: &Call) -> Result<Option<(Handle, Rc<Viewer>)>> {
 }
 
 pub fn detach(call: &Call, request: Detach) -> Result<Reply> {
-    dismiss(&call.lookup(&request.session)?, "`pterm detach` was run", |_| true);
+    let handle = call.lookup(&request.session)?;
+    dismiss(&handle, "`pterm detach` was run", |_| true);
+    call.audit("detach", &handle.get());
     Ok(Reply::Done)
 }
 

@@ -10,7 +10,7 @@ use tokio::time::{Instant, sleep};
 
 use super::Server;
 
-/// How long requests that are changing something get to finish.
+/// How long requests that are changing something get to finish, and queued hooks to start.
 const GRACE: Duration = Duration::from_secs(3);
 
 #[derive(Clone, Copy, PartialEq)]
@@ -59,7 +59,7 @@ impl Server {
 
     pub(super) async fn exit(&self) -> ! {
         let give_up = Instant::now() + GRACE;
-        while self.changing.get() > 0 && Instant::now() < give_up {
+        while (self.changing.get() > 0 || self.host.hooks.has_queue()) && Instant::now() < give_up {
             sleep(Duration::from_millis(1)).await;
         }
         // Their answers are yet to be written.

@@ -123,12 +123,10 @@ record! {
 impl Record {
     /// The program and its arguments, as a shell would take them.
     pub fn command(&self) -> String {
-        if let (Program::Script(script), 0 | 1, _) | (Program::Script(script), _, None) =
-            (&self.program, self.starts, &self.resume)
-        {
-            return script.to_string_lossy().into();
+        match (&self.program, self.resume.as_ref().filter(|_| self.starts > 1)) {
+            (_, Some(script)) | (Program::Script(script), None) => script.to_string_lossy().into(),
+            _ => spell(&self.argv),
         }
-        spell(&self.argv)
     }
 
     pub fn is_shell(&self) -> bool {

@@ -1,11 +1,14 @@
 //! `pterm man`: the manual from inside the binary, for an install that has no pages.
 
-use std::io::{IsTerminal, Write, stdout};
+use std::fs::File;
+use std::io::{self, IsTerminal, Write, stdout};
+use std::os::fd::AsRawFd;
 use std::path::{Path, PathBuf};
-use std::process::{Command, Stdio};
+use std::process::Command;
 
 use clap::builder::PossibleValuesParser;
 use pterm_proto::{ErrorCode, Result};
+use rustix::fs::{MemfdFlags, memfd_create};
 
 use crate::context::Context;
 use crate::print;
@@ -16,7 +19,7 @@ mod tests;
 const EXAMPLES: &str = "\
 Examples:
   pterm man pterm.toml
-  pterm man --install   from then on, `man pterm` works";
+  pterm man --install   puts the pages where `man` can find them";
 
 struct Page {
     name: &'static str,
@@ -31,8 +34,8 @@ const PAGES: [Page; 4] = [
     Page { name: "pterm-protocol", section: 7, source: include_str!("../../../../man/pterm-protocol.7") },
 ];
 
-/// Programs that show a page from standard input. In a slim container `man` may be a stub.
-const VIEWERS: [&[&str]; 2] = [&["mandoc", "-a"], &["man", "-l", "-"]];
+/// Programs that show a page from a file. In a slim container `man` may be a stub.
+const VIEWERS: [&[&str]; 2] = [&["mandoc", "-a"], &["man", "-l"]];
 
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES)]
@@ -56,20 +59,25 @@ impl Args {
                 ErrorCode::Invalid.because("this user has no home directory: give --install DIR")
             })?;
         let paths = PAGES.iter().map(|page| page.install(&dir)).collect::<Result<Vec<_>>>()?;
+        if Command::new("man").args(["-w", "pterm.toml"]).output().is_ok_and(|found| !found.status.success())
+        {
+            print::note(&format!("`man` does not look there yet: add {} to MANPATH", dir.display()));
+        }
         context.show(&paths, |paths| paths.iter().flat_map(|path| [path, "\n"]).collect())
     }
 }
 
 impl Page {
     fn view(&self) -> Result<u8> {
+        // Not on standard input, where `more` looks for its keys.
+        let file = memfd_create(self.name, MemfdFlags::empty()).map(File::from).map_err(io::Error::from);
+        let file = (file.and_then(|mut file| file.write_all(self.source.as_bytes()).map(|()| file)))
+            .map_err(|error| ErrorCode::Failed.because(format!("cannot show the page: {error}")))?;
+        let path = format!("/dev/fd/{}", file.as_raw_fd());
         for viewer in VIEWERS {
-            let Ok(mut child) = Command::new(viewer[0]).args(&viewer[1..]).stdin(Stdio::piped()).spawn()
-            else {
-                continue;
-            };
-            // The reader may quit before the end.
-            let _ = child.stdin.take().map(|mut input| input.write_all(self.source.as_bytes()));
-            return Ok(child.wait().map_or(1, |status| (!status.success()).into()));
+            if let Ok(status) = Command::new(viewer[0]).args(&viewer[1..]).arg(&path).status() {
+                return Ok((!status.success()).into());
+            }
         }
         Err(ErrorCode::NotFound
             .because("cannot show the page: install man-db or mandoc, or use `pterm help`"))
