@@ -4,7 +4,7 @@ mod attach;
 mod cli;
 mod commands;
 mod faults;
-pub mod harness;
+mod harness;
 mod library;
 mod mcp;
 mod remote;

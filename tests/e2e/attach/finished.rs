@@ -48,7 +48,7 @@ fn a_finished_command_shows_its_last_screen_and_asks_before_it_runs_again() {
 #[test]
 fn the_client_stays_through_a_restart_and_leaves_when_its_session_is_removed() {
     let pterm = Pterm::new();
-    start(&pterm, "job", "echo run >> runs; echo run $(wc -l < runs)");
+    start_and_stay(&pterm, "job", "echo run >> runs; echo run $(wc -l < runs)");
     let mut terminal = attach(&pterm, "job");
     wait_for_line(&terminal, "run 1");
     pterm.ok(&["restart", "job"]);

@@ -65,7 +65,7 @@ fn a_paste_has_brackets_only_where_the_program_wants_them_and_holds_no_keys() {
 #[test]
 fn a_megabyte_of_paste_arrives_whole_while_output_flows() {
     let pterm = Pterm::new();
-    start(&pterm, "tee", "stty raw -echo; echo READY; tee got");
+    start_and_stay(&pterm, "tee", "stty raw -echo; echo READY; tee got");
     let terminal = attach(&pterm, "tee");
     terminal.wait_for_text("READY");
     let text: String = (0..50_000).map(|number| format!("pasted line {number:06}é\r\n")).collect();
@@ -77,7 +77,7 @@ fn a_megabyte_of_paste_arrives_whole_while_output_flows() {
 #[test]
 fn the_detach_key_works_behind_a_paste_that_the_program_does_not_read() {
     let pterm = Pterm::new();
-    start(&pterm, "deaf", "stty raw -echo; echo READY");
+    start_and_stay(&pterm, "deaf", "stty raw -echo; echo READY");
     let mut terminal = attach(&pterm, "deaf");
     terminal.wait_for_text("READY");
     terminal.send("x".repeat(1 << 20) + "\x02d");
@@ -100,7 +100,7 @@ fn what_is_typed_at_once_goes_where_it_was_meant() {
 #[test]
 fn the_mouse_reaches_a_program_in_its_own_cells_and_encoding() {
     let pterm = Pterm::new();
-    start(&pterm, "left", "");
+    start_and_stay(&pterm, "left", "");
     let script = r"stty raw -echo; printf '\e[?1000hREADY'; cat > got";
     pterm.ok(&["split", "left", "--", "bash", "-c", script]);
     let terminal = attach(&pterm, "left");

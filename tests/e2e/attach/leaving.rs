@@ -8,7 +8,7 @@ use crate::harness::{Signal, wait_until};
 
 /// A shell that prints a line, attaches to a program with many modes on, and reports how that ended.
 fn attach_from_a_shell(pterm: &Pterm) -> Terminal {
-    start_recorder(pterm, "modes", r"\e[?1003;1006;1004;1h\e=\e[>3u\e[?25l\e[5 q\e]2;inner\a\e[41m");
+    pterm.start_recorder("modes", r"\e[?1003;1006;1004;1h\e=\e[>3u\e[?25l\e[5 q\e]2;inner\a\e[41m");
     let script = r#"printf '\e]2;outer\aBEFORE\n'; stty -g > before
         sh -c 'echo $$ > pid; exec pterm attach modes'; status=$?
         stty -g > after; echo "status $status"; cat > typed"#;

@@ -30,21 +30,14 @@ fn attach_to_shell(pterm: &Pterm, name: &str) -> Terminal {
 
 /// Starts a session that runs `script` and then stays.
 #[track_caller]
-fn start(pterm: &Pterm, name: &str, script: &str) {
-    pterm.ok(&["new", name, "--", "bash", "-c", &format!("{script}\nexec sleep 600")]);
+fn start_and_stay(pterm: &Pterm, name: &str, script: &str) {
+    pterm.start(name, &format!("{script}\nexec sleep 600"));
 }
 
-/// Starts a program that prints `modes`, and copies its input to a file of its own name.
-#[track_caller]
-fn start_recorder(pterm: &Pterm, name: &str, modes: &str) {
-    start(pterm, name, &format!("stty raw -echo; printf '{modes}READY'; cat > {name}"));
-    pterm.wait_for_screen(name, "READY");
-}
-
-/// A client on a new [recorder](start_recorder) named `got`.
+/// A client on a new [recorder](Pterm::start_recorder) named `got`.
 #[track_caller]
 fn attach_to_recorder(pterm: &Pterm, modes: &str) -> Terminal {
-    start_recorder(pterm, "got", modes);
+    pterm.start_recorder("got", modes);
     let terminal = attach(pterm, "got");
     terminal.wait_for_text("READY");
     terminal

@@ -30,7 +30,7 @@ fn a_buffer_in_vim_outlives_a_killed_client_and_is_saved_at_another_size() {
 fn a_new_client_gets_the_modes_and_later_the_main_screen() {
     let pterm = Pterm::new().with_config("mouse = false");
     let modes = r"\e[?1049h\e[?1003;1006;2004;1004;1h\e=\e[5 q\e[>1u";
-    start(
+    start_and_stay(
         &pterm,
         "app",
         &format!(r"echo MAIN; printf '{modes}ALT'; read -rsd q; printf '\e[<u\e[?1003;1004;1049l'"),
@@ -51,7 +51,7 @@ fn a_new_client_gets_the_modes_and_later_the_main_screen() {
 #[test]
 fn the_program_is_told_each_size() {
     let pterm = Pterm::new();
-    start(&pterm, "size", "trap 'stty size' WINCH; echo READY; while :; do read -t 0.05; done");
+    start_and_stay(&pterm, "size", "trap 'stty size' WINCH; echo READY; while :; do read -t 0.05; done");
     pterm.wait_for_screen("size", "READY");
     let mut first = attach(&pterm, "size");
     wait_for_line(&first, "23 80");
@@ -79,7 +79,11 @@ fn without_the_status_line_the_program_has_every_row() {
 #[test]
 fn narrowing_the_terminal_and_widening_it_again_leaves_every_line_whole() {
     let pterm = Pterm::new();
-    start(&pterm, "wrap", "read; seq -f 'line number %g of many' 1500; read; echo printed while narrow");
+    start_and_stay(
+        &pterm,
+        "wrap",
+        "read; seq -f 'line number %g of many' 1500; read; echo printed while narrow",
+    );
     let terminal = attach(&pterm, "wrap");
     terminal.send("\r");
     wait_for_line(&terminal, "line number 1500 of many");
@@ -100,7 +104,7 @@ fn cells_after_emoji_and_combining_marks_stay_in_place() {
         "text",
         format!("漢🇫🇷A\n❤️B\n👨‍👩‍👧C\ne\u{301}\u{302}D\n\x1b[23H{}⚠️\x1b[A\x1b[23Hover", "x".repeat(79)),
     );
-    start(&pterm, "wide", "read -s; cat text");
+    start_and_stay(&pterm, "wide", "read -s; cat text");
     let terminal = attach(&pterm, "wide");
     terminal.send("\r");
     terminal.wait_for_text("overxxx");
@@ -120,7 +124,7 @@ const STYLED: &str =
 #[test]
 fn colours_attributes_and_links_come_through() {
     let pterm = Pterm::new().with_env("COLORTERM", "truecolor");
-    start(&pterm, "styled", STYLED);
+    start_and_stay(&pterm, "styled", STYLED);
     let terminal = attach(&pterm, "styled");
     wait_for_line(&terminal, "AB");
     let cell = terminal.cell(0, 0);
@@ -136,7 +140,7 @@ fn colours_attributes_and_links_come_through() {
 #[test]
 fn colours_degrade_on_a_terminal_that_has_fewer() {
     let pterm = Pterm::new();
-    start(&pterm, "styled", STYLED);
+    start_and_stay(&pterm, "styled", STYLED);
     let named = Color::Named;
     for (term, color) in [
         ("xterm-256color", Color::Indexed(196)),
@@ -154,7 +158,7 @@ fn colours_degrade_on_a_terminal_that_has_fewer() {
 #[test]
 fn no_color_takes_the_colour_from_the_status_line_only() {
     let pterm = Pterm::new().with_env("NO_COLOR", "1");
-    start(&pterm, "styled", STYLED);
+    start_and_stay(&pterm, "styled", STYLED);
     let terminal = attach(&pterm, "styled");
     wait_for_line(&terminal, "AB");
     assert_eq!(terminal.cell(0, 0).fg, Color::Indexed(196));
@@ -170,7 +174,7 @@ fn no_color_takes_the_colour_from_the_status_line_only() {
 fn title_bell_notifications_and_copies_reach_the_terminal() {
     let pterm = Pterm::new();
     let sequences = r"\e]2;my title\a\a\e]777;notify;Build;is done\a\e]9;hello\a\e]52;c;Y29waWVk\a";
-    start(&pterm, "noisy", &format!("read; printf '{sequences}'"));
+    start_and_stay(&pterm, "noisy", &format!("read; printf '{sequences}'"));
     let terminal = attach(&pterm, "noisy");
     wait_for_eq(|| terminal.title(), "noisy");
     terminal.send("\r");
@@ -188,7 +192,7 @@ fn title_bell_notifications_and_copies_reach_the_terminal() {
 #[test]
 fn a_program_learns_the_real_colours_and_no_reply_leaks_into_its_input() {
     let pterm = Pterm::new();
-    start(
+    start_and_stay(
         &pterm,
         "ask",
         r"stty raw -echo; echo READY; while read -rn1 key; do printf '\e]11;?\a'; read -rd $'\a' reply; echo $key$reply > got; done",
@@ -210,7 +214,7 @@ fn a_query_gets_one_reply_however_many_clients_there_are() {
     for clients in 0..3 {
         let name = format!("ask{clients}");
         let script = format!(r"stty raw -echo; echo READY; read -n1; printf '\e[c\e[6n'; cat > {name}");
-        start(&pterm, &name, &script);
+        start_and_stay(&pterm, &name, &script);
         pterm.wait_for_screen(&name, "READY");
         terminals.extend((0..clients).map(|_| attach(&pterm, &name)));
         pterm.ok(&["keys", &name, "g"]);
@@ -230,7 +234,7 @@ fn random_bytes_leave_the_terminal_sane() {
     let mut noise = vec![0; 300_000];
     fastrand::Rng::with_seed(1).fill(&mut noise);
     pterm.write("noise", noise);
-    start(&pterm, "noisy", r"stty -echo; read; cat noise; printf '\30\ecSURVIVED'");
+    start_and_stay(&pterm, "noisy", r"stty -echo; read; cat noise; printf '\30\ecSURVIVED'");
     let mut terminal = attach(&pterm, "noisy");
     terminal.send("\r");
     wait_for_line(&terminal, "SURVIVED");

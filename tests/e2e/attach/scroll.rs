@@ -48,7 +48,7 @@ fn brackets_jump_from_command_to_command() {
 #[test]
 fn the_view_stands_still_while_the_program_goes_on() {
     let pterm = Pterm::new();
-    start(&pterm, "log", "seq 50; read; seq 1000 2000");
+    start_and_stay(&pterm, "log", "seq 50; read; seq 1000 2000");
     let terminal = attach(&pterm, "log");
     wait_for_line(&terminal, "50");
     terminal.send("\x02[");
@@ -63,7 +63,7 @@ fn the_view_stands_still_while_the_program_goes_on() {
 #[test]
 fn the_wheel_scrolls_up_and_returns_at_the_bottom() {
     let pterm = Pterm::new();
-    start(&pterm, "log", "stty -echo; seq 100; cat > got");
+    start_and_stay(&pterm, "log", "stty -echo; seq 100; cat > got");
     let terminal = attach(&pterm, "log");
     wait_for_line(&terminal, "100");
     terminal.send(mouse(64, 5, 5, 'M').repeat(2));
@@ -76,7 +76,7 @@ fn the_wheel_scrolls_up_and_returns_at_the_bottom() {
 fn a_drag_or_a_double_click_copies_and_joins_wrapped_rows() {
     let pterm = Pterm::new();
     let long = "x".repeat(100);
-    start(&pterm, "text", &format!(r"printf 'see src/main.rs:7 here\n{long}\na\tb\n'"));
+    start_and_stay(&pterm, "text", &format!(r"printf 'see src/main.rs:7 here\n{long}\na\tb\n'"));
     let terminal = attach(&pterm, "text");
     wait_for_line(&terminal, "a       b");
     terminal.send(drag((18, 0), (8, 3)) + &click(6, 0) + &click(6, 0));
@@ -86,7 +86,7 @@ fn a_drag_or_a_double_click_copies_and_joins_wrapped_rows() {
 #[test]
 fn a_full_screen_program_can_be_copied_from_with_history_above_it() {
     let pterm = Pterm::new();
-    start(&pterm, "app", r"echo earlier; printf '\e[?1049h\e[3;5Hon the alternate screen'");
+    start_and_stay(&pterm, "app", r"echo earlier; printf '\e[?1049h\e[3;5Hon the alternate screen'");
     let terminal = attach(&pterm, "app");
     terminal.wait_for_text("alternate");
     terminal.send(drag((4, 2), (9, 2)) + "\x02[?earlier\ry");

@@ -53,7 +53,7 @@ fn the_status_line_says_which_sessions_wait_ring_or_failed() {
     let pterm = Pterm::new();
     let terminal = attach_to_shell(&pterm, "work");
     pterm.ok(&["new", "asks", "--", "sh", "-c", "read answer; sleep 600"]);
-    start(&pterm, "rings", r"printf '\a'");
+    start_and_stay(&pterm, "rings", r"printf '\a'");
     pterm.ok(&["new", "fails", "--", "false"]);
     wait_for_status(&terminal, "● attention rings  ◆ waiting asks  ✗ failed fails");
     pterm.ok(&["send", "asks", "yes"]);
@@ -73,7 +73,7 @@ fn the_status_line_says_which_sessions_wait_ring_or_failed() {
 #[test]
 fn a_notification_from_another_of_a_persons_sessions_is_passed_on() {
     let pterm = Pterm::new();
-    start(&pterm, "build", r"read; printf '\e]9;is done\a'");
+    start_and_stay(&pterm, "build", r"read; printf '\e]9;is done\a'");
     let terminal = attach(&pterm, "build");
     terminal.send("\x02c\x02$\x15work\r");
     wait_for_focus(&terminal, "work");
@@ -108,7 +108,7 @@ fn the_chooser_filters_previews_and_opens() {
 fn the_chooser_kills_after_asking_and_closes_on_escape() {
     let pterm = Pterm::new();
     let terminal = attach_to_shell(&pterm, "work");
-    start(&pterm, "other", "");
+    start_and_stay(&pterm, "other", "");
     terminal.send("\x02s");
     terminal.wait_for_text("2/2");
     terminal.send("\x1b[B\x18");

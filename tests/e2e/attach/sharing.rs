@@ -25,7 +25,7 @@ fn the_size_follows_who_typed_last_and_the_others_see_the_cursor() {
 #[test]
 fn a_read_only_client_watches_and_changes_nothing() {
     let pterm = Pterm::new();
-    start_recorder(&pterm, "got", "");
+    pterm.start_recorder("got", "");
     let mut terminal = pterm.terminal(&["attach", "got", "--read-only"], 80, 24);
     terminal.wait_for_text("READY");
     wait_for_status(&terminal, "read-only");

@@ -23,9 +23,6 @@ fn tab_completes_commands_flags_and_live_session_names() {
     let pterm = Pterm::new();
     pterm.ok(&["new", "build-live", "--", "sleep", "600"]);
     pterm.ok(&["new", "build-over", "--exit", "--", "true"]);
-    // With this directory there, fish does not index the manual in the background.
-    pterm.write(".local/share/fish/generated_completions/none", "");
-    pterm.write(".cache/fish/generated_completions/none", "");
     for (shell, rc_file, rc) in SHELLS {
         pterm.write(rc_file, rc);
         let terminal = Terminal::start(pterm.program(shell), 100, 24);

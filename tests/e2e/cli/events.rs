@@ -41,7 +41,6 @@ fn one_sessions_events_go_on_across_a_restart_of_the_daemon() {
     let pterm = Pterm::new();
     pterm.ok(&["new", "a", "--", "sleep", "600"]);
     let events = pterm.spawn(&["events", &format!("@{}", pterm.session("a")["id"])]);
-    drop(subscribe(&pterm, &["events"]));
     wait_until("a word on the gap", || {
         pterm.ok(&["daemon", "restart"]);
         events.stderr().contains("missed")

@@ -2,11 +2,10 @@
 
 use crate::harness::{Pterm, wait_for_eq};
 
-/// A session named `raw` that has printed `modes` and copies its input to the file `got`.
+/// A pterm with a [recorder](Pterm::start_recorder) named `raw`.
 fn recorder(modes: &str) -> Pterm {
     let pterm = Pterm::new();
-    let script = format!("stty raw -echo; printf '{modes}ready'; exec cat >got");
-    pterm.ok(&["new", "raw", "--until", "ready", "--", "sh", "-c", &script]);
+    pterm.start_recorder("raw", modes);
     pterm
 }
 
@@ -17,7 +16,7 @@ fn text_is_followed_by_enter_unless_told_otherwise() {
     for words in sends {
         assert_eq!(pterm.ok(&[&["send", "raw"], words].concat()), "");
     }
-    wait_for_eq(|| pterm.file("got"), "one\rtwo\r--json\r-1\r");
+    wait_for_eq(|| pterm.file("raw"), "one\rtwo\r--json\r-1\r");
 }
 
 #[test]
@@ -29,7 +28,7 @@ fn keys_follow_the_programs_modes() {
     ] {
         let pterm = recorder(modes);
         pterm.ok(&["keys", "raw", "Up", "Home", "S-Enter", "ctrl+c", "M-x"]);
-        wait_for_eq(|| pterm.file("got"), expected);
+        wait_for_eq(|| pterm.file("raw"), expected);
     }
 }
 
@@ -38,7 +37,7 @@ fn an_unknown_key_sends_none_of_the_others() {
     let pterm = recorder("");
     pterm.run(&["keys", "raw", "a", "Entr"]).fails(1, "did you mean \"Enter\"");
     pterm.ok(&["keys", "raw", "b"]);
-    wait_for_eq(|| pterm.file("got"), "b");
+    wait_for_eq(|| pterm.file("raw"), "b");
 }
 
 #[test]
@@ -46,7 +45,7 @@ fn standard_input_arrives_byte_for_byte() {
     let pterm = recorder("");
     let data: Vec<u8> = (0..=255).cycle().take(1 << 20).collect();
     pterm.spawn(&["send", "raw", "--stdin"]).finish_with(data.clone()).exits(0);
-    let got = || std::fs::read(pterm.home.join("got")).unwrap();
+    let got = || std::fs::read(pterm.home.join("raw")).unwrap();
     wait_for_eq(|| got().len(), data.len());
     assert!(got() == data);
 }

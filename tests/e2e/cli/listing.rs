@@ -2,7 +2,7 @@
 
 use serde_json::json;
 
-use crate::harness::{Pterm, Terminal};
+use crate::harness::{Pterm, Terminal, has};
 
 #[test]
 fn a_session_is_listed_with_what_was_given_for_it() {
@@ -11,9 +11,7 @@ fn a_session_is_listed_with_what_was_given_for_it() {
     let session = pterm.session("nap");
     let expected = json!({"state": "running", "attention": false, "command": "sleep 600", "cwd": pterm.home,
         "description": "a rest", "cols": 80, "rows": 24, "attached": 0, "exit_code": null, "ended_by": null});
-    for (field, value) in expected.as_object().unwrap() {
-        assert_eq!(&session[field], value, "{field}");
-    }
+    has(&session, expected);
     for field in ["created_at", "last_active_at"] {
         humantime::parse_rfc3339(session[field].as_str().unwrap()).unwrap();
     }

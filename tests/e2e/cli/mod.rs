@@ -13,10 +13,3 @@ mod run;
 mod sessions;
 mod tmux;
 mod wait;
-
-use std::ops::RangeInclusive;
-
-/// What `seq` prints.
-fn seq(range: RangeInclusive<u64>) -> String {
-    range.map(|number| format!("{number}\n")).collect()
-}

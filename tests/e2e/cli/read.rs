@@ -2,8 +2,7 @@
 
 use serde_json::json;
 
-use super::seq;
-use crate::harness::Pterm;
+use crate::harness::{Pterm, seq};
 
 /// A finished session named `log`.
 fn printed(script: &str) -> Pterm {

@@ -2,8 +2,7 @@
 
 use serde_json::json;
 
-use super::seq;
-use crate::harness::{Pterm, Signal, signal, wait_until};
+use crate::harness::{Pterm, Signal, end_together, gate, has, seq, wait_until};
 
 #[test]
 fn a_long_output_comes_whole_with_its_status() {
@@ -18,9 +17,7 @@ fn json_has_the_status_and_the_line_range() {
     let reply = ran.json();
     let expected = json!({"session": "main", "state": "idle", "reason": "done", "exit_code": 7, "signal": null,
         "password": false, "output": "one\ntwo\n", "truncated": false, "tokens": 2});
-    for (field, value) in expected.as_object().unwrap() {
-        assert_eq!(&reply[field], value, "{field} in {reply}");
-    }
+    has(&reply, expected);
     assert_eq!(reply["next"].as_u64().unwrap() - reply["from"].as_u64().unwrap(), 2);
     assert_eq!((ran.code, ran.stderr.as_str()), (7, ""));
 }
@@ -45,10 +42,7 @@ fn json_that_a_failure_cuts_short_is_still_json() {
     let pterm = Pterm::new();
     let client = pterm.spawn(&["run", "--json", "seq 400000; sleep 600"]);
     client.wait_for_stdout("1\\n2\\n");
-    let pids = [pterm.keeper_pid(), pterm.daemon_pid()];
-    for which in [Signal::SIGSTOP, Signal::SIGKILL] {
-        pids.into_iter().for_each(|pid| signal(pid, which));
-    }
+    end_together(&[pterm.keeper_pid(), pterm.daemon_pid()]);
     let ran = client.finish();
     assert!(ran.code == 125 && ran.json()["error"]["code"] == "unavailable", "{}", ran.stderr);
 }
@@ -78,8 +72,7 @@ fn a_signal_becomes_128_and_its_number() {
 #[test]
 fn a_timeout_leaves_the_command_running_and_says_how_to_go_on() {
     let pterm = Pterm::new();
-    let ran =
-        pterm.run(&["run", "--timeout", "0", "until [ -e go ]; do sleep 0.02; done; echo late; exit 4"]);
+    let ran = pterm.run(&["run", "--timeout", "0", &format!("{}; echo late; exit 4", gate("go"))]);
     let name = pterm.ok(&["ls", "-q"]).trim().to_owned();
     ran.fails(124, &format!("`pterm wait {name}`"));
     pterm.write("go", "");

@@ -4,8 +4,7 @@ use std::thread;
 
 use serde_json::json;
 
-use super::place::{gate, has};
-use crate::harness::Pterm;
+use crate::harness::{Pterm, gate, has};
 
 #[test]
 fn eight_clients_each_get_their_own_200_results() {

@@ -2,8 +2,8 @@
 
 use serde_json::json;
 
-use super::place::{Place, Shell, gate, has, output};
-use crate::harness::{Signal, is_alive};
+use super::place::{Place, Shell};
+use crate::harness::{Signal, gate, has, is_alive, output};
 
 in_each!([made Made, zsh Zsh, fish Fish, dash Dash, one_shot OneShot] [
     a_result_can_be_fetched_after_a_timeout,

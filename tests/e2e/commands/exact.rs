@@ -1,11 +1,11 @@
 //! A command's output and status are exactly its own, wherever it runs.
 
 use std::fs;
-use std::path::Path;
 
 use serde_json::json;
 
-use super::place::{Place, gate, has, output};
+use super::place::Place;
+use crate::harness::{files, gate, has, output, seq};
 
 in_each!([made Made, zsh Zsh, fish Fish, dash Dash, one_shot OneShot] [
     any_text_runs_as_it_is_written,
@@ -67,7 +67,7 @@ fn a_printed_mark_ends_nothing(place: Place) {
 
 fn the_last_line_is_never_lost(place: Place) {
     let shell = place.open();
-    let expected = (1..=3000).map(|n| format!("{n}\n")).collect::<String>() + "LAST\n";
+    let expected = seq(1..=3000) + "LAST\n";
     for _ in 0..if matches!(place, Place::Made | Place::OneShot) { 200 } else { 10 } {
         shell.gives("seq 3000; echo LAST", &expected, 0);
     }
@@ -98,17 +98,9 @@ fn a_password_is_asked_for_and_stored_nowhere(place: Place) {
     person.send("hunter2-secret\r");
     shell.wait_for_history(name, "14\n");
     shell.ok(&["daemon", "stop", "--kill"]);
-    for dir in [&shell.dir, &shell.home] {
-        assert_holds_nowhere(dir, b"hunter2");
-    }
-}
-
-fn assert_holds_nowhere(path: &Path, secret: &[u8]) {
-    if path.is_dir() {
-        fs::read_dir(path).unwrap().for_each(|entry| assert_holds_nowhere(&entry.unwrap().path(), secret));
-    } else if path.is_file() {
-        let content = fs::read(path).unwrap_or_default();
-        assert!(!content.windows(secret.len()).any(|window| window == secret), "it is in {path:?}");
+    for file in [files(&shell.dir), files(&shell.home)].concat() {
+        let content = fs::read(&file).unwrap_or_default();
+        assert!(!String::from_utf8_lossy(&content).contains("hunter2"), "it is in {file:?}");
     }
 }
 

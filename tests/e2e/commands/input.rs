@@ -2,8 +2,8 @@
 
 use serde_json::json;
 
-use super::place::{Place, has, output};
-use crate::harness::Pterm;
+use super::place::Place;
+use crate::harness::{Pterm, has, output};
 
 /// A session `s` whose program waits for input.
 fn asking(argv: &[&str]) -> Pterm {

@@ -2,8 +2,8 @@
 
 use serde_json::json;
 
-use super::place::{Place, gate, has, output};
-use crate::harness::is_alive;
+use super::place::Place;
+use crate::harness::{gate, has, is_alive, output};
 
 in_each!([made Made, zsh Zsh, fish Fish, dash Dash] [
     directory_variables_and_definitions_last,

@@ -1,12 +1,8 @@
 //! Programs on pipes in place of a terminal, and programs run through sudo.
 
-use std::fs::{Permissions, set_permissions};
-use std::os::unix::fs::PermissionsExt;
-
 use serde_json::json;
 
-use super::place::has;
-use crate::harness::Pterm;
+use crate::harness::{Pterm, has};
 
 #[test]
 fn run_passes_both_streams_on_untouched() {
@@ -42,8 +38,7 @@ fn only_a_read_of_its_own_input_makes_a_piped_program_wait() {
 /// A pterm whose `sudo` is this script.
 fn with_sudo(script: &str) -> Pterm {
     let pterm = Pterm::new();
-    let sudo = pterm.write("bin/sudo", format!("#!/bin/sh\n{script}\n"));
-    set_permissions(&sudo, Permissions::from_mode(0o755)).unwrap();
+    let sudo = pterm.executable("bin/sudo", &format!("#!/bin/sh\n{script}\n"));
     let path = format!("{}:{}", sudo.parent().unwrap().display(), std::env::var("PATH").unwrap());
     pterm.with_env("PATH", path)
 }

@@ -51,9 +51,6 @@ impl Place {
         let pterm = Pterm::new().with_env("SHELL", self.program());
         let prompt = self.spell("PS1='$ '", "function fish_prompt; echo -n '$ '; end; set fish_greeting");
         pterm.write(self.rc_file(), format!("{prompt}\n{rc}\n"));
-        // Else fish's first start parses every manual page in the background.
-        pterm.write(".local/share/fish/generated_completions/none", "");
-        pterm.write(".cache/fish/generated_completions/none", "");
         if !matches!(self, Self::Made | Self::OneShot) {
             pterm.ok(&["new", "s"]);
         }
@@ -92,23 +89,4 @@ impl Deref for Shell {
     fn deref(&self) -> &Pterm {
         &self.pterm
     }
-}
-
-/// Asserts that `reply` has these fields, among others.
-#[track_caller]
-pub fn has(reply: &Value, fields: Value) {
-    for (name, value) in fields.as_object().unwrap() {
-        assert!(reply[name] == *value, "expected {name} = {value} in {:.3000}", reply.to_string());
-    }
-}
-
-/// A reply's output.
-#[track_caller]
-pub fn output(reply: &Value) -> &str {
-    reply["output"].as_str().unwrap_or_else(|| panic!("no output in {reply}"))
-}
-
-/// Shell text that goes on once the file `name` exists, so that a test decides when.
-pub fn gate(name: &str) -> String {
-    format!("sh -c 'until [ -e \"$HOME/{name}\" ]; do sleep 0.02; done'")
 }

@@ -2,8 +2,8 @@
 
 use serde_json::json;
 
-use super::place::{Place, Shell, gate, has};
-use crate::harness::{Pterm, Terminal, wait_for_eq};
+use super::place::{Place, Shell};
+use crate::harness::{Pterm, Terminal, gate, has, wait_for_eq};
 
 in_each!([bash Bash, zsh Zsh, fish Fish, dash Dash] [
     a_watcher_sees_the_prompt_and_the_command,

@@ -6,8 +6,7 @@ use std::thread;
 
 use serde_json::{Value, json};
 
-use super::place::{has, output};
-use crate::harness::Pterm;
+use crate::harness::{Pterm, has, output};
 
 /// A command, and what is on the screen once it waits.
 const ASKING: &[(&str, &str)] = &[

@@ -2,8 +2,8 @@
 
 use serde_json::json;
 
-use super::place::{Place, gate, has, output};
-use crate::harness::Pterm;
+use super::place::Place;
+use crate::harness::{Pterm, gate, has, output, seq};
 
 /// A program named `p` that answers each line, with nothing of it unread.
 fn parrot() -> Pterm {
@@ -113,8 +113,7 @@ fn the_read_mark_skips_nothing_and_repeats_no_finished_line() {
     // None of these moves it.
     pterm.ok(&["read", "p", "--since", "1"]);
     pterm.run(&["wait", "p", "--since", "1"]).exits(123);
-    let unread = (100..=200).map(|n| format!("{n}\n")).collect::<String>();
-    assert!(pterm.ok(&["read", "p", "--new"]).ends_with(&unread));
+    assert!(pterm.ok(&["read", "p", "--new"]).ends_with(&seq(100..=200)));
     assert_eq!(pterm.run(&["wait", "p"]).exits(123), "");
 }
 

@@ -6,7 +6,7 @@ use std::thread::sleep;
 use std::time::Duration;
 
 use super::*;
-use crate::harness::wait_for;
+use crate::harness::{pids, status_field, wait_for};
 
 /// How a session is started, how it prints a number, and how many it prints between pauses.
 const KINDS: [(&str, &str, usize); 5] = [
@@ -23,15 +23,8 @@ fn daemon(keeper: u32) -> u32 {
         let is_daemon = |pid: &u32| {
             fs::read(format!("/proc/{pid}/cmdline")).is_ok_and(|line| line.ends_with(b"__daemon\0"))
         };
-        let pids = fs::read_dir("/proc")
-            .unwrap()
-            .flatten()
-            .filter_map(|entry| entry.file_name().to_str()?.parse().ok());
-        let is_ours = |pid: &u32| {
-            fs::read_to_string(format!("/proc/{pid}/status"))
-                .is_ok_and(|status| status.contains(&format!("PPid:\t{keeper}\n")))
-        };
-        pids.filter(is_daemon).find(is_ours).ok_or("none")
+        let is_ours = |pid: &u32| status_field(*pid, "PPid") == Some(keeper.into());
+        pids().filter(is_daemon).find(is_ours).ok_or("none")
     })
 }
 

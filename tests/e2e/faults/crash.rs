@@ -13,11 +13,8 @@ const BINARY: &str = env!("CARGO_BIN_EXE_pterm");
 fn a_killed_daemon_comes_back_with_pids_screen_modes_and_history() {
     let pterm = Pterm::new();
     let modes = r"\e[?1049h\e[?1h\e[?2004h\e[?1002h\e]2;title\a\e[3;5H\e[1;31mALT";
-    let pid = start(
-        &pterm,
-        "a",
-        &format!(r"seq 500; stty -echo; printf '{modes}'; read; printf '\e[?1049lback\n'; cat"),
-    );
+    let pid = pterm
+        .start("a", &format!(r"seq 500; stty -echo; printf '{modes}'; read; printf '\e[?1049lback\n'; cat"));
     pterm.wait_for_screen("a", "ALT");
     let look = || (pterm.json(&["screen", "a", "--color"]), pterm.ok(&["read", "a", "-n"]));
     let before = look();
@@ -29,27 +26,27 @@ fn a_killed_daemon_comes_back_with_pids_screen_modes_and_history() {
     let wanted = TermMode::APP_CURSOR | TermMode::BRACKETED_PASTE;
     terminal.wait_until("the program's modes", |terminal| terminal.modes().contains(wanted));
     pterm.ok(&["send", "a"]);
-    assert_eq!(pterm.wait_for_history("a", "back"), seq(1, 500) + "back\n");
+    assert_eq!(pterm.wait_for_history("a", "back"), seq(1..=500) + "back\n");
 }
 
 #[test]
 fn the_read_mark_a_rename_and_a_resize_outlast_a_kill() {
     let pterm = Pterm::new();
-    start(&pterm, "old", &format!("seq 100; {}; seq 101 110; stty size; cat", gate("go")));
+    pterm.start("old", &format!("seq 100; {}; seq 101 110; stty size; cat", gate("go")));
     pterm.wait_for_history("old", "100");
-    assert_eq!(pterm.ok(&["read", "old", "--new"]), seq(1, 100));
+    assert_eq!(pterm.ok(&["read", "old", "--new"]), seq(1..=100));
     pterm.ok(&["rename", "old", "a"]);
     pterm.ok(&["resize", "a", "50x7"]);
     crash(&pterm);
     pterm.write("go", "");
     pterm.wait_for_history("a", "7 50");
-    assert_eq!(pterm.ok(&["read", "a", "--new"]), seq(101, 110) + "7 50\n");
+    assert_eq!(pterm.ok(&["read", "a", "--new"]), seq(101..=110) + "7 50\n");
 }
 
 #[test]
 fn a_layout_outlasts_a_kill() {
     let pterm = Pterm::new();
-    start(&pterm, "a", "echo left; cat");
+    pterm.start("a", "echo left; cat");
     pterm.ok(&["split", "a", "--", "sh", "-c", "echo right; cat"]);
     crash(&pterm);
     let terminal = pterm.terminal(&["attach", "a"], 80, 24);
@@ -60,8 +57,8 @@ fn a_layout_outlasts_a_kill() {
 #[test]
 fn what_ends_while_there_is_no_daemon_reports_its_true_status() {
     let pterm = Pterm::new();
-    let exits = start(&pterm, "exits", &format!("{}; echo last; exit 7", gate("go")));
-    let dies = start(&pterm, "dies", &format!("{}; kill -USR1 $$", gate("go")));
+    let exits = pterm.start("exits", &format!("{}; echo last; exit 7", gate("go")));
+    let dies = pterm.start("dies", &format!("{}; kill -USR1 $$", gate("go")));
     let command = format!("{}; echo result; touch done; (exit 5)", gate("go"));
     pterm.run(&["run", "-s", "shell", "--timeout", "0", &command]).exits(124);
     pterm.wait_for_state("shell", "running");
@@ -80,7 +77,7 @@ fn what_ends_while_there_is_no_daemon_reports_its_true_status() {
 #[test]
 fn a_replay_answers_no_query_and_rings_no_bell_again() {
     let pterm = Pterm::new();
-    start(&pterm, "a", r"stty raw -echo; printf '\a\e[5n'; exec cat -v");
+    pterm.start("a", r"stty raw -echo; printf '\a\e[5n'; exec cat -v");
     pterm.wait_for_screen("a", "^[[0n");
     pterm.ok(&["send", "a", "--no-enter", "x"]);
     crash(&pterm);
@@ -100,8 +97,8 @@ fn a_deadline_outlasts_a_kill() {
 #[test]
 fn sigterm_is_a_clean_restart_that_keeps_unwritten_input() {
     let pterm = Pterm::new();
-    let input = seq(1, 50_000);
-    start(&pterm, "a", &format!("stty raw -echo; echo ready; {}; head -c {} >got", gate("go"), input.len()));
+    let input = seq(1..=50_000);
+    pterm.start("a", &format!("stty raw -echo; echo ready; {}; head -c {} >got", gate("go"), input.len()));
     pterm.wait_for_screen("a", "ready");
     pterm.spawn(&["send", "a", "--stdin"]).finish_with(input.clone()).exits(0);
     end(pterm.daemon_pid(), Signal::SIGTERM);
@@ -115,7 +112,7 @@ fn sigterm_is_a_clean_restart_that_keeps_unwritten_input() {
 fn a_replaced_binary_disturbs_nothing_and_a_restart_loads_it() {
     let mut pterm = Pterm::new();
     install(&mut pterm, BINARY);
-    start(&pterm, "flood", &format!("seq 100000; {}; seq 100001 200000", gate("go")));
+    pterm.start("flood", &format!("seq 100000; {}; seq 100001 200000", gate("go")));
     let running = |pterm: &Pterm| fs::metadata(format!("/proc/{}/exe", pterm.daemon_pid())).unwrap().ino();
     let old = running(&pterm);
     install(&mut pterm, BINARY);
@@ -126,14 +123,14 @@ fn a_replaced_binary_disturbs_nothing_and_a_restart_loads_it() {
     pterm.ok(&["daemon", "restart"]);
     assert_eq!(running(&pterm), pterm.binary.metadata().unwrap().ino());
     pterm.ok(&["wait", "flood", "--exit", "--since", "1"]);
-    assert!(pterm.ok(&["read", "flood"]) == seq(1, 200_000));
+    assert!(pterm.ok(&["read", "flood"]) == seq(1..=200_000));
     assert_eq!(pterm.ok(&["run", "-s", "shell", "echo still"]), "still\n");
 }
 
 #[test]
 fn a_killed_keeper_ends_no_session_and_only_their_exit_status_is_unknown() {
     let pterm = Pterm::new();
-    let pid = start(&pterm, "a", "cat; exit 7");
+    let pid = pterm.start("a", "cat; exit 7");
     let keeper = pterm.keeper_pid();
     end(keeper, Signal::SIGKILL);
     wait_until("another keeper", || pterm.keeper_pid() != keeper);
@@ -153,13 +150,13 @@ fn a_killed_keeper_ends_no_session_and_only_their_exit_status_is_unknown() {
 fn a_daemon_that_keeps_crashing_backs_off_says_why_and_ends_nothing() {
     let mut pterm = Pterm::new();
     install(&mut pterm, BINARY);
-    let pid = start(&pterm, "a", "cat");
+    let pid = pterm.start("a", "cat");
     let daemon = pterm.daemon_pid();
     let broken = pterm.write("broken", "#!/bin/sh\necho >>\"$HOME/starts\"\nexit 42\n");
     install(&mut pterm, broken);
     end(daemon, Signal::SIGKILL);
     Running::start(pterm.program(BINARY).arg("ls")).finish().fails(1, "keeps crashing");
-    let log = fs::read_to_string(pterm.dir.join("state/daemon.log")).unwrap();
+    let log = pterm.log();
     assert!(log.contains("exit status: 42"), "{log}");
     assert!(pterm.file("starts").len() < 20 && is_alive(pid));
 
@@ -171,7 +168,7 @@ fn a_daemon_that_keeps_crashing_backs_off_says_why_and_ends_nothing() {
 #[test]
 fn stop_refuses_while_sessions_live_and_with_kill_ends_everything() {
     let pterm = Pterm::new();
-    start(&pterm, "a", "cat");
+    pterm.start("a", "cat");
     pterm.run(&["daemon", "stop"]).fails(1, "--kill");
     answers(&pterm, "a", "alive");
     pterm.ok(&["daemon", "stop", "--kill"]);

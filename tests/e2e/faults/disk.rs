@@ -28,15 +28,15 @@ fn on_a_full_disk_programs_go_on_and_the_loss_is_named() {
     let pterm = Pterm::new();
     let script =
         format!("seq 20000; {}; seq 20001 150000; {}; seq 150001 170000", gate("full"), gate("free"));
-    start(&pterm, "a", &script);
+    pterm.start("a", &script);
     pterm.wait_for_screen("a", "20000");
     let daemon = pterm.daemon_pid();
     set_full(&pterm, true);
     pterm.write("full", "");
     pterm.wait_for_screen("a", "150000");
-    assert_eq!(pterm.ok(&["read", "a", "--tail", "1000"]), seq(149_001, 150_000));
+    assert_eq!(pterm.ok(&["read", "a", "--tail", "1000"]), seq(149_001..=150_000));
     assert!(notes(&pterm, "a").contains("lost lines"));
-    assert_eq!(pterm.run(&["run", "seq 500; exit 3"]).exits(3), seq(1, 500));
+    assert_eq!(pterm.run(&["run", "seq 500; exit 3"]).exits(3), seq(1..=500));
 
     set_full(&pterm, false);
     pterm.write("free", "");
@@ -45,7 +45,7 @@ fn on_a_full_disk_programs_go_on_and_the_loss_is_named() {
     crash(&pterm);
     let history = pterm.ok(&["read", "a"]);
     assert!((50_000..170_000).contains(&account(&history, 170_000)));
-    assert!(history.starts_with(&seq(1, 10_000)) && history.ends_with(&seq(149_001, 170_000)));
+    assert!(history.starts_with(&seq(1..=10_000)) && history.ends_with(&seq(149_001..=170_000)));
 }
 
 #[test]
@@ -53,7 +53,7 @@ fn a_session_that_began_on_a_full_disk_outlasts_a_kill() {
     let pterm = Pterm::new();
     pterm.ok(&["daemon", "start"]);
     set_full(&pterm, true);
-    let pid = start(&pterm, "a", "cat");
+    let pid = pterm.start("a", "cat");
     answers(&pterm, "a", "one");
     crash(&pterm);
     assert_eq!(pterm.session("a")["pid"], pid);
@@ -63,7 +63,7 @@ fn a_session_that_began_on_a_full_disk_outlasts_a_kill() {
 #[test]
 fn a_deleted_state_directory_ends_nothing_and_is_made_again() {
     let pterm = Pterm::new();
-    let pid = start(&pterm, "a", &format!("seq 30000; {}; seq 30001 60000; cat", gate("go")));
+    let pid = pterm.start("a", &format!("seq 30000; {}; seq 30001 60000; cat", gate("go")));
     pterm.ok(&["run", "-s", "shell", "x=kept"]);
     pterm.wait_for_screen("a", "30000");
     let daemon = pterm.daemon_pid();
@@ -102,7 +102,7 @@ fn no_one_damaged_or_missing_file_costs_a_live_session_or_its_line_numbers() {
         kinds.iter().flat_map(|kind| ["garbled", "torn", "missing"].map(|how| (kind, how))).collect();
     let name = |(kind, how): &(_, _)| format!("{kind}-{how}");
     let script = format!("seq 3000; {}; seq 3001 3100; cat", gate("go"));
-    let pids: Vec<_> = cases.iter().map(|case| start(&pterm, &name(case), &script)).collect();
+    let pids: Vec<_> = cases.iter().map(|case| pterm.start(&name(case), &script)).collect();
     cases.iter().for_each(|case| drop(pterm.wait_for_screen(&name(case), "3000")));
     pterm.ok(&["daemon", "restart"]);
     let victims: Vec<_> =
@@ -138,7 +138,7 @@ fn a_finished_session_whose_record_is_damaged_is_reported_and_keeps_its_history(
     fs::write(file_of(&dir, "record"), "garbage").unwrap();
     let listed = pterm.json(&["ls", "-a"]);
     let name = listed[0]["name"].as_str().unwrap_or_else(|| panic!("{listed}"));
-    assert_eq!(pterm.ok(&["read", name]), seq(1, 500));
+    assert_eq!(pterm.ok(&["read", name]), seq(1..=500));
     assert!(notes(&pterm, name).contains("damaged"));
 }
 
@@ -151,7 +151,7 @@ fn a_session_from_a_later_release_is_left_alone_with_a_clear_message() {
         || files(&dir).into_iter().map(|file| (fs::read(&file).unwrap(), file)).collect::<Vec<_>>();
     let before = contents();
     pterm.configure("keep_finished = '1ms'\nhistory_total = '1KiB'");
-    assert_eq!(pterm.ok(&["run", "seq 1000"]), seq(1, 1000));
+    assert_eq!(pterm.ok(&["run", "seq 1000"]), seq(1..=1000));
     assert!(pterm.json(&["daemon", "status"])["notes"].to_string().contains("newer"));
     pterm.ok(&["rm", "--finished"]);
     pterm.ok(&["daemon", "restart"]);

@@ -1,75 +1,22 @@
 //! Garbage, oversized and unknown frames get one clear error, and disturb no session.
 
-use std::io::{Read, Write};
-use std::os::unix::net::UnixStream;
-
-use pterm_proto::frame::{self, CallId, Hello, MAX_FRAME, ToClient, ToDaemon};
+use pterm_proto::ErrorCode;
+use pterm_proto::frame::{self, CallId, Hello, MAX_FRAME, ToClient};
 use pterm_proto::reply::Reply;
-use pterm_proto::request::{self, Request};
-use pterm_proto::{Error, ErrorCode};
+use pterm_proto::request;
 
 use super::*;
-use crate::harness::DEADLINE;
-
-/// A connection that sends whatever it is told to.
-struct Wire(UnixStream);
-
-impl Wire {
-    fn connect(pterm: &Pterm) -> Self {
-        let stream = UnixStream::connect(pterm.dir.join("socket")).unwrap();
-        stream.set_read_timeout(Some(DEADLINE)).unwrap();
-        Self(stream)
-    }
-
-    fn greeted(pterm: &Pterm, hello: &Hello) -> Self {
-        let mut wire = Self::connect(pterm);
-        wire.0.write_all(&frame::encode(hello).unwrap()).unwrap();
-        assert_eq!(Hello::decode(&wire.frame().unwrap()), Some(Hello::current()));
-        wire
-    }
-
-    fn send(&mut self, body: &[u8]) {
-        // The daemon may have hung up already.
-        let _ = self.0.write_all(&[&(body.len() as u32).to_le_bytes(), body].concat());
-    }
-
-    fn frame(&mut self) -> Option<Vec<u8>> {
-        let mut length = [0; 4];
-        let read = self.0.read_exact(&mut length);
-        assert!(
-            !read.as_ref().is_err_and(|error| error.kind() == std::io::ErrorKind::WouldBlock),
-            "no answer"
-        );
-        let mut body = vec![0; read.ok().map(|()| u32::from_le_bytes(length) as usize)?];
-        self.0.read_exact(&mut body).ok().map(|()| body)
-    }
-
-    fn reply(&mut self) -> (CallId, ToClient) {
-        frame::decode(&self.frame().expect("the daemon hung up")).unwrap()
-    }
-
-    #[track_caller]
-    fn failure(&mut self, call: CallId) -> Error {
-        match self.reply() {
-            (id, ToClient::Failure(error)) if id == call => error,
-            other => panic!("{other:?}"),
-        }
-    }
-}
-
-fn body(call: CallId, request: impl Into<Request>) -> Vec<u8> {
-    postcard::to_stdvec(&(call, ToDaemon::Request(Box::new(request.into())))).unwrap()
-}
+use crate::harness::{Wire, request_body};
 
 /// Runs `abuse`, and checks that the same daemon and its session are none the worse.
 fn undisturbed(abuse: impl FnOnce(&Pterm)) {
     let pterm = Pterm::new();
-    start(&pterm, "bystander", "cat");
+    pterm.start("bystander", "cat");
     let daemon = pterm.daemon_pid();
     abuse(&pterm);
     answers(&pterm, "bystander", "alive");
     assert_eq!(pterm.daemon_pid(), daemon);
-    assert!(!fs::read_to_string(pterm.dir.join("state/daemon.log")).unwrap().contains("panicked"));
+    assert!(!pterm.log().contains("panicked"));
 }
 
 #[test]
@@ -77,7 +24,7 @@ fn what_does_not_begin_with_a_hello_is_turned_away() {
     undisturbed(|pterm| {
         for opening in [&b"GET / HTTP/1.1\r\n\r\n"[..], b"\x03\0\0\0abc", b"\0\0\0\0"] {
             let mut wire = Wire::connect(pterm);
-            wire.0.write_all(opening).unwrap();
+            wire.write(opening);
             let replies: Vec<_> = std::iter::from_fn(|| wire.frame()).collect();
             let last = replies.last().and_then(|last| frame::decode::<(CallId, ToClient)>(last));
             assert!(matches!(last, Some((0, ToClient::Failure(_)))), "{replies:?}");
@@ -89,7 +36,7 @@ fn what_does_not_begin_with_a_hello_is_turned_away() {
 fn an_oversized_frame_is_refused_before_it_is_sent() {
     undisturbed(|pterm| {
         let mut wire = Wire::greeted(pterm, &Hello::current());
-        wire.0.write_all(&(MAX_FRAME as u32 + 1).to_le_bytes()).unwrap();
+        wire.write(&(MAX_FRAME as u32 + 1).to_le_bytes());
         let error = wire.failure(0);
         assert!(error.code == ErrorCode::Limit && error.message.contains("16 MiB"), "{error}");
         assert_eq!(wire.frame(), None);
@@ -108,7 +55,7 @@ fn a_later_client_gets_an_error_for_what_is_new_and_keeps_its_connection() {
             wire.send(message);
             assert_eq!(wire.failure(message[0].into()).code, ErrorCode::Unsupported);
         }
-        wire.send(&body(4, request::List::default()));
+        wire.send(&request_body(4, request::List::default()));
         assert!(matches!(wire.reply(), (4, ToClient::Answer { reply: Reply::Sessions(_), .. })));
     });
 }
@@ -117,11 +64,12 @@ fn a_later_client_gets_an_error_for_what_is_new_and_keeps_its_connection() {
 fn clients_that_stall_in_mid_frame_or_never_read_hold_up_nobody() {
     undisturbed(|pterm| {
         let mut stalled = Wire::greeted(pterm, &Hello::current());
-        stalled.0.write_all(&(MAX_FRAME as u32).to_le_bytes()).unwrap();
+        stalled.write(&(MAX_FRAME as u32).to_le_bytes());
         pterm.ok(&["new", "long", "--exit", "--", "seq", "100000"]);
         let mut deaf = Wire::greeted(pterm, &Hello::current());
-        (1..20)
-            .for_each(|call| deaf.send(&body(call, request::Read::default().session("long").stream(true))));
+        (1..20).for_each(|call| {
+            deaf.send(&request_body(call, request::Read::default().session("long").stream(true)))
+        });
         let _silent = Wire::connect(pterm);
         answers(pterm, "bystander", "meanwhile");
     });
@@ -134,11 +82,12 @@ fn mangled_requests_and_resume_tokens_crash_nothing() {
         let read =
             request::Read::default().session("target").since(5).head(9).tail(9).context(2u32).stream(true);
         let mut wire = Wire::greeted(pterm, &Hello::current());
-        wire.send(&body(1, read.clone()));
+        wire.send(&request_body(1, read.clone()));
         let (_, ToClient::Part { resume: Some(token), .. }) = wire.reply() else { panic!("no token") };
         let wait = request::Wait::default().session("target").wait(request::Until::default().max_tokens(9));
         let resume = request::Resume::default().token(token);
-        let sound = [body(1, read.grep("1".to_owned())), body(1, wait), body(1, resume)];
+        let sound =
+            [request_body(1, read.grep("1".to_owned())), request_body(1, wait), request_body(1, resume)];
         let mut random = fastrand::Rng::with_seed(1);
         for _ in 0..300 {
             let mut mangled = sound[random.usize(..sound.len())].clone();
@@ -149,7 +98,7 @@ fn mangled_requests_and_resume_tokens_crash_nothing() {
             }
             let mut wire = Wire::greeted(pterm, &Hello::current());
             wire.send(&mangled);
-            wire.send(&body(2, request::Status::default()));
+            wire.send(&request_body(2, request::Status::default()));
             while wire.reply().0 != 2 {}
         }
     });

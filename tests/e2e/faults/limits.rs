@@ -17,7 +17,7 @@ fn a_session_over_the_limit_is_refused_until_another_ends() {
 #[test]
 fn input_that_a_program_does_not_take_is_refused_at_the_limit() {
     let pterm = Pterm::new();
-    start(&pterm, "a", "stty raw -echo; echo ready; exec sleep 600");
+    pterm.start("a", "stty raw -echo; echo ready; exec sleep 600");
     pterm.wait_for_screen("a", "ready");
     let limit = pterm.json(&["daemon", "status"])["limits"]["pending_input_bytes"].as_u64().unwrap() as usize;
     pterm.spawn(&["send", "a", "--stdin"]).finish_with(vec![b'x'; limit + (1 << 20)]).fails(1, "unread");
@@ -27,7 +27,7 @@ fn input_that_a_program_does_not_take_is_refused_at_the_limit() {
 #[test]
 fn a_line_of_a_megabyte_reaches_a_program_in_canonical_mode_whole() {
     let pterm = Pterm::new();
-    start(&pterm, "a", "stty -echo; echo ready; head -n 1 >got");
+    pterm.start("a", "stty -echo; echo ready; head -n 1 >got");
     pterm.wait_for_screen("a", "ready");
     let line = "0123456789".repeat(100_000) + "\n";
     pterm.spawn(&["send", "a", "--stdin"]).finish_with(line.clone()).exits(0);
@@ -49,7 +49,7 @@ fn a_line_over_the_limit_goes_on_in_the_next() {
 #[test]
 fn a_session_keeps_its_latest_lines_within_its_limit() {
     let pterm = Pterm::new().with_config("history_limit = '100KB'");
-    start(&pterm, "a", "seq 100000; cat");
+    pterm.start("a", "seq 100000; cat");
     pterm.wait_for_screen("a", "100000");
     for _ in 0..2 {
         let history = pterm.ok(&["read", "a"]);
@@ -58,7 +58,7 @@ fn a_session_keeps_its_latest_lines_within_its_limit() {
         crash(&pterm);
     }
     assert!(
-        pterm.ok(&["run", "seq 100000"]) == seq(1, 100_000),
+        pterm.ok(&["run", "seq 100000"]) == seq(1..=100_000),
         "the limit is no excuse for `run` to skip lines"
     );
 }
@@ -68,7 +68,7 @@ fn all_sessions_together_stay_within_the_total() {
     let pterm = Pterm::new().with_config("history_limit = '400KB'\nhistory_total = '500KB'");
     let names = ["a", "b", "c"];
     for name in names {
-        start(&pterm, name, "seq 60000; cat");
+        pterm.start(name, "seq 60000; cat");
         pterm.wait_for_screen(name, "60000");
     }
     let is_history = |file: &PathBuf| file.to_string_lossy().contains("/history.");
@@ -84,8 +84,8 @@ fn all_sessions_together_stay_within_the_total() {
 #[test]
 fn finished_sessions_go_after_keep_finished_and_live_ones_stay() {
     let pterm = Pterm::new().with_config("keep_finished = '300ms'");
-    start(&pterm, "live", "cat");
-    start(&pterm, "over", "seq 100; read");
+    pterm.start("live", "cat");
+    pterm.start("over", "seq 100; read");
     let dir = session_dir(&pterm, "over");
     pterm.ok(&["send", "over"]);
     wait_for_eq(|| pterm.ok(&["ls", "-a", "-q"]), "live\n");
@@ -97,7 +97,7 @@ fn the_idle_limit_spares_attached_and_busy_sessions() {
     let pterm = Pterm::new();
     let terminal = pterm.terminal(&["attach", "attached"], 80, 24);
     terminal.wait_for_text("$");
-    start(&pterm, "silent", "exec sleep 600");
+    pterm.start("silent", "exec sleep 600");
     pterm.run(&["run", "-s", "command", "--timeout", "0", "sleep 600"]).exits(124);
     pterm.ok(&["run", "-s", "job", "sleep 600 &"]);
     pterm.wait_for_state("command", "running");

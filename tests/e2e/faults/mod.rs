@@ -22,28 +22,11 @@ use pterm_proto::home::Home;
 use pterm_proto::peer::Identity;
 use pterm_proto::{Client, Local};
 
-use crate::harness::{Pterm, Signal, is_alive, signal, wait_until};
+use crate::harness::{Pterm, Signal, end_together, files, gate, is_alive, seq, signal, wait_until};
 
 /// Picks a test's size.
 fn sized(short: usize, full: usize) -> usize {
     if std::env::var_os("PTERM_TEST_FULL").is_some() { full } else { short }
-}
-
-/// What `seq` prints.
-fn seq(first: usize, last: usize) -> String {
-    (first..=last).map(|number| format!("{number}\n")).collect()
-}
-
-/// A shell command that waits until the test has made the file `name`.
-fn gate(name: &str) -> String {
-    format!("until [ -e {name} ]; do sleep 0.02; done")
-}
-
-/// Starts a session that runs `script`, and returns its pid.
-#[track_caller]
-fn start(pterm: &Pterm, name: &str, script: &str) -> u32 {
-    pterm.ok(&["new", name, "--", "bash", "-c", script]);
-    pterm.session(name)["pid"].as_u64().unwrap_or(0) as u32
 }
 
 /// A client of the library, which starts no daemon.
@@ -71,17 +54,6 @@ fn crash(pterm: &Pterm) {
     pterm.daemon_pid();
 }
 
-/// Kills these processes so that none sees another go.
-fn end_together(pids: &[u32]) {
-    for how in [Signal::SIGSTOP, Signal::SIGKILL] {
-        for pid in pids {
-            // Some end by themselves meanwhile.
-            let _ = nix::sys::signal::kill(nix::unistd::Pid::from_raw(*pid as i32), how);
-        }
-    }
-    wait_until("the processes to end", || !pids.iter().any(|pid| is_alive(*pid)));
-}
-
 /// Kills every process, as a power cut does.
 fn reboot(pterm: &Pterm) {
     while let pids = pterm.processes()
@@ -100,19 +72,6 @@ fn notes(pterm: &Pterm, name: &str) -> String {
 #[track_caller]
 fn session_dir(pterm: &Pterm, name: &str) -> PathBuf {
     pterm.dir.join(format!("state/sessions/{}", pterm.session(name)["id"]))
-}
-
-/// Every regular file under `dir`, in order.
-fn files(dir: &Path) -> Vec<PathBuf> {
-    let entries = fs::read_dir(dir).into_iter().flatten().flatten();
-    let mut found: Vec<_> = (entries.flat_map(|entry| match entry.file_type() {
-        Ok(kind) if kind.is_dir() => files(&entry.path()),
-        Ok(kind) if kind.is_file() => vec![entry.path()],
-        _ => Vec::new(),
-    }))
-    .collect();
-    found.sort();
-    found
 }
 
 fn disk_use(dir: &Path) -> u64 {

@@ -54,7 +54,7 @@ fn attaching_brings_a_lost_shell_back_in_its_directory_without_its_command() {
 #[test]
 fn the_pid_that_a_lost_session_had_is_never_signalled() {
     let pterm = Pterm::new();
-    let stale = start(&pterm, "a", "trap '' HUP; echo ready; exec sleep 600");
+    let stale = pterm.start("a", "trap '' HUP; echo ready; exec sleep 600");
     pterm.wait_for_screen("a", "ready");
     end_together(&[pterm.keeper_pid(), pterm.daemon_pid()]);
 
@@ -74,7 +74,7 @@ fn the_pid_that_a_lost_session_had_is_never_signalled() {
 #[test]
 fn what_was_cleared_stays_gone() {
     let pterm = Pterm::new();
-    start(&pterm, "a", "for i in $(seq 100); do echo secret-$i; done; cat");
+    pterm.start("a", "for i in $(seq 100); do echo secret-$i; done; cat");
     pterm.wait_for_history("a", "secret-100");
     pterm.ok(&["clear", "a"]);
     answers(&pterm, "a", "after");

@@ -9,7 +9,7 @@ use super::*;
 #[test]
 fn an_attached_person_goes_on_typing() {
     let pterm = Pterm::new();
-    start(&pterm, "a", "echo ready; exec sed -u s/^/got-/");
+    pterm.start("a", "echo ready; exec sed -u s/^/got-/");
     let terminal = pterm.terminal(&["attach", "a"], 80, 24);
     terminal.wait_for_text("ready");
     crash(&pterm);
@@ -28,7 +28,7 @@ fn runs_waits_and_follows_go_on_with_nothing_missed_or_repeated() {
         gate("one"),
         gate("two")
     );
-    start(&pterm, "a", &script);
+    pterm.start("a", &script);
     let streams = [&["read", "a", "--follow"][..], &["run", &script], &["run", "-s", "shell", &script]];
     let streams = streams.map(|args| pterm.spawn(args));
     let until = pterm.spawn(&["wait", "a", "--until", "^300$", "--since", "1"]);
@@ -39,16 +39,16 @@ fn runs_waits_and_follows_go_on_with_nothing_missed_or_repeated() {
     pterm.ok(&["daemon", "restart"]);
     pterm.write("two", "");
     for (client, status) in streams.into_iter().zip([0, 4, 4]) {
-        assert_eq!(client.finish().exits(status), seq(1, 300));
+        assert_eq!(client.finish().exits(status), seq(1..=300));
     }
-    assert_eq!(until.finish().stdout, seq(1, 300));
+    assert_eq!(until.finish().stdout, seq(1..=300));
     assert_eq!(pterm.file("starts").len(), 3);
 }
 
 #[test]
 fn an_event_stream_goes_on() {
     let pterm = Pterm::new();
-    start(&pterm, "a", "cat");
+    pterm.start("a", "cat");
     let events = pterm.spawn(&["events"]);
     for word in ["before", "after"] {
         wait_until("an event", || {
@@ -63,35 +63,21 @@ fn an_event_stream_goes_on() {
 fn an_mcp_server_finishes_its_call_and_takes_the_next() {
     let pterm = Pterm::new();
     let mut server = pterm.spawn(&["mcp"]);
-    let client = json!({
-        "protocolVersion": "2025-06-18", "capabilities": {}, "clientInfo": {"name": "test", "version": "1"}
-    });
-    let request = |id: u32, method: &str, params| {
-        format!("{}\n", json!({"jsonrpc": "2.0", "id": id, "method": method, "params": params}))
-    };
-    let run = |id, command: &str| {
-        request(
-            id,
-            "tools/call",
-            json!({"name": "run", "arguments": {"session": "a", "command": command, "timeout": 50}}),
-        )
-    };
-    server.write(request(1, "initialize", client));
-    server.wait_for_stdout("serverInfo");
-    server.write(format!("{}\n", json!({"jsonrpc": "2.0", "method": "notifications/initialized"})));
-    server.write(run(2, &format!("x=$((6 * 7)); echo begun-$x; {}; (exit 3)", gate("go"))));
+    let run = |command: &str| json!({"session": "a", "command": command, "timeout": 50});
+    server.mcp_initialize("2025-06-18");
+    server.mcp_call(2, "run", run(&format!("x=$((6 * 7)); echo begun-$x; {}; (exit 3)", gate("go"))));
     pterm.wait_for_history("a", "begun-42");
     crash(&pterm);
     pterm.write("go", "");
     server.wait_for_stdout("exit=3");
-    server.write(run(3, "echo kept-$x"));
+    server.mcp_call(3, "run", run("echo kept-$x"));
     server.wait_for_stdout("kept-42");
 }
 
 #[tokio::test]
 async fn a_change_that_is_cut_off_fails_and_is_not_sent_again() {
     let pterm = Pterm::new();
-    start(&pterm, "a", "cat");
+    pterm.start("a", "cat");
     let client = client(&pterm);
     client.ask(List::default()).await.unwrap();
     let daemon = pterm.daemon_pid();
@@ -109,7 +95,7 @@ async fn a_change_that_is_cut_off_fails_and_is_not_sent_again() {
 #[test]
 fn a_deleted_socket_comes_back_with_every_session() {
     let pterm = Pterm::new();
-    start(&pterm, "a", "cat");
+    pterm.start("a", "cat");
     let daemon = pterm.daemon_pid();
     for word in ["one", "two"] {
         fs::remove_file(pterm.dir.join("socket")).unwrap();
@@ -124,7 +110,7 @@ fn a_deleted_socket_comes_back_with_every_session() {
 fn a_home_of_150_characters_works() {
     let mut pterm = Pterm::new();
     pterm.dir.push("d".repeat(149usize.saturating_sub(pterm.dir.as_os_str().len()).max(1)));
-    start(&pterm, "a", "cat");
+    pterm.start("a", "cat");
     crash(&pterm);
     answers(&pterm, "a", "long");
     assert_eq!(pterm.ok(&["run", "-s", "shell", "echo works"]), "works\n");

@@ -5,7 +5,7 @@ use std::thread;
 use pterm_proto::request::{Program, Run, Start};
 
 use super::*;
-use crate::harness::wait_for;
+use crate::harness::{pids, status_field, wait_for};
 
 /// What the daemon and the keeper hold between them.
 #[derive(Debug)]
@@ -20,19 +20,12 @@ struct Holdings {
 }
 
 fn holdings(pterm: &Pterm) -> Holdings {
-    let pids = [pterm.daemon_pid(), pterm.keeper_pid()];
-    let field = |pid: &str, name: &str| -> Option<u64> {
-        let status = fs::read_to_string(format!("/proc/{pid}/status")).ok()?;
-        status.lines().find_map(|line| line.strip_prefix(name))?.split_whitespace().next()?.parse().ok()
-    };
-    let parents = fs::read_dir("/proc")
-        .unwrap()
-        .flatten()
-        .filter_map(|entry| field(entry.file_name().to_str()?, "PPid:"));
+    let ours = [pterm.daemon_pid(), pterm.keeper_pid()];
+    let parents = pids().filter_map(|pid| status_field(pid, "PPid"));
     Holdings {
-        descriptors: pids.iter().map(|pid| fs::read_dir(format!("/proc/{pid}/fd")).unwrap().count()).sum(),
-        children: parents.filter(|parent| pids.contains(&(*parent as u32))).count(),
-        memory_kb: pids.iter().map(|pid| field(&pid.to_string(), "RssAnon:").unwrap()).sum(),
+        descriptors: ours.iter().map(|pid| fs::read_dir(format!("/proc/{pid}/fd")).unwrap().count()).sum(),
+        children: parents.filter(|parent| ours.contains(&(*parent as u32))).count(),
+        memory_kb: ours.iter().map(|pid| status_field(*pid, "RssAnon").unwrap()).sum(),
         files: files(&pterm.dir).iter().filter(|file| !file.to_string_lossy().contains(".log")).count(),
         disk: disk_use(&pterm.dir.join("state/sessions")),
     }

@@ -7,7 +7,7 @@ fn a_reload_keeps_sessions_and_a_stop_ends_them() {
     let pterm = Pterm::new();
     let service = pterm.spawn(&["daemon", "start", "--foreground"]);
     assert_eq!(pterm.keeper_pid(), service.pid());
-    let pid = start(&pterm, "a", "cat");
+    let pid = pterm.start("a", "cat");
     pterm.run(&["daemon", "start", "--foreground"]).fails(1, "a daemon is running");
 
     let daemon = pterm.daemon_pid();

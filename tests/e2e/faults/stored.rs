@@ -33,7 +33,7 @@ fn stored_sessions_read_as_they_did() {
             r#"6 "screen" "lost" null null null"#,
         ];
         assert_eq!(listed, expected);
-        assert_eq!(pterm.ok(&["read", "failed", "--color"]), seq(1, 1000) + "\x1b[0;1;31mred\x1b[0m\ttab\n");
+        assert_eq!(pterm.ok(&["read", "failed", "--color"]), seq(1..=1000) + "\x1b[0;1;31mred\x1b[0m\ttab\n");
         assert!(pterm.ok(&["read", "failed", "--raw"]).ends_with("1000\r\n\x1b[1;31mred\x1b[m\ttab\r\n"));
         assert_eq!(pterm.ok(&["read", "piped"]), "[stderr] err\n");
         assert_eq!(pterm.ok(&["read", "cleared", "-n"]), "51:after\n");

@@ -8,13 +8,24 @@
 //! terminal.wait_for_text("hello");
 //! ```
 
+mod files;
+mod mcp;
+mod pids;
 mod process;
+mod programs;
 mod pterm;
+mod reply;
 mod terminal;
 mod wait;
+mod wire;
 
+pub use files::files;
 pub use nix::sys::signal::Signal;
-pub use process::{Ran, Running, is_alive, signal};
+pub use pids::{end_together, is_alive, pids, signal, status_field};
+pub use process::{Ran, Running};
+pub use programs::{gate, seq};
 pub use pterm::Pterm;
+pub use reply::{has, output};
 pub use terminal::Terminal;
 pub use wait::{DEADLINE, wait_for, wait_for_eq, wait_until};
+pub use wire::{Wire, request_body};

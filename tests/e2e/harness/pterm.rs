@@ -9,12 +9,13 @@ use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 use std::time::{Duration, Instant};
 
-use nix::sys::signal::{SigHandler, Signal, kill};
-use nix::unistd::{Pid, User, getuid};
+use nix::sys::signal::{SigHandler, Signal};
+use nix::unistd::{User, getuid};
 use serde_json::Value;
 use tempfile::TempDir;
 
-use super::{Ran, Running, Terminal, wait_for};
+use super::pids::kill_together;
+use super::{Ran, Running, Terminal, pids, wait_for};
 
 /// Dropping it ends every process that was started through it, and deletes its files.
 pub struct Pterm {
@@ -27,12 +28,6 @@ pub struct Pterm {
     /// The whole environment of commands. Later entries win.
     pub env: Vec<(OsString, OsString)>,
     root: TempDir,
-}
-
-impl Default for Pterm {
-    fn default() -> Self {
-        Self::new()
-    }
 }
 
 impl Pterm {
@@ -64,6 +59,9 @@ impl Pterm {
         pterm.write(".bashrc", "PS1='$ '\n");
         // Without one, zsh greets a new user with a menu.
         pterm.write(".zshrc", "PS1='$ '\n");
+        // Without these, fish's first start parses every manual page in the background.
+        pterm.write(".local/share/fish/generated_completions/none", "");
+        pterm.write(".cache/fish/generated_completions/none", "");
         pterm
     }
 
@@ -93,6 +91,11 @@ impl Pterm {
     /// A file under `home`, or nothing where it is missing.
     pub fn file(&self, name: impl AsRef<Path>) -> String {
         String::from_utf8_lossy(&fs::read(self.home.join(name)).unwrap_or_default()).into()
+    }
+
+    /// The daemon's log, or nothing where it is missing.
+    pub fn log(&self) -> String {
+        self.file(self.dir.join("state/daemon.log"))
     }
 
     /// Any program, in this environment.
@@ -227,8 +230,7 @@ impl Pterm {
             let env = fs::read(format!("/proc/{pid}/environ")).unwrap_or_default();
             env.split(|byte| *byte == 0).any(|entry| marks.iter().any(|mark| entry.starts_with(mark)))
         };
-        let entries = fs::read_dir("/proc").unwrap().flatten();
-        entries.filter_map(|entry| entry.file_name().to_str()?.parse().ok()).filter(is_ours).collect()
+        pids().filter(is_ours).collect()
     }
 
     /// The daemon knows processes that have changed their environment. It may be stopped or broken, though.
@@ -251,21 +253,15 @@ impl Pterm {
 impl Drop for Pterm {
     fn drop(&mut self) {
         if std::thread::panicking() {
-            let log = fs::read_to_string(self.dir.join("state/daemon.log")).unwrap_or_default();
-            eprintln!("--- the daemon's log\n{log:.8000}");
+            eprintln!("--- the daemon's log\n{:.8000}", self.log());
         }
         self.ask_to_stop();
-        // The keeper and the daemon bring each other back, so all stop before any dies.
         for _ in 0..1000 {
             let left = self.processes();
             if left.is_empty() {
                 break;
             }
-            for signal in [Signal::SIGSTOP, Signal::SIGKILL] {
-                for pid in &left {
-                    let _ = kill(Pid::from_raw(*pid as i32), signal);
-                }
-            }
+            kill_together(&left);
             std::thread::sleep(Duration::from_millis(5));
         }
     }

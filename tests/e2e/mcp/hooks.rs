@@ -1,8 +1,5 @@
 //! Hooks, and the documented recipe that hands a failure to a coding agent.
 
-use std::fs;
-use std::os::unix::fs::PermissionsExt;
-
 use serde_json::{Value, json};
 
 use crate::harness::{Pterm, wait_for, wait_until};
@@ -15,11 +12,6 @@ fn heard(pterm: &Pterm, file: &str, count: usize) -> Vec<Value> {
         let events: Vec<Value> = text.lines().filter_map(|line| line.parse().ok()).collect();
         if events.len() == count { Ok(events) } else { Err(text) }
     })
-}
-
-fn install(pterm: &Pterm, name: &str, script: &str) {
-    let path = pterm.write(format!(".local/bin/{name}"), script);
-    fs::set_permissions(path, fs::Permissions::from_mode(0o755)).unwrap();
 }
 
 #[test]
@@ -79,8 +71,7 @@ fn a_failing_hook_is_logged_and_disturbs_nothing() {
     let pterm = Pterm::new().with_config("on_exit = 'no-such-hook'");
     assert_eq!(pterm.ok(&["run", "echo fine"]), "fine\n");
     wait_until("the log to name the hook", || {
-        let log = fs::read_to_string(pterm.dir.join("state/daemon.log")).unwrap_or_default();
-        log.lines().any(|line| line.contains("on_exit") && line.contains("no-such-hook"))
+        pterm.log().lines().any(|line| line.contains("on_exit") && line.contains("no-such-hook"))
     });
 }
 
@@ -92,10 +83,10 @@ fn the_documented_recipe_saves_an_agents_diff_and_report() {
         blocks.find(|block| block.starts_with(start)).unwrap()
     };
     let pterm = Pterm::new().with_config(block("on_failure = \"pterm-triage\""));
-    install(&pterm, "pterm-triage", block("#!/bin/sh"));
+    pterm.executable(".local/bin/pterm-triage", block("#!/bin/sh"));
     let stand_in =
         "#!/bin/sh\ngrep -o 'sum is wrong'; sed -i s/5/4/ sum; echo new >added; pterm run false; exit 0\n";
-    install(&pterm, "claude", stand_in);
+    pterm.executable(".local/bin/claude", stand_in);
     let repository = "git init -q repo && cd repo && echo 0 >sum && git add sum &&
         git -c user.name=test -c user.email=test@example.com commit -qm start && echo 5 >sum";
     pterm.script(repository).exits(0);

@@ -98,11 +98,7 @@ fn the_printed_config_starts_a_server_with_the_same_flags_and_home() {
 
     let mut started =
         Running::start(pterm.program(server["command"].as_str().unwrap()).env_clear().args(args));
-    let client = json!({"name": "test", "version": "1"});
-    let hello = json!({"protocolVersion": "2025-11-25", "capabilities": {}, "clientInfo": client});
-    for (id, method, params) in [(1, "initialize", hello), (2, "tools/call", json!({"name": "list"}))] {
-        started
-            .write(format!("{}\n", json!({"jsonrpc": "2.0", "id": id, "method": method, "params": params})));
-    }
+    started.mcp_initialize("2025-11-25");
+    started.mcp_call(2, "list", json!({}));
     started.wait_for_stdout("[ci-1 ");
 }

@@ -5,7 +5,7 @@ use base64::prelude::BASE64_STANDARD;
 use serde_json::json;
 
 use super::Agent;
-use crate::harness::{Pterm, wait_for_eq};
+use crate::harness::{Pterm, seq, wait_for_eq};
 
 #[test]
 fn long_output_keeps_both_ends_and_the_omitted_lines_can_be_read() {
@@ -19,8 +19,7 @@ fn long_output_keeps_both_ends_and_the_omitted_lines_can_be_read() {
     assert!(cut.body.contains(&format!("\n{}\n… lines {since}-", since - 1)), "{cut:?}");
     let page = agent.call("read", json!({"session": session, "since": since, "max_tokens": 100}));
     let next = page.number("next");
-    let lines: String = (since..next).map(|line| format!("{line}\n")).collect();
-    assert!(next > since && page.body.starts_with(&lines), "{page:?}");
+    assert!(next > since && page.body.starts_with(&seq(since..=next - 1)), "{page:?}");
     let page = agent.call("read", json!({"session": session, "since": next, "head": 1}));
     assert!(page.body.starts_with(&format!("{next}\n")), "{page:?}");
 

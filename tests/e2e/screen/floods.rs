@@ -1,15 +1,12 @@
 //! Endless lines, endless strings and noise leave the daemon up and its memory flat.
 
-use std::fs;
 use std::process::Stdio;
 
-use crate::harness::Pterm;
+use crate::harness::{Pterm, status_field};
 
 /// The most memory that a process has ever held.
 fn peak_megabytes(pid: u32) -> u64 {
-    let status = fs::read_to_string(format!("/proc/{pid}/status")).unwrap();
-    let line = status.lines().find_map(|line| line.strip_prefix("VmHWM:")).unwrap();
-    line.trim_end_matches("kB").trim().parse::<u64>().unwrap() >> 10
+    status_field(pid, "VmHWM").unwrap() >> 10
 }
 
 /// Runs `flood` in a session, whose screen must then show later text.

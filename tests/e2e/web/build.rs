@@ -1,6 +1,5 @@
 //! The build script on a machine where npm is missing or fails.
 
-use std::os::unix::fs::PermissionsExt;
 use std::process::Command;
 
 use crate::harness::{Pterm, Running};
@@ -23,8 +22,7 @@ fn without_npm_the_build_warns_unless_the_terminal_is_required() {
     assert_eq!(pterm.file("vendor.rs"), "&[]");
     build("1").fails(1, "cannot run npm");
 
-    let npm = pterm.write("npm", "#!/bin/sh\necho 'no network' >&2; exit 1");
-    std::fs::set_permissions(npm, PermissionsExt::from_mode(0o755)).unwrap();
+    pterm.executable("npm", "#!/bin/sh\necho 'no network' >&2; exit 1");
     assert!(build("0").exits(0).contains("no network"));
     build("1").fails(1, "no network");
 }

@@ -5,13 +5,7 @@ use std::io::ErrorKind;
 use serde_json::{Value, json};
 
 use super::server::{Response, Web};
-use crate::harness::{Pterm, wait_until};
-
-fn resident_kib(pid: u32) -> u64 {
-    let status = std::fs::read_to_string(format!("/proc/{pid}/status")).unwrap();
-    let line = status.lines().find_map(|line| line.strip_prefix("RssAnon:")).unwrap();
-    line.trim().trim_end_matches(" kB").parse().unwrap()
-}
+use crate::harness::{Pterm, status_field, wait_until};
 
 #[test]
 fn fifty_viewers_of_a_flood_take_no_more_memory_as_it_goes_on() {
@@ -38,7 +32,7 @@ fn fifty_viewers_of_a_flood_take_no_more_memory_as_it_goes_on() {
                 page.send(json!({"type": "ack", "id": id}).to_string());
             }
         }
-        [web.process.pid(), pterm.daemon_pid()].map(resident_kib)
+        [web.process.pid(), pterm.daemon_pid()].map(|pid| status_field(pid, "RssAnon").unwrap())
     };
     let (before, after) = (watch(5), watch(25));
     // The frames in between come to over 4 MiB, and the flood to far more.

@@ -3,15 +3,14 @@
 use serde_json::{Value, json};
 
 use super::server::Web;
-use crate::harness::{Pterm, Running};
+use crate::harness::{Pterm, Running, seq};
 
 #[test]
 fn run_gives_the_exact_output_and_status() {
     let pterm = Pterm::new();
     let web = Web::start(&pterm, &[]);
     let ran = web.post("/run", json!({"command": "seq 20000; echo $A; exit 3", "env": ["A=b"]}));
-    let all: String = (1..=20000).map(|number| format!("{number}\n")).collect();
-    assert!(ran["output"] == all + "b\n", "it was cut: {}", ran["truncated"]);
+    assert!(ran["output"] == seq(1..=20000) + "b\n", "it was cut: {}", ran["truncated"]);
     assert_eq!((&ran["exit_code"], &ran["reason"]), (&json!(3), &json!("done")));
     assert_eq!(web.post("/run", json!({"command": "seq 20000", "max_tokens": 50}))["truncated"], true);
 

@@ -1,0 +1,48 @@
+//! Any process, known only by its id.
+
+use std::fs;
+
+use nix::sys::signal::{Signal, kill};
+use nix::unistd::Pid;
+
+use super::wait_until;
+
+/// Every process on the machine.
+pub fn pids() -> impl Iterator<Item = u32> {
+    fs::read_dir("/proc").unwrap().flatten().filter_map(|entry| entry.file_name().to_str()?.parse().ok())
+}
+
+/// A number from `/proc/PID/status`, unless the process is gone. Sizes are in KiB.
+pub fn status_field(pid: u32, name: &str) -> Option<u64> {
+    let status = fs::read_to_string(format!("/proc/{pid}/status")).ok()?;
+    let value = status.lines().find_map(|line| line.strip_prefix(name)?.strip_prefix(':'))?;
+    value.split_whitespace().next()?.parse().ok()
+}
+
+/// Whether the process exists and is no zombie.
+pub fn is_alive(pid: u32) -> bool {
+    let stat = fs::read_to_string(format!("/proc/{pid}/stat")).unwrap_or_default();
+    stat.rsplit_once(") ").is_some_and(|(_, fields)| !fields.starts_with(['Z', 'X']))
+}
+
+#[track_caller]
+pub fn signal(pid: u32, signal: Signal) {
+    kill(Pid::from_raw(pid as i32), signal).unwrap();
+}
+
+/// Kills these processes so that none sees another go: the keeper and the daemon bring each other back.
+pub(super) fn kill_together(pids: &[u32]) {
+    for how in [Signal::SIGSTOP, Signal::SIGKILL] {
+        for pid in pids {
+            // Some end by themselves meanwhile.
+            let _ = kill(Pid::from_raw(*pid as i32), how);
+        }
+    }
+}
+
+/// [Kills](kill_together) these processes, and waits until they are gone.
+#[track_caller]
+pub fn end_together(pids: &[u32]) {
+    kill_together(pids);
+    wait_until("the processes to end", || !pids.iter().any(|pid| is_alive(*pid)));
+}
