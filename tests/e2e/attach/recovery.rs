@@ -18,6 +18,11 @@ fn a_client_goes_on_after_the_daemon_is_killed() {
     wait_for_line(&terminal, "42");
     wait_for_line(&terminal, "set");
     wait_for_focus(&terminal, "work");
+    wait_for_eq(|| pterm.session("work")["attached"].clone(), 1);
+    pterm.ok(&["send", "work", "echo repainted"]);
+    wait_for_line(&terminal, "repainted");
+    terminal.send("echo typed\r");
+    wait_for_line(&terminal, "typed");
 }
 
 #[test]

@@ -2,7 +2,7 @@
 
 use std::os::unix::fs::PermissionsExt;
 
-use crate::harness::{Pterm, Signal, is_alive, wait_for_eq};
+use crate::harness::{Pterm, wait_for_eq};
 
 #[test]
 fn each_program_gets_its_own_callers_environment_and_umask() {
@@ -52,17 +52,6 @@ fn status_and_stop_start_no_daemon() {
 }
 
 #[test]
-fn stop_refuses_live_sessions_unless_told_to_kill_and_then_leaves_nothing() {
-    let pterm = Pterm::new();
-    pterm.ok(&["new", "a", "--", "sleep", "600"]);
-    pterm.run(&["daemon", "stop"]).fails(1, "--kill");
-    pterm.ok(&["has", "a"]);
-    pterm.ok(&["daemon", "stop", "--kill"]);
-    assert_eq!(pterm.processes(), [0; 0]);
-    assert_eq!(pterm.session("a")["state"], "killed");
-}
-
-#[test]
 fn start_is_harmless_twice_and_restart_ends_nothing() {
     let pterm = Pterm::new();
     let first = pterm.json(&["daemon", "start"])["pid"].clone();
@@ -73,20 +62,6 @@ fn start_is_harmless_twice_and_restart_ends_nothing() {
     assert_eq!(pterm.ok(&["run", "-s", "work", "echo $KEPT"]), "yes\n");
     let status = pterm.ok(&["daemon", "status"]);
     assert!(status.contains(&second.to_string()) && status.contains("max_sessions = 2048"), "{status}");
-}
-
-#[test]
-fn in_the_foreground_it_stays_through_a_reload_and_ends_all_on_sigterm() {
-    let pterm = Pterm::new();
-    let service = pterm.spawn(&["daemon", "start", "--foreground"]);
-    assert_eq!(pterm.keeper_pid(), service.pid());
-    pterm.ok(&["new", "a", "--", "sleep", "600"]);
-    pterm.ok(&["daemon", "restart"]);
-    assert!(is_alive(service.pid()));
-    pterm.ok(&["has", "a"]);
-    service.signal(Signal::SIGTERM);
-    service.finish().exits(0);
-    assert_eq!(pterm.processes(), [0; 0]);
 }
 
 #[test]

@@ -2,7 +2,7 @@
 
 use serde_json::json;
 
-use crate::harness::{Pterm, Signal, end_together, gate, has, seq, wait_until};
+use crate::harness::{Pterm, Signal, end_together, gate, has, seq};
 
 #[test]
 fn a_long_output_comes_whole_with_its_status() {
@@ -62,11 +62,6 @@ fn a_program_gets_its_arguments_directory_variables_and_size_as_given() {
     let flags = ["run", "--cwd", "sub", "--env", "A=b=c", "--size", "33x7"];
     let output = pterm.ok(&[&flags[..], &["--", "sh", "-c", script, "sh", "$HOME; --json"]].concat());
     assert_eq!(output, "$HOME; --json|b=c|sub|7 33\n");
-}
-
-#[test]
-fn a_signal_becomes_128_and_its_number() {
-    Pterm::new().run(&["run", "--", "sh", "-c", "kill -TERM $$"]).exits(143);
 }
 
 #[test]
@@ -130,16 +125,6 @@ fn a_command_that_ignores_ctrl_c_can_be_left_running() {
 }
 
 #[test]
-fn a_command_outlives_its_killed_client() {
-    let pterm = Pterm::new();
-    let client = pterm.spawn(&["run", "echo ready; until [ -e go ]; do sleep 0.02; done; echo yes >done"]);
-    client.wait_for_stdout("ready");
-    drop(client);
-    pterm.write("go", "");
-    wait_until("the command to finish", || pterm.file("done") == "yes\n");
-}
-
-#[test]
 fn stdin_is_forwarded_with_its_end() {
     let pterm = Pterm::new();
     let ran = pterm.spawn(&["run", "--stdin", "wc -l"]).finish_with(seq(1..=300_000));
@@ -152,15 +137,4 @@ fn input_is_never_cut_short_in_silence() {
     let pterm = Pterm::new();
     pterm.script("seq 3 | pterm run --stdin --timeout 0 'wc -l'").fails(125, "no time");
     pterm.script("yes | pterm run --stdin --timeout 50ms 'sleep 600'").fails(124, "before all of it");
-}
-
-#[test]
-fn pipes_pass_binary_data_and_both_streams_untouched() {
-    let pterm = Pterm::new();
-    let data: Vec<u8> = (0..=255).cycle().take(1 << 20).collect();
-    let ran =
-        pterm.spawn(&["run", "--pipe", "--stdin", "cat; printf 'oops\\r' >&2"]).finish_with(data.clone());
-    assert_eq!((ran.code, ran.stderr.as_str()), (0, "oops\r"));
-    assert!(ran.bytes == data);
-    assert_eq!(pterm.json(&["run", "--pipe", "echo oops >&2"])["output"], "[stderr] oops\n");
 }

@@ -29,13 +29,6 @@ fn each_way_to_end_has_its_status_and_reason() {
 }
 
 #[test]
-fn an_end_with_no_match_is_no_success() {
-    let pterm = Pterm::new();
-    pterm.run(&["run", "--until", "ready", "echo bye"]).fails(1, "matched \"ready\"");
-    pterm.run(&["run", "--until", "ready", "exit 6"]).exits(6);
-}
-
-#[test]
 fn new_waits_for_a_match_and_leaves_the_output_unread() {
     let pterm = Pterm::new();
     let name =

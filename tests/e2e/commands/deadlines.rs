@@ -15,6 +15,10 @@ in_each!([spare_bash Made, spare_zsh Zsh, spare_fish Fish, spare_dash Dash] [
     a_deadline_spares_the_shell_and_its_earlier_jobs,
 ]);
 
+in_each!([orphan_made Made, orphan_one_shot OneShot] [
+    a_command_outlives_a_killed_client_and_another_gets_its_result,
+]);
+
 fn pid_in(shell: &Shell, file: &str) -> u32 {
     crate::harness::wait_for(file, || shell.file(file).trim().parse())
 }
@@ -70,6 +74,29 @@ fn a_deadline_spares_the_shell_and_its_earlier_jobs(place: Place) {
     assert!(output(&shell.reply(&[], "echo $A")).starts_with("1\n"));
 }
 
+fn a_command_outlives_a_killed_client_and_another_gets_its_result(place: Place) {
+    let shell = place.open();
+    let client = shell.spawn(&shell.args(&[], &format!("echo began; {}; echo ended; (exit 4)", gate("go"))));
+    client.wait_for_stdout("began");
+    client.signal(Signal::SIGKILL);
+    client.finish();
+    let name = shell.ok(&["ls", "-q"]);
+    let name = name.trim();
+    has(&shell.session(name), json!({"state": "running"}));
+    shell.write("go", "");
+    assert!(shell.run(&["wait", name]).exits(4).contains("ended\n"));
+    if place == Place::OneShot {
+        return;
+    }
+
+    let command = &shell.json(&["info", name])["last_command"];
+    has(command, json!({"exit_code": 4}));
+    assert_eq!(
+        shell.ok(&["read", name, "--since", &command["from"].to_string(), "--head", "2"]),
+        "began\nended\n"
+    );
+}
+
 #[test]
 fn a_deadline_that_is_not_reached_ends_nothing_later() {
     let shell = Place::Made.open();
@@ -83,25 +110,6 @@ fn a_deadline_is_the_sessions_when_it_is_new() {
     let shell = Place::Made.open();
     shell.ok(&["new", "s", "--kill-after", "100ms", "--", "sleep", "600"]);
     has(&shell.wait_for_state("s", "killed"), json!({"ended_by": "deadline"}));
-}
-
-#[test]
-fn a_command_outlives_a_killed_client_and_another_gets_its_result() {
-    let shell = Place::Made.open();
-    let client = shell.spawn(&shell.args(&[], &format!("echo began; {}; echo ended; (exit 4)", gate("go"))));
-    client.wait_for_stdout("began");
-    client.signal(Signal::SIGKILL);
-    client.finish();
-    has(&shell.session("s"), json!({"state": "running"}));
-    shell.write("go", "");
-    assert!(shell.run(&["wait", "s"]).exits(4).contains("ended\n"));
-
-    let command = &shell.json(&["info", "s"])["last_command"];
-    has(command, json!({"exit_code": 4}));
-    assert_eq!(
-        shell.ok(&["read", "s", "--since", &command["from"].to_string(), "--head", "2"]),
-        "began\nended\n"
-    );
 }
 
 #[test]

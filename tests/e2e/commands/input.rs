@@ -3,7 +3,7 @@
 use serde_json::json;
 
 use super::place::Place;
-use crate::harness::{Pterm, has, output};
+use crate::harness::{Pterm, has, output, wait_for_eq};
 
 /// A session `s` whose program waits for input.
 fn asking(argv: &[&str]) -> Pterm {
@@ -83,6 +83,8 @@ fn a_megabyte_in_one_line_reaches_a_reader_of_lines_whole() {
     let pterm = asking(&["sh", "-c", "stty -echo; cat >got"]);
     let line = (0..1_000_000).map(|n| char::from(b'a' + (n % 23) as u8)).collect::<String>() + "\n";
     pterm.spawn(&["send", "s", "--stdin"]).finish_with(line.clone()).exits(0);
+    // No end of input is needed to push it through.
+    wait_for_eq(|| pterm.file("got").len(), line.len());
     pterm.ok(&["send", "s", "--eof", "--wait"]);
     assert!(pterm.file("got") == line, "{} bytes arrived", pterm.file("got").len());
 }

@@ -12,6 +12,7 @@ fn run_passes_both_streams_on_untouched() {
     let ran = pterm.spawn(&["run", "--pipe", "--stdin", command]).finish_with(binary.clone());
     assert!(ran.bytes == binary, "{} bytes came back", ran.bytes.len());
     assert_eq!((ran.code, ran.stderr.as_str()), (3, "a\r\x1b[m"));
+    assert_eq!(pterm.json(&["run", "--pipe", "echo oops >&2"])["output"], "[stderr] oops\n");
 }
 
 #[test]

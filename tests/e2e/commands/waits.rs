@@ -30,6 +30,9 @@ fn each_reason_has_its_exit_status() {
         has(&ran.json(), json!({"reason": reason}));
         ran.exits(status);
     }
+    pterm.run(&["run", "--", "sh", "-c", "kill -TERM $$"]).exits(143);
+    pterm.run(&["run", "--until", "ready", "echo bye"]).fails(1, "matched \"ready\"");
+    pterm.run(&["run", "--until", "ready", "exit 6"]).exits(6);
 }
 
 #[test]

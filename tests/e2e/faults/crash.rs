@@ -172,7 +172,7 @@ fn stop_refuses_while_sessions_live_and_with_kill_ends_everything() {
     pterm.run(&["daemon", "stop"]).fails(1, "--kill");
     answers(&pterm, "a", "alive");
     pterm.ok(&["daemon", "stop", "--kill"]);
-    wait_until("every process to end", || pterm.processes().is_empty());
+    assert_eq!(pterm.processes(), [0; 0]);
     assert_eq!(pterm.session("a")["state"], "killed");
     assert_eq!(pterm.ok(&["read", "a"]), "alive\nalive\n");
 }

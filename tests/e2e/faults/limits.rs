@@ -25,17 +25,6 @@ fn input_that_a_program_does_not_take_is_refused_at_the_limit() {
 }
 
 #[test]
-fn a_line_of_a_megabyte_reaches_a_program_in_canonical_mode_whole() {
-    let pterm = Pterm::new();
-    pterm.start("a", "stty -echo; echo ready; head -n 1 >got");
-    pterm.wait_for_screen("a", "ready");
-    let line = "0123456789".repeat(100_000) + "\n";
-    pterm.spawn(&["send", "a", "--stdin"]).finish_with(line.clone()).exits(0);
-    pterm.ok(&["wait", "a", "--exit"]);
-    assert!(pterm.file("got") == line);
-}
-
-#[test]
 fn a_line_over_the_limit_goes_on_in_the_next() {
     let pterm = Pterm::new();
     pterm.ok(&["daemon", "start"]);

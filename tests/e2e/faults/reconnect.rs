@@ -7,20 +7,6 @@ use serde_json::json;
 use super::*;
 
 #[test]
-fn an_attached_person_goes_on_typing() {
-    let pterm = Pterm::new();
-    pterm.start("a", "echo ready; exec sed -u s/^/got-/");
-    let terminal = pterm.terminal(&["attach", "a"], 80, 24);
-    terminal.wait_for_text("ready");
-    crash(&pterm);
-    wait_until("the person to be back", || pterm.session("a")["attached"] == 1);
-    pterm.ok(&["send", "a", "repainted"]);
-    terminal.wait_for_text("got-repainted");
-    terminal.send("typed\r");
-    terminal.wait_for_text("got-typed");
-}
-
-#[test]
 fn runs_waits_and_follows_go_on_with_nothing_missed_or_repeated() {
     let pterm = Pterm::new();
     let script = format!(

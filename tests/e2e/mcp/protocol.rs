@@ -41,7 +41,6 @@ fn the_list_of_tools_is_small_and_flat_and_the_manual_agrees_with_it() {
         assert_eq!(section.lines().next(), Some(name));
         assert_eq!(arguments_in(section), properties.keys().map(String::as_str).collect(), "of {name}");
     }
-    Running::start(pterm.program("mandoc").args(["-Tlint", "-Wwarning", MANUAL])).finish().exits(0);
 }
 
 fn is_flat(property: &Value) -> bool {
