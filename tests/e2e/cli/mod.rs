@@ -7,6 +7,7 @@ mod daemon;
 mod events;
 mod input;
 mod listing;
+mod manual;
 mod packaging;
 mod read;
 mod run;

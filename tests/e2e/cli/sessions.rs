@@ -9,7 +9,7 @@ fn sleeper(pterm: &Pterm, name: &str) {
 }
 
 #[test]
-fn a_script_lists_and_kills_and_nothing_remains() {
+fn kill_ends_every_process_of_a_session_and_marks_it_killed() {
     let pterm = Pterm::new();
     let script = "trap '' HUP TERM; sleep 600 & echo $! >pids; nohup sleep 600 >/dev/null 2>&1 & echo $! >>pids; echo up; wait";
     pterm.ok(&["new", "tree", "--until", "up", "--", "sh", "-c", script]);

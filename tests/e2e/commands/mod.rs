@@ -23,4 +23,5 @@ mod place;
 mod progress;
 mod shared;
 mod states;
+mod sudo;
 mod waits;

@@ -141,7 +141,7 @@ fn a_reply_that_is_not_delivered_leaves_the_mark() {
 }
 
 #[test]
-fn run_returns_its_own_output_and_ls_the_sessions_status() {
+fn a_runs_output_and_status_are_its_own_and_not_the_sessions() {
     let shell = Place::Bash.open();
     shell.wait_for_state("s", "idle");
     shell.ok(&["send", "s", "seq 41 41"]);

@@ -176,3 +176,20 @@ fn stop_refuses_while_sessions_live_and_with_kill_ends_everything() {
     assert_eq!(pterm.session("a")["state"], "killed");
     assert_eq!(pterm.ok(&["read", "a"]), "alive\nalive\n");
 }
+
+#[test]
+fn after_a_crash_a_kill_still_ends_children_that_ignore_signals_or_ran_nohup() {
+    let pterm = Pterm::new();
+    let stubborn = r#"sh -c 'trap "" HUP TERM INT; echo $$ >>pids; exec sleep 600'"#;
+    pterm.ok(&[
+        "run",
+        "-s",
+        "a",
+        &format!("{stubborn} & nohup {stubborn} & ({stubborn} &); {stubborn} & disown"),
+    ]);
+    pterm.run(&["run", "-s", "a", "--timeout", "0", stubborn]).exits(124);
+    wait_until("all five", || pterm.file("pids").lines().count() == 5);
+    crash(&pterm);
+    pterm.ok(&["kill", "a"]);
+    assert!(!pterm.file("pids").lines().any(|pid| is_alive(pid.parse().unwrap())));
+}

@@ -103,23 +103,3 @@ fn mangled_requests_and_resume_tokens_crash_nothing() {
         }
     });
 }
-
-#[test]
-fn the_manual_has_the_bytes_and_the_numbers_that_are_on_the_wire() {
-    let manual = include_str!("../../../man/pterm-protocol.7");
-    let golden = include_str!("../../../proto/tests/wire/golden.txt");
-    let requests: Vec<_> =
-        golden.lines().find_map(|line| line.strip_prefix("Request ")).unwrap().split(' ').collect();
-    let rows: Vec<_> = manual.lines().filter(|line| line.contains(" Ta ")).skip(1).collect();
-    assert!(rows.len() > 20);
-    for (index, (row, request)) in rows.iter().zip(requests).enumerate() {
-        assert!(row.starts_with(&format!(".It {index} {request} Ta ")), "{row}");
-    }
-
-    let pterm = Pterm::new();
-    pterm.ok(&["daemon", "start"]);
-    let mut wire = Wire::greeted(&pterm, &Hello::current());
-    assert!(manual.contains("> 04000000 01 02 00 00 ") && manual.contains("< 05000000 01 01 02 00 00 "));
-    wire.send(&[1, 2, 0, 0]);
-    assert_eq!(wire.frame().unwrap(), [1, 1, 2, 0, 0]);
-}

@@ -6,12 +6,15 @@ mod chaos;
 mod crash;
 mod disk;
 mod frames;
+mod inheritance;
 mod isolation;
 mod limits;
+mod nobody;
 mod reboot;
 mod reconnect;
 mod scale;
 mod service;
+mod shortage;
 mod stored;
 
 use std::fs;

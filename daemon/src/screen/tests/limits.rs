@@ -1,9 +1,9 @@
-//! Output that would exhaust a naive terminal, and snapshots that are old or damaged.
+//! Output that would exhaust a naive terminal.
 
 use pterm_proto::view::Color;
 use pterm_proto::{Line, Size};
 
-use super::{Bench, Screen, small};
+use super::{Bench, small};
 use crate::screen::MAX_LINE;
 
 #[test]
@@ -87,35 +87,4 @@ fn a_sleeping_prompt_is_a_few_hundred_bytes() {
     assert!(bench.screen.snapshot().len() < 600);
     assert_eq!((bench.screen.title(), bench.screen.size()), ("sh", Size { cols: 120, rows: 40 }));
     assert_eq!(bench.feed("ls").shown(), "~ $ ls");
-}
-
-#[test]
-fn a_damaged_snapshot_is_refused_or_harmless() {
-    let snapshot = small("a\tb\r\n\x1b[31m0123456789ab\rx\x1b[?1049h\x1b[2;3ry\x1b[1").screen.snapshot();
-    assert!(Screen::restore(&[]).is_none());
-    for at in 0..snapshot.len() {
-        assert!(Screen::restore(&snapshot[..at]).is_none());
-        let mut damaged = snapshot.clone();
-        damaged[at] ^= 0x55;
-        if let Some(screen) = Screen::restore(&damaged) {
-            let mut bench = Bench { screen, ..small("") };
-            bench.feed("mz\r\n\r\n\r\n").resize(7, 3);
-            bench.screen.start_over(&mut bench.out);
-            assert!(bench.feed("ok").shown().ends_with("ok"), "byte {at}");
-        }
-    }
-}
-
-/// Users have such snapshots on disk, so these files are never made anew.
-#[test]
-fn a_snapshot_of_the_first_version_still_reads() {
-    // 0123456789 five times, a\tb in red, the alternate screen with "vim", and the start of an SGR.
-    let mut bench = Bench { screen: Screen::restore(include_bytes!("snapshot-1.bin")).unwrap(), ..small("") };
-    assert_eq!((bench.screen.title(), bench.screen.modes().kitty_keys), ("title", 1));
-    assert_eq!((bench.feed("2m!").shown(), bench.style(0, 3).foreground), ("vim!".into(), Color::Indexed(2)));
-    assert_eq!(bench.feed("\x1b[?1049lc").history(), ["0123456789".repeat(5), "a\tbc".into()]);
-
-    // Two held lines and half a character.
-    bench.screen = Screen::restore(include_bytes!("snapshot-1-lazy.bin")).unwrap();
-    assert_eq!(bench.feed(b"\xa9").shown(), "a|b|é");
 }

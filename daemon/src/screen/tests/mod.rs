@@ -7,6 +7,7 @@ mod properties;
 mod queries;
 mod resize;
 mod sequences;
+mod snapshots;
 
 use std::mem::take;
 
