@@ -34,7 +34,7 @@ fn new_waits_for_a_match_and_leaves_the_output_unread() {
     let name =
         pterm.ok(&["new", "web", "--until", "listening", "--", "sh", "-c", "echo listening; sleep 600"]);
     assert_eq!(name, "web\n");
-    assert_eq!(pterm.ok(&["read", "web", "--new"]), "listening\n");
+    assert_eq!(pterm.ok(&["read", "web", "--new"]).trim_end(), "listening");
 }
 
 #[test]

@@ -67,6 +67,8 @@ fn a_deadline_spares_the_shell_and_its_earlier_jobs(place: Place) {
     shell.reply(&[], "export A=1; sh server &");
     let command = "touch go; sh -c 'echo $$ >own; exec sleep 600' & sleep 600";
     has(&shell.reply(&["--kill-after", "1s"], command), json!({"ended_by": "deadline", "state": "idle"}));
+    // On a loaded machine the deadline may come before the file.
+    shell.write("go", "");
     assert!(is_alive(pid_in(&shell, "worker")));
     crate::harness::wait_until("its own job to end", || {
         !shell.file("own").trim().parse().is_ok_and(is_alive)

@@ -1,9 +1,11 @@
 //! Why a wait ends, what it returns, and how the read mark moves.
 
+use std::time::{Duration, Instant};
+
 use serde_json::json;
 
 use super::place::Place;
-use crate::harness::{Pterm, gate, has, output, seq};
+use crate::harness::{Pterm, gate, has, output, seq, wait_for};
 
 /// A program named `p` that answers each line, with nothing of it unread.
 fn parrot() -> Pterm {
@@ -61,6 +63,7 @@ fn a_prompt_does_not_end_a_wait_for_a_pattern() {
     let line = format!("({}; echo READY) &", gate("go"));
     let reply = shell.json(&["send", "s", &line, "--until", "READY", "--timeout", "300ms"]);
     has(&reply, json!({"reason": "timeout"}));
+    shell.wait_for_state("s", "idle");
     shell.write("go", "");
     has(&shell.json(&["wait", "s", "--until", "READY"]), json!({"reason": "matched", "state": "idle"}));
 }
@@ -98,9 +101,14 @@ fn a_match_that_was_read_before_is_reported_with_the_way_to_a_new_one() {
 #[test]
 fn quiet_counts_from_the_last_output() {
     let pterm = Pterm::new();
+    let began = Instant::now();
     let reply =
         pterm.json(&["run", "--quiet", "1s", "for n in 1 2 3 4 5 6; do echo $n; sleep 0.2; done; read x"]);
-    has(&reply, json!({"reason": "quiet", "output": "1\n2\n3\n4\n5\n6\n"}));
+    has(&reply, json!({"reason": "quiet"}));
+    assert!(seq(1..=6).starts_with(output(&reply)), "{reply}");
+    // A stall may end the wait before the last line, but never within a second of one that came.
+    let pauses = output(&reply).lines().skip(1).count() as u64;
+    assert!(began.elapsed() >= Duration::from_millis(200 * pauses + 1000), "{reply}");
 }
 
 #[test]
@@ -147,13 +155,25 @@ fn a_runs_output_and_status_are_its_own_and_not_the_sessions() {
     shell.ok(&["send", "s", "seq 41 41"]);
     shell.wait_for_history("s", "\n41\n");
     shell.wait_for_state("s", "idle");
-    let reply = shell.reply(&[], "echo own; sleep 0.05; (exit 3)");
+    let reply = shell.reply(&[], "echo own; (exit 3)");
     has(&reply, json!({"output": "own\n", "exit_code": 3, "state": "idle"}));
-    assert!(reply["duration_ms"].as_u64() >= Some(40), "{reply}");
     has(&shell.session("s"), json!({"exit_code": null}));
     let range = json!({"from": reply["from"], "next": reply["next"], "exit_code": 3});
     has(&shell.json(&["info", "s"])["last_command"], range);
     assert!(!output(&shell.json(&["read", "s", "--new"])).contains("own\n"));
+}
+
+#[test]
+fn a_commands_duration_covers_the_time_that_it_was_seen_to_run() {
+    let shell = Place::Made.open();
+    let run = shell.spawn(&shell.args(&["--json"], &gate("go")));
+    let seen = wait_for("the command to have run for a while", || {
+        let info = shell.json(&["info", "s"]);
+        info["last_command"]["duration_ms"].as_u64().filter(|so_far| *so_far >= 50).ok_or(info)
+    });
+    shell.write("go", "");
+    let reply = run.finish().json();
+    assert!(reply["duration_ms"].as_u64() >= Some(seen), "{reply}");
 }
 
 #[test]

@@ -27,7 +27,8 @@ fn runs_waits_and_follows_go_on_with_nothing_missed_or_repeated() {
     for (client, status) in streams.into_iter().zip([0, 4, 4]) {
         assert_eq!(client.finish().exits(status), seq(1..=300));
     }
-    assert_eq!(until.finish().stdout, seq(1..=300));
+    // A pattern may match before its line has ended.
+    assert_eq!(until.finish().stdout.trim_end(), seq(1..=300).trim_end());
     assert_eq!(pterm.file("starts").len(), 3);
 }
 

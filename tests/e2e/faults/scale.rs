@@ -46,23 +46,25 @@ fn churn(pterm: &Pterm, count: usize) {
 #[test]
 fn nothing_stays_behind_when_sessions_have_come_and_gone() {
     let pterm = Pterm::new();
-    let settle = |count, at_most: usize| {
+    let settle = |count, descriptors: usize, memory_kb: u64| {
         churn(&pterm, count);
         pterm.ok(&["rm", "--finished"]);
         wait_for("the daemon to let go", || {
             let now = holdings(&pterm);
-            if (now.children, now.disk) == (1, 0) && now.descriptors <= at_most {
+            if (now.children, now.disk) == (1, 0)
+                && now.descriptors <= descriptors
+                && now.memory_kb <= memory_kb
+            {
                 Ok(now)
             } else {
                 Err(format!("{now:?}"))
             }
         })
     };
-    let before = settle(sized(15, 2000), usize::MAX);
-    let after = settle(sized(50, 5000), before.descriptors);
+    let before = settle(sized(15, 2000), usize::MAX, u64::MAX);
+    let after = settle(sized(50, 5000), before.descriptors, before.memory_kb + 2048);
     eprintln!("{before:?}\n{after:?}");
     assert_eq!(after.files, before.files);
-    assert!(after.memory_kb <= before.memory_kb + 2048);
 }
 
 #[tokio::test]

@@ -3,7 +3,7 @@
 use serde_json::json;
 
 use super::Agent;
-use crate::harness::Pterm;
+use crate::harness::{Pterm, gate};
 
 #[test]
 fn ten_everyday_tasks_take_at_most_22_calls_and_16_kb() {
@@ -16,13 +16,13 @@ fn ten_everyday_tasks_take_at_most_22_calls_and_16_kb() {
     long_output(&mut first);
 
     // The server dies in mid-command, and another fetches the result.
-    let command = "mkfifo gate; echo began; cat gate; (exit 9)";
+    let command = format!("echo began; {}; echo survived; (exit 9)", gate("go"));
     first.begin("run", json!({"session": "main", "command": command}));
     pterm.wait_for_history("main", "\nbegan\n");
     first.kill_server();
     let mut second = Agent::new(&pterm);
     second.call("read", json!({"session": "main"})).shows("[main running", "began\n");
-    pterm.write("gate", "survived\n");
+    pterm.write("go", "");
     second.settle("read", json!({"session": "main"})).shows("[main exit=9", "survived\n");
 
     // Silence is not the end.
@@ -96,7 +96,7 @@ fn a_session_outlives_its_server_and_is_shared_with_a_person() {
 
     let mut second = Agent::new(&pterm);
     second.call("list", json!({})).is("[py waiting: python3] python3 -q");
-    second.call("send", json!({"session": "py", "text": "secret", "until": "42"})).shows("matched", "\n42\n");
+    second.call("send", json!({"session": "py", "text": "secret", "until": "42"})).shows("matched", "\n42");
 
     let person = pterm.terminal(&["attach", "py"], 80, 24);
     person.wait_for_text("42");

@@ -5,7 +5,7 @@ use base64::prelude::BASE64_STANDARD;
 use serde_json::json;
 
 use super::Agent;
-use crate::harness::{Pterm, seq, wait_for_eq};
+use crate::harness::{Pterm, gate, seq, wait_for_eq};
 
 #[test]
 fn long_output_keeps_both_ends_and_the_omitted_lines_can_be_read() {
@@ -33,20 +33,20 @@ fn long_output_keeps_both_ends_and_the_omitted_lines_can_be_read() {
 fn read_follows_a_job_burst_by_burst() {
     let pterm = Pterm::new();
     let mut agent = Agent::new(&pterm);
-    pterm.script("mkfifo one two").exits(0);
-    agent.call("run", json!({"session": "job", "command": "cat one; cat two; (exit 3)", "timeout": 0}));
+    let command = format!("{}; echo first; {}; echo second; {}; (exit 3)", gate("1"), gate("2"), gate("3"));
+    agent.call("run", json!({"session": "job", "command": command, "timeout": 0}));
 
-    let burst = agent.begin("read", json!({"session": "job", "until": "first"}));
-    pterm.write("one", "first\n");
-    agent.finish(burst).shows("[job running matched]", "first\n");
+    pterm.write("1", "");
+    // Else the pattern could match before the line has ended, and the line would come again.
+    pterm.wait_for_history("job", "first\n");
+    agent.call("read", json!({"session": "job", "until": "first"})).shows("[job running matched]", "first\n");
     agent.fails("run", json!({"session": "job", "command": "true"}), "send");
 
-    let mut two = std::fs::File::create(pterm.home.join("two")).unwrap();
-    std::io::Write::write_all(&mut two, b"second\n").unwrap();
+    pterm.write("2", "");
     let burst = agent.call("read", json!({"session": "job", "timeout": 50}));
     assert!(!burst.status.contains("50s"), "{burst:?}");
     assert_eq!(burst.is("[job running"), "second\n");
-    drop(two);
+    pterm.write("3", "");
     agent.settle("read", json!({"session": "job"})).is("[job exit=3");
 }
 
@@ -78,7 +78,7 @@ fn start_arguments_reach_the_program_along_with_a_utf8_locale() {
     agent.call("run", json!({"command": "sleep 600", "kill_after": 0.1})).is("killed: deadline");
 
     let open = json!({"argv": ["stty", "size"], "cols": 50, "description": "a\nsize", "until": "50"});
-    assert_eq!(agent.call("open", open).body, "40 50\n");
+    assert_eq!(agent.call("open", open).body.trim_end(), "40 50");
     let listed = agent.call("list", json!({}));
     assert!(listed.status.ends_with(r"# a\nsize"), "{listed:?}");
 }

@@ -11,7 +11,7 @@ use rustix::termios::LocalModes;
 use serde_json::json;
 use server::{HOST, Server};
 
-use crate::harness::{Pterm, Running, Signal, Terminal, wait_for_eq, wait_until};
+use crate::harness::{Pterm, Running, Signal, Terminal, wait_for, wait_for_eq, wait_until};
 use crate::mcp::Agent;
 
 fn far<'a>(args: &[&'a str]) -> Vec<&'a str> {
@@ -77,7 +77,7 @@ fn an_agent_works_on_the_far_machine_across_a_cut() {
     wait_until("a try to reconnect", || server.refused() > 0);
     server.pterm.ok(&["send", "main", "echo la''te"]);
     server.mend();
-    agent.finish(read).shows("matched", "late\n");
+    agent.finish(read).shows("matched", "late");
 }
 
 #[test]
@@ -189,7 +189,8 @@ fn an_ssh_that_is_still_connecting_dies_with_its_client() {
     let mute = TcpListener::bind("127.0.0.1:0").unwrap();
     let near = server.client(&format!("Port {}", mute.local_addr().unwrap().port()));
     let client = near.spawn(&far(&["ls"]));
-    let _connection = mute.accept().unwrap();
+    mute.set_nonblocking(true).unwrap();
+    let _connection = wait_for("ssh to connect", || mute.accept());
     // The client, its ssh, and the shell that watches over that.
     wait_for_eq(|| near.processes().len(), 3);
     client.signal(Signal::SIGKILL);

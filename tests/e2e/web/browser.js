@@ -14,7 +14,7 @@ export function launch() {
   const find = "command -v chromium || command -v chromium-browser || command -v google-chrome";
   const executablePath = execFileSync("sh", ["-c", `${find} || ! echo 'these tests need chromium' >&2`]);
   // The tests reach only their own server, and so should the browser.
-  const args = ["--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"];
+  const args = ["--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.*"];
   return chromium.launch({ executablePath: String(executablePath).trim(), args });
 }
 
@@ -23,10 +23,10 @@ export function launch() {
  * and its sessions go with it.
  * @param {TestContext} t
  * @param {Browser} browser
- * @param {{ flags?: string[] } & BrowserContextOptions} [how]
+ * @param {{ flags?: string[], listen?: string } & BrowserContextOptions} [how]
  */
-export async function prepare(t, browser, { flags, ...options } = {}) {
-  const server = await serve(flags);
+export async function prepare(t, browser, { flags, listen, ...options } = {}) {
+  const server = await serve(flags, listen);
   const context = await browser.newContext({ viewport: { width: 1100, height: 640 }, ...options });
   context.setDefaultTimeout(DEADLINE);
   const page = await context.newPage();

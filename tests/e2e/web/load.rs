@@ -16,7 +16,10 @@ fn fifty_viewers_of_a_flood_take_no_more_memory_as_it_goes_on() {
     let open = |count: usize, path: &str| (0..count).map(|_| web.socket(path)).collect::<Vec<_>>();
     let mut terminals = open(30, "/sessions/flood/attach?ack=true");
     let mut pages = open(10, "/page/board");
-    let _stalled = [open(5, "/sessions/flood/attach?ack=true"), open(5, "/sessions/flood/attach")];
+    let mut stalled = [open(5, "/sessions/flood/attach?ack=true"), open(5, "/sessions/flood/attach")];
+    for terminal in stalled.iter_mut().flatten() {
+        while !terminal.read().is_binary() {}
+    }
     for page in &mut pages {
         page.send(json!({"type": "watch", "ids": [id]}).to_string());
     }
@@ -37,7 +40,9 @@ fn fifty_viewers_of_a_flood_take_no_more_memory_as_it_goes_on() {
     let (before, after) = (watch(5), watch(25));
     // The frames in between come to over 4 MiB, and the flood to far more.
     assert!(after[0] < before[0] + 2048 && after[1] < before[1] + 8192, "{before:?} KiB became {after:?}");
-    assert_eq!(web.get("/sessions/flood")["attached"], 40);
+    // The server may have dropped the stalled ones by now.
+    let session = web.get("/sessions/flood");
+    assert!((30..=40).contains(&session["attached"].as_u64().unwrap()), "{session}");
 }
 
 #[test]

@@ -81,7 +81,9 @@ test("an agent's command shows live, comes first when it needs a person, and kee
 });
 
 test("the page survives restarts of the daemon and the server, and leaves a stopped daemon stopped", async (t) => {
-  const { page, server, open } = await prepare(t, browser);
+  // On a loopback address of its own, nobody takes the port between the two servers.
+  const listen = `127.${1 + (process.pid >> 16)}.${(process.pid >> 8) & 255}.${process.pid & 255}:0`;
+  const { page, server, open } = await prepare(t, browser, { listen });
   await pterm("new", "kept");
   await open("kept");
   await shows(page, PROMPT);

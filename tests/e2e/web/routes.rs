@@ -3,7 +3,7 @@
 use serde_json::{Value, json};
 
 use super::server::Web;
-use crate::harness::{Pterm, Running, seq};
+use crate::harness::{Pterm, Running, output, seq};
 
 #[test]
 fn run_gives_the_exact_output_and_status() {
@@ -29,15 +29,18 @@ fn a_session_is_created_driven_and_removed() {
     let web = Web::start(&pterm, &[]);
     let asker =
         json!({"session": "é", "argv": ["sh", "-c", "echo name?; read a; echo hi $a; cat"], "until": "name"});
-    assert_eq!(web.post("/sessions", asker.clone())["output"], "name?\n");
+    // A pattern may match before its line has ended, and then that line comes again.
+    assert_eq!(output(&web.post("/sessions", asker.clone())).trim_end(), "name?");
     web.call("POST /sessions", asker).refuses(409, "exists", "é");
     assert_eq!(web.post("/sessions/%C3%A9/rename", json!({"name": "a"}))["name"], "a");
 
+    pterm.wait_for_history("a", "name?\n");
     web.post("/sessions/a/write", json!({"text": "you", "timeout": 0}));
     let greeted = web.post("/sessions/a/wait", json!({"until": "hi you"}));
-    assert!(greeted["reason"] == "matched" && greeted["output"].as_str().unwrap().ends_with("hi you\n"));
+    assert!(greeted["reason"] == "matched" && output(&greeted).trim_end().ends_with("hi you"));
     let echoed = web.post("/sessions/a/write", json!({"text": "again", "until": "again"}));
-    assert_eq!(echoed["output"], "again\nagain\n");
+    let repeated = if output(&greeted).ends_with('\n') { "" } else { "hi you\n" };
+    assert_eq!(output(&echoed).trim_end(), format!("{repeated}again\nagain"));
     assert_eq!(web.get("/sessions/a/screen")["lines"][2], "hi you");
 
     let resized = web.post("/sessions/a/resize", json!({"cols": 60}));
