@@ -6,7 +6,7 @@ use std::thread;
 
 use serde_json::{Value, json};
 
-use crate::harness::{Pterm, has, output};
+use crate::harness::{Pterm, endlessly, has, output};
 
 /// A command, and what is on the screen once it waits.
 const ASKING: &[(&str, &str)] = &[
@@ -50,7 +50,7 @@ const SILENT: &[&str] = &[
     "printf ready; mkfifo fifo; cat fifo",
     "printf ready; tail -f /dev/null",
     "printf ready; flock lock flock lock true",
-    "printf ready; nice sh -c 'while :; do :; done'",
+    "printf ready; nice sh spin",
     "printf ready; script -qc 'sleep 600' /dev/null",
     "printf ready; sleep 600 | less",
     "python3 -u -m http.server -b 127.0.0.1 0 | sed -u 's/Serving/ready/'",
@@ -112,6 +112,7 @@ fn programs_that_hide_the_answer_want_a_password() {
 fn programs_that_are_merely_silent_are_running() {
     let server = TcpListener::bind("127.0.0.1:0").unwrap();
     let pterm = Pterm::new().with_env("STALLED", format!("http://{}/", server.local_addr().unwrap()));
+    pterm.write("spin", endlessly(":"));
     let download = thread::spawn(move || {
         let (mut client, _) = server.accept().unwrap();
         client.write_all(b"HTTP/1.1 200 OK\r\nContent-Length: 99\r\n\r\nready").unwrap();
@@ -137,7 +138,8 @@ fn a_repl_at_work_is_running() {
 #[test]
 fn a_question_is_found_beside_a_busy_background_job() {
     let pterm = Pterm::new();
-    pterm.ok(&["run", "-s", "s", "nice sh -c 'while :; do :; done' &"]);
+    pterm.write("spin", endlessly(":"));
+    pterm.ok(&["run", "-s", "s", "nice sh spin &"]);
     has(&pterm.json(&["run", "-s", "s", "read x"]), json!({"reason": "input"}));
     has(&pterm.session("s"), json!({"state": "waiting"}));
 }

@@ -168,7 +168,6 @@ fn with_no_history_limit_output_is_in_no_file_and_still_outlasts_a_kill() {
     assert_eq!(pterm.ok(&["read", "shell", "--grep", "^printed"]), "printed-42\n");
     pterm.script(r#"grep -r printed-42 "$PTERM_HOME" ~"#).exits(1);
     pterm.ok(&["daemon", "stop", "--kill"]);
-    let memory = Path::new("/dev/shm").join(Home::at(&pterm.dir).tag());
-    wait_until("its memory to be freed", || !memory.exists());
+    wait_until("its memory to be freed", || !pterm.memory_dir().exists());
     pterm.script(r#"grep -r printed-42 "$PTERM_HOME" ~"#).exits(1);
 }

@@ -15,6 +15,11 @@ pub fn gate(name: &str) -> String {
     format!("sh -c 'until [ -e \"$HOME/{name}\" ]; do sleep 0.02; done'")
 }
 
+/// Shell text that repeats `body` for as long as the tests run, so that an interrupted run ends it too.
+pub fn endlessly(body: &str) -> String {
+    format!("while kill -0 {}; do {body}; done", std::process::id())
+}
+
 impl Pterm {
     /// Starts a session that runs a bash script, and returns its pid, or 0 if it has ended.
     #[track_caller]

@@ -11,6 +11,7 @@ use std::time::{Duration, Instant};
 
 use nix::sys::signal::{SigHandler, Signal};
 use nix::unistd::{User, getuid};
+use pterm_proto::home::Home;
 use serde_json::Value;
 use tempfile::TempDir;
 
@@ -34,9 +35,11 @@ impl Pterm {
     /// No daemon runs until a command starts one.
     pub fn new() -> Self {
         let root = tempfile::Builder::new().prefix("pterm-test-").tempdir().unwrap();
-        let [home, dir, runtime] = ["home", "pterm", "run"].map(|name| root.path().join(name));
+        let [home, dir, runtime, temporary] =
+            ["home", "pterm", "run", "tmp"].map(|name| root.path().join(name));
         fs::create_dir(&home).unwrap();
         fs::create_dir(&dir).unwrap();
+        fs::create_dir(&temporary).unwrap();
         fs::DirBuilder::new().mode(0o700).create(&runtime).unwrap();
         let binary = PathBuf::from(env!("CARGO_BIN_EXE_pterm"));
         let path = format!("{}:{}", binary.parent().unwrap().display(), std::env::var("PATH").unwrap());
@@ -47,6 +50,7 @@ impl Pterm {
             ("USER", user.as_ref()),
             // Without it, fish leaves a directory in /tmp.
             ("XDG_RUNTIME_DIR", runtime.as_os_str()),
+            ("TMPDIR", temporary.as_os_str()),
             ("SHELL", "/bin/bash".as_ref()),
             ("LANG", "C.UTF-8".as_ref()),
             ("TERM", "xterm-256color".as_ref()),
@@ -96,6 +100,11 @@ impl Pterm {
     /// The daemon's log, or nothing where it is missing.
     pub fn log(&self) -> String {
         self.file(self.dir.join("state/daemon.log"))
+    }
+
+    /// Where the daemon keeps what must not or cannot go to disk.
+    pub fn memory_dir(&self) -> PathBuf {
+        Path::new("/dev/shm").join(Home::at(&self.dir).tag())
     }
 
     /// Any program, in this environment.
@@ -264,5 +273,6 @@ impl Drop for Pterm {
             kill_together(&left);
             std::thread::sleep(Duration::from_millis(5));
         }
+        let _ = fs::remove_dir_all(self.memory_dir());
     }
 }

@@ -45,10 +45,6 @@ impl Server {
         fs::create_dir_all(pterm.home.join(".cargo/bin")).unwrap();
         std::os::unix::fs::symlink(&pterm.binary, pterm.home.join(".cargo/bin/pterm")).unwrap();
         pterm.write(".sshrc.sh", "");
-        // For root, sshd insists on this empty directory, which its service makes at boot.
-        if nix::unistd::geteuid().is_root() {
-            fs::create_dir_all("/run/sshd").unwrap();
-        }
         let (home, dir) = (pterm.home.display(), pterm.dir.display());
         let config = format!(
             "HostKey {home}/host\nAuthorizedKeysFile {home}/user.pub\nStrictModes no\nUsePAM no\n\

@@ -5,12 +5,12 @@ use std::io::ErrorKind;
 use serde_json::{Value, json};
 
 use super::server::{Response, Web};
-use crate::harness::{Pterm, status_field, wait_until};
+use crate::harness::{Pterm, endlessly, status_field, wait_until};
 
 #[test]
 fn fifty_viewers_of_a_flood_take_no_more_memory_as_it_goes_on() {
     let pterm = Pterm::new().with_config("history_limit = \"4MiB\"");
-    pterm.ok(&["new", "flood", "--", "seq", "-f", &format!("%.0f {}", "x".repeat(100)), "inf"]);
+    pterm.start("flood", &endlessly(&format!("seq -f '%.0f {}' 100000", "x".repeat(100))));
     let web = Web::start(&pterm, &[]);
     let id = web.get("/sessions/flood")["id"].clone();
     let open = |count: usize, path: &str| (0..count).map(|_| web.socket(path)).collect::<Vec<_>>();

@@ -15,7 +15,7 @@ use crate::harness::Pterm;
 fn node_tests(file: &str) {
     let pterm = Pterm::new();
     let mut node = pterm.program("node");
-    node.arg(format!("{}/tests/e2e/web/{file}", env!("CARGO_MANIFEST_DIR"))).env("TMPDIR", &pterm.home);
+    node.arg(format!("{}/tests/e2e/web/{file}", env!("CARGO_MANIFEST_DIR")));
     // Each of those tests has its own deadline.
     let ran = node.output().expect("these tests need node");
     let report = String::from_utf8_lossy(&ran.stdout) + String::from_utf8_lossy(&ran.stderr);
