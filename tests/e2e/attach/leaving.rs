@@ -41,11 +41,8 @@ fn detaching_and_signals_give_the_terminal_back() {
             Some(signal) => crate::harness::signal(client_pid(&pterm), signal),
             None => terminal.send("\x02d"),
         }
-        terminal.wait_for_text(if matches!(signal, None | Some(Signal::SIGHUP)) {
-            "status 0"
-        } else {
-            "status 1"
-        });
+        let is_clean = matches!(signal, None | Some(Signal::SIGHUP));
+        wait_for_line(&terminal, if is_clean { "status 0" } else { "status 1" });
         assert_as_it_was(&terminal);
         assert_eq!(pterm.file("after"), pterm.file("before"));
         terminal.send("mine\r");

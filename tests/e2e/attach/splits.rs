@@ -1,6 +1,7 @@
 //! Panes: made, moved between, resized, zoomed, closed and kept.
 
 use super::*;
+use crate::harness::Signal;
 
 /// `work` on the left, and `work.2` above `work.3` on the right, which has the focus.
 pub fn three_panes(pterm: &Pterm) -> Terminal {
@@ -116,9 +117,21 @@ fn a_script_splits_what_a_person_sees_and_a_failed_pane_stays() {
 fn a_tiny_terminal_refuses_a_split_and_survives_every_overlay() {
     let pterm = Pterm::new();
     let terminal = three_panes(&pterm);
+    // Resizes and keys that come together are painted once. A key may change no cell, so this asks for a paint.
+    let repaint = || {
+        let before = terminal.raw().len();
+        terminal.signal(Signal::SIGWINCH);
+        terminal.wait_until("a repaint", |terminal| terminal.raw().len() > before);
+    };
     for (cols, rows) in [(2, 1), (3, 3), (9, 4)] {
         terminal.resize(cols, rows);
-        terminal.send("\x02?\x02s\x02$\x03\x02[?x\rq\x02o");
+        repaint();
+        for keys in ["\x02?", "\x02s", "\x02$", "\x03", "\x02[", "?x", "\r", "q", "\x02o"] {
+            terminal.send(keys);
+            repaint();
+        }
+        terminal.send(format!("echo {cols} >reached\r"));
+        wait_for_eq(|| pterm.file("reached"), format!("{cols}\n"));
     }
     terminal.resize(40, 6);
     wait_for_size(&pterm, "work.3", "19x2");

@@ -2,10 +2,12 @@
 
 use std::time::{Duration, Instant};
 
+use pterm_proto::frame::{Hello, ToClient};
+use pterm_proto::request::Wait;
 use serde_json::json;
 
 use super::place::Place;
-use crate::harness::{Pterm, gate, has, output, seq, wait_for};
+use crate::harness::{Pterm, Wire, gate, has, output, request_body, seq, wait_for};
 
 /// A program named `p` that answers each line, with nothing of it unread.
 fn parrot() -> Pterm {
@@ -142,9 +144,12 @@ fn a_reply_that_is_not_delivered_leaves_the_mark() {
     let pterm = parrot();
     pterm.ok(&["send", "p", "seq 7 7"]);
     pterm.wait_for_history("p", "\n7\n");
-    let lost = pterm.spawn(&["wait", "p", "--json", "--until", "never"]);
-    pterm.ok(&["ls"]);
-    drop(lost);
+    let mut wire = Wire::greeted(&pterm, &Hello::current());
+    wire.send(&request_body(1, Wait::default().session("p")));
+    let answer =
+        std::iter::repeat_with(|| wire.reply().1).find(|frame| !matches!(frame, ToClient::Part { .. }));
+    assert!(matches!(answer, Some(ToClient::Answer { confirm: true, .. })), "{answer:?}");
+    wire.hang_up();
     assert!(pterm.ok(&["read", "p", "--new"]).ends_with("\n7\n"));
 }
 

@@ -26,9 +26,15 @@ fn another_user_can_neither_connect_nor_read_nor_plant_a_socket_directory() {
     let request = r#"import os, socket
 s = socket.socket(socket.AF_UNIX); s.connect(os.environ["PTERM_HOME"] + "/socket")
 hello_and_list = bytes.fromhex("0c000000707465726d0105302e312e30" "0400000001020000")
-try: s.sendall(hello_and_list); print(s.makefile("rb").read())
-except ConnectionError: print("cut off")"#;
-    let connect = || shell(&pterm, &format!("PATH=/usr/bin:/bin python3 -c '{request}'"));
+seen = b""
+try:
+    s.sendall(hello_and_list)
+    while b"bash" not in seen and (more := s.recv(4096)): seen += more
+except ConnectionError: pass
+print(seen)"#;
+    let list = format!("PATH=/usr/bin:/bin python3 -c '{request}'");
+    assert!(pterm.script(&list).exits(0).contains("bash"), "the owner gets an answer to the same bytes");
+    let connect = || shell(&pterm, &list);
     connect().fails(1, "Permission denied");
     set_mode(&socket, 0o666);
     assert!(!connect().exits(0).contains("bash"), "the daemon itself must turn the peer away");

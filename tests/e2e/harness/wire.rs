@@ -1,6 +1,7 @@
 //! The daemon's socket, with no client library in between.
 
 use std::io::{Read, Write};
+use std::net::Shutdown;
 use std::os::unix::net::UnixStream;
 
 use pterm_proto::Error;
@@ -46,6 +47,12 @@ impl Wire {
         );
         let mut body = vec![0; read.ok().map(|()| u32::from_le_bytes(length) as usize)?];
         self.0.read_exact(&mut body).ok().map(|()| body)
+    }
+
+    /// Returns once the daemon has closed its end too.
+    pub fn hang_up(mut self) {
+        self.0.shutdown(Shutdown::Write).unwrap();
+        while self.frame().is_some() {}
     }
 
     pub fn reply(&mut self) -> (CallId, ToClient) {

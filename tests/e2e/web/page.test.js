@@ -77,7 +77,7 @@ test("an agent's command shows live, comes first when it needs a person, and kee
   await reads(page, "#state", ["exit 3"]);
   await page.getByRole("button", { name: "Remove" }).click();
   await press(page, "Enter");
-  await reads(page, ".card:visible strong", []);
+  await becomes(() => pterm("ls", "-aq"), "first\nagent\n");
 });
 
 test("the page survives restarts of the daemon and the server, and leaves a stopped daemon stopped", async (t) => {
