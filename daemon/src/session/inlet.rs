@@ -220,7 +220,8 @@ impl Inlet {
 
     fn lacks_reader(&self) -> bool {
         let Some(Sink::Terminal { master, .. }) = &*self.sink.borrow() else { return false };
-        self.is_by_lines() && crate::linux::is_being_read(master.as_fd()) == Some(false)
+        // Whoever is still reading an earlier line may not come back for this one.
+        self.is_by_lines() && (self.is_unread() || crate::linux::is_being_read(master.as_fd()) == Some(false))
     }
 
     /// Writes until the queue is empty or something is in the way.

@@ -125,3 +125,30 @@ fn a_program_hears_when_the_terminal_or_its_pane_loses_the_focus() {
     terminal.send("\x1b[O\x1b[I.\x02%\x02o.");
     wait_for_eq(|| pterm.file("got").replace('\x1b', ""), "[I[O[I.[O[I.");
 }
+
+#[test]
+fn a_terminal_without_kitty_keys_tells_keys_apart_for_a_program_that_asked_for_them() {
+    let pterm = Pterm::new();
+    pterm.start_recorder("got", r"\e[>1u");
+    let terminal = Terminal::start_as(Default::default(), pterm.command(&["attach", "got"]), 80, 24);
+    terminal.wait_until("modifyOtherKeys", |it| String::from_utf8_lossy(&it.raw()).contains("\x1b[>4;2m"));
+    terminal.send("\x1b[27;2;13~\x1b[27;5;105~\r");
+    wait_for_eq(|| pterm.file("got"), "\x1b[13;2u\x1b[105;5u\r");
+}
+
+#[test]
+fn any_button_is_released_for_the_program_outside_its_pane_too() {
+    let pterm = Pterm::new();
+    let terminal = attach_to_recorder(&pterm, r"\e[?1000;1006h");
+    let last_row = terminal.lines().len();
+    terminal.send(format!("\x1b[<2;3;3M\x1b[<2;3;{last_row}m"));
+    wait_for_eq(|| pterm.file("got"), format!("\x1b[<2;3;3M\x1b[<2;3;{}m", last_row - 1));
+}
+
+#[test]
+fn an_unbound_key_points_to_the_help() {
+    let pterm = Pterm::new();
+    let terminal = attach_to_recorder(&pterm, "");
+    terminal.send("\x02:");
+    terminal.wait_for_text("C-b ? lists the keys");
+}

@@ -70,3 +70,12 @@ fn no_history_in_total_keeps_output_off_the_disk_and_still_readable() {
     assert_eq!(pterm.ok(&["read", "work", "--grep", "^secret"]), "secret\n");
     pterm.script("grep -rl secret $PTERM_HOME/state").exits(1);
 }
+
+#[test]
+fn a_variable_that_the_running_daemon_lacks_is_an_error() {
+    let pterm = Pterm::new();
+    pterm
+        .script("export PTERM_MAX_SESSIONS=3; pterm daemon start && PTERM_PREFIX=C-a pterm daemon start")
+        .exits(0);
+    pterm.script("PTERM_HISTORY_LIMIT=0 pterm daemon start").fails(1, "without this PTERM_HISTORY_LIMIT");
+}

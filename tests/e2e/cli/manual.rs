@@ -41,3 +41,9 @@ fn the_manual_has_the_bytes_and_the_numbers_that_are_on_the_wire() {
     wire.send(&[1, 2, 0, 0]);
     assert_eq!(wire.frame().unwrap(), [1, 1, 2, 0, 0]);
 }
+
+#[test]
+fn a_terminal_gets_the_page_in_a_pager() {
+    let pterm = Pterm::new().with_env("MANPAGER", "more");
+    pterm.terminal(&["man"], 80, 24).wait_for_text("SYNOPSIS");
+}

@@ -128,3 +128,11 @@ fn a_reader_that_leaves_early_hears_nothing_and_a_full_disk_is_an_error() {
     assert_eq!((ran.stdout.as_str(), ran.stderr.as_str()), ("1\n", ""));
     pterm.script("pterm read log >/dev/full").fails(1, "No space left");
 }
+
+#[test]
+fn line_zero_is_the_start_for_reads_and_waits() {
+    let pterm = printed("seq 3");
+    for command in ["read", "wait"] {
+        assert_eq!(pterm.ok(&[command, "log", "--since", "0"]), seq(1..=3));
+    }
+}

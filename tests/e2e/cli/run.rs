@@ -2,7 +2,7 @@
 
 use serde_json::json;
 
-use crate::harness::{Pterm, Signal, end_together, gate, has, seq};
+use crate::harness::{Pterm, Running, Signal, end_together, gate, has, seq};
 
 #[test]
 fn a_long_output_comes_whole_with_its_status() {
@@ -137,4 +137,26 @@ fn input_is_never_cut_short_in_silence() {
     let pterm = Pterm::new();
     pterm.script("seq 3 | pterm run --stdin --timeout 0 'wc -l'").fails(125, "no time");
     pterm.script("yes | pterm run --stdin --timeout 50ms 'sleep 600'").fails(124, "before all of it");
+}
+
+#[test]
+fn ctrl_c_is_passed_on_while_nobody_reads_the_output() {
+    let pterm = Pterm::new();
+    let unread = "mkfifo full; exec 3<>full; exec pterm run -s a 'seq 100000; sleep 600' >&3";
+    let run = Running::start(pterm.program("bash").args(["-c", unread]));
+    pterm.wait_for_history("a", "\n100000\n");
+    run.signal(Signal::SIGINT);
+    pterm.wait_for_state("a", "idle");
+}
+
+#[test]
+fn a_background_job_of_a_script_ignores_ctrl_c() {
+    let pterm = Pterm::new();
+    let command = format!("echo begun; {}", gate("go"));
+    let run =
+        Running::start(pterm.program("bash").args(["-c", r#"trap '' INT; exec pterm run "$0""#, &command]));
+    run.wait_for_stdout("begun");
+    run.signal(Signal::SIGINT);
+    pterm.write("go", "");
+    run.finish().exits(0);
 }

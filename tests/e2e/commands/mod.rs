@@ -18,6 +18,7 @@ mod deadlines;
 mod exact;
 mod input;
 mod lasting;
+mod lines;
 mod pipes;
 mod place;
 mod progress;

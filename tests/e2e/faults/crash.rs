@@ -4,6 +4,7 @@ use std::os::unix::fs::MetadataExt;
 
 use alacritty_terminal::term::TermMode;
 
+use super::nobody::{hand_over, unprivileged};
 use super::*;
 use crate::harness::{Running, wait_for};
 
@@ -192,4 +193,15 @@ fn after_a_crash_a_kill_still_ends_children_that_ignore_signals_or_ran_nohup() {
     crash(&pterm);
     pterm.ok(&["kill", "a"]);
     assert!(!pterm.file("pids").lines().any(|pid| is_alive(pid.parse().unwrap())));
+}
+
+#[test]
+fn a_program_that_locks_its_terminal_is_seen_to_wait_and_gets_input_after_a_restart() {
+    let mut pterm = Pterm::new();
+    hand_over(&mut pterm);
+    let ask = |args: &[&str]| unprivileged(pterm.command(args)).finish();
+    let lock = "import fcntl, termios; fcntl.ioctl(0, termios.TIOCEXCL); print('got', input())";
+    ask(&["new", "a", "--timeout", "50s", "--", "/usr/bin/python3", "-c", lock]).exits(123);
+    ask(&["daemon", "restart"]).exits(0);
+    assert!(ask(&["send", "a", "it", "--exit"]).exits(0).contains("got it"));
 }

@@ -19,3 +19,14 @@ fn programs_inherit_no_descriptor_signal_mask_or_ignored_signal() {
         crash(&pterm);
     }
 }
+
+#[test]
+fn the_first_clients_priorities_bind_no_later_session_and_its_hard_limits_are_named() {
+    let pterm = Pterm::new();
+    let own = "grep Cpus_allowed_list /proc/self/status; ionice";
+    let first_cpu = "$(awk -F'[\t,-]' '/Cpus_allowed_list/ { print $2 }' /proc/self/status)";
+    pterm.script(&format!("ulimit -t 3600; taskset -c {first_cpu} ionice -c 3 pterm ls")).exits(0);
+    let free = pterm.script(&format!("taskset -c 0-1023 ionice -c 0 sh -c '{own}'")).exits(0);
+    assert_eq!(pterm.ok(&["run", own]), free);
+    assert!(pterm.json(&["daemon", "status"])["sandbox"].as_array().unwrap().contains(&"cpu=3600".into()));
+}

@@ -1,6 +1,6 @@
 //! Acting as a user with no privileges.
 
-use std::os::unix::fs::PermissionsExt;
+use std::os::unix::fs::{PermissionsExt, chown};
 use std::os::unix::process::CommandExt;
 use std::process::Command;
 
@@ -21,6 +21,14 @@ pub fn set_mode(path: &Path, mode: u32) {
 pub fn open_up(pterm: &mut Pterm) {
     install(pterm, env!("CARGO_BIN_EXE_pterm"));
     [pterm.home.parent().unwrap(), &pterm.home, &pterm.dir].iter().for_each(|dir| set_mode(dir, 0o755));
+}
+
+/// Makes `PTERM_HOME` that user's own.
+pub fn hand_over(pterm: &mut Pterm) {
+    open_up(pterm);
+    if is_root() {
+        chown(&pterm.dir, Some(NOBODY), None).unwrap();
+    }
 }
 
 /// Root is above permissions and process limits, so it acts as `nobody`.

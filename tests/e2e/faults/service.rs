@@ -26,3 +26,21 @@ fn a_reload_keeps_sessions_and_a_stop_ends_them() {
     assert_eq!(pterm.processes(), [0; 0]);
     assert_eq!(pterm.session("a")["state"], "killed");
 }
+
+#[test]
+fn a_stop_that_a_leaving_daemon_missed_reaches_the_next() {
+    let pterm = Pterm::new();
+    let service = pterm.spawn(&["daemon", "start", "--foreground"]);
+    let daemon = pterm.daemon_pid();
+    let pid = pterm.start("a", "cat");
+    signal(daemon, Signal::SIGSTOP);
+    service.signal(Signal::SIGTERM);
+    wait_until("the keeper to take it", || {
+        fs::read_to_string(format!("/proc/{}/status", service.pid()))
+            .unwrap()
+            .contains("ShdPnd:\t0000000000000000")
+    });
+    signal(daemon, Signal::SIGKILL);
+    service.finish().exits(0);
+    assert!(!is_alive(pid));
+}

@@ -1,18 +1,14 @@
 //! The system refuses to start another process.
 
-use std::os::unix::fs::chown;
 use std::time::{Duration, Instant};
 
-use super::nobody::{NOBODY, is_root, open_up, shell, unprivileged};
+use super::nobody::{hand_over, shell, unprivileged};
 use super::*;
 
 #[test]
 fn a_passing_shortage_of_processes_is_waited_out() {
     let mut pterm = Pterm::new();
-    open_up(&mut pterm);
-    if is_root() {
-        chown(&pterm.dir, Some(NOBODY), None).unwrap();
-    }
+    hand_over(&mut pterm);
     let ask = |args: &[&str]| unprivileged(pterm.command(args)).finish();
     ask(&["daemon", "start"]).exits(0);
     let status = ask(&["daemon", "status", "--json"]).json();

@@ -96,7 +96,12 @@ fn lock(emulator: &Mutex<Emulator>) -> MutexGuard<'_, Emulator> {
 
 impl Terminal {
     #[track_caller]
-    pub fn start(mut command: Command, cols: u16, rows: u16) -> Self {
+    pub fn start(command: Command, cols: u16, rows: u16) -> Self {
+        Self::start_as(Config { kitty_keyboard: true, ..Config::default() }, command, cols, rows)
+    }
+
+    #[track_caller]
+    pub fn start_as(config: Config, mut command: Command, cols: u16, rows: u16) -> Self {
         let flags = OpenptFlags::RDWR | OpenptFlags::NOCTTY | OpenptFlags::CLOEXEC;
         let master = Arc::new(openpt(flags).unwrap());
         unlockpt(&master).unwrap();
@@ -117,7 +122,6 @@ impl Terminal {
         let child = command.spawn().unwrap_or_else(|error| panic!("cannot start {command:?}: {error}"));
 
         let (sender, events) = mpsc::channel();
-        let config = Config { kitty_keyboard: true, ..Config::default() };
         let emulator = Arc::new(Mutex::new(Emulator {
             term: Term::new(config, &TermSize::new(cols.into(), rows.into()), Listener(sender)),
             parser: Processor::new(),

@@ -99,3 +99,13 @@ fn the_documented_recipe_saves_an_agents_diff_and_report() {
     pterm.script("cd repo && git apply ../triage/*/fix.diff").exits(0);
     assert_eq!([pterm.file("repo/sum"), pterm.file("repo/added")], ["4\n", "new\n"]);
 }
+
+#[test]
+fn sessions_that_end_with_the_daemon_fire_their_hooks() {
+    let pterm = Pterm::new().with_config(r#"on_exit = "cat >>~/exits""#);
+    for name in ["a", "b", "c", "d", "e", "f"] {
+        pterm.start(name, "cat");
+    }
+    pterm.ok(&["daemon", "stop", "--kill"]);
+    assert!(heard(&pterm, "exits", 6).iter().all(|event| event["ended_by"] == "kill"));
+}

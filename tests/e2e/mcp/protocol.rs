@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use serde_json::{Value, json};
 
 use super::agent::{Agent, NEWEST};
-use crate::harness::{Pterm, Running};
+use crate::harness::{Pterm, Running, gate};
 
 const MANUAL: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/man/pterm-mcp.7");
 
@@ -100,4 +100,22 @@ fn the_printed_config_starts_a_server_with_the_same_flags_and_home() {
     started.mcp_initialize("2025-11-25");
     started.mcp_call(2, "list", json!({}));
     started.wait_for_stdout("[ci-1 ");
+}
+
+#[test]
+fn a_client_that_has_gone_leaves_its_calls_output_unread() {
+    let pterm = Pterm::new();
+    let script = format!("pterm mcp > >(head -1; {}); echo ended", gate("leave"));
+    let mut client = Running::start(pterm.program("bash").args(["-c", &script]));
+    client.mcp_initialize("2025-06-18");
+    client.mcp_call(
+        2,
+        "run",
+        json!({"session": "a", "command": format!("echo on''e; {}; echo two", gate("go"))}),
+    );
+    pterm.wait_for_history("a", "one\n");
+    pterm.write("leave", "");
+    client.wait_for_stdout("ended");
+    pterm.write("go", "");
+    assert!(pterm.ok(&["wait", "a"]).ends_with("one\ntwo\n"));
 }

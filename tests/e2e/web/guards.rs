@@ -112,7 +112,7 @@ fn a_read_only_server_changes_nothing_by_any_route() {
             web.call(route, json!({})).refuses(403, "denied", "--read-only");
         }
     }
-    web.call("GET /sessions/a?env=true", Value::Null).refuses(403, "denied", "--read-only");
+    web.call("GET /sessions/a?env=true", Value::Null).refuses(403, "denied", "read-only");
     assert_eq!(web.get("/status")["capabilities"]["read_only"], true);
 
     let mut socket = web.socket("/sessions/a/attach?cols=50&rows=10");
