@@ -9,7 +9,7 @@ const EXAMPLES: &str = "\
 An MCP client starts this command.
 
 Examples:
-  claude mcp add pterm -- pterm mcp
+  claude mcp add --scope user pterm -- pterm mcp
   pterm mcp --scope 'agent-*' --print-config";
 
 #[derive(clap::Args)]

@@ -14,7 +14,7 @@ use crate::{outcome, print};
 
 const EXAMPLES: &str = "\
 Examples:
-  pterm send py 'print(6 * 7)' --wait
+  pterm send py 'print(6 * 7)' --wait   exits with 123 at the next prompt
   pterm send work 'npm start' --until 'listening on'
   pterm send db --stdin <schema.sql";
 
