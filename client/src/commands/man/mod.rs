@@ -54,13 +54,16 @@ impl Args {
             let page = PAGES.iter().find(|page| page.name == self.page).unwrap_or(&PAGES[0]);
             return if stdout().is_terminal() { page.view() } else { print::out(page.source).map(|()| 0) };
         };
+        let is_default = dir.is_none();
         let dir =
             (dir.or_else(|| Some(std::env::home_dir()?.join(".local/share/man")))).ok_or_else(|| {
                 ErrorCode::Invalid.because("this user has no home directory: give --install DIR")
             })?;
         let paths = PAGES.iter().map(|page| page.install(&dir)).collect::<Result<Vec<_>>>()?;
-        if Command::new("man").args(["-w", "pterm.toml"]).output().is_ok_and(|found| !found.status.success())
-        {
+        let is_unseen = || {
+            Command::new("man").args(["-w", "pterm.toml"]).output().is_ok_and(|found| !found.status.success())
+        };
+        if is_default && is_unseen() {
             print::note(&format!("`man` does not look there yet: add {} to MANPATH", dir.display()));
         }
         context.show(&paths, |paths| paths.iter().flat_map(|path| [path, "\n"]).collect())
