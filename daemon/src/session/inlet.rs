@@ -2,26 +2,20 @@
 
 use std::cell::{Cell, RefCell};
 use std::collections::VecDeque;
-use std::os::fd::{AsFd, OwnedFd};
+use std::os::fd::OwnedFd;
 use std::rc::Rc;
 use std::time::Duration;
 
 use pterm_proto::{ErrorCode, Result};
-use rustix::event::{PollFd, PollFlags, Timespec};
 use rustix::io::Errno;
-use rustix::termios::{LocalModes, SpecialCodeIndex, Termios};
 use serde::{Deserialize, Serialize};
 use tokio::io::Interest;
 use tokio::sync::Notify;
 use tokio::time::{Instant, sleep};
 
-use super::line::{self, OpenLine};
+use super::line::OpenLine;
+use super::typewriter::Typewriter;
 use crate::limits::PENDING_INPUT;
-
-/// How long the end-of-file character waits for someone to read the terminal. Until then the
-/// program may yet leave canonical mode, and would get that character as a NUL. A program that
-/// waits in `poll` is never seen reading.
-const AWAIT_READER: Duration = Duration::from_secs(3);
 
 #[derive(Serialize, Deserialize)]
 pub enum Stroke {
@@ -32,17 +26,25 @@ pub enum Stroke {
 }
 
 pub enum Sink {
-    Terminal {
-        master: Rc<OwnedFd>,
-        /// Nothing where the program has locked others out of its terminal.
-        slave: Option<Rc<OwnedFd>>,
-    },
+    Terminal(Rc<Typewriter>),
     /// `closed` lets go of the keeper's copy.
-    Pipe { end: Rc<OwnedFd>, closed: Box<dyn Fn()> },
+    Pipe {
+        end: Rc<OwnedFd>,
+        closed: Box<dyn Fn()>,
+    },
+}
+
+/// Why the next stroke cannot be written now.
+pub enum Obstacle {
+    Full,
+    /// It takes the end-of-file character, and nobody reads the terminal yet.
+    NoReader,
+    Gap(Duration),
+    Closed,
 }
 
 /// What one daemon leaves for the next.
-#[derive(Default, Serialize, Deserialize)]
+#[derive(Serialize, Deserialize)]
 pub struct Unwritten {
     strokes: Vec<Stroke>,
     line: OpenLine,
@@ -53,9 +55,6 @@ pub struct Inlet {
     sink: RefCell<Option<Sink>>,
     queue: RefCell<VecDeque<Stroke>>,
     pending: Cell<usize>,
-    line: RefCell<OpenLine>,
-    /// Whether the open line has had its wait for a reader.
-    has_waited: Cell<bool>,
     progress_at: Cell<Instant>,
     progress: Notify,
 }
@@ -66,18 +65,20 @@ impl Inlet {
             sink: RefCell::new(Some(sink)),
             queue: RefCell::default(),
             pending: Cell::new(0),
-            line: RefCell::default(),
-            has_waited: Cell::new(false),
             progress_at: Cell::new(Instant::now()),
             progress: Notify::new(),
         })
     }
 
     pub fn descriptor(&self) -> Option<Rc<OwnedFd>> {
-        self.sink
-            .borrow()
-            .as_ref()
-            .map(|(Sink::Terminal { master: end, .. } | Sink::Pipe { end, .. })| end.clone())
+        Some(match self.sink.borrow().as_ref()? {
+            Sink::Terminal(terminal) => terminal.master.clone(),
+            Sink::Pipe { end, .. } => end.clone(),
+        })
+    }
+
+    fn terminal(&self) -> Option<Rc<Typewriter>> {
+        if let Some(Sink::Terminal(terminal)) = &*self.sink.borrow() { Some(terminal.clone()) } else { None }
     }
 
     pub fn pending(&self) -> usize {
@@ -90,18 +91,11 @@ impl Inlet {
 
     /// Whether the program gets its input a line at a time.
     pub fn is_by_lines(&self) -> bool {
-        self.modes().as_ref().is_none_or(line::is_canonical)
+        self.terminal().is_none_or(|terminal| terminal.is_by_lines())
     }
 
-    /// Whether input may show: the kernel echoes it, or a line editor might.
     pub fn echoes(&self) -> bool {
-        self.modes()
-            .is_some_and(|modes| modes.local_modes.contains(LocalModes::ECHO) || !line::is_canonical(&modes))
-    }
-
-    fn modes(&self) -> Option<Termios> {
-        let Some(Sink::Terminal { master, .. }) = &*self.sink.borrow() else { return None };
-        rustix::termios::tcgetattr(master).ok()
+        self.terminal().is_some_and(|terminal| terminal.echoes())
     }
 
     /// Takes all of `strokes` or none, and writes what it can at once.
@@ -118,34 +112,19 @@ impl Inlet {
                 PENDING_INPUT >> 20
             )));
         }
-        self.check_end_of_file(&strokes)?;
+        self.terminal().map_or(Ok(()), |terminal| terminal.check(&strokes))?;
         let was_idle = self.is_empty();
         self.pending.set(pending);
         self.queue.borrow_mut().extend(strokes);
         if was_idle {
             self.progress_at.set(Instant::now());
-            if self.write().is_some() {
-                crate::task::spawn(self.clone().work());
+            match self.write() {
+                Ok(()) => {}
+                Err(Obstacle::Closed) => self.close(),
+                Err(_) => drop(crate::task::spawn(self.clone().work())),
             }
         }
         Ok(())
-    }
-
-    /// Refuses strokes that need the end-of-file character, where the terminal has none.
-    fn check_end_of_file(&self, strokes: &[Stroke]) -> Result<()> {
-        let lacks_it = |modes: &Termios| line::special(modes, SpecialCodeIndex::VEOF).is_none();
-        let Some(modes) = self.modes().filter(lacks_it) else { return Ok(()) };
-        let mut line = self.line.borrow().clone();
-        let needs_it = strokes.iter().any(|stroke| match stroke {
-            Stroke::Bytes(bytes) => {
-                bytes.iter().any(|byte| !line.follow(&[*byte], &modes) && line.room() == 0)
-            }
-            Stroke::Gap(_) => false,
-            Stroke::End => true,
-        });
-        let refusal = "nothing was sent: the terminal has no end-of-file character, which an end of input \
-                       and a line of 4,000 bytes or more need; `stty eof ^D` gives it one";
-        if needs_it { Err(ErrorCode::Invalid.because(refusal)) } else { Ok(()) }
     }
 
     /// Returns when all is written, or when the program has taken nothing for `patience`.
@@ -159,12 +138,15 @@ impl Inlet {
     /// Empties the queue, and returns what the next daemon must know, if anything.
     pub fn hand_over(&self) -> Option<Unwritten> {
         self.pending.set(0);
-        Some(Unwritten { strokes: self.queue.take().into(), line: self.line.take() })
+        let line = self.terminal().map(|terminal| terminal.line.take()).unwrap_or_default();
+        Some(Unwritten { strokes: self.queue.take().into(), line })
             .filter(|left| !left.strokes.is_empty() || !left.line.is_empty())
     }
 
     pub fn take_over(self: &Rc<Self>, Unwritten { strokes, line }: Unwritten) {
-        self.line.replace(line);
+        if let Some(terminal) = self.terminal() {
+            terminal.line.replace(line);
+        }
         // They were within the limits before.
         let _ = self.push(strokes);
     }
@@ -178,27 +160,24 @@ impl Inlet {
     }
 
     async fn work(self: Rc<Self>) {
-        while let Some(obstacle) = self.write() {
+        while let Err(obstacle) = self.write() {
             match obstacle {
+                Obstacle::Closed => self.close(),
                 Obstacle::Full => self.writable().await,
                 Obstacle::NoReader => {
-                    let (give_up, mut pause) = (Instant::now() + AWAIT_READER, Duration::from_millis(1));
-                    while self.lacks_reader() && Instant::now() < give_up {
-                        sleep(pause).await;
-                        pause = (pause * 2).min(Duration::from_millis(50));
+                    if let Some(terminal) = self.terminal() {
+                        self.unless_closed(terminal.await_reader()).await;
                     }
-                    self.has_waited.set(true);
                 }
                 Obstacle::Gap(gap) => {
                     let give_up = Instant::now() + Duration::from_millis(500);
-                    while self.is_unread() && Instant::now() < give_up {
+                    while self.terminal().is_some_and(|terminal| terminal.is_unread())
+                        && Instant::now() < give_up
+                    {
                         sleep(Duration::from_millis(1)).await;
                     }
                     sleep(gap).await;
                     self.pop();
-                    if self.is_empty() {
-                        return;
-                    }
                 }
             }
         }
@@ -208,67 +187,38 @@ impl Inlet {
     async fn writable(&self) {
         let copy = self.descriptor().and_then(|end| end.try_clone().ok());
         match copy.and_then(|copy| crate::readiness::watch(Rc::new(copy), Interest::WRITABLE).ok()) {
-            Some(copy) => tokio::select! { _ = copy.writable() => {}, () = self.progress.notified() => {} },
+            Some(copy) => self.unless_closed(copy.writable()).await,
             None => sleep(Duration::from_millis(10)).await,
         }
     }
 
-    fn is_unread(&self) -> bool {
-        let Some(Sink::Terminal { slave: Some(slave), .. }) = &*self.sink.borrow() else { return false };
-        rustix::event::poll(&mut [PollFd::new(slave, PollFlags::IN)], Some(&Timespec::default())) == Ok(1)
-    }
-
-    fn lacks_reader(&self) -> bool {
-        let Some(Sink::Terminal { master, .. }) = &*self.sink.borrow() else { return false };
-        // Whoever is still reading an earlier line may not come back for this one.
-        self.is_by_lines() && (self.is_unread() || crate::linux::is_being_read(master.as_fd()) == Some(false))
+    /// A wait holds a descriptor, which must not keep a closed terminal from hanging up.
+    async fn unless_closed(&self, wait: impl Future) {
+        tokio::select! { _ = wait => {}, () = self.progress.notified() => {} }
     }
 
     /// Writes until the queue is empty or something is in the way.
-    fn write(&self) -> Option<Obstacle> {
+    fn write(&self) -> Result<(), Obstacle> {
         loop {
-            let end = self.descriptor()?;
             let mut queue = self.queue.borrow_mut();
-            let step = match queue.front_mut()? {
-                Stroke::Gap(gap) => return Some(Obstacle::Gap(*gap)),
-                Stroke::Bytes(bytes) if bytes.is_empty() => Ok(true),
-                Stroke::Bytes(bytes) => {
-                    let (front, modes) = (bytes.as_slices().0, self.modes());
-                    let written = match &modes {
-                        None => rustix::io::write(&end, front),
-                        Some(modes) if !line::is_canonical(modes) => self.type_some(&end, front, modes),
-                        Some(modes) => match self.room() {
-                            0 if !self.has_waited.get() && self.lacks_reader() => {
-                                return Some(Obstacle::NoReader);
-                            }
-                            0 => self.type_end_of_file(&end, modes).map(|()| 0),
-                            room => self.type_some(&end, &front[..front.len().min(room)], modes),
-                        },
+            let is_whole = match (queue.front_mut(), &*self.sink.borrow()) {
+                (None, _) | (_, None) => return Ok(()),
+                (Some(Stroke::Gap(gap)), _) => return Err(Obstacle::Gap(*gap)),
+                (Some(Stroke::Bytes(bytes)), _) if bytes.is_empty() => true,
+                (Some(Stroke::Bytes(bytes)), Some(sink)) => {
+                    let length = match sink {
+                        Sink::Terminal(terminal) => terminal.write(bytes.as_slices().0)?,
+                        Sink::Pipe { end, .. } => rustix::io::write(end, bytes.as_slices().0)?,
                     };
-                    written.map(|length| {
-                        bytes.drain(..length);
-                        self.pending.set(self.pending.get() - length);
-                        false
-                    })
+                    bytes.drain(..length);
+                    self.pending.set(self.pending.get() - length);
+                    bytes.is_empty()
                 }
-                Stroke::End if !self.has_waited.get() && self.lacks_reader() => {
-                    return Some(Obstacle::NoReader);
-                }
-                Stroke::End => self.modes().map_or(Err(Errno::PIPE), |modes| {
-                    // The first one only hands over a partial line.
-                    let is_last = self.line.borrow().is_empty() || !line::is_canonical(&modes);
-                    self.type_end_of_file(&end, &modes)?;
-                    self.has_waited.set(!is_last);
-                    Ok(is_last)
-                }),
+                (Some(Stroke::End), Some(Sink::Terminal(terminal))) => terminal.end()?,
+                (Some(Stroke::End), Some(Sink::Pipe { .. })) => return Err(Obstacle::Closed),
             };
             drop(queue);
-            match step {
-                Ok(true) => self.pop(),
-                Ok(false) => self.progress_at.set(Instant::now()),
-                Err(Errno::AGAIN) => return Some(Obstacle::Full),
-                Err(_) => self.close(),
-            }
+            if is_whole { self.pop() } else { self.progress_at.set(Instant::now()) }
         }
     }
 
@@ -279,34 +229,12 @@ impl Inlet {
         self.progress_at.set(Instant::now());
         self.progress.notify_waiters();
     }
-
-    fn room(&self) -> usize {
-        self.line.borrow().room()
-    }
-
-    fn type_some(&self, master: &OwnedFd, bytes: &[u8], modes: &Termios) -> rustix::io::Result<usize> {
-        let length = rustix::io::write(master, bytes)?;
-        if self.line.borrow_mut().follow(&bytes[..length], modes) {
-            self.has_waited.set(false);
-        }
-        Ok(length)
-    }
-
-    fn type_end_of_file(&self, master: &OwnedFd, modes: &Termios) -> rustix::io::Result<()> {
-        if let Some(character) = line::special(modes, SpecialCodeIndex::VEOF) {
-            rustix::io::write(master, &[character])?;
-        }
-        self.line.take();
-        self.has_waited.set(true);
-        Ok(())
-    }
 }
 
-enum Obstacle {
-    Full,
-    /// The end-of-file character is next.
-    NoReader,
-    Gap(Duration),
+impl From<Errno> for Obstacle {
+    fn from(error: Errno) -> Self {
+        if error == Errno::AGAIN { Self::Full } else { Self::Closed }
+    }
 }
 
 impl Stroke {

@@ -23,6 +23,7 @@ mod state;
 mod tap;
 mod tend;
 mod transcript;
+mod typewriter;
 mod viewers;
 mod weave;
 mod wiring;

@@ -11,6 +11,7 @@ use rustix::pty::OpenptFlags;
 use rustix::termios::{InputModes, OptionalActions, Winsize};
 
 use super::inlet::{Inlet, Sink};
+use super::typewriter::Typewriter;
 use crate::keeper::Link;
 
 const FLAGS: OpenptFlags = OpenptFlags::RDWR.union(OpenptFlags::NOCTTY).union(OpenptFlags::CLOEXEC);
@@ -60,7 +61,7 @@ impl Wiring {
     }
 
     fn on_master(master: Rc<OwnedFd>, slave: Option<Rc<OwnedFd>>) -> Self {
-        let terminal = Inlet::new(Sink::Terminal { master: master.clone(), slave });
+        let terminal = Inlet::new(Sink::Terminal(Rc::new(Typewriter::new(master.clone(), slave))));
         Self { outputs: vec![master], terminal: Some(terminal), stdin: None }
     }
 

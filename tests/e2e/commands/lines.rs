@@ -67,3 +67,12 @@ fn a_pasted_line_end_leaves_a_shell_at_its_prompt() {
     assert_eq!(pterm.session("s")["state"], "idle");
     assert_eq!(pterm.ok(&["run", "-s", "s", "echo mine"]), "mine\n");
 }
+
+#[test]
+fn many_long_lines_reach_a_program_that_never_blocks_in_a_read() {
+    let copy = "import os, select\nwhile select.select([0], [], []) and os.write(1, os.read(0, 9999)): pass";
+    let pterm = reading(&format!("stty -echo; exec python3 -c '{copy}' >got"));
+    let lines = format!("{}\n", "a".repeat(5000)).repeat(100);
+    pterm.spawn(&["send", "s", "--stdin", "--eof", "--exit"]).finish_with(lines.clone()).exits(0);
+    assert!(pterm.file("got") == lines);
+}
