@@ -49,7 +49,8 @@ impl Terminal {
         }
     }
 
-    /// Reads for a while, and answers the question by which clients find out that the terminal is done answering.
+    /// Reads for a while, and answers the question by which clients find out that the terminal is
+    /// done answering.
     pub fn idle(&mut self, time: Duration) {
         let (end, mut buffer) = (Instant::now() + time, [0; 64 << 10]);
         while let Some(left) = end.checked_duration_since(Instant::now()) {

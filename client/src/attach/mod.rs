@@ -46,7 +46,8 @@ pub async fn run(client: Client, config: &Config, options: Options) -> Result<()
     if opened.switched {
         return Ok(());
     }
-    // As a task it runs as soon as a frame is read. The runtime's main future would wait for one more poll of I/O.
+    // As a task it runs as soon as a frame is read.
+    // The runtime's main future would wait for one more poll of I/O.
     let attached = tokio::spawn(event_loop::run(client, config.clone(), options.read_only, opened));
     match attached.await.map_err(|error| ErrorCode::Failed.because(error.to_string()))? {
         Exit::Left(why) => drop(writeln!(std::io::stdout(), "[{}]", printable(&why))),

@@ -230,7 +230,8 @@ impl Link {
             tokio::select! {
                 read = control.async_io(Interest::READABLE, |control| inbox.fill(control)) => read?,
                 () = self.backlog.notified() => {}
-                // A full socket is rare, and the kernel's cap on descriptors in flight has no event to wait for.
+                // A full socket is rare, and the kernel's cap on descriptors in flight has no event
+                // to wait for.
                 () = tokio::time::sleep(Duration::from_millis(1)), if stuck => {}
             }
             stuck = self.flush().is_err();

@@ -75,7 +75,8 @@ struct Keeper {
     /// How the last daemon ended, where that was seen before its socket closed.
     daemon_status: Option<ExitStatus>,
     backoff: Backoff,
-    /// It was asked to end everything. A daemon that is about to restart does not hear of that, so the next must.
+    /// It was asked to end everything.
+    /// A daemon that is about to restart does not hear of that, so the next must.
     is_terminating: bool,
 }
 

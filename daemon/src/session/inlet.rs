@@ -183,7 +183,8 @@ impl Inlet {
         }
     }
 
-    /// Only a full sink is watched: a terminal would otherwise wake the daemon at each key that its program reads.
+    /// Only a full sink is watched: a terminal would otherwise wake the daemon at each key that its
+    /// program reads.
     async fn writable(&self) {
         let copy = self.descriptor().and_then(|end| end.try_clone().ok());
         match copy.and_then(|copy| crate::readiness::watch(Rc::new(copy), Interest::WRITABLE).ok()) {

@@ -136,7 +136,8 @@ impl Session {
         }
     }
 
-    /// When to judge next. Entering a read raises no event, so this backs off but never stops while anyone cares.
+    /// When to judge next.
+    /// Entering a read raises no event, so this backs off but never stops while anyone cares.
     pub(super) fn judgement_due(&self) -> Option<Instant> {
         let (soonest, latest) = match self.waiters {
             _ if !matches!(self.life, Life::Live(_)) || self.is_ready() => return None,

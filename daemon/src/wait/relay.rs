@@ -39,7 +39,8 @@ impl Settling {
         line
     }
 
-    /// The line before which all have settled, and when that may change by itself. Lines from `from` on join `sent`.
+    /// The line before which all have settled, and when that may change by itself.
+    /// Lines from `from` on join `sent`.
     pub fn settled(
         &mut self,
         transcript: &mut Transcript,

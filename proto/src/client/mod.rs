@@ -37,7 +37,8 @@ struct Shared {
 }
 
 impl Client {
-    /// Connects to the daemon that the `pterm` command would use. If none runs, the `pterm` on `PATH` starts one.
+    /// Connects to the daemon that the `pterm` command would use.
+    /// If none runs, the `pterm` on `PATH` starts one.
     pub async fn connect() -> Result<Self> {
         Self::connect_through("pterm").await
     }

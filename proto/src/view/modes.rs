@@ -33,7 +33,8 @@ record! {
     }
 }
 
-/// The parameter of DECSCUSR: 0 for the terminal's own, then block, underline and bar, each blinking and steady.
+/// The parameter of DECSCUSR: 0 for the terminal's own, then block, underline and bar, each
+/// blinking and steady.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct CursorShape(pub u8);
 

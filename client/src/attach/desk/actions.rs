@@ -151,7 +151,8 @@ impl Desk {
     pub(super) fn rearrange(&mut self, layout: Layout) {
         self.show(layout.clone(), self.focus());
         self.ask(Arrange::default().layout(layout.clone()), |desk, ()| {
-            // The notice of the step before may have come meanwhile, and the next step must not start from that.
+            // The notice of the step before may have come meanwhile, and the next step must not
+            // start from that.
             if desk.layout.panes().eq(layout.panes()) {
                 desk.show(layout, desk.focus());
             }

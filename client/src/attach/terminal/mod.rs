@@ -107,7 +107,8 @@ impl Terminal {
         })
     }
 
-    /// Asks for the colours and the keyboard protocol. Nothing waits for the replies, and the last one comes from any terminal.
+    /// Asks for the colours and the keyboard protocol.
+    /// Nothing waits for the replies, and the last one comes from any terminal.
     fn ask(&mut self) -> io::Result<()> {
         // These print a query that they do not know.
         if self.depth() == Depth::Mono || variable("TERM").starts_with("linux") {
