@@ -45,5 +45,10 @@ fn the_manual_has_the_bytes_and_the_numbers_that_are_on_the_wire() {
 #[test]
 fn a_terminal_gets_the_page_in_a_pager() {
     let pterm = Pterm::new().with_env("MANPAGER", "more");
-    pterm.terminal(&["man"], 80, 24).wait_for_text("SYNOPSIS");
+    let mut terminal = pterm.terminal(&["man"], 80, 24);
+    terminal.wait_for_text("--More--");
+    assert!(terminal.text().contains("SYNOPSIS"), "{}", terminal.text());
+    // mandoc removes its temporary files only after the pager has quit.
+    terminal.send("q");
+    assert_eq!(terminal.wait_for_exit(), 0);
 }
