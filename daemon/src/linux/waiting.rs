@@ -98,8 +98,8 @@ fn has_reader(slave: &OwnedFd) -> bool {
     rustix::io::read(slave, &mut [0; 0]) == Err(Errno::AGAIN)
 }
 
-/// Judges a program that reads the pipe whose writing end is `stdin`.
-pub fn judge_pipe(leader: Process, stdin: BorrowedFd) -> Verdict {
+/// Judges a program that reads the pipe whose writing end is `stdin`, and writes to `outputs`.
+pub fn judge_pipe(leader: Process, stdin: BorrowedFd, outputs: &[impl AsFd]) -> Verdict {
     let (Ok(0), Ok(pipe)) = (rustix::io::ioctl_fionread(stdin), rustix::fs::fstat(stdin)) else {
         return Verdict::Busy;
     };
@@ -107,7 +107,8 @@ pub fn judge_pipe(leader: Process, stdin: BorrowedFd) -> Verdict {
     let wants_input = |activity| {
         matches!(activity, Activity::Reading | Activity::Watching(Company::Alone | Company::Local))
     };
-    if !all.contains(&Activity::Awake) && all.into_iter().any(wants_input) {
+    if !all.contains(&Activity::Awake) && all.into_iter().any(wants_input) && !outputs.iter().any(is_readable)
+    {
         Verdict::Waiting { password: false }
     } else {
         Verdict::Busy
@@ -196,7 +197,34 @@ fn may_take_input(activity: &Activity) -> bool {
 }
 
 /// Unlike `FIONREAD`, `poll` first lets the kernel deliver what is still on its way.
-fn is_readable(terminal: &impl AsFd) -> bool {
-    let mut watch = [PollFd::new(terminal, PollFlags::IN)];
+fn is_readable(source: &impl AsFd) -> bool {
+    let mut watch = [PollFd::new(source, PollFlags::IN)];
     poll(&mut watch, Some(&Timespec::default())).is_err() || watch[0].revents().contains(PollFlags::IN)
+}
+
+#[cfg(test)]
+mod tests {
+    use std::io::Read;
+    use std::process::{Command, Stdio};
+
+    use super::*;
+
+    #[test]
+    fn a_piped_program_does_not_wait_until_its_answer_has_been_taken() {
+        let mut command = Command::new("sh");
+        command.args(["-c", "echo answer; read line"]).stdin(Stdio::piped()).stdout(Stdio::piped());
+        let mut child = command.spawn().unwrap();
+        let (stdin, mut stdout) = (child.stdin.take().unwrap(), child.stdout.take().unwrap());
+        let outputs = [stdout.as_fd().try_clone_to_owned().unwrap()];
+        let judge = |outputs| judge_pipe(Process::find(child.id()).unwrap(), stdin.as_fd(), outputs);
+        assert!((0..30_000).any(|_| {
+            std::thread::sleep(Duration::from_millis(1));
+            judge(&[]) != Verdict::Busy
+        }));
+        assert_eq!(judge(&outputs), Verdict::Busy);
+        stdout.read_exact(&mut [0; 7]).unwrap();
+        assert_eq!(judge(&outputs), Verdict::Waiting { password: false });
+        drop(stdin);
+        child.wait().unwrap();
+    }
 }

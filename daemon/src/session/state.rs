@@ -115,7 +115,7 @@ impl Session {
         self.activity.verdict =
             match (live.wiring.master(), keyboard.and_then(|keyboard| keyboard.descriptor())) {
                 (_, None) => Verdict::Busy,
-                (None, Some(stdin)) => linux::judge_pipe(live.process, stdin.as_fd()),
+                (None, Some(stdin)) => linux::judge_pipe(live.process, stdin.as_fd(), &live.wiring.outputs),
                 (Some(master), _) => {
                     let modes = screen.modes();
                     let prompt = *self
