@@ -13,7 +13,7 @@ use tokio::time::{Instant, sleep_until, timeout};
 
 use super::calls::{Calls, News};
 use super::desk::{Desk, Exit};
-use super::input::{Input, Parser, Reply};
+use super::input::{Input, Parser};
 use super::terminal::Terminal;
 
 /// How long a slow terminal or daemon may hold up the exit.
@@ -35,13 +35,10 @@ pub async fn run(client: Client, config: Config, read_only: bool, opened: Opened
     let desk = Desk::new(calls, config, read_only, opened, terminal.canvas.size(), terminal.depth());
     let mut running = Loop { terminal, desk, inbox, parser: Parser::default(), give_up_at: None };
     let exit = running.serve().await.unwrap_or(Exit::HungUp);
+    running.await_replies().await;
 
-    let Loop { mut terminal, desk, inbox, mut parser, .. } = running;
-    drop(inbox);
-    if !matches!(exit, Exit::HungUp) {
-        let _ = timeout(PARTING, swallow_replies(&mut terminal, &mut parser)).await;
-    }
-    drop(terminal);
+    let Loop { terminal, desk, inbox, .. } = running;
+    drop((inbox, terminal));
     let _ = timeout(PARTING, desk.close()).await;
     exit
 }
@@ -54,20 +51,6 @@ fn forward_signals(calls: &Calls) -> io::Result<()> {
                 calls.tell(News::Signal(which)).await;
             }
         });
-    }
-    Ok(())
-}
-
-/// Replies that came after the exit would be typed into the person's shell.
-async fn swallow_replies(terminal: &mut Terminal, parser: &mut Parser) -> io::Result<()> {
-    let mut buffer = [0; 1024];
-    while terminal.is_asking() {
-        if parser
-            .feed(terminal.tty.ready(&mut buffer, true).await?)
-            .contains(&Input::Reply(Reply::Attributes))
-        {
-            break;
-        }
     }
     Ok(())
 }
@@ -106,9 +89,9 @@ impl Loop {
                     self.take_inputs(inputs)?;
                 }
                 Some(news) = self.inbox.recv() => {
-                    self.take_news(news)?;
+                    self.take_news(news).await?;
                     while let Ok(news) = self.inbox.try_recv() {
-                        self.take_news(news)?;
+                        self.take_news(news).await?;
                     }
                 }
                 () = alarm => {
@@ -153,14 +136,32 @@ impl Loop {
         Ok(())
     }
 
-    fn take_news(&mut self, news: News) -> io::Result<()> {
+    /// Replies that came once the terminal is given back would be typed into the person's shell.
+    async fn await_replies(&mut self) {
+        let replies = async {
+            let mut buffer = [0; 1024];
+            while self.terminal.is_asking() {
+                let inputs = self.parser.feed(self.terminal.tty.ready(&mut buffer, true).await?);
+                self.take_inputs(inputs)?;
+            }
+            io::Result::Ok(())
+        };
+        let _ = timeout(PARTING, replies).await;
+    }
+
+    async fn take_news(&mut self, news: News) -> io::Result<()> {
         let News::Signal(signal) = news else {
             self.desk.take_news(news);
             return Ok(());
         };
         match signal {
             Signal::SIGWINCH => self.terminal.measure(),
-            Signal::SIGTSTP | Signal::SIGCONT => self.terminal.resume(signal == Signal::SIGTSTP)?,
+            Signal::SIGTSTP => {
+                self.await_replies().await;
+                self.terminal.tty.suspend()?;
+                self.terminal.resume()?;
+            }
+            Signal::SIGCONT => self.terminal.resume()?,
             Signal::SIGHUP => self.desk.leave(Exit::HungUp),
             _ => {
                 let message = format!("detached by {signal}; the session goes on");

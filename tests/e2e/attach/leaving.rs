@@ -2,6 +2,7 @@
 
 use alacritty_terminal::term::TermMode;
 use alacritty_terminal::vte::ansi::CursorStyle;
+use rustix::termios::LocalModes;
 
 use super::*;
 use crate::harness::{Signal, wait_until};
@@ -49,6 +50,36 @@ fn detaching_and_signals_give_the_terminal_back() {
         wait_for_eq(|| pterm.file("typed"), "mine\n");
         wait_for_eq(|| pterm.session("modes")["attached"].clone(), 0);
         pterm.ok(&["has", "modes"]);
+    }
+}
+
+#[test]
+fn a_slow_terminals_answers_are_not_left_for_the_shell() {
+    for signal in [Signal::SIGHUP, Signal::SIGTERM, Signal::SIGTSTP] {
+        let pterm = Pterm::new();
+        pterm.start_recorder("slow", "");
+        let mut command = pterm.program("sh");
+        command.args(["-c", "read go; pterm attach slow </dev/tty 2>errors & echo $! > pid; exec sleep 600"]);
+        let terminal = Terminal::start(command, 80, 24);
+        // The terminal answers nothing while it is being inspected.
+        terminal.inspect(|_| {
+            terminal.send("\r");
+            wait_for_eq(|| pterm.session("slow")["attached"].clone(), 1);
+            wait_until("the pid", || pterm.file("pid").ends_with('\n'));
+            let pid = client_pid(&pterm);
+            crate::harness::signal(pid, signal);
+            wait_until("the client to take the signal", || {
+                let status = std::fs::read_to_string(format!("/proc/{pid}/status")).unwrap();
+                status.contains("ShdPnd:\t0000000000000000") && !status.contains("State:\tR")
+            });
+        });
+        terminal.wait_until("the client to leave", |terminal| {
+            terminal.raw().windows(8).any(|bytes| bytes == b"\x1b[?1049l")
+                && terminal.termios().local_modes.contains(LocalModes::ECHO)
+        });
+        terminal.send("mine");
+        terminal.wait_for_text("mine");
+        assert_eq!(terminal.text().trim(), "mine", "{signal}");
     }
 }
 

@@ -84,11 +84,8 @@ impl Terminal {
         self.painter.forget();
     }
 
-    /// Sets the terminal up again after this process was stopped, which with `stop_first` it is now.
-    pub fn resume(&mut self, stop_first: bool) -> io::Result<()> {
-        if stop_first {
-            self.tty.suspend()?;
-        }
+    /// Sets the terminal up again after this process was stopped.
+    pub fn resume(&mut self) -> io::Result<()> {
         self.painter = Painter::new(self.depth());
         self.measure();
         self.tty.retake()
