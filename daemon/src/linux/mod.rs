@@ -14,4 +14,4 @@ pub use family::{members, tree};
 pub use foreground::{foreground, parse_signal, signal_foreground};
 pub use host::{ignores_interrupts, sandbox, shed_priorities};
 pub use process::Process;
-pub use waiting::{Sight, Verdict, is_being_read, judge, judge_pipe};
+pub use waiting::{Sight, Verdict, is_being_read, is_readable, judge, judge_pipe};

@@ -197,7 +197,7 @@ fn may_take_input(activity: &Activity) -> bool {
 }
 
 /// Unlike `FIONREAD`, `poll` first lets the kernel deliver what is still on its way.
-fn is_readable(source: &impl AsFd) -> bool {
+pub fn is_readable(source: &impl AsFd) -> bool {
     let mut watch = [PollFd::new(source, PollFlags::IN)];
     poll(&mut watch, Some(&Timespec::default())).is_err() || watch[0].revents().contains(PollFlags::IN)
 }

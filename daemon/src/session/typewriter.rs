@@ -6,7 +6,6 @@ use std::rc::Rc;
 use std::time::Duration;
 
 use pterm_proto::{ErrorCode, Result};
-use rustix::event::{PollFd, PollFlags, Timespec};
 use rustix::termios::{LocalModes, SpecialCodeIndex, Termios, tcgetattr};
 use tokio::time::{Instant, sleep};
 
@@ -51,9 +50,7 @@ impl Typewriter {
 
     /// Whether the program has yet to read something that it could.
     pub fn is_unread(&self) -> bool {
-        self.slave.as_ref().is_some_and(|slave| {
-            rustix::event::poll(&mut [PollFd::new(slave, PollFlags::IN)], Some(&Timespec::default())) == Ok(1)
-        })
+        self.slave.as_ref().is_some_and(crate::linux::is_readable)
     }
 
     /// Refuses strokes that need the end-of-file character, where the terminal has none.
