@@ -131,7 +131,7 @@ fn a_terminal_without_kitty_keys_tells_keys_apart_for_a_program_that_asked_for_t
     let pterm = Pterm::new();
     pterm.start_recorder("got", r"\e[>1u");
     let terminal = Terminal::start_as(Default::default(), pterm.command(&["attach", "got"]), 80, 24);
-    terminal.wait_until("modifyOtherKeys", |it| String::from_utf8_lossy(&it.raw()).contains("\x1b[>4;2m"));
+    terminal.wait_until("modifyOtherKeys", |it| it.has_received("\x1b[>4;2m"));
     terminal.send("\x1b[27;2;13~\x1b[27;5;105~\r");
     wait_for_eq(|| pterm.file("got"), "\x1b[13;2u\x1b[105;5u\r");
 }

@@ -74,8 +74,7 @@ fn a_slow_terminals_answers_are_not_left_for_the_shell() {
             });
         });
         terminal.wait_until("the client to leave", |terminal| {
-            terminal.raw().windows(8).any(|bytes| bytes == b"\x1b[?1049l")
-                && terminal.termios().local_modes.contains(LocalModes::ECHO)
+            terminal.has_received("\x1b[?1049l") && terminal.termios().local_modes.contains(LocalModes::ECHO)
         });
         terminal.send("mine");
         terminal.wait_for_text("mine");

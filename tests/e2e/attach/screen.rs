@@ -112,10 +112,7 @@ fn cells_after_emoji_and_combining_marks_stay_in_place() {
         assert_eq!(terminal.cell(row, column).c, letter);
     }
     assert_eq!(terminal.cell(22, 79).c, '⚠');
-    assert!(
-        terminal.raw().windows(7).any(|bytes| bytes == b"\x1b[2;2HB"),
-        "the cursor is placed after the heart"
-    );
+    assert!(terminal.has_received("\x1b[2;2HB"), "the cursor is placed after the heart");
 }
 
 const STYLED: &str =
@@ -183,9 +180,7 @@ fn title_bell_notifications_and_copies_reach_the_terminal() {
         ("my title".to_owned(), 1, vec!["copied".to_owned()]),
     );
     for notification in ["\x1b]777;notify;Build;is done\x07", "\x1b]9;hello\x07"] {
-        terminal.wait_until(notification, |terminal| {
-            String::from_utf8_lossy(&terminal.raw()).contains(notification)
-        });
+        terminal.wait_until(notification, |terminal| terminal.has_received(notification));
     }
 }
 

@@ -79,7 +79,7 @@ fn a_notification_from_another_of_a_persons_sessions_is_passed_on() {
     wait_for_focus(&terminal, "work");
     pterm.ok(&["keys", "build", "Enter"]);
     terminal.wait_until("the notification", |terminal| {
-        String::from_utf8_lossy(&terminal.raw()).contains("\x1b]777;notify;build;is done\x07")
+        terminal.has_received("\x1b]777;notify;build;is done\x07")
     });
 }
 

@@ -1,6 +1,7 @@
 //! `daemon start --foreground`, treated as a service manager treats it.
 
 use super::*;
+use crate::harness::status_field;
 
 #[test]
 fn a_reload_keeps_sessions_and_a_stop_ends_them() {
@@ -35,11 +36,7 @@ fn a_stop_that_a_leaving_daemon_missed_reaches_the_next() {
     let pid = pterm.start("a", "cat");
     signal(daemon, Signal::SIGSTOP);
     service.signal(Signal::SIGTERM);
-    wait_until("the keeper to take it", || {
-        fs::read_to_string(format!("/proc/{}/status", service.pid()))
-            .unwrap()
-            .contains("ShdPnd:\t0000000000000000")
-    });
+    wait_until("the keeper to take it", || status_field(service.pid(), "ShdPnd") == Some(0));
     signal(daemon, Signal::SIGKILL);
     service.finish().exits(0);
     assert!(!is_alive(pid));

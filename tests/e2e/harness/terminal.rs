@@ -213,6 +213,11 @@ impl Terminal {
         lock(&self.emulator).raw.clone()
     }
 
+    /// Whether `sequence` is among the [raw](Self::raw) bytes.
+    pub fn has_received(&self, sequence: &str) -> bool {
+        String::from_utf8_lossy(&self.raw()).contains(sequence)
+    }
+
     pub fn title(&self) -> String {
         lock(&self.emulator).title.clone()
     }
