@@ -4,7 +4,7 @@ use std::ffi::OsString;
 use std::io::{IsTerminal, stdin, stdout};
 use std::sync::Arc;
 
-use pterm_daemon::config::Config;
+use pterm_config::Config;
 use pterm_proto::home::Home;
 use pterm_proto::peer::{Identity, Kind};
 use pterm_proto::{Client, Dial, ErrorCode, Local, Result};

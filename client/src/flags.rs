@@ -5,7 +5,7 @@ use std::os::unix::ffi::OsStringExt;
 use std::time::Duration;
 
 use clap::builder::{OsStringValueParser, TypedValueParser};
-use pterm_daemon::config::parse_duration;
+use pterm_config::parse_duration;
 use pterm_proto::Size;
 use pterm_proto::request::{Program, Start, Until};
 

@@ -18,7 +18,7 @@ use tokio::io::{AsyncReadExt, AsyncWriteExt};
 use tokio::process::{Child, Command};
 use tokio::sync::Semaphore;
 
-use crate::config::Config;
+use pterm_config::Config;
 
 /// Holds the hook's name in its environment. What a caller with this variable starts fires no hook.
 const MARKER: &str = "PTERM_HOOK";

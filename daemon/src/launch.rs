@@ -13,8 +13,9 @@ use pterm_proto::home::Home;
 use pterm_proto::{Error, ErrorCode, Result};
 
 use crate::keeper::{self, Place};
-use crate::linux::{self, child};
-use crate::{config, log, private, socket};
+use crate::store::private;
+use crate::sys::{self, child};
+use crate::{log, socket};
 
 /// All that a background daemon learns of the environment that started it.
 const PASSED_ON: [&str; 6] = ["HOME", "PATH", "USER", "LOGNAME", "PTERM_LOG", "RUST_BACKTRACE"];
@@ -30,7 +31,7 @@ pub enum Launch {
 pub fn launch(how: Launch) -> Result<()> {
     child::close_inherited();
     if how == Launch::OnDemand {
-        linux::shed_priorities();
+        sys::shed_priorities();
     }
     let home = Home::locate()?;
     socket::prepare(&home)?;
@@ -86,7 +87,7 @@ fn claim(home: &Home) -> io::Result<Option<Vec<OwnedFd>>> {
 }
 
 fn start_in_background(home: &Home, how: Launch) -> io::Result<UnixStream> {
-    let overrides = config::override_names().filter(|_| how == Launch::Background);
+    let overrides = pterm_config::override_names().filter(|_| how == Launch::Background);
     let names: Vec<String> = PASSED_ON.map(String::from).into_iter().chain(overrides).collect();
     let (_, control) = keeper::own_process(keeper::KEEPER, home, |command| {
         command.env_clear().envs(names.iter().filter_map(|name| Some((name, std::env::var_os(name)?))));

@@ -2,29 +2,24 @@
 
 #![doc(hidden)]
 
-mod audit;
-pub mod config;
-pub mod history;
 mod hooks;
-mod journal;
 mod keeper;
 mod launch;
-mod ledger;
 mod limits;
-mod linux;
 mod log;
-mod private;
 mod readiness;
 mod requests;
 pub mod screen;
-mod series;
 mod server;
 mod session;
 mod shell;
 mod socket;
+pub mod store;
+mod sys;
 mod task;
 mod wait;
 
+use std::collections::BTreeMap;
 use std::io::{self, Write};
 use std::os::fd::AsFd;
 use std::os::unix::net::UnixStream;
@@ -32,9 +27,9 @@ use std::process::ExitCode;
 
 pub use keeper::installed_binary;
 use launch::{Launch, launch};
-pub use linux::ignores_interrupts;
 use pterm_proto::home::Home;
 use pterm_proto::{ErrorCode, Result};
+pub use sys::ignores_interrupts;
 
 /// Starts the daemon unless one runs. In the foreground, this returns once it has stopped.
 ///
@@ -45,12 +40,17 @@ pub fn start(foreground: bool) -> Result<()> {
 
 /// A zombie has ended, though in a container nobody may ever reap it.
 pub fn is_running(pid: u32) -> bool {
-    linux::Process::find(pid).is_some_and(linux::Process::is_alive)
+    sys::Process::find(pid).is_some_and(sys::Process::is_alive)
+}
+
+/// The environment that process `pid` was started with.
+pub fn environment_of(pid: u32) -> Option<BTreeMap<String, String>> {
+    sys::Process::find(pid).map(|process| process.environment())
 }
 
 /// Runs one of pterm's own background processes, where the command line names one. Call it first.
 pub fn internal() -> Option<ExitCode> {
-    linux::child::keep_exit_statuses();
+    sys::child::keep_exit_statuses();
     let outcome = match std::env::args_os().nth(1)?.to_str()? {
         pterm_proto::LAUNCH => launch(Launch::OnDemand),
         keeper::KEEPER => {

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::time::Duration;
 
-use crate::config::Config;
+use pterm_config::Config;
 
 /// Input that a program has not taken yet.
 pub const PENDING_INPUT: usize = 8 << 20;

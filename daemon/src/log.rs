@@ -15,7 +15,7 @@ pub fn path(home: &Home) -> PathBuf {
 }
 
 pub fn open(home: &Home) -> io::Result<File> {
-    crate::private::file().append(true).open(path(home))
+    crate::store::private::file().append(true).open(path(home))
 }
 
 /// Logs at the level that `PTERM_LOG` names, else `info`.

@@ -13,7 +13,7 @@ use interprocess::os::unix::uds_local_socket::Listener;
 use pterm_proto::home::Home;
 use pterm_proto::{ErrorCode, Result};
 
-use crate::private;
+use crate::store::private;
 
 /// The keeper's key for the listener, the lock and the bell, in that order. The bell may be missing.
 pub const KEY: &str = "socket";

@@ -4,7 +4,7 @@ use std::io;
 use std::time::Duration;
 
 use nix::sys::signal::Signal;
-use pterm_daemon::config::Config;
+use pterm_config::Config;
 use pterm_proto::layout::Opened;
 use pterm_proto::{Client, ErrorCode};
 use tokio::signal::unix::{SignalKind, signal};

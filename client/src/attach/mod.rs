@@ -20,7 +20,7 @@ mod tiling;
 use std::io::Write;
 
 use desk::Exit;
-use pterm_daemon::config::Config;
+use pterm_config::Config;
 use pterm_proto::layout::Open;
 use pterm_proto::text::printable;
 use pterm_proto::{Client, ErrorCode, Result};

@@ -1,6 +1,6 @@
 //! `pterm attach`, and `pterm` alone.
 
-use pterm_daemon::config::Config;
+use pterm_config::Config;
 use pterm_proto::peer::{Identity, Kind};
 use pterm_proto::{Client, Result};
 

@@ -2,8 +2,8 @@
 
 use std::time::Duration;
 
-use pterm_daemon::config::{Config, missing_override};
-use pterm_daemon::is_running;
+use pterm_config::{Config, missing_override};
+use pterm_daemon::{environment_of, is_running};
 use pterm_proto::home::Home;
 use pterm_proto::reply::Daemon;
 use pterm_proto::request::{RestartDaemon, Status, StopDaemon};
@@ -81,7 +81,8 @@ fn start(context: &Context, foreground: bool) -> Result<u8> {
         return Ok(0);
     }
     let daemon = block_on(async { context.client()?.ask(Status::default()).await })?;
-    if let Some(name) = missing_override(daemon.pid).filter(|_| context.host.is_none()) {
+    let environment = environment_of(daemon.pid).filter(|_| context.host.is_none());
+    if let Some(name) = environment.as_ref().and_then(missing_override) {
         return Err(ErrorCode::Exists.because(format!(
             "a daemon is running without this {name}: `pterm daemon stop` first, \
              or set it in the config and run `pterm daemon restart`"

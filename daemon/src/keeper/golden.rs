@@ -4,7 +4,7 @@ use pterm_proto::frame;
 use serde::Serialize;
 
 use super::protocol::{Entry, Exec, Exit, Fate, Order, Report};
-use crate::linux::Process;
+use crate::sys::Process;
 
 const PROCESS: Process = Process { pid: 5, started: 300 };
 const EXIT: Exit = Exit { status: 9, left_others: true };

@@ -15,7 +15,7 @@ use tokio::io::Interest;
 use tokio::sync::{Notify, oneshot};
 
 use super::protocol::{Entry, Exec, Exit, Fate, Inbox, Order, Parcel, Report};
-use crate::linux::Process;
+use crate::sys::Process;
 
 type Descriptors = Vec<Rc<OwnedFd>>;
 

@@ -30,8 +30,8 @@ use rustix::io::Errno;
 use rustix::process::{Pid, Resource, Rlimit, WaitOptions};
 pub use spawn::{installed_binary, own_process};
 
-use crate::linux::{Process, child};
 use crate::socket;
+use crate::sys::{Process, child};
 
 /// The hidden commands that run the two background processes.
 pub const KEEPER: &str = "__keeper";

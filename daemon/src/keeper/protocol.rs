@@ -17,7 +17,7 @@ use rustix::net::{
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
-use crate::linux::Process;
+use crate::sys::Process;
 
 const MAX_DESCRIPTORS: usize = 8;
 

@@ -15,7 +15,7 @@ use rustix::fs::Mode;
 use rustix::process::{Rlimit, getrlimit, setrlimit};
 
 use super::protocol::Exec;
-use crate::linux::child;
+use crate::sys::child;
 
 /// Starts a program as the leader of a new Unix session, and returns its pid.
 pub fn program(exec: Exec, [stdin, stdout, stderr]: [OwnedFd; 3]) -> io::Result<u32> {

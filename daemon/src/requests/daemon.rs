@@ -5,7 +5,7 @@ use pterm_proto::request::StopDaemon;
 use pterm_proto::{ErrorCode, Result};
 
 use crate::server::Call;
-use crate::{limits, linux};
+use crate::{limits, sys};
 
 /// How many sessions' losses a status names.
 const LOSSES: usize = 8;
@@ -38,7 +38,7 @@ pub fn status(call: &Call) -> Reply {
         .started_at(server.started_at)
         .socket(host.home.socket().to_string_lossy())
         .state_dir(host.home.state.to_string_lossy())
-        .sandbox(linux::sandbox())
+        .sandbox(sys::sandbox())
         .notes(notes);
     Reply::Daemon(Box::new(status))
 }

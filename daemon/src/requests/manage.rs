@@ -4,18 +4,18 @@ use pterm_proto::reply::{EndedBy, Reply};
 use pterm_proto::request::{Clear, Kill, Remove, Rename, Resize, Restart};
 use pterm_proto::{ErrorCode, Result};
 
-use crate::history::Hint;
-use crate::linux;
 use crate::server::Call;
 use crate::session::{Handle, Life};
+use crate::store::history::Hint;
+use crate::sys;
 
 pub async fn kill(call: &Call, request: Kill) -> Result<Reply> {
-    let signal = request.signal.as_deref().map(linux::parse_signal).transpose()?;
+    let signal = request.signal.as_deref().map(sys::parse_signal).transpose()?;
     let handle = call.session(&request.session).await?;
     if let Some(signal) = signal {
         let mut session = handle.get();
         let live = session.live()?;
-        linux::signal_foreground(live.process, live.wiring.master(), signal)
+        sys::signal_foreground(live.process, live.wiring.master(), signal)
             .map_err(|error| ErrorCode::Failed.because(format!("cannot send {signal}: {error}")))?;
         session.note_signal();
         call.audit_with("signal", &session, None, Some(signal as i32));

@@ -9,9 +9,9 @@ use pterm_proto::request::{Detach, Start};
 use pterm_proto::view::Notice;
 use pterm_proto::{ErrorCode, Result, SessionId, Size};
 
-use crate::linux::Process;
 use crate::server::{Call, Plan};
 use crate::session::{Handle, Life, Purpose, Record, Viewer, refresh_agent};
+use crate::sys::Process;
 
 pub async fn open(call: &Call, request: Open) -> Result<Reply> {
     let (server, may_change) = (&call.server, !call.peer.identity.read_only);

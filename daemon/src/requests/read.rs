@@ -11,9 +11,9 @@ use serde::{Deserialize, Serialize};
 use tokio::time::{Instant, sleep};
 
 use super::Token;
-use crate::history::{self, Keep, Selection, Snapshot};
 use crate::server::Call;
 use crate::session::{Handle, Life, Seen, Session};
+use crate::store::history::{self, Keep, Selection, Snapshot};
 use crate::wait::{self, Settling};
 
 const RAW_CHUNK: usize = 64 << 10;

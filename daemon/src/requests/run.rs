@@ -12,13 +12,13 @@ use pterm_proto::request::{Program, Run, Start};
 use pterm_proto::{Error, ErrorCode, Result, Timestamp};
 use rustix::fs::{Mode, OFlags};
 
-use crate::history::Hint;
-use crate::linux::Moment;
 use crate::server::{self, Call, Plan};
 use crate::session::{
     Begin, Handle, Phase, Purpose, Record, Session, Staged, Stroke, Typist, abridge, program, spell,
 };
 use crate::shell;
+use crate::store::history::Hint;
+use crate::sys::Moment;
 use crate::wait::{self, Subject, Watch};
 
 /// How long a new shell may take over its rc files.

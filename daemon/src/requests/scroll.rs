@@ -5,7 +5,8 @@ use pterm_proto::view::{Clipboard, Find, LONGEST_COPY, Lines, Page};
 use pterm_proto::{ErrorCode, Result};
 
 use crate::server::Call;
-use crate::{history, screen, wait};
+use crate::store::history;
+use crate::{screen, wait};
 
 /// The most stored text in a page. Styles can take more room in a frame than on the disk.
 const PAGE_BYTES: usize = 512 << 10;

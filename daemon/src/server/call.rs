@@ -11,9 +11,9 @@ use pterm_proto::{Error, ErrorCode, Result};
 use tokio::sync::{Notify, mpsc};
 
 use super::Server;
-use crate::audit::Entry;
-use crate::history::Hint;
 use crate::session::Session;
+use crate::store::audit::Entry;
+use crate::store::history::Hint;
 
 #[derive(Clone)]
 pub struct Peer {

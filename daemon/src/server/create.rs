@@ -54,7 +54,7 @@ impl Call {
         host.make_dirs(id, record.in_memory)?;
         let dir = host.output_dir(id, record.in_memory);
         let transcript = Transcript::new(&dir, host.history_limit(record.in_memory), &record);
-        let handle = Handle::new(host.clone(), record, server.ledger_of(id), transcript);
+        let handle = Handle::new(host.clone(), record, server.state_file_of(id), transcript);
 
         namesake.iter().for_each(|namesake| server.retire_name(namesake));
         server.sessions.borrow_mut().insert(id, handle.clone());

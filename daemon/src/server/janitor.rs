@@ -9,8 +9,8 @@ use tokio::time::{sleep, timeout};
 
 use super::{Course, Server};
 use crate::limits::FINISHED_SESSIONS;
-use crate::linux::child;
 use crate::session::{Handle, Purpose, Session};
+use crate::sys::child;
 
 /// The shortest time between two rounds.
 const PACE: Duration = Duration::from_millis(20);

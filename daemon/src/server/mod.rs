@@ -27,11 +27,11 @@ use shutdown::Course;
 use tokio::signal::unix::{SignalKind, signal};
 use tokio::sync::{Notify, broadcast};
 
-use crate::audit::Audit;
-use crate::config::Config;
 use crate::hooks::Hooks;
 use crate::session::{Handle, Host, Intake};
+use crate::store::audit::Audit;
 use crate::{keeper, socket};
+use pterm_config::Config;
 
 /// How far a listener may fall behind before it is told that it missed events.
 const EVENT_BACKLOG: usize = 4096;

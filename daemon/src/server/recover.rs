@@ -8,8 +8,8 @@ use pterm_proto::{SessionId, Timestamp};
 use super::Server;
 use super::registry::DOOMED;
 use crate::keeper::Held;
-use crate::ledger::LoadError;
 use crate::session::{Handle, Key, Record, Transcript};
+use crate::store::state_file::LoadError;
 
 impl Server {
     pub(super) fn recover(&self, mut held: BTreeMap<String, Held>) {
@@ -66,8 +66,8 @@ impl Server {
 
     /// Nothing where a newer pterm stored it.
     fn load(&self, id: SessionId, program: Option<&Held>) -> Option<Handle> {
-        let mut ledger = self.ledger_of(id);
-        let stored = match ledger.load::<Record>() {
+        let mut state_file = self.state_file_of(id);
+        let stored = match state_file.load::<Record>() {
             Err(LoadError::Newer) => return None,
             stored => stored.ok().flatten(),
         };
@@ -89,12 +89,12 @@ impl Server {
         if !is_sound {
             record.damaged = true;
             self.report(format!("the record of session {:?} was damaged or missing", record.name));
-            let _ = ledger.replace(&record);
+            let _ = state_file.replace(&record);
         }
         let (dir, limit) =
             (self.host.output_dir(id, record.in_memory), self.host.history_limit(record.in_memory));
         let transcript = Transcript::recover(&dir, limit, &record)?;
-        Some(Handle::new(self.host.clone(), record, ledger, transcript))
+        Some(Handle::new(self.host.clone(), record, state_file, transcript))
     }
 
     fn report(&self, note: String) {

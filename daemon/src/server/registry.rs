@@ -6,8 +6,8 @@ use pterm_proto::reply::EventKind;
 use pterm_proto::{ErrorCode, Result, SessionId};
 
 use super::Server;
-use crate::ledger::Ledger;
 use crate::session::{Handle, Life, name};
+use crate::store::state_file::StateFile;
 
 impl Server {
     /// Oldest first.
@@ -59,8 +59,8 @@ impl Server {
         session.wake();
     }
 
-    pub(super) fn ledger_of(&self, id: SessionId) -> Ledger {
-        Ledger::new(self.host.session_dir(id).join("record"))
+    pub(super) fn state_file_of(&self, id: SessionId) -> StateFile {
+        StateFile::new(self.host.session_dir(id).join("record"))
     }
 
     /// Deletes a finished session with all that is stored of it.

@@ -8,7 +8,7 @@ use pterm_proto::view::Notice;
 use pterm_proto::{ErrorCode, Result, SessionId, record};
 
 use super::Server;
-use crate::ledger::{Ledger, LoadError};
+use crate::store::state_file::{LoadError, StateFile};
 
 record! {
     lenient struct Stored {
@@ -23,15 +23,15 @@ record! {
 pub struct Roster {
     stored: Stored,
     next_id: u64,
-    ledger: Ledger,
+    state_file: StateFile,
     /// Why the file could not be used, though it was there.
     pub trouble: Option<&'static str>,
 }
 
 impl Roster {
     pub fn load(home: &Home) -> Self {
-        let mut ledger = Ledger::new(home.state.join("roster"));
-        let (stored, trouble) = match ledger.load::<Stored>() {
+        let mut state_file = StateFile::new(home.state.join("roster"));
+        let (stored, trouble) = match state_file.load::<Stored>() {
             Ok(stored) => (stored.unwrap_or_default(), None),
             Err(LoadError::Damaged) => {
                 (Stored::default(), Some("the stored layouts were damaged, and are lost"))
@@ -41,12 +41,12 @@ impl Roster {
                 Some("the stored layouts are from a newer pterm and are left alone: upgrade to use them"),
             ),
         };
-        Self { next_id: stored.first_free.max(1), stored, ledger, trouble }
+        Self { next_id: stored.first_free.max(1), stored, state_file, trouble }
     }
 
     fn save(&mut self) {
         self.stored.first_free = self.next_id;
-        if let Err(error) = self.ledger.store(&self.stored) {
+        if let Err(error) = self.state_file.store(&self.stored) {
             tracing::debug!("cannot store the roster: {error}");
         }
     }

@@ -8,7 +8,7 @@ use pterm_proto::{Timestamp, exit};
 use super::program::nearest_directory;
 use super::record::abridge;
 use super::{Life, Session};
-use crate::linux::{self, Process};
+use crate::sys::{self, Process};
 
 impl Session {
     pub fn foreground(&self) -> Option<Process> {
@@ -16,7 +16,7 @@ impl Session {
         Some(if self.is_at_prompt() {
             live.process
         } else {
-            linux::foreground(live.process, live.wiring.master())
+            sys::foreground(live.process, live.wiring.master())
         })
     }
 
@@ -92,7 +92,7 @@ impl Session {
 
     pub fn info(&mut self, env: bool) -> Info {
         let live = if let Life::Live(live) = &self.life { Some(live) } else { None };
-        let processes = live.map(|live| linux::tree(live.process, live.wiring.master())).unwrap_or_default();
+        let processes = live.map(|live| sys::tree(live.process, live.wiring.master())).unwrap_or_default();
         let env = env.then(|| live.map(|live| live.process.environment()).unwrap_or_default());
         let last_command = self.transcript.commands.last().map(|command| {
             reply::Command::default()

@@ -15,7 +15,7 @@ use super::record::{End, Purpose, Run};
 use super::wiring::{Key, Wiring};
 use super::{Begin, Handle, Life, Session};
 use crate::keeper::{Exit, Exiting};
-use crate::linux;
+use crate::sys;
 
 /// The most that is read after a program's exit. A background job could write for ever.
 const LAST_OUTPUT: u64 = 2 << 20;
@@ -31,10 +31,10 @@ impl Handle {
         let mut ended_jobs = false;
         if self.get().record.purpose == Purpose::OneShot {
             self.get().read_ahead(LAST_OUTPUT);
-            let left = !linux::members(process).is_empty();
+            let left = !sys::members(process).is_empty();
             ended_jobs = left || exit.is_some_and(|exit| exit.left_others);
             if left {
-                linux::end_session(process, false).await;
+                sys::end_session(process, false).await;
             }
         }
         let heir = self.get().close(exit, ended_jobs);
@@ -58,15 +58,15 @@ impl Handle {
             session.save();
             (process, session.record.starts)
         };
-        let mut survivors = linux::end_session(process, force).await;
+        let mut survivors = sys::end_session(process, force).await;
         // What runs as another user, under sudo say, takes no signal from us. It does from its terminal.
         if !survivors.is_empty() {
             self.get().hang_up(process);
             let give_up = Instant::now() + HANG_UP;
-            while !linux::members(process).is_empty() && Instant::now() < give_up {
+            while !sys::members(process).is_empty() && Instant::now() < give_up {
                 tokio::time::sleep(HANG_UP / 50).await;
             }
-            survivors = linux::end_session(process, true).await;
+            survivors = sys::end_session(process, true).await;
         }
         if !process.is_alive() {
             self.until(Duration::from_secs(10), |session| {
@@ -84,7 +84,7 @@ impl Handle {
 
 impl Session {
     /// Closes the terminal or the pipes of `process`, if that is still the session's program.
-    fn hang_up(&mut self, process: linux::Process) {
+    fn hang_up(&mut self, process: sys::Process) {
         self.read_ahead(LAST_OUTPUT);
         if let Life::Live(live) = &mut self.life
             && live.process == process

@@ -7,7 +7,7 @@ use pterm_proto::{Line, Timestamp};
 
 use super::Session;
 use super::record::abridge;
-use crate::history::{Keep, Selection};
+use crate::store::history::{Keep, Selection};
 
 /// How much of the output's end a hook gets.
 const HOOK_LINES: u64 = 100;

@@ -13,9 +13,10 @@ use tokio::sync::{Notify, broadcast};
 
 use super::Record;
 use super::intake::Intake;
-use crate::config::Config;
 use crate::hooks::Hooks;
-use crate::{keeper, limits, private};
+use crate::store::private;
+use crate::{keeper, limits};
+use pterm_config::Config;
 
 pub struct Host {
     pub home: Home,

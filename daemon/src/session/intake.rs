@@ -14,8 +14,8 @@ use rustix::io::Errno;
 use rustix::pipe::{PipeFlags, SpliceFlags};
 
 use super::Stream;
-use crate::journal::Journal;
 use crate::keeper::{Held, Link};
+use crate::store::journal::Journal;
 
 /// A terminal hands over at most this much at once.
 const READ: usize = 4096;

@@ -53,8 +53,8 @@ pub use viewers::Viewer;
 pub use wiring::Key;
 use wiring::Wiring;
 
-use crate::ledger::Ledger;
-use crate::linux::Process;
+use crate::store::state_file::StateFile;
+use crate::sys::Process;
 
 /// A terminal has only the first.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
@@ -89,7 +89,7 @@ pub struct Session {
     pub tap: Option<Tap>,
     /// How many waits watch it.
     pub waiters: usize,
-    ledger: Ledger,
+    state_file: StateFile,
     /// Whether the record has changed since it was stored.
     unsaved: bool,
     /// When to give up memory and descriptors, unless something happens first.
@@ -128,7 +128,7 @@ pub struct Handle {
 
 impl Handle {
     /// A session with no program, as yet or any more.
-    pub fn new(host: Rc<Host>, record: Record, ledger: Ledger, transcript: Transcript) -> Self {
+    pub fn new(host: Rc<Host>, record: Record, state_file: StateFile, transcript: Transcript) -> Self {
         let (id, changed) = (record.id, Rc::new(Notify::new()));
         let session = Session {
             host,
@@ -143,7 +143,7 @@ impl Handle {
             restarting: false,
             tap: None,
             waiters: 0,
-            ledger,
+            state_file,
             unsaved: false,
             rest_at: None,
             changed: changed.clone(),
@@ -236,7 +236,7 @@ impl Session {
         if matches!(self.life, Life::Removed) {
             return;
         }
-        let stored = self.ledger.store(&self.record);
+        let stored = self.state_file.store(&self.record);
         if let Err(error) = &stored {
             tracing::debug!("cannot store the record of {:?}: {error}", self.record.name);
         }

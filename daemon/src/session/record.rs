@@ -9,9 +9,9 @@ use pterm_proto::request::Program;
 use pterm_proto::{Line, SessionId, Size, Timestamp, exit, record};
 use serde::{Deserialize, Serialize};
 
-use crate::linux::Moment;
 use crate::screen::Position;
 use crate::shell::Dialect;
+use crate::sys::Moment;
 
 /// What a session was made for.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]

@@ -51,5 +51,5 @@ fn fingerprints(transcript: &mut Transcript, first: Line, count: u64) -> Vec<u32
         return Vec::new();
     }
     let (_, lines) = transcript.snapshot().lines(first, count as usize, usize::MAX);
-    lines.iter().map(|line| crc32fast::hash(crate::history::plain(line).trim_ascii_end())).collect()
+    lines.iter().map(|line| crc32fast::hash(crate::store::history::plain(line).trim_ascii_end())).collect()
 }

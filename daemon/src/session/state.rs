@@ -8,7 +8,7 @@ use pterm_proto::reply::{EventKind, State};
 use tokio::time::Instant;
 
 use super::{Life, Phase, Session, Typist};
-use crate::linux::{self, Sight, Verdict};
+use crate::sys::{self, Sight, Verdict};
 
 /// A program that redraws while it waits, as `top` does, is not announced as running in between.
 const REDRAW: Duration = Duration::from_secs(1);
@@ -115,7 +115,7 @@ impl Session {
         self.activity.verdict =
             match (live.wiring.master(), keyboard.and_then(|keyboard| keyboard.descriptor())) {
                 (_, None) => Verdict::Busy,
-                (None, Some(stdin)) => linux::judge_pipe(live.process, stdin.as_fd(), &live.wiring.outputs),
+                (None, Some(stdin)) => sys::judge_pipe(live.process, stdin.as_fd(), &live.wiring.outputs),
                 (Some(master), _) => {
                     let modes = screen.modes();
                     let prompt = *self
@@ -123,7 +123,7 @@ impl Session {
                         .prompt
                         .get_or_insert_with(|| modes.cursor_hidden || screen.has_text_before_cursor());
                     let quiet = self.activity.last().elapsed();
-                    linux::judge(live.process, master, Sight { alternate: modes.alternate, prompt, quiet })
+                    sys::judge(live.process, master, Sight { alternate: modes.alternate, prompt, quiet })
                 }
             };
         self.activity.judged_at = Instant::now();

@@ -7,7 +7,7 @@ use pterm_proto::reply::{EndedBy, State};
 use tokio::time::Instant;
 
 use super::{Handle, Life, Session};
-use crate::linux;
+use crate::sys;
 
 /// How long after its last input or output a session gives up its memory and descriptors.
 pub const REST_AFTER: Duration = Duration::from_millis(500);
@@ -77,13 +77,13 @@ impl Handle {
         };
         let Some((_, since)) = staged.deadline else { return };
         for _ in 0..3 {
-            linux::end_job(process, since).await;
+            sys::end_job(process, since).await;
             let ended = |session: &mut Session| session.running_staged() != Some(staged.number);
             if self.until(Duration::from_millis(700), ended).await {
                 return;
             }
         }
-        linux::end_session(process, true).await;
+        sys::end_session(process, true).await;
     }
 }
 
@@ -123,7 +123,7 @@ impl Session {
         self.judge();
         let Life::Live(live) = &self.life else { return false };
         let still = match self.state() {
-            State::Idle => linux::members(live.process).len() <= 1,
+            State::Idle => sys::members(live.process).len() <= 1,
             state => state == State::Waiting,
         };
         still && self.viewers.attached() == 0 && self.waiters == 0

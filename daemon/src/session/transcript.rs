@@ -11,11 +11,11 @@ use super::Stream;
 use super::commands::{Command, Commands};
 use super::record::Record;
 use super::weave::Weave;
-use crate::history::{History, Snapshot};
-use crate::journal::Journal;
-use crate::ledger::{Ledger, LoadError};
 use crate::screen::{Effects, Event, Screen};
 use crate::shell::Mark;
+use crate::store::history::{History, Snapshot};
+use crate::store::journal::Journal;
+use crate::store::state_file::{LoadError, StateFile};
 
 /// How much output a recovery replays at most.
 const CHECKPOINT_EVERY: u64 = 1 << 20;
@@ -37,7 +37,7 @@ pub struct Transcript {
     pub history: History,
     pub commands: Commands,
     weave: Option<Weave>,
-    ledger: Ledger,
+    state_file: StateFile,
     /// The offsets of the last checkpoint.
     saved: [u64; 2],
     /// What recovery could not bring back.
@@ -63,7 +63,7 @@ impl Transcript {
             history: History::open(dir, limit),
             commands: Commands::default(),
             weave: record.pipe.then(Weave::default),
-            ledger: Ledger::new(dir.join("checkpoint")),
+            state_file: StateFile::new(dir.join("checkpoint")),
             saved: [0; 2],
             damage: None,
             alterations: 0,
@@ -74,7 +74,7 @@ impl Transcript {
     /// Brings back what an earlier daemon had, unless that was a newer one.
     pub fn recover(dir: &Path, limit: u64, record: &Record) -> Option<Self> {
         let mut this = Self::new(dir, limit, record);
-        let checkpoint = match this.ledger.load::<Checkpoint>() {
+        let checkpoint = match this.state_file.load::<Checkpoint>() {
             Ok(checkpoint) => checkpoint,
             Err(LoadError::Newer) => return None,
             Err(LoadError::Damaged) => None,
@@ -201,7 +201,7 @@ impl Transcript {
         self.commit();
         self.commands.prompt_lines.clear();
         let checkpoint = self.take_checkpoint();
-        let _ = self.ledger.replace(&checkpoint);
+        let _ = self.state_file.replace(&checkpoint);
         self.history.clear();
         self.journals.iter_mut().for_each(Journal::clear);
     }
@@ -219,7 +219,7 @@ impl Transcript {
 
     pub fn checkpoint(&mut self) {
         let checkpoint = self.take_checkpoint();
-        if let Err(error) = self.ledger.store(&checkpoint) {
+        if let Err(error) = self.state_file.store(&checkpoint) {
             tracing::debug!("cannot store a checkpoint: {error}");
         }
         for (journal, offset) in self.journals.iter_mut().zip(self.saved) {

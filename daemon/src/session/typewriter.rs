@@ -50,7 +50,7 @@ impl Typewriter {
 
     /// Whether the program has yet to read something that it could.
     pub fn is_unread(&self) -> bool {
-        self.slave.as_ref().is_some_and(crate::linux::is_readable)
+        self.slave.as_ref().is_some_and(crate::sys::is_readable)
     }
 
     /// Refuses strokes that need the end-of-file character, where the terminal has none.
@@ -114,7 +114,7 @@ impl Typewriter {
     fn lacks_reader(&self) -> bool {
         // Whoever is still reading an earlier line may not come back for this one.
         self.is_by_lines()
-            && (self.is_unread() || crate::linux::is_being_read(self.master.as_fd()) == Some(false))
+            && (self.is_unread() || crate::sys::is_being_read(self.master.as_fd()) == Some(false))
     }
 
     fn type_end_of_file(&self, modes: &Termios) -> Result<(), Obstacle> {

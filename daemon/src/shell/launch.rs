@@ -7,7 +7,7 @@ use std::path::Path;
 
 use super::Dialect;
 use super::stage::COMMAND_FILE;
-use crate::private;
+use crate::store::private;
 
 /// How to start the program that `argv` named.
 #[derive(Clone, Debug, Default)]

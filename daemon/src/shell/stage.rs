@@ -6,7 +6,7 @@ use std::os::unix::ffi::OsStrExt;
 use std::path::Path;
 
 use super::Dialect;
-use crate::private;
+use crate::store::private;
 
 pub(super) const COMMAND_FILE: &str = "command";
 

@@ -5,11 +5,11 @@ use pterm_proto::text::{TOKEN_BYTES, tokens};
 use pterm_proto::{Line, Result, Timestamp};
 
 use super::{Subject, Watch, excerpt};
-use crate::history::{Keep, Selection, Snapshot, plain};
 use crate::limits;
 use crate::screen::Position;
 use crate::server::Call;
 use crate::session::{Handle, Seen, Session};
+use crate::store::history::{Keep, Selection, Snapshot, plain};
 
 /// How many bytes of output a reply may hold.
 pub fn budget(max_tokens: Option<u64>) -> usize {

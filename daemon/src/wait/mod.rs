@@ -68,7 +68,7 @@ record! {
 
 /// Refuses a wait that could never work, before anything is started or typed for it.
 pub fn check(until: &Until) -> Result<()> {
-    until.pattern.as_deref().map(crate::history::pattern).transpose().map(drop)
+    until.pattern.as_deref().map(crate::store::history::pattern).transpose().map(drop)
 }
 
 /// The line that `since` means, unless no reply could have given it. People and models write 0 for the start.

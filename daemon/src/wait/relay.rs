@@ -8,10 +8,10 @@ use pterm_proto::{ErrorCode, Line, Result};
 use tokio::time::Instant;
 
 use super::Watch;
-use crate::history::{Excerpt, Keep, Selection, Snapshot};
 use crate::requests::Token;
 use crate::server::Call;
 use crate::session::{Handle, Seen, Stream, Transcript};
+use crate::store::history::{Excerpt, Keep, Selection, Snapshot};
 
 /// How long a line above the cursor stays unchanged before it counts as settled.
 const STILL: Duration = Duration::from_millis(80);

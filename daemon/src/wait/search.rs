@@ -6,8 +6,8 @@ use pterm_proto::{Line, Result};
 use regex::bytes::Regex;
 
 use super::{Subject, Watch};
-use crate::history::{self, Snapshot, plain};
 use crate::session::{Handle, Session};
+use crate::store::history::{self, Snapshot, plain};
 
 /// How much of the text before is searched again, so that a pattern can span lines.
 const OVERLAP: usize = 4096;

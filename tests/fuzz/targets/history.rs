@@ -6,7 +6,7 @@ use std::fs;
 use std::path::Path;
 
 use arbitrary::Arbitrary;
-use pterm_daemon::history::{History, Selection, pattern};
+use pterm_daemon::store::history::{History, Selection, pattern};
 use pterm_proto::Line;
 
 const WORDS: [&str; 4] = ["", "plain words", "\x1b[31mred\x1b[0m\t漢", "\x1b]8;;a\x1b\\link\x1b]8;;\x1b\\"];

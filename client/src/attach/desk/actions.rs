@@ -1,6 +1,6 @@
 //! What the keys after the prefix do.
 
-use pterm_daemon::config::Action;
+use pterm_config::Action;
 use pterm_proto::SessionId;
 use pterm_proto::layout::{Arrange, Layout, Open};
 use pterm_proto::request::{Kill, Remove, Rename, Restart, Split};

@@ -1,6 +1,6 @@
 //! Composes the screen: panes, dividers, overlays and the bottom line.
 
-use pterm_daemon::config::Action;
+use pterm_config::Action;
 use pterm_proto::keys::{ALL_KEYS, ALTERNATE_KEYS};
 use pterm_proto::text::printable;
 use pterm_proto::view::{Modes, Mouse, MouseEncoding, Style};

@@ -3,7 +3,7 @@
 use std::collections::VecDeque;
 use std::time::Duration;
 
-use pterm_daemon::config::{Action, Config};
+use pterm_config::{Action, Config};
 use pterm_proto::SessionId;
 use pterm_proto::keys::{Code, Key, Modifiers};
 use tokio::time::Instant;

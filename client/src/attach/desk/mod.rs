@@ -15,7 +15,7 @@ use std::time::Duration;
 use draw::Drawn;
 use keyboard::Keyboard;
 use mouse::Pointer;
-use pterm_daemon::config::Config;
+use pterm_config::Config;
 use pterm_proto::layout::{Layout, Opened};
 use pterm_proto::request::{Ask, Status};
 use pterm_proto::view::Palette;

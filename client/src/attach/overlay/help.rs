@@ -1,6 +1,6 @@
 //! The list of keys, made from the bindings in force.
 
-use pterm_daemon::config::{ACTIONS, Action};
+use pterm_config::{ACTIONS, Action};
 use pterm_proto::keys::Key;
 use pterm_proto::view::text_width;
 

@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use clap::{Command, CommandFactory, Parser};
-use pterm_daemon::config::{ACTIONS, Action, setting_names};
+use pterm_config::{ACTIONS, Action, setting_names};
 use pterm_proto::reply::{Daemon, Event, Info, Output, Screen};
 use serde_json::json;
 

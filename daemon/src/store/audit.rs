@@ -9,7 +9,7 @@ use pterm_proto::peer::Kind;
 use pterm_proto::{SessionId, Timestamp};
 use serde_json::json;
 
-use crate::private;
+use crate::store::private;
 
 /// At this size `audit.log` becomes `audit.log.1`, in place of the one before.
 const ROTATE_AT: u64 = 4 << 20;

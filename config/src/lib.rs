@@ -1,4 +1,8 @@
 //! The settings: their defaults, then the config file, then `PTERM_<KEY>` variables.
+//!
+//! Both the daemon and its clients read them. Nothing here is a public interface.
+
+#![doc(hidden)]
 
 mod action;
 mod file;
@@ -7,6 +11,7 @@ mod source;
 mod tests;
 mod value;
 
+use std::collections::BTreeMap;
 use std::ffi::OsString;
 use std::time::Duration;
 
@@ -98,10 +103,10 @@ pub fn override_names() -> impl Iterator<Item = String> {
     setting_names().map(|name| format!("PTERM_{}", name.to_ascii_uppercase()))
 }
 
-/// The first override in this process's environment that the daemon `pid` needs and was started without.
-pub fn missing_override(pid: u32) -> Option<String> {
+/// The first override in this process's environment that the daemon needs, and that `theirs`, the daemon's
+/// environment, lacks.
+pub fn missing_override(theirs: &BTreeMap<String, String>) -> Option<String> {
     const CLIENTS_OWN: [&str; 4] = ["PTERM_PREFIX", "PTERM_MOUSE", "PTERM_STATUS", "PTERM_SHELL"];
-    let theirs = crate::linux::Process::find(pid)?.environment();
     override_names().filter(|name| !CLIENTS_OWN.contains(&name.as_str())).find(|name| {
         std::env::var(name).is_ok_and(|value| !value.is_empty() && theirs.get(name) != Some(&value))
     })

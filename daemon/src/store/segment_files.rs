@@ -8,12 +8,12 @@ const VERSION: u32 = 1;
 
 /// The files `NAME.vVERSION.NUMBER` in a directory.
 #[derive(Clone, Debug)]
-pub struct Series {
+pub struct SegmentFiles {
     dir: PathBuf,
     name: String,
 }
 
-/// What a directory holds of a [`Series`].
+/// What a directory holds of a [`SegmentFiles`].
 #[derive(Default)]
 pub struct Listing {
     /// Each file's number and length, in order.
@@ -22,7 +22,7 @@ pub struct Listing {
     pub newer: bool,
 }
 
-impl Series {
+impl SegmentFiles {
     pub fn new(dir: &Path, name: &str) -> Self {
         Self { dir: dir.into(), name: name.into() }
     }

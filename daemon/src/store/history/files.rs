@@ -10,7 +10,7 @@ use pterm_proto::Line;
 use super::block::Header;
 use super::segment::Segment;
 use super::{History, text};
-use crate::private;
+use crate::store::private;
 
 /// Lines are written once this many bytes of them wait.
 const BLOCK: u64 = 64 << 10;

@@ -13,8 +13,8 @@ use rustix::buffer::spare_capacity;
 use rustix::io::retry_on_intr;
 use rustix::pipe::{SpliceFlags, splice};
 
-use crate::private;
-use crate::series::Series;
+use crate::store::private;
+use crate::store::segment_files::SegmentFiles;
 
 /// A file takes no more once it is this long.
 const PART: u64 = 1 << 20;
@@ -30,7 +30,7 @@ struct Part {
 
 #[derive(Debug)]
 pub struct Journal {
-    series: Series,
+    series: SegmentFiles,
     parts: Vec<Part>,
     /// The last part, while bytes keep coming.
     file: Option<File>,
@@ -42,8 +42,8 @@ pub struct Journal {
 
 impl Journal {
     pub fn open(dir: &Path, name: &str) -> Self {
-        let series = Series::new(dir, name);
-        let [listing] = Series::list([&series]);
+        let series = SegmentFiles::new(dir, name);
+        let [listing] = SegmentFiles::list([&series]);
         let mut parts: Vec<_> =
             listing.files.iter().map(|&(start, length)| Part { start, end: start + length }).collect();
         let mut loss =

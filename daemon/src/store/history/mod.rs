@@ -30,7 +30,7 @@ use self::segment::{Segment, Window};
 pub use self::selection::{Hint, Selection};
 pub use self::snapshot::Snapshot;
 pub use self::text::plain;
-use crate::series::Series;
+use crate::store::segment_files::SegmentFiles;
 
 /// How much of the latest output stays readable, in memory, while the disk refuses it.
 const UNWRITTEN: usize = 256 << 10;
@@ -38,7 +38,7 @@ const UNWRITTEN: usize = 256 << 10;
 /// What a history and its snapshots have in common.
 #[derive(Debug)]
 struct Shared {
-    files: Series,
+    files: SegmentFiles,
     /// The first line as of now, by which a reader tells a dropped segment from a lost one.
     first: AtomicU64,
     loss: Mutex<Option<String>>,
@@ -68,7 +68,7 @@ impl Shared {
 pub struct History {
     shared: Arc<Shared>,
     /// At most one empty file, named for the line at which the history was last cleared.
-    clearings: Series,
+    clearings: SegmentFiles,
     cleared: Line,
     limit: u64,
     segments: Vec<Segment>,
@@ -84,8 +84,8 @@ pub struct History {
 
 impl History {
     pub fn open(dir: &Path, limit: u64) -> Self {
-        let (files, clearings) = (Series::new(dir, "history"), Series::new(dir, "cleared"));
-        let [stored, marks] = Series::list([&files, &clearings]);
+        let (files, clearings) = (SegmentFiles::new(dir, "history"), SegmentFiles::new(dir, "cleared"));
+        let [stored, marks] = SegmentFiles::list([&files, &clearings]);
         let cleared = Line(marks.files.last().map_or(1, |mark| mark.0.max(1)));
         let segments = stored.files.iter().map(|&(first, length)| Segment { first: Line(first), length });
         let newer = "History that a newer pterm stored is left alone: upgrade to read it.";

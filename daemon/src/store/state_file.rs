@@ -11,7 +11,7 @@ use std::path::PathBuf;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
-use crate::private;
+use crate::store::private;
 
 const MAGIC: &[u8] = b"pterm ledger ";
 const HEADER: &[u8] = b"pterm ledger 1\n";
@@ -44,12 +44,12 @@ enum Found {
 }
 
 #[derive(Debug)]
-pub struct Ledger {
+pub struct StateFile {
     path: PathBuf,
     found: Found,
 }
 
-impl Ledger {
+impl StateFile {
     pub fn new(path: PathBuf) -> Self {
         Self { path, found: Found::Unread }
     }
@@ -180,24 +180,24 @@ mod tests {
 
     use super::*;
 
-    fn holding(values: &[&str]) -> (TempDir, PathBuf, Ledger) {
+    fn holding(values: &[&str]) -> (TempDir, PathBuf, StateFile) {
         let dir = TempDir::new().unwrap();
         let path = dir.path().join("session/record");
-        let mut ledger = Ledger::new(path.clone());
-        values.iter().for_each(|value| ledger.store(value).unwrap());
-        (dir, path, ledger)
+        let mut state_file = StateFile::new(path.clone());
+        values.iter().for_each(|value| state_file.store(value).unwrap());
+        (dir, path, state_file)
     }
 
     fn load(path: &std::path::Path) -> Result<Option<String>, LoadError> {
-        Ledger::new(path.into()).load()
+        StateFile::new(path.into()).load()
     }
 
     #[test]
     fn the_last_value_wins_and_the_file_stays_small() {
-        let (_dir, path, mut ledger) = holding(&[]);
+        let (_dir, path, mut state_file) = holding(&[]);
         assert_eq!(load(&path), Ok(None));
         for number in 0..300 {
-            ledger.store(&format!("{number:1000}")).unwrap();
+            state_file.store(&format!("{number:1000}")).unwrap();
             assert!(path.metadata().unwrap().len() <= SMALL);
         }
         assert_eq!(load(&path), Ok(Some(format!("{:1000}", 299))));
@@ -205,8 +205,8 @@ mod tests {
 
     #[test]
     fn a_replaced_value_is_in_no_file() {
-        let (_dir, path, mut ledger) = holding(&["secret"]);
-        ledger.replace(&"other").unwrap();
+        let (_dir, path, mut state_file) = holding(&["secret"]);
+        state_file.replace(&"other").unwrap();
         assert_eq!(memchr::memmem::find(&fs::read(&path).unwrap(), b"secret"), None);
         assert_eq!(path.parent().unwrap().read_dir().unwrap().count(), 1);
     }
@@ -224,7 +224,7 @@ mod tests {
             for (content, expected) in [(&whole[..at], torn), (&changed, kept)] {
                 fs::write(&path, content).unwrap();
                 assert_eq!(load(&path), expected, "at {at}");
-                Ledger::new(path.clone()).store(&"next").unwrap();
+                StateFile::new(path.clone()).store(&"next").unwrap();
                 assert_eq!(load(&path), Ok(Some("next".into())), "at {at}");
             }
         }
@@ -232,9 +232,9 @@ mod tests {
 
     #[test]
     fn a_deleted_directory_is_made_again() {
-        let (dir, path, mut ledger) = holding(&["one"]);
+        let (dir, path, mut state_file) = holding(&["one"]);
         fs::remove_dir_all(dir.path()).unwrap();
-        ledger.store(&"two").unwrap();
+        state_file.store(&"two").unwrap();
         assert_eq!(load(&path), Ok(Some("two".into())));
     }
 
@@ -243,8 +243,8 @@ mod tests {
         let (_dir, path, _) = holding(&["one"]);
         fs::write(&path, "pterm ledger 2\nlater").unwrap();
         assert_eq!(load(&path), Err(LoadError::Newer));
-        assert!(Ledger::new(path.clone()).store(&1).unwrap_err().to_string().contains("newer pterm"));
-        assert!(Ledger::new(path.clone()).replace(&1).is_err());
+        assert!(StateFile::new(path.clone()).store(&1).unwrap_err().to_string().contains("newer pterm"));
+        assert!(StateFile::new(path.clone()).replace(&1).is_err());
         assert_eq!(fs::read_to_string(&path).unwrap(), "pterm ledger 2\nlater");
     }
 }

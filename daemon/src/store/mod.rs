@@ -1,0 +1,8 @@
+//! Everything that the daemon keeps in files. docs/formats.md describes the bytes.
+
+pub(crate) mod audit;
+pub mod history;
+pub(crate) mod journal;
+pub(crate) mod private;
+pub(crate) mod segment_files;
+pub(crate) mod state_file;
