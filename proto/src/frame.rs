@@ -13,13 +13,10 @@ use crate::peer::{Caller, Identity};
 use crate::reply::Reply;
 use crate::request::Request;
 use crate::view::Feed;
-use crate::{Error, ErrorCode, Result};
+use crate::{Error, ErrorCode, Result, revision};
 
 /// The longest frame, not counting its length.
 pub const MAX_FRAME: usize = 16 << 20;
-
-/// Goes up whenever an enum on the wire gains a variant. A peer is never sent a variant newer than its hello.
-pub const REVISION: u32 = 1;
 
 const MAGIC: [u8; 5] = *b"pterm";
 
@@ -33,7 +30,7 @@ pub struct Hello {
 
 impl Hello {
     pub fn current() -> Self {
-        Self { magic: MAGIC, revision: REVISION, version: env!("CARGO_PKG_VERSION").into() }
+        Self { magic: MAGIC, revision: revision::CURRENT, version: env!("CARGO_PKG_VERSION").into() }
     }
 
     pub fn decode(frame: &[u8]) -> Option<Self> {

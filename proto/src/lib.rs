@@ -36,6 +36,8 @@ pub mod layout;
 #[doc(hidden)]
 pub mod peer;
 #[doc(hidden)]
+pub mod revision;
+#[doc(hidden)]
 pub mod text;
 #[doc(hidden)]
 pub mod view;

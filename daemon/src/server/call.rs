@@ -19,6 +19,8 @@ use crate::store::history::Hint;
 pub struct Peer {
     pub pid: u32,
     pub connection: u64,
+    /// The revision in the client's hello.
+    pub revision: u32,
     pub identity: Identity,
     pub caller: Rc<Caller>,
 }
@@ -49,15 +51,17 @@ impl Call {
 
     /// Sends a reply that is not the last. It waits while the client is behind.
     pub async fn send(&self, reply: Reply) -> Result<()> {
-        self.put(&ToClient::Part { reply: Some(reply), resume: None }).await
+        self.put(ToClient::Part { reply: Some(reply), resume: None }).await
     }
 
     /// Like [`send`](Self::send), with the token that takes the call up from here.
     pub async fn send_resumable(&self, reply: Option<Reply>, token: &impl serde::Serialize) -> Result<()> {
-        self.put(&ToClient::Part { reply, resume: postcard::to_stdvec(token).ok() }).await
+        self.put(ToClient::Part { reply, resume: postcard::to_stdvec(token).ok() }).await
     }
 
-    async fn put(&self, message: &ToClient) -> Result<()> {
+    /// Every reply leaves through here, so this is where one that the client cannot decode is held back.
+    async fn put(&self, message: ToClient) -> Result<()> {
+        let Some(message) = message.for_revision(self.peer.revision) else { return Ok(()) };
         self.outgoing.send(frame::encode(&(self.id, message))?).await.map_err(|_| gone())
     }
 
@@ -67,9 +71,9 @@ impl Call {
         let confirm = outcome.is_ok() && self.on_delivery.borrow().is_some();
         let message = outcome.map_or_else(ToClient::Failure, |reply| ToClient::Answer { reply, confirm });
         let sent = self.unless_cancelled(async {
-            match self.put(&message).await {
+            match self.put(message).await {
                 Err(error) if error.code == ErrorCode::Limit => {
-                    self.put(&ToClient::Failure(error)).await.map(|()| false)
+                    self.put(ToClient::Failure(error)).await.map(|()| false)
                 }
                 sent => sent.map(|()| confirm),
             }

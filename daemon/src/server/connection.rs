@@ -8,7 +8,7 @@ use std::task::Poll;
 use pterm_proto::frame::{self, CallId, Frames, Hello, ToClient, ToDaemon};
 use pterm_proto::peer::Identity;
 use pterm_proto::request::Request;
-use pterm_proto::{Error, ErrorCode, Result, duplex};
+use pterm_proto::{Error, ErrorCode, Result, duplex, revision};
 use tokio::io::AsyncWriteExt;
 use tokio::net::UnixStream;
 use tokio::sync::mpsc;
@@ -36,7 +36,13 @@ impl Server {
                 && writer.write_all(&frame).await.is_ok()
             {}
         });
-        let peer = Peer { pid, connection: number, identity: Identity::default(), caller: Rc::default() };
+        let peer = Peer {
+            pid,
+            connection: number,
+            revision: revision::FIRST,
+            identity: Identity::default(),
+            caller: Rc::default(),
+        };
         let mut connection = Connection {
             server: self,
             peer: Rc::new(peer),
@@ -57,7 +63,7 @@ impl Connection {
         let garbage = || ErrorCode::Invalid.because("that is not a pterm frame: see pterm-protocol(7)");
         let _ = self.outgoing.send(frame::encode(&Hello::current())?).await;
         let Some(hello) = frames.next().await? else { return Ok(()) };
-        Hello::decode(hello).ok_or_else(garbage)?;
+        Rc::make_mut(&mut self.peer).revision = Hello::decode(hello).ok_or_else(garbage)?.revision;
         while let Some(body) = frames.next().await? {
             match frame::decode_call(body).ok_or_else(garbage)? {
                 (id, Some(ToDaemon::Request(_))) if crowded => {

@@ -21,6 +21,8 @@ const BACKLOG: usize = 16;
 type Outgoing = (Vec<u8>, Option<oneshot::Sender<()>>);
 
 pub struct Link {
+    /// The revision in the daemon's hello.
+    pub revision: u32,
     outgoing: mpsc::Sender<Outgoing>,
     calls: Calls,
     last_id: AtomicU64,
@@ -53,14 +55,14 @@ impl Link {
 
         let mut frames = Frames::new(transport.reader);
         let greeting = frames.next().await?.ok_or_else(gone)?;
-        Hello::decode(greeting)
+        let Hello { revision, .. } = Hello::decode(greeting)
             .ok_or_else(|| ErrorCode::Failed.because("what answers on the socket is not pterm"))?;
 
         let calls = Calls(Arc::new(Mutex::new(Some(HashMap::new()))));
         let (outgoing, queue) = mpsc::channel(BACKLOG);
         tokio::spawn(write_frames(transport.writer, queue));
         let reader = tokio::spawn(sort_frames(frames, calls.clone())).abort_handle();
-        Ok(Self { outgoing, calls, last_id: AtomicU64::new(0), reader })
+        Ok(Self { revision, outgoing, calls, last_id: AtomicU64::new(0), reader })
     }
 
     pub fn is_open(&self) -> bool {

@@ -17,11 +17,12 @@ use crate::home::Home;
 use crate::peer::Identity;
 use crate::reply::Reply;
 use crate::request::{Ask, Effect, Request, Resume};
+use crate::revision::Revised;
 use crate::view::Feed;
 use crate::{Error, ErrorCode, Result};
 
 /// How long a call keeps trying to reach a daemon that is there but does not answer.
-const PATIENCE: Duration = Duration::from_secs(30);
+const CONNECT_TIMEOUT: Duration = Duration::from_secs(30);
 
 /// A connection to the user's daemon. Clones share it, and their calls run side by side.
 ///
@@ -86,13 +87,19 @@ impl Client {
         Ok(Call { client: self.clone(), link, id, frames, retry, stage: Stage::Open })
     }
 
+    /// The revision that the daemon speaks, for a client that does without what an older one lacks.
+    #[doc(hidden)]
+    pub async fn daemon_revision(&self) -> Result<u32> {
+        Ok(self.link(self.0.may_start).await?.revision)
+    }
+
     /// The live connection, made anew where the last one broke.
     async fn link(&self, may_start: bool) -> Result<Arc<Link>> {
         let mut slot = self.0.link.lock().await;
         if let Some(link) = slot.as_ref().filter(|link| link.is_open()) {
             return Ok(link.clone());
         }
-        let give_up = Instant::now() + PATIENCE;
+        let give_up = Instant::now() + CONNECT_TIMEOUT;
         let mut pause = Duration::from_millis(5);
         loop {
             match Link::open(&*self.0.dialer, &self.0.identity, may_start).await {
@@ -198,7 +205,11 @@ pub struct Feeder {
 }
 
 impl Feeder {
+    /// Skips a feed that the daemon is too old to decode, since that would end the view.
     pub async fn send(&self, feed: Feed) -> Result<()> {
+        if feed.revision() > self.link.revision {
+            return Ok(());
+        }
         self.link.send(self.id, &ToDaemon::Feed(feed)).await
     }
 }
