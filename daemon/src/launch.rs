@@ -12,25 +12,25 @@ use std::time::{Duration, Instant};
 use pterm_proto::home::Home;
 use pterm_proto::{Error, ErrorCode, Result};
 
-use crate::keeper::{self, Place};
+use crate::keeper::{self, KeeperMode};
 use crate::store::private;
 use crate::sys::{self, child};
 use crate::{log, socket};
 
-/// All that a background daemon learns of the environment that started it.
-const PASSED_ON: [&str; 6] = ["HOME", "PATH", "USER", "LOGNAME", "PTERM_LOG", "RUST_BACKTRACE"];
+/// The only variables that a background daemon inherits from whoever started it.
+const INHERITED_VARIABLES: [&str; 6] = ["HOME", "PATH", "USER", "LOGNAME", "PTERM_LOG", "RUST_BACKTRACE"];
 
 #[derive(Clone, Copy, PartialEq)]
-pub enum Launch {
-    /// A client found no daemon. Its `PTERM_<KEY>` variables and its priorities are its own business.
+pub enum LaunchMode {
+    /// A client found no daemon. The daemon inherits neither its `PTERM_<KEY>` variables nor its priorities.
     OnDemand,
     Background,
     Foreground,
 }
 
-pub fn launch(how: Launch) -> Result<()> {
+pub fn launch(how: LaunchMode) -> Result<()> {
     child::close_inherited();
-    if how == Launch::OnDemand {
+    if how == LaunchMode::OnDemand {
         sys::shed_priorities();
     }
     let home = Home::locate()?;
@@ -38,30 +38,30 @@ pub fn launch(how: Launch) -> Result<()> {
     let failed = |error: io::Error| -> Error {
         ErrorCode::Failed.because(format!("cannot start a daemon in {}: {error}", home.runtime.display()))
     };
-    let turn = private::file().open(home.runtime.join("start.lock")).map_err(failed)?;
-    turn.lock().map_err(failed)?;
+    let start_lock = private::file().open(home.runtime.join("start.lock")).map_err(failed)?;
+    start_lock.lock().map_err(failed)?;
     let Some(claim) = claim(&home).map_err(failed)? else {
         return match how {
-            Launch::Foreground => {
+            LaunchMode::Foreground => {
                 Err(ErrorCode::Exists.because("a daemon is running: `pterm daemon stop` stops it"))
             }
             _ => Ok(()),
         };
     };
     let hand_over = |control: UnixStream| {
-        keeper::entrust(&control, socket::KEY, claim).and_then(|()| keeper::finish_launch(control))
+        keeper::hold(&control, socket::KEY, claim).and_then(|()| keeper::finish_launch(control))
     };
-    if how != Launch::Foreground {
+    if how != LaunchMode::Foreground {
         return start_in_background(&home, how).and_then(hand_over).map_err(failed);
     }
     let (near, far) = UnixStream::pair().map_err(failed)?;
     hand_over(near).map_err(failed)?;
-    drop(turn);
+    drop(start_lock);
     log::start(&home);
-    keeper::run(home.clone(), far, Place::Foreground).map_err(failed)
+    keeper::run(home.clone(), far, KeeperMode::Foreground).map_err(failed)
 }
 
-/// The descriptors of [`socket::KEY`], or nothing where a daemon already answers.
+/// The descriptors of [`socket::KEY`], or `None` if a daemon already answers.
 fn claim(home: &Home) -> io::Result<Option<Vec<OwnedFd>>> {
     let give_up = Instant::now() + Duration::from_secs(10);
     loop {
@@ -71,7 +71,7 @@ fn claim(home: &Home) -> io::Result<Option<Vec<OwnedFd>>> {
         if let Some(lock) = socket::lock(home)? {
             let _ = std::fs::remove_file(home.trouble());
             return Ok(Some(
-                [socket::listen(home)?, lock].into_iter().chain(socket::hang_bell(home)).collect(),
+                [socket::listen(home)?, lock].into_iter().chain(socket::recovery_socket(home)).collect(),
             ));
         }
         if Instant::now() > give_up {
@@ -86,10 +86,10 @@ fn claim(home: &Home) -> io::Result<Option<Vec<OwnedFd>>> {
     }
 }
 
-fn start_in_background(home: &Home, how: Launch) -> io::Result<UnixStream> {
-    let overrides = pterm_config::override_names().filter(|_| how == Launch::Background);
-    let names: Vec<String> = PASSED_ON.map(String::from).into_iter().chain(overrides).collect();
-    let (_, control) = keeper::own_process(keeper::KEEPER, home, |command| {
+fn start_in_background(home: &Home, how: LaunchMode) -> io::Result<UnixStream> {
+    let overrides = pterm_config::override_names().filter(|_| how == LaunchMode::Background);
+    let names: Vec<String> = INHERITED_VARIABLES.map(String::from).into_iter().chain(overrides).collect();
+    let (_, control) = keeper::spawn_role(sys::KEEPER, home, |command| {
         command.env_clear().envs(names.iter().filter_map(|name| Some((name, std::env::var_os(name)?))));
         command.stderr(log::open(home).map_or_else(|_| Stdio::null(), Stdio::from));
     })?;

@@ -26,7 +26,7 @@ use std::os::unix::net::UnixStream;
 use std::process::ExitCode;
 
 pub use keeper::installed_binary;
-use launch::{Launch, launch};
+use launch::{LaunchMode, launch};
 use pterm_proto::home::Home;
 use pterm_proto::{ErrorCode, Result};
 pub use sys::ignores_interrupts;
@@ -35,10 +35,10 @@ pub use sys::ignores_interrupts;
 ///
 /// Call it before this process has threads or open files of its own.
 pub fn start(foreground: bool) -> Result<()> {
-    launch(if foreground { Launch::Foreground } else { Launch::Background })
+    launch(if foreground { LaunchMode::Foreground } else { LaunchMode::Background })
 }
 
-/// A zombie has ended, though in a container nobody may ever reap it.
+/// Whether a process runs. A zombie does not, since in a container nobody may ever reap it.
 pub fn is_running(pid: u32) -> bool {
     sys::Process::find(pid).is_some_and(sys::Process::is_alive)
 }
@@ -52,11 +52,11 @@ pub fn environment_of(pid: u32) -> Option<BTreeMap<String, String>> {
 pub fn internal() -> Option<ExitCode> {
     sys::child::keep_exit_statuses();
     let outcome = match std::env::args_os().nth(1)?.to_str()? {
-        pterm_proto::LAUNCH => launch(Launch::OnDemand),
-        keeper::KEEPER => {
-            in_background(|home, control| keeper::run(home, control, keeper::Place::Background))
+        pterm_proto::LAUNCH => launch(LaunchMode::OnDemand),
+        sys::KEEPER => {
+            in_background(|home, control| keeper::run(home, control, keeper::KeeperMode::Background))
         }
-        keeper::DAEMON => in_background(server::run),
+        sys::DAEMON => in_background(server::run),
         _ => return None,
     };
     Some(outcome.map_or_else(

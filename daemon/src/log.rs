@@ -8,7 +8,7 @@ use pterm_proto::home::Home;
 use tracing::level_filters::LevelFilter;
 
 /// A log of this size moves to `daemon.log.1`.
-const LIMIT: i64 = 1 << 20;
+const MAX_BYTES: i64 = 1 << 20;
 
 pub fn path(home: &Home) -> PathBuf {
     home.state.join("daemon.log")
@@ -33,7 +33,7 @@ impl Write for Rotating {
     fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
         // The keeper and the daemon share the open file, so it is copied and emptied, not renamed.
         if let Ok(stderr) = rustix::fs::fstat(io::stderr())
-            && stderr.st_size > LIMIT
+            && stderr.st_size > MAX_BYTES
             && (stderr.st_nlink == 0
                 || rustix::fs::stat(&self.0).is_ok_and(|log| log.st_ino == stderr.st_ino))
         {

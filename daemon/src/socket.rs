@@ -1,4 +1,4 @@
-//! The daemon's claim on a home: its lock, its socket, and the bell that asks for the socket back.
+//! The daemon's claim on a home: its lock, its socket, and the recovery socket.
 
 use std::fs::{self, Permissions, TryLockError};
 use std::io;
@@ -15,7 +15,7 @@ use pterm_proto::{ErrorCode, Result};
 
 use crate::store::private;
 
-/// The keeper's key for the listener, the lock and the bell, in that order. The bell may be missing.
+/// The keeper's key for the listener, the lock and the optional recovery socket, in that order.
 pub const KEY: &str = "socket";
 
 /// Makes the home's directories, and refuses any that is not this user's.
@@ -51,8 +51,8 @@ pub fn listen(home: &Home) -> io::Result<OwnedFd> {
     Ok(listener)
 }
 
-/// Anyone can take an abstract name first, so the daemon must be able to do without.
-pub fn hang_bell(home: &Home) -> Option<OwnedFd> {
+/// Listens for clients that find the socket file deleted. Anyone can take this abstract name first.
+pub fn recovery_socket(home: &Home) -> Option<OwnedFd> {
     home.tag().to_ns_name::<GenericNamespaced>().and_then(bind).ok()
 }
 
@@ -62,8 +62,8 @@ fn bind(name: Name<'_>) -> io::Result<OwnedFd> {
     options.create_sync_as::<Listener>().map(OwnedFd::from)
 }
 
-/// Tells clients why no daemon answers, so that they need not wait. The next daemon takes it back.
-pub fn turn_away(home: &Home, listener: Option<&OwnedFd>, reason: &str) {
+/// Tells clients why no daemon answers, so that they need not wait. The next daemon removes the note.
+pub fn refuse_clients(home: &Home, listener: Option<&OwnedFd>, reason: &str) {
     let _ = fs::write(
         home.trouble(),
         format!("{reason}; its programs wait, see {}", crate::log::path(home).display()),

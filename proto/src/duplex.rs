@@ -1,4 +1,4 @@
-//! The two halves of a socket, with no wake-up that has no use.
+//! Splits a socket into halves that cause no needless wake-ups.
 //!
 //! tokio's own stream always listens for room to write, and the kernel reports room each time the
 //! peer reads. That doubles the wake-ups in a key's echo. This listens only while the socket is full.

@@ -14,7 +14,7 @@ use rustix::process::geteuid;
 
 use crate::{ErrorCode, Result};
 
-/// What a socket address holds.
+/// The longest path that fits in a socket address.
 pub const LONGEST_SOCKET_PATH: usize = 107;
 
 #[derive(Clone, Debug)]

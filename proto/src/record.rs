@@ -47,7 +47,7 @@ macro_rules! record {
                     $(object.serialize_entry(stringify!($field), &self.$field)?;)*
                     return object.end();
                 }
-                let mut fields = $crate::record_support::Writer::default();
+                let mut fields = $crate::record_support::FieldWriter::default();
                 $(fields.push::<_, S::Error>(&self.$field)?;)*
                 to.serialize_bytes(fields.bytes())
             }
@@ -56,7 +56,7 @@ macro_rules! record {
         impl<'de> ::serde::Deserialize<'de> for $name {
             #[allow(unused_mut)]
             fn deserialize<D: ::serde::Deserializer<'de>>(from: D) -> ::std::result::Result<Self, D::Error> {
-                let mut fields = $crate::record_support::Reader(<&[u8]>::deserialize(from)?);
+                let mut fields = $crate::record_support::FieldReader(<&[u8]>::deserialize(from)?);
                 let record = Self { $($field: fields.take::<_, D::Error>()?,)* };
                 fields.finish::<D::Error>($crate::record!(@tolerates $policy))?;
                 Ok(record)
@@ -72,13 +72,13 @@ pub mod support {
     use serde::{Serialize, ser};
 
     #[derive(Default)]
-    pub struct Writer {
+    pub struct FieldWriter {
         bytes: Vec<u8>,
         /// Where the last field that differs from its default ends.
         needed: usize,
     }
 
-    impl Writer {
+    impl FieldWriter {
         pub fn push<T: Serialize + Default + PartialEq, E: ser::Error>(
             &mut self,
             field: &T,
@@ -95,9 +95,9 @@ pub mod support {
         }
     }
 
-    pub struct Reader<'a>(pub &'a [u8]);
+    pub struct FieldReader<'a>(pub &'a [u8]);
 
-    impl Reader<'_> {
+    impl FieldReader<'_> {
         pub fn take<T: DeserializeOwned + Default, E: de::Error>(&mut self) -> Result<T, E> {
             if self.0.is_empty() {
                 return Ok(T::default());

@@ -23,7 +23,8 @@ pub trait Ask: Into<Request> {
 macro_rules! requests {
     (@answer $reply:ident, Done, $answer:ty) => { matches!($reply, Reply::Done).then_some(()) };
     (@answer $reply:ident, $variant:ident, $answer:ty) => {
-        if let Reply::$variant(answer) = $reply { Some(Holds::<$answer>::unbox(answer)) } else { None }
+        // Large answers are boxed and small ones are not. `Box::from` takes both.
+        if let Reply::$variant(answer) = $reply { Some(*Box::<$answer>::from(answer)) } else { None }
     };
     ($($(#[$meta:meta])* $name:ident: $effect:ident => $variant:ident($answer:ty),)*) => {
         /// Any request.
@@ -56,23 +57,6 @@ macro_rules! requests {
             }
         )*
     };
-}
-
-/// A reply keeps a large answer in a box, which whoever asked need not know.
-trait Holds<T> {
-    fn unbox(self) -> T;
-}
-
-impl<T> Holds<T> for T {
-    fn unbox(self) -> T {
-        self
-    }
-}
-
-impl<T> Holds<T> for Box<T> {
-    fn unbox(self) -> T {
-        *self
-    }
 }
 
 /// What a request does, which says who may send it and whether it may be sent twice.

@@ -1,8 +1,8 @@
-//! Text in messages: its wording, and its measure.
+//! Helpers for text in messages: token counts, spelling hints and escaping.
 
 use std::borrow::Cow;
 
-/// What a token is taken to hold, in a budget or a count.
+/// How many bytes count as one token, in a budget or a count.
 pub const TOKEN_BYTES: u64 = 4;
 
 /// About how many tokens this many bytes are.

@@ -3,7 +3,7 @@
 use pterm_proto::frame;
 use serde::Serialize;
 
-use super::protocol::{Entry, Exec, Exit, Fate, Order, Report};
+use super::protocol::{ChildState, Entry, Exec, Exit, Order, Report};
 use crate::sys::Process;
 
 const PROCESS: Process = Process { pid: 5, started: 300 };
@@ -14,8 +14,8 @@ fn pin(message: impl Serialize, bytes: &[u8]) {
     assert_eq!(&frame::encode(&message).unwrap()[4..], bytes);
 }
 
-fn entry(fate: Option<Fate>) -> Entry {
-    Entry { key: "k".into(), note: b"n".into(), process: fate.map(|fate| (PROCESS, fate)) }
+fn entry(state: Option<ChildState>) -> Entry {
+    Entry { key: "k".into(), note: b"n".into(), process: state.map(|state| (PROCESS, state)) }
 }
 
 #[test]
@@ -41,9 +41,9 @@ fn orders_have_the_bytes_that_the_first_keeper_reads() {
 
 #[test]
 fn reports_have_the_bytes_that_the_first_keeper_writes() {
-    pin(Report::Held(entry(Some(Fate::Child))), b"\0\x01k\x01n\x01\x05\xac\x02\0");
-    pin(Report::Held(entry(Some(Fate::Orphan))), b"\0\x01k\x01n\x01\x05\xac\x02\x01");
-    pin(Report::Held(entry(Some(Fate::Exited(EXIT)))), b"\0\x01k\x01n\x01\x05\xac\x02\x02\x12\x01");
+    pin(Report::Held(entry(Some(ChildState::Child))), b"\0\x01k\x01n\x01\x05\xac\x02\0");
+    pin(Report::Held(entry(Some(ChildState::Orphan))), b"\0\x01k\x01n\x01\x05\xac\x02\x01");
+    pin(Report::Held(entry(Some(ChildState::Exited(EXIT)))), b"\0\x01k\x01n\x01\x05\xac\x02\x02\x12\x01");
     pin(Report::Handed { keeper: 5, crash: Some("c".into()) }, b"\x01\x05\x01\x01c");
     pin(Report::Spawned("k".into(), Ok(PROCESS)), b"\x02\x01k\0\x05\xac\x02");
     pin(Report::Spawned("k".into(), Err(2)), b"\x02\x01k\x01\x04");

@@ -21,7 +21,7 @@ use crate::sys::Process;
 
 const MAX_DESCRIPTORS: usize = 8;
 
-/// From the daemon.
+/// A message from the daemon to the keeper.
 #[derive(Serialize, Deserialize)]
 pub enum Order {
     /// Keep the attached descriptors, in place of any under this key.
@@ -37,12 +37,12 @@ pub enum Order {
     Stop,
 }
 
-/// From the keeper.
+/// A message from the keeper to the daemon.
 #[derive(Serialize, Deserialize)]
 pub enum Report {
     /// One of the things that a new daemon takes over, with its descriptors.
     Held(Entry),
-    /// That was all of them.
+    /// The handover is complete.
     Handed {
         keeper: u32,
         crash: Option<String>,
@@ -58,11 +58,11 @@ pub enum Report {
 pub struct Entry {
     pub key: String,
     pub note: Vec<u8>,
-    pub process: Option<(Process, Fate)>,
+    pub process: Option<(Process, ChildState)>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
-pub enum Fate {
+pub enum ChildState {
     /// The keeper is its parent, and will report its exit.
     Child,
     /// An earlier keeper started it, so nobody will learn its status.
@@ -72,7 +72,7 @@ pub enum Fate {
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Exit {
-    /// As wait(2) gives it.
+    /// The raw status from wait(2).
     pub status: i32,
     /// Whether others were left in its process group.
     pub left_others: bool,
@@ -91,14 +91,14 @@ pub struct Exec {
     pub terminal: bool,
 }
 
-/// A message on its way out. It may take several writes.
-pub struct Parcel<F> {
+/// An encoded message with its descriptors. Sending it may take several writes.
+pub struct Outgoing<F> {
     bytes: Vec<u8>,
     sent: usize,
     descriptors: Vec<F>,
 }
 
-impl<F: AsFd> Parcel<F> {
+impl<F: AsFd> Outgoing<F> {
     pub fn new(message: &impl Serialize, descriptors: Vec<F>) -> io::Result<Self> {
         let bytes = frame::encode(&(descriptors.len(), message)).map_err(io::Error::other)?;
         Ok(Self { bytes, sent: 0, descriptors })
@@ -122,15 +122,15 @@ impl<F: AsFd> Parcel<F> {
     }
 }
 
-/// Messages on their way in.
+/// Collects bytes and descriptors from a socket, and cuts them into messages.
 #[derive(Default)]
-pub struct Inbox {
+pub struct Incoming {
     bytes: Vec<u8>,
     descriptors: VecDeque<OwnedFd>,
 }
 
-impl Inbox {
-    /// Reads once. The other side's end is an error.
+impl Incoming {
+    /// Reads once. Fails once the peer has closed the socket.
     pub fn fill(&mut self, socket: impl AsFd) -> io::Result<()> {
         let mut chunk = [0; 8 << 10];
         let mut space = [MaybeUninit::uninit(); rustix::cmsg_space!(ScmRights(MAX_DESCRIPTORS))];

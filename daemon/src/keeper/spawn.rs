@@ -51,15 +51,16 @@ pub fn installed_binary() -> io::Result<PathBuf> {
 /// Starts the keeper or the daemon, with a control socket as its standard input.
 ///
 /// Where the installed binary is gone, the running one stands in.
-pub fn own_process(role: &str, home: &Home, prepare: impl Fn(&mut Command)) -> io::Result<(u32, UnixStream)> {
-    let installed = std::env::var_os(super::BINARY).map_or_else(installed_binary, |path| Ok(path.into()))?;
+pub fn spawn_role(role: &str, home: &Home, prepare: impl Fn(&mut Command)) -> io::Result<(u32, UnixStream)> {
+    let installed =
+        std::env::var_os(super::BINARY_VAR).map_or_else(installed_binary, |path| Ok(path.into()))?;
     let start = |binary: &std::path::Path| {
         let (near, far) = UnixStream::pair()?;
         let mut command = Command::new(binary);
         command.arg0(&installed).arg(role).current_dir("/").stdin(OwnedFd::from(far)).stdout(Stdio::null());
         prepare(&mut command);
         // In `/`, a relative path would name another home.
-        command.env(super::BINARY, &installed).envs(home.custom.then_some(("PTERM_HOME", &home.runtime)));
+        command.env(super::BINARY_VAR, &installed).envs(home.custom.then_some(("PTERM_HOME", &home.runtime)));
         child::detach(&mut command, || Ok(()));
         io::Result::Ok((command.spawn()?.id(), near))
     };

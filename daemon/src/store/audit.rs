@@ -27,7 +27,7 @@ pub struct Entry<'a> {
 }
 
 pub struct Audit {
-    /// Nothing when the log is switched off.
+    /// `None` when the log is switched off.
     path: Option<PathBuf>,
     /// Whether the last write failed, so that a full disk is reported once.
     failing: Cell<bool>,

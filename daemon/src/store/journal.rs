@@ -16,36 +16,36 @@ use rustix::pipe::{SpliceFlags, splice};
 use crate::store::private;
 use crate::store::segment_files::SegmentFiles;
 
-/// A file takes no more once it is this long.
-const PART: u64 = 1 << 20;
+/// The next file begins once the current one is this long.
+const MAX_FILE: u64 = 1 << 20;
 /// How much of the stream's end a trim leaves.
-const KEPT: u64 = 1 << 20;
+const KEPT_BY_TRIM: u64 = 1 << 20;
 
 /// One file: the bytes from `start` up to `end`.
 #[derive(Clone, Copy, Debug)]
-struct Part {
+struct JournalFile {
     start: u64,
     end: u64,
 }
 
 #[derive(Debug)]
 pub struct Journal {
-    series: SegmentFiles,
-    parts: Vec<Part>,
+    files: SegmentFiles,
+    parts: Vec<JournalFile>,
     /// The last part, while bytes keep coming.
     file: Option<File>,
     end: u64,
-    /// Where the last stretch ends that was not stored.
+    /// The offset after the last bytes that could not be stored.
     gap_end: Option<u64>,
     loss: Option<String>,
 }
 
 impl Journal {
     pub fn open(dir: &Path, name: &str) -> Self {
-        let series = SegmentFiles::new(dir, name);
-        let [listing] = SegmentFiles::list([&series]);
+        let files = SegmentFiles::new(dir, name);
+        let [listing] = SegmentFiles::list([&files]);
         let mut parts: Vec<_> =
-            listing.files.iter().map(|&(start, length)| Part { start, end: start + length }).collect();
+            listing.files.iter().map(|&(start, length)| JournalFile { start, end: start + length }).collect();
         let mut loss =
             listing.newer.then(|| "Raw output that a newer pterm stored is left alone, unread.".to_owned());
         let mut gap_end = None;
@@ -56,7 +56,7 @@ impl Journal {
             }
             part.end = part.end.min(next);
         }
-        Self { series, end: parts.last().map_or(0, |part| part.end), parts, file: None, gap_end, loss }
+        Self { files, end: parts.last().map_or(0, |part| part.end), parts, file: None, gap_end, loss }
     }
 
     /// Moves `len` bytes that wait in `pipe` to the journal, and appends them to `out`.
@@ -138,7 +138,7 @@ impl Journal {
             }
             let (had, wanted) = (bytes.len(), (max - bytes.len()).min((part.end - at) as usize));
             bytes.resize(had + wanted, 0);
-            let read = File::open(self.series.path(part.start))
+            let read = File::open(self.files.path(part.start))
                 .and_then(|file| file.read_at(&mut bytes[had..], at - part.start));
             bytes.truncate(had + read.unwrap_or(0));
         }
@@ -151,9 +151,9 @@ impl Journal {
         if self.file.as_ref().is_some_and(|file| file.metadata().is_ok_and(|file| file.nlink() == 0)) {
             self.file = None;
         }
-        let bound = keep_from.min(self.end.saturating_sub(KEPT));
+        let bound = keep_from.min(self.end.saturating_sub(KEPT_BY_TRIM));
         let old = self.parts.iter().rev().skip(1).filter(|part| part.end <= bound).count();
-        self.parts.drain(..old).for_each(|part| self.series.remove(part.start));
+        self.parts.drain(..old).for_each(|part| self.files.remove(part.start));
     }
 
     /// Goes on at `offset`, if that is past the end.
@@ -171,7 +171,7 @@ impl Journal {
         if self.end > 0 {
             self.mark_end();
         }
-        old.iter().filter(|part| part.start != self.end).for_each(|part| self.series.remove(part.start));
+        old.iter().filter(|part| part.start != self.end).for_each(|part| self.files.remove(part.start));
         self.file = None;
         self.loss = None;
     }
@@ -184,7 +184,7 @@ impl Journal {
         self.loss.clone()
     }
 
-    /// Leaves an empty file whose name keeps the offset. Where the disk refuses, checkpoints do.
+    /// Leaves an empty file whose name keeps the offset. If that fails, checkpoints still have it.
     fn mark_end(&mut self) {
         let _ = self.begin_part();
         self.file = None;
@@ -192,8 +192,11 @@ impl Journal {
 
     /// The file that the next byte goes to, and its place there.
     fn writer(&mut self) -> io::Result<(&File, u64)> {
-        let last =
-            self.parts.last().copied().filter(|part| part.end == self.end && part.end - part.start < PART);
+        let last = self
+            .parts
+            .last()
+            .copied()
+            .filter(|part| part.end == self.end && part.end - part.start < MAX_FILE);
         let open = last.and_then(|part| Some((self.file.take().or_else(|| self.reopen(part))?, part.start)));
         let (file, start) = match open {
             Some(open) => open,
@@ -202,8 +205,8 @@ impl Journal {
         Ok((self.file.insert(file), self.end - start))
     }
 
-    fn reopen(&mut self, part: Part) -> Option<File> {
-        let file = private::reopen(&self.series.path(part.start)).ok();
+    fn reopen(&mut self, part: JournalFile) -> Option<File> {
+        let file = private::reopen(&self.files.path(part.start)).ok();
         let length = file.as_ref().and_then(|file| file.metadata().ok()).map_or(0, |file| file.len());
         if part.start + length < part.end {
             self.loss = Some(missing(part.start + length, part.end));
@@ -212,13 +215,13 @@ impl Journal {
     }
 
     fn begin_part(&mut self) -> io::Result<File> {
-        let file = private::create(&self.series.path(self.end))?;
+        let file = private::create(&self.files.path(self.end))?;
         if let Some(empty) = self.parts.pop_if(|part| part.start == part.end)
             && empty.start != self.end
         {
-            self.series.remove(empty.start);
+            self.files.remove(empty.start);
         }
-        self.parts.push(Part { start: self.end, end: self.end });
+        self.parts.push(JournalFile { start: self.end, end: self.end });
         Ok(file)
     }
 

@@ -27,12 +27,12 @@ pub fn file() -> OpenOptions {
     options
 }
 
-/// An empty file.
+/// Creates a file, or empties an existing one.
 pub fn create(path: &Path) -> io::Result<File> {
     open_with_dir(file().read(true).truncate(true), path)
 }
 
-/// A file that [`create`] made earlier.
+/// Opens a file that [`create`] made earlier.
 pub fn reopen(path: &Path) -> io::Result<File> {
     File::options().read(true).write(true).open(path)
 }
@@ -45,7 +45,7 @@ pub fn write(path: &Path, content: &[u8]) -> io::Result<()> {
     file.set_len(content.len() as u64)
 }
 
-/// A directory that was deleted is made again.
+/// Opens a file, and makes its directory again if that was deleted.
 fn open_with_dir(options: &OpenOptions, path: &Path) -> io::Result<File> {
     match (options.open(path), path.parent()) {
         (Err(error), Some(dir)) if error.kind() == io::ErrorKind::NotFound => {

@@ -3,7 +3,7 @@
 use std::fs;
 use std::path::{Path, PathBuf};
 
-/// The format of every series. It stands in each file's name.
+/// The format version, which is part of each file's name.
 const VERSION: u32 = 1;
 
 /// The files `NAME.vVERSION.NUMBER` in a directory.
@@ -32,18 +32,18 @@ impl SegmentFiles {
     }
 
     pub fn remove(&self, number: u64) {
-        // A file that is gone is what was wanted, and one that cannot go harms nothing.
+        // A failure is harmless: the file is gone already, or only takes up space.
         let _ = fs::remove_file(self.path(number));
     }
 
-    /// Lists several series of one directory in one pass.
+    /// Lists several sets of files in one directory in one pass.
     pub fn list<const N: usize>(all: [&Self; N]) -> [Listing; N] {
         let mut listings = all.map(|_| Listing::default());
-        let entries = all.first().and_then(|series| fs::read_dir(&series.dir).ok());
+        let entries = all.first().and_then(|files| fs::read_dir(&files.dir).ok());
         for entry in entries.into_iter().flatten().flatten() {
             let name = entry.file_name();
-            for (series, listing) in all.iter().zip(&mut listings) {
-                match name.to_str().and_then(|name| series.parse(name)) {
+            for (files, listing) in all.iter().zip(&mut listings) {
+                match name.to_str().and_then(|name| files.parse(name)) {
                     Some((VERSION, number)) => {
                         listing.files.push((number, entry.metadata().map_or(0, |file| file.len())));
                     }

@@ -20,9 +20,9 @@ const VERSION: u32 = 1;
 const MARK: [u8; 4] = *b"\xffrec";
 /// The mark, the payload's length and its CRC-32.
 const PREFIX: usize = 12;
-/// A file is rewritten once it is longer than this and than [`SLACK`] records.
-const SMALL: u64 = 64 << 10;
-const SLACK: u64 = 8;
+/// A file is rewritten once it is longer than this and than [`COMPACT_RECORDS`] records.
+const COMPACT_BYTES: u64 = 64 << 10;
+const COMPACT_RECORDS: u64 = 8;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum LoadError {
@@ -33,9 +33,9 @@ pub enum LoadError {
 }
 
 #[derive(Clone, Copy, Debug)]
-enum Found {
+enum FileState {
     Unread,
-    Nothing,
+    Absent,
     Newer,
     /// Records that end at this offset.
     Records(u64),
@@ -46,12 +46,12 @@ enum Found {
 #[derive(Debug)]
 pub struct StateFile {
     path: PathBuf,
-    found: Found,
+    state: FileState,
 }
 
 impl StateFile {
     pub fn new(path: PathBuf) -> Self {
-        Self { path, found: Found::Unread }
+        Self { path, state: FileState::Unread }
     }
 
     /// The last value that was stored whole.
@@ -59,7 +59,7 @@ impl StateFile {
         let Some(payload) = self.last_payload()? else { return Ok(None) };
         // The checksum holds, so what cannot be decoded was written that way: by a later release.
         postcard::from_bytes(&payload).map(Some).map_err(|_| {
-            self.found = Found::Newer;
+            self.state = FileState::Newer;
             LoadError::Newer
         })
     }
@@ -68,12 +68,12 @@ impl StateFile {
     pub fn store<T: Serialize>(&mut self, value: &T) -> io::Result<()> {
         let record = encode(value)?;
         let length = record.len() as u64;
-        if let Found::Records(end) = self.writable()?
-            && end + length <= SMALL.max(SLACK * length)
+        if let FileState::Records(end) = self.writable()?
+            && end + length <= COMPACT_BYTES.max(COMPACT_RECORDS * length)
             && let Ok(file) = private::reopen(&self.path)
         {
             file.write_all_at(&record, end)?;
-            self.found = Found::Records(end + length);
+            self.state = FileState::Records(end + length);
             return Ok(());
         }
         self.rewrite(&record)
@@ -84,46 +84,46 @@ impl StateFile {
         self.rewrite(&encode(value)?)
     }
 
-    fn writable(&mut self) -> io::Result<Found> {
-        if let Found::Unread = self.found {
-            // Only what it learns of the file matters here.
+    fn writable(&mut self) -> io::Result<FileState> {
+        if let FileState::Unread = self.state {
+            // Reading the file sets `self.state`. The payload is not needed.
             let _ = self.last_payload();
         }
-        match self.found {
-            Found::Newer => {
+        match self.state {
+            FileState::Newer => {
                 let message = format!("{} is from a newer pterm: upgrade to use it", self.path.display());
                 Err(io::Error::new(io::ErrorKind::Unsupported, message))
             }
-            found => Ok(found),
+            state => Ok(state),
         }
     }
 
     fn rewrite(&mut self, record: &[u8]) -> io::Result<()> {
         let content = [HEADER, record].concat();
         // With nothing to protect, the file is written in place.
-        let in_place = matches!(self.writable()?, Found::Nothing);
+        let in_place = matches!(self.writable()?, FileState::Absent);
         let draft = if in_place { self.path.clone() } else { self.path.with_added_extension("new") };
         private::create(&draft)
             .and_then(|file| file.write_all_at(&content, 0))
             .and_then(|()| if in_place { Ok(()) } else { fs::rename(&draft, &self.path) })
             .inspect_err(|_| drop(fs::remove_file(&draft)))?;
-        self.found = Found::Records(content.len() as u64);
+        self.state = FileState::Records(content.len() as u64);
         Ok(())
     }
 
     fn last_payload(&mut self) -> Result<Option<Vec<u8>>, LoadError> {
-        self.found = Found::Damaged;
+        self.state = FileState::Damaged;
         let content = match fs::read(&self.path) {
             Ok(content) => content,
             Err(error) if error.kind() == io::ErrorKind::NotFound => Vec::new(),
             Err(_) => return Err(LoadError::Damaged),
         };
         if content.is_empty() {
-            self.found = Found::Nothing;
+            self.state = FileState::Absent;
             return Ok(None);
         }
         if version(&content).is_some_and(|version| version > VERSION) {
-            self.found = Found::Newer;
+            self.state = FileState::Newer;
             return Err(LoadError::Newer);
         }
         let (mut at, mut last) = (0, None);
@@ -139,7 +139,7 @@ impl StateFile {
         }
         let (payload, end) = last.ok_or(LoadError::Damaged)?;
         if content.starts_with(HEADER) {
-            self.found = Found::Records(end as u64);
+            self.state = FileState::Records(end as u64);
         }
         Ok(Some(payload.to_vec()))
     }
@@ -198,7 +198,7 @@ mod tests {
         assert_eq!(load(&path), Ok(None));
         for number in 0..300 {
             state_file.store(&format!("{number:1000}")).unwrap();
-            assert!(path.metadata().unwrap().len() <= SMALL);
+            assert!(path.metadata().unwrap().len() <= COMPACT_BYTES);
         }
         assert_eq!(load(&path), Ok(Some(format!("{:1000}", 299))));
     }
@@ -212,7 +212,7 @@ mod tests {
     }
 
     #[test]
-    fn a_tear_or_a_changed_byte_anywhere_costs_one_record_and_the_ledger_goes_on() {
+    fn a_tear_or_a_changed_byte_anywhere_costs_one_record_and_the_file_stays_usable() {
         let (_dir, path, _) = holding(&["one", "two"]);
         let whole = fs::read(&path).unwrap();
         let second = whole.len() - PREFIX - 4;

@@ -22,7 +22,7 @@ use crate::{ErrorCode, Result};
 #[doc(hidden)]
 pub const LAUNCH: &str = "__launch";
 
-/// A way to a daemon.
+/// Opens connections to a daemon, on this machine or through ssh.
 pub trait Dial: Send + Sync {
     /// Connects. The error `Interrupted` is worth another try; `Unavailable` means that no daemon runs.
     fn dial(&self, may_start: bool) -> Dialing<'_>;
@@ -56,7 +56,7 @@ impl Local {
     pub async fn connect(&self, may_start: bool) -> Result<UnixStream> {
         self.home.check_owner()?;
         let mut found = self.try_socket()?;
-        if found.is_none() && self.ring().await {
+        if found.is_none() && self.request_socket_back().await {
             found = self.try_socket()?;
         }
         if let (None, true, Some(binary)) = (&found, may_start, &self.binary) {
@@ -89,11 +89,13 @@ impl Local {
     }
 
     /// Asks a daemon whose socket file is gone to put it back. See [`Home::tag`].
-    async fn ring(&self) -> bool {
-        let Ok(mut bell) = self.home.tag().to_ns_name::<GenericNamespaced>().and_then(connect_to_self) else {
+    async fn request_socket_back(&self) -> bool {
+        let Ok(mut recovery_socket) =
+            self.home.tag().to_ns_name::<GenericNamespaced>().and_then(connect_to_self)
+        else {
             return false;
         };
-        tokio::time::timeout(Duration::from_secs(10), bell.read(&mut [0])).await.is_ok()
+        tokio::time::timeout(Duration::from_secs(10), recovery_socket.read(&mut [0])).await.is_ok()
     }
 
     async fn launch(&self, binary: &OsString) -> Result<()> {

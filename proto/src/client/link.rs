@@ -1,4 +1,4 @@
-//! One connection: a task that writes frames, and one that sorts those it reads by call.
+//! One connection: a task that writes frames, and one that routes those it reads to their calls.
 
 use std::collections::HashMap;
 use std::sync::atomic::{AtomicU64, Ordering};
@@ -8,7 +8,7 @@ use tokio::io::{AsyncRead, AsyncWrite, AsyncWriteExt};
 use tokio::sync::{mpsc, oneshot};
 use tokio::task::AbortHandle;
 
-use super::{Dial, cut_off};
+use super::{Dial, connection_broke};
 use crate::frame::{self, CallId, Frames, Hello, ToClient, ToDaemon};
 use crate::peer::Identity;
 use crate::request::Request;
@@ -18,30 +18,30 @@ use crate::{ErrorCode, Result};
 const BACKLOG: usize = 16;
 
 /// A frame, and who wants to know when it is written.
-type Outgoing = (Vec<u8>, Option<oneshot::Sender<()>>);
+type QueuedFrame = (Vec<u8>, Option<oneshot::Sender<()>>);
 
-pub struct Link {
+pub struct Multiplexer {
     /// The revision in the daemon's hello.
     pub revision: u32,
-    outgoing: mpsc::Sender<Outgoing>,
-    calls: Calls,
+    outgoing: mpsc::Sender<QueuedFrame>,
+    calls: OpenCalls,
     last_id: AtomicU64,
     reader: AbortHandle,
 }
 
-/// The open calls, or nothing once the connection has broken.
+/// The open calls, or `None` once the connection has broken.
 #[derive(Clone)]
-struct Calls(Arc<Mutex<Option<Inboxes>>>);
+struct OpenCalls(Arc<Mutex<Option<ReplyQueues>>>);
 
-type Inboxes = HashMap<CallId, mpsc::Sender<ToClient>>;
+type ReplyQueues = HashMap<CallId, mpsc::Sender<ToClient>>;
 
-impl Calls {
-    fn lock(&self) -> MutexGuard<'_, Option<Inboxes>> {
+impl OpenCalls {
+    fn lock(&self) -> MutexGuard<'_, Option<ReplyQueues>> {
         self.0.lock().unwrap_or_else(PoisonError::into_inner)
     }
 }
 
-impl Link {
+impl Multiplexer {
     /// Returns only after the daemon's hello, so that no request goes to a daemon that is on its way out.
     pub async fn open(dialer: &dyn Dial, identity: &Identity, may_start: bool) -> Result<Self> {
         let mut transport = dialer.dial(may_start).await?;
@@ -58,10 +58,10 @@ impl Link {
         let Hello { revision, .. } = Hello::decode(greeting)
             .ok_or_else(|| ErrorCode::Failed.because("what answers on the socket is not pterm"))?;
 
-        let calls = Calls(Arc::new(Mutex::new(Some(HashMap::new()))));
+        let calls = OpenCalls(Arc::new(Mutex::new(Some(HashMap::new()))));
         let (outgoing, queue) = mpsc::channel(BACKLOG);
         tokio::spawn(write_frames(transport.writer, queue));
-        let reader = tokio::spawn(sort_frames(frames, calls.clone())).abort_handle();
+        let reader = tokio::spawn(route_frames(frames, calls.clone())).abort_handle();
         Ok(Self { revision, outgoing, calls, last_id: AtomicU64::new(0), reader })
     }
 
@@ -73,25 +73,28 @@ impl Link {
     pub async fn begin(&self, request: Request) -> Result<(CallId, mpsc::Receiver<ToClient>)> {
         let id = self.last_id.fetch_add(1, Ordering::Relaxed) + 1;
         let frame = frame::encode(&(id, ToDaemon::Request(Box::new(request))))?;
-        let (inbox, frames) = mpsc::channel(BACKLOG);
+        let (queue, frames) = mpsc::channel(BACKLOG);
         if let Ok(room) = self.outgoing.reserve().await
             && let Some(calls) = self.calls.lock().as_mut()
         {
-            calls.insert(id, inbox);
+            calls.insert(id, queue);
             room.send((frame, None));
         }
         Ok((id, frames))
     }
 
     pub async fn send(&self, id: CallId, message: &ToDaemon) -> Result<()> {
-        self.outgoing.send((frame::encode(&(id, message))?, None)).await.map_err(|_| cut_off())
+        self.outgoing.send((frame::encode(&(id, message))?, None)).await.map_err(|_| connection_broke())
     }
 
     /// For a message that must be out before this process may exit.
     pub async fn send_and_flush(&self, id: CallId, message: &ToDaemon) -> Result<()> {
         let (written, was_written) = oneshot::channel();
-        self.outgoing.send((frame::encode(&(id, message))?, Some(written))).await.map_err(|_| cut_off())?;
-        was_written.await.map_err(|_| cut_off())
+        self.outgoing
+            .send((frame::encode(&(id, message))?, Some(written)))
+            .await
+            .map_err(|_| connection_broke())?;
+        was_written.await.map_err(|_| connection_broke())
     }
 
     pub fn cancel(&self, id: CallId) {
@@ -107,13 +110,13 @@ impl Link {
     }
 }
 
-impl Drop for Link {
+impl Drop for Multiplexer {
     fn drop(&mut self) {
         self.reader.abort();
     }
 }
 
-async fn write_frames(mut writer: impl AsyncWrite + Unpin, mut queue: mpsc::Receiver<Outgoing>) {
+async fn write_frames(mut writer: impl AsyncWrite + Unpin, mut queue: mpsc::Receiver<QueuedFrame>) {
     while let Some((frame, written)) = queue.recv().await {
         if writer.write_all(&frame).await.is_err() {
             return;
@@ -124,7 +127,7 @@ async fn write_frames(mut writer: impl AsyncWrite + Unpin, mut queue: mpsc::Rece
     }
 }
 
-async fn sort_frames(mut frames: Frames<impl AsyncRead + Unpin>, calls: Calls) {
+async fn route_frames(mut frames: Frames<impl AsyncRead + Unpin>, calls: OpenCalls) {
     while let Ok(Some(body)) = frames.next().await {
         let Some((id, message)) = frame::decode_call(body) else { break };
         let message = message.unwrap_or_else(|| {
@@ -132,12 +135,12 @@ async fn sort_frames(mut frames: Frames<impl AsyncRead + Unpin>, calls: Calls) {
                 ErrorCode::Unsupported.because("the daemon's reply is unreadable: upgrade this client"),
             )
         });
-        let inbox = calls.lock().as_mut().and_then(|calls| match message {
+        let queue = calls.lock().as_mut().and_then(|calls| match message {
             ToClient::Part { .. } => calls.get(&id).cloned(),
             _ => calls.remove(&id),
         });
-        if let Some(inbox) = inbox {
-            let _ = inbox.send(message).await;
+        if let Some(queue) = queue {
+            let _ = queue.send(message).await;
         }
     }
     *calls.lock() = None;

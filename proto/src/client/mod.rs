@@ -8,7 +8,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 pub use dial::{Dial, Dialing, LAUNCH, Local, Transport};
-use link::Link;
+use link::Multiplexer;
 use tokio::sync::{Mutex, mpsc};
 use tokio::time::{Instant, sleep};
 
@@ -28,13 +28,13 @@ const CONNECT_TIMEOUT: Duration = Duration::from_secs(30);
 ///
 /// It needs a tokio runtime with I/O and time enabled.
 #[derive(Clone)]
-pub struct Client(Arc<Shared>);
+pub struct Client(Arc<ClientState>);
 
-struct Shared {
+struct ClientState {
     dialer: Arc<dyn Dial>,
     identity: Identity,
     may_start: bool,
-    link: Mutex<Option<Arc<Link>>>,
+    link: Mutex<Option<Arc<Multiplexer>>>,
 }
 
 impl Client {
@@ -55,13 +55,13 @@ impl Client {
     /// A client that connects at its first call.
     #[doc(hidden)]
     pub fn new(dialer: Arc<dyn Dial>, identity: Identity) -> Self {
-        Self(Arc::new(Shared { dialer, identity, may_start: true, link: Mutex::default() }))
+        Self(Arc::new(ClientState { dialer, identity, may_start: true, link: Mutex::default() }))
     }
 
     /// Like [`new`](Self::new), but it never starts a daemon.
     #[doc(hidden)]
     pub fn onlooker(dialer: Arc<dyn Dial>, identity: Identity) -> Self {
-        Self(Arc::new(Shared { dialer, identity, may_start: false, link: Mutex::default() }))
+        Self(Arc::new(ClientState { dialer, identity, may_start: false, link: Mutex::default() }))
     }
 
     /// Sends a request and returns its answer, skipping any replies before that.
@@ -84,7 +84,7 @@ impl Client {
         let retry = (request.effect() == Effect::Reads).then(|| request.clone());
         let link = self.link(self.0.may_start).await?;
         let (id, frames) = link.begin(request).await?;
-        Ok(Call { client: self.clone(), link, id, frames, retry, stage: Stage::Open })
+        Ok(Call { client: self.clone(), link, id, frames, retry, state: CallState::Open })
     }
 
     /// The revision that the daemon speaks, for a client that does without what an older one lacks.
@@ -94,7 +94,7 @@ impl Client {
     }
 
     /// The live connection, made anew where the last one broke.
-    async fn link(&self, may_start: bool) -> Result<Arc<Link>> {
+    async fn link(&self, may_start: bool) -> Result<Arc<Multiplexer>> {
         let mut slot = self.0.link.lock().await;
         if let Some(link) = slot.as_ref().filter(|link| link.is_open()) {
             return Ok(link.clone());
@@ -102,7 +102,7 @@ impl Client {
         let give_up = Instant::now() + CONNECT_TIMEOUT;
         let mut pause = Duration::from_millis(5);
         loop {
-            match Link::open(&*self.0.dialer, &self.0.identity, may_start).await {
+            match Multiplexer::open(&*self.0.dialer, &self.0.identity, may_start).await {
                 Err(error) if error.code == ErrorCode::Interrupted && Instant::now() < give_up => {
                     sleep(pause).await
                 }
@@ -119,15 +119,15 @@ impl Client {
 /// changes something and was cut off fails with [`ErrorCode::Interrupted`].
 pub struct Call {
     client: Client,
-    link: Arc<Link>,
+    link: Arc<Multiplexer>,
     id: CallId,
     frames: mpsc::Receiver<ToClient>,
     /// What to send if the connection breaks now.
     retry: Option<Request>,
-    stage: Stage,
+    state: CallState,
 }
 
-enum Stage {
+enum CallState {
     Open,
     /// The answer is here, and the daemon is yet to be told so.
     Confirming(Reply),
@@ -135,9 +135,9 @@ enum Stage {
 }
 
 impl Call {
-    /// The next reply, or nothing after the last one. Cancel-safe.
+    /// The next reply, or `None` after the last one. Cancel-safe.
     pub async fn next(&mut self) -> Result<Option<Reply>> {
-        while let Stage::Open = self.stage {
+        while let CallState::Open = self.state {
             match self.frames.recv().await {
                 Some(ToClient::Part { reply, resume }) => {
                     if let Some(token) = resume {
@@ -147,39 +147,39 @@ impl Call {
                         return Ok(reply);
                     }
                 }
-                Some(ToClient::Answer { reply, confirm: true }) => self.stage = Stage::Confirming(reply),
+                Some(ToClient::Answer { reply, confirm: true }) => self.state = CallState::Confirming(reply),
                 Some(ToClient::Answer { reply, confirm: false }) => return self.end(Ok(reply)),
                 Some(ToClient::Failure(error)) => return self.end(Err(error)),
                 None => {
-                    if let Err(error) = self.take_up().await {
+                    if let Err(error) = self.resume().await {
                         return self.end(Err(error));
                     }
                 }
             }
         }
-        if let Stage::Confirming(_) = self.stage {
+        if let CallState::Confirming(_) = self.state {
             // If this is lost the read mark stays, and the output comes again.
             let _ = self.link.send_and_flush(self.id, &ToDaemon::Delivered).await;
         }
-        Ok(match std::mem::replace(&mut self.stage, Stage::Ended) {
-            Stage::Confirming(reply) => Some(reply),
+        Ok(match std::mem::replace(&mut self.state, CallState::Ended) {
+            CallState::Confirming(reply) => Some(reply),
             _ => None,
         })
     }
 
-    /// The way to send within a view.
+    /// A handle that sends input and acknowledgements within this call.
     #[doc(hidden)]
     pub fn feeder(&self) -> Feeder {
         Feeder { link: self.link.clone(), id: self.id }
     }
 
     fn end(&mut self, outcome: Result<Reply>) -> Result<Option<Reply>> {
-        self.stage = Stage::Ended;
+        self.state = CallState::Ended;
         outcome.map(Some)
     }
 
-    async fn take_up(&mut self) -> Result<()> {
-        let request = self.retry.clone().ok_or_else(cut_off)?;
+    async fn resume(&mut self) -> Result<()> {
+        let request = self.retry.clone().ok_or_else(connection_broke)?;
         // A daemon that was stopped on purpose stays stopped.
         let link = self.client.link(false).await?;
         (self.id, self.frames) = link.begin(request).await?;
@@ -190,17 +190,17 @@ impl Call {
 
 impl Drop for Call {
     fn drop(&mut self) {
-        if !matches!(self.stage, Stage::Ended) {
+        if !matches!(self.state, CallState::Ended) {
             self.link.cancel(self.id);
         }
     }
 }
 
-/// Sends within one view.
+/// Sends [`Feed`] messages within one view.
 #[doc(hidden)]
 #[derive(Clone)]
 pub struct Feeder {
-    link: Arc<Link>,
+    link: Arc<Multiplexer>,
     id: CallId,
 }
 
@@ -219,7 +219,7 @@ pub fn unfit_answer() -> Error {
     ErrorCode::Failed.because("the daemon's answer does not fit the request")
 }
 
-fn cut_off() -> Error {
+fn connection_broke() -> Error {
     ErrorCode::Interrupted
         .because("the connection to the daemon broke in mid-request: check whether it took effect before you repeat it")
 }

@@ -5,10 +5,10 @@ use std::ops::Range;
 use pterm_proto::{Line, Result};
 use regex::bytes::Regex;
 
-use super::reader::Reader;
+use super::output_buffer::{self, OutputBuffer, Overlong};
+use super::reader::LineReader;
 use super::search::pattern;
-use super::selection::{Progress, Seek, Stage};
-use super::sheet::{self, Overlong, Sheet};
+use super::selection::{Progress, Seek, Step};
 use super::walk::Walk;
 use super::{Selection, Snapshot};
 
@@ -24,9 +24,9 @@ pub enum Keep {
 #[derive(Clone, Debug, PartialEq)]
 pub struct Excerpt {
     pub text: String,
-    /// The first line in it.
+    /// The first line of the text.
     pub from: Line,
-    /// Where to go on.
+    /// The line at which a further read should start.
     pub next: Line,
     /// Whether the text names something as left out.
     pub truncated: bool,
@@ -36,67 +36,68 @@ impl Snapshot {
     /// `selection` in at most `max_bytes`, or in the least that shows a line and names the rest.
     pub fn excerpt(&self, selection: &Selection, max_bytes: usize, keep: Keep) -> Result<Excerpt> {
         let regex = selection.grep.as_deref().map(pattern).transpose()?;
-        let mut editor = Editor { reader: Reader::new(self), regex: regex.as_ref() };
-        let whole = editor.draft(selection, Sheet::new(max_bytes, Overlong::Cut));
+        let mut builder = ExcerptBuilder { reader: LineReader::new(self), regex: regex.as_ref() };
+        let whole = builder.draft(selection, OutputBuffer::new(max_bytes, Overlong::Cut));
         let from = whole.progress.first_shown.unwrap_or(whole.progress.at);
         if whole.is_complete {
-            let truncated = whole.progress.truncated || whole.sheet.is_cut;
-            return Ok(Excerpt { text: whole.sheet.finish(), from, next: whole.progress.at, truncated });
+            let truncated = whole.progress.truncated || whole.buffer.is_cut;
+            return Ok(Excerpt { text: whole.buffer.finish(), from, next: whole.progress.at, truncated });
         }
-        let start = whole.sheet.first.unwrap_or(from);
-        let end = editor.end_of(selection, whole);
-        let room = max_bytes.saturating_sub(sheet::omitted(&(end..end + end.0), selection).len());
+        let start = whole.buffer.first.unwrap_or(from);
+        let end = builder.end_of(selection, whole);
+        let room = max_bytes.saturating_sub(output_buffer::omitted(&(end..end + end.0), selection).len());
         let front = Selection { from: start, to: Some(end), tail: None, progress: None, ..selection.clone() };
         let mut tail = None;
         if keep == Keep::Ends {
-            let least = editor.draft(&front, Sheet::new(room / 3, Overlong::Cut));
-            tail = Some(editor.tail(
+            let least = builder.draft(&front, OutputBuffer::new(room / 3, Overlong::Cut));
+            tail = Some(builder.tail(
                 selection,
                 least.progress.at..end,
-                room.saturating_sub(least.sheet.length()),
+                room.saturating_sub(least.buffer.length()),
             ));
         }
         let resumes = tail.as_ref().and_then(|tail| tail.first).unwrap_or(end);
-        let tail = tail.map(Sheet::finish).unwrap_or_default();
-        let head =
-            editor.draft(&front.to(resumes), Sheet::new(room.saturating_sub(tail.len()), Overlong::Cut));
+        let tail = tail.map(OutputBuffer::finish).unwrap_or_default();
+        let head = builder
+            .draft(&front.to(resumes), OutputBuffer::new(room.saturating_sub(tail.len()), Overlong::Cut));
         let omitted = head.progress.at..resumes;
-        let note = if omitted.is_empty() { String::new() } else { sheet::omitted(&omitted, selection) };
+        let note =
+            if omitted.is_empty() { String::new() } else { output_buffer::omitted(&omitted, selection) };
         let next = if keep == Keep::Ends { end } else { omitted.start };
-        Ok(Excerpt { text: head.sheet.finish() + &note + &tail, from, next, truncated: true })
+        Ok(Excerpt { text: head.buffer.finish() + &note + &tail, from, next, truncated: true })
     }
 }
 
-struct Editor<'a> {
-    reader: Reader<'a>,
+struct ExcerptBuilder<'a> {
+    reader: LineReader<'a>,
     regex: Option<&'a Regex>,
 }
 
-/// As much of a selection as a sheet took.
+/// As much of a selection as a buffer took.
 struct Draft {
-    sheet: Sheet,
+    buffer: OutputBuffer,
     progress: Progress,
     is_complete: bool,
 }
 
-impl Editor<'_> {
-    fn draft(&mut self, selection: &Selection, mut sheet: Sheet) -> Draft {
+impl ExcerptBuilder<'_> {
+    fn draft(&mut self, selection: &Selection, mut buffer: OutputBuffer) -> Draft {
         let mut walk = Walk::new(selection, self.regex, self.reader.snapshot.next);
-        let is_complete = walk.run(&mut self.reader, &mut sheet, usize::MAX).is_ok();
-        Draft { sheet, progress: walk.progress, is_complete }
+        let is_complete = walk.run(&mut self.reader, &mut buffer, usize::MAX).is_ok();
+        Draft { buffer, progress: walk.progress, is_complete }
     }
 
     /// Goes through a selection and keeps none of it.
     fn measure(&mut self, selection: &Selection) -> Draft {
-        self.draft(selection, Sheet::new(0, Overlong::Cut).skipping(usize::MAX))
+        self.draft(selection, OutputBuffer::new(0, Overlong::Cut).skipping(usize::MAX))
     }
 
     /// The line after the last one of `selection`, of which `begun` is the start.
     fn end_of(&mut self, selection: &Selection, begun: Draft) -> Line {
         let end = Walk::new(selection, self.regex, self.reader.snapshot.next).end;
-        match (begun.progress.stage, selection.tail, self.regex) {
-            (Stage::Head(left), None, None) => end.min(begun.progress.at + left),
-            (Stage::Head(_), None, Some(_)) => {
+        match (begun.progress.step, selection.tail, self.regex) {
+            (Step::Head(left), None, None) => end.min(begun.progress.at + left),
+            (Step::Head(_), None, Some(_)) => {
                 self.measure(&selection.clone().progress(begun.progress)).progress.at
             }
             _ => end,
@@ -104,7 +105,7 @@ impl Editor<'_> {
     }
 
     /// As much of the end of `selection` as lies in `lines` and fits in `room`.
-    fn tail(&mut self, selection: &Selection, lines: Range<Line>, room: usize) -> Sheet {
+    fn tail(&mut self, selection: &Selection, lines: Range<Line>, room: usize) -> OutputBuffer {
         let rest = Selection { head: None, tail: None, progress: None, ..selection.clone() };
         let rest = rest.from(lines.start).to(lines.end);
         let walk = Walk::new(&rest, self.regex, lines.end);
@@ -116,8 +117,8 @@ impl Editor<'_> {
         };
         // The seek counted neither numbers, styles nor context, so it went too far if anything.
         let rest = rest.from(start);
-        let (all, last) = self.measure(&rest).sheet.skipped;
+        let (all, last) = self.measure(&rest).buffer.skipped;
         let excess = all.saturating_sub(room.max(last));
-        self.draft(&rest, Sheet::new(room, Overlong::Cut).skipping(excess)).sheet
+        self.draft(&rest, OutputBuffer::new(room, Overlong::Cut).skipping(excess)).buffer
     }
 }

@@ -16,7 +16,7 @@ use crate::store::private;
 const BLOCK: u64 = 64 << 10;
 
 impl History {
-    /// Small enough that dropping one takes little of the history, and that a small limit holds.
+    /// A segment is small enough that dropping it loses little history, and that a small limit holds.
     fn segment_size(&self) -> u64 {
         (self.limit / 32).clamp(1 << 10, 64 << 20)
     }
@@ -25,7 +25,7 @@ impl History {
         BLOCK.min(self.segment_size()) as usize
     }
 
-    pub(super) fn go_on_at(&mut self, next: Line) {
+    pub(super) fn continue_at(&mut self, next: Line) {
         self.pending.clear();
         (self.written, self.next) = (next, next);
     }
@@ -43,7 +43,7 @@ impl History {
         };
         outcome.inspect_err(|_| drop(file.set_len(segment.length)))?;
         segment.length += length as u64;
-        self.go_on_at(self.next);
+        self.continue_at(self.next);
         while self.bytes() > self.limit && self.segments.len() > 1 {
             self.drop_segments(1);
         }
@@ -58,7 +58,7 @@ impl History {
         }
         match private::reopen(&self.shared.files.path(last.first.0)) {
             Err(error) if error.kind() == io::ErrorKind::NotFound => {
-                // They stay listed, so that a read names their lines as lost.
+                // Deleted segments stay listed, so that a read names their lines as lost.
                 let is_gone = |segment: &&mut Segment| !self.shared.files.path(segment.first.0).exists();
                 let mut first = self.written;
                 for gone in self.segments.iter_mut().filter(is_gone) {
@@ -83,8 +83,8 @@ impl History {
     }
 
     /// Leaves an empty segment, whose name says where numbering stands.
-    pub(super) fn keep_number(&mut self) {
-        // Where the disk refuses it, the session's checkpoint still knows.
+    pub(super) fn persist_numbering(&mut self) {
+        // If this write fails, the session's checkpoint still has the number.
         let _ = self.begin_segment();
     }
 
@@ -97,8 +97,8 @@ impl History {
     pub(super) fn mark_cleared(&mut self, line: Line) {
         if line != self.cleared {
             // Without the mark, a read only names the cleared lines as dropped.
-            let _ = private::create(&self.clearings.path(line.0));
-            self.clearings.remove(std::mem::replace(&mut self.cleared, line).0);
+            let _ = private::create(&self.clear_marks.path(line.0));
+            self.clear_marks.remove(std::mem::replace(&mut self.cleared, line).0);
         }
     }
 
@@ -110,10 +110,10 @@ impl History {
             end = later.first;
         }
         self.mark_cleared(self.cleared.min(next));
-        self.go_on_at(next);
+        self.continue_at(next);
         self.torn = false;
         if self.segments.is_empty() && next > self.cleared {
-            self.keep_number();
+            self.persist_numbering();
         }
         let Some(last) = self.segments.last_mut() else { return };
         let mut window = self.shared.window(*last);
@@ -128,7 +128,7 @@ impl History {
         if block.header.first < next {
             let [(lines, bytes), _] = window.readable(&block);
             let kept = &window.body(&block)[bytes];
-            self.go_on_at(lines.start);
+            self.continue_at(lines.start);
             self.append(&kept[..text::length_of(kept, next - lines.start)]);
             self.flush();
             self.rewind(next);

@@ -5,12 +5,12 @@
 mod block;
 mod excerpt;
 mod files;
+mod lookahead;
+mod output_buffer;
 mod reader;
-mod scout;
 mod search;
 mod segment;
 mod selection;
-mod sheet;
 mod snapshot;
 #[cfg(test)]
 mod tests;
@@ -26,39 +26,39 @@ use pterm_proto::Line;
 
 pub use self::excerpt::{Excerpt, Keep};
 pub use self::search::pattern;
-use self::segment::{Segment, Window};
+use self::segment::{Segment, SegmentWindow};
 pub use self::selection::{Hint, Selection};
 pub use self::snapshot::Snapshot;
 pub use self::text::plain;
 use crate::store::segment_files::SegmentFiles;
 
 /// How much of the latest output stays readable, in memory, while the disk refuses it.
-const UNWRITTEN: usize = 256 << 10;
+const MAX_UNWRITTEN: usize = 256 << 10;
 
-/// What a history and its snapshots have in common.
+/// The segment files, and what is known of their losses. A history shares this with its snapshots.
 #[derive(Debug)]
-struct Shared {
+struct HistoryFiles {
     files: SegmentFiles,
     /// The first line as of now, by which a reader tells a dropped segment from a lost one.
     first: AtomicU64,
     loss: Mutex<Option<String>>,
 }
 
-impl Shared {
-    fn window(&self, segment: Segment) -> Window {
-        Window::open(&self.files.path(segment.first.0), segment)
+impl HistoryFiles {
+    fn window(&self, segment: Segment) -> SegmentWindow {
+        SegmentWindow::open(&self.files.path(segment.first.0), segment)
     }
 
     fn loss(&self) -> MutexGuard<'_, Option<String>> {
         self.loss.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
-    /// A loss that is known already may have a better account of its cause, so it stands.
+    /// Records a loss, unless an earlier one is recorded: that note may name the real cause.
     fn note_unreadable(&self, lines: &Range<Line>) {
         self.loss().get_or_insert_with(|| {
             format!(
                 "History has lost {}: a file is damaged, missing or was never written.",
-                sheet::name(lines)
+                output_buffer::name(lines)
             )
         });
     }
@@ -66,9 +66,9 @@ impl Shared {
 
 #[derive(Debug)]
 pub struct History {
-    shared: Arc<Shared>,
+    shared: Arc<HistoryFiles>,
     /// At most one empty file, named for the line at which the history was last cleared.
-    clearings: SegmentFiles,
+    clear_marks: SegmentFiles,
     cleared: Line,
     limit: u64,
     segments: Vec<Segment>,
@@ -79,20 +79,20 @@ pub struct History {
     /// Whether the last block was found torn, which is no loss if a replay writes it again.
     torn: bool,
     /// Why the last write failed.
-    refusal: Option<String>,
+    write_error: Option<String>,
 }
 
 impl History {
     pub fn open(dir: &Path, limit: u64) -> Self {
-        let (files, clearings) = (SegmentFiles::new(dir, "history"), SegmentFiles::new(dir, "cleared"));
-        let [stored, marks] = SegmentFiles::list([&files, &clearings]);
+        let (files, clear_marks) = (SegmentFiles::new(dir, "history"), SegmentFiles::new(dir, "cleared"));
+        let [stored, marks] = SegmentFiles::list([&files, &clear_marks]);
         let cleared = Line(marks.files.last().map_or(1, |mark| mark.0.max(1)));
         let segments = stored.files.iter().map(|&(first, length)| Segment { first: Line(first), length });
         let newer = "History that a newer pterm stored is left alone: upgrade to read it.";
         let loss = Mutex::new(stored.newer.then(|| newer.to_owned()));
         let mut history = Self {
-            shared: Arc::new(Shared { files, first: AtomicU64::new(1), loss }),
-            clearings,
+            shared: Arc::new(HistoryFiles { files, first: AtomicU64::new(1), loss }),
+            clear_marks,
             cleared,
             limit,
             segments: segments.filter(|segment| segment.first.0 > 0).collect(),
@@ -100,14 +100,15 @@ impl History {
             written: cleared,
             next: cleared,
             torn: false,
-            refusal: None,
+            write_error: None,
         };
-        // A clearing that was cut off.
+        // Finishes a `clear` that a crash interrupted.
         history.drop_segments(history.segments.partition_point(|segment| segment.first < cleared));
         if let Some(&last) = history.segments.last() {
             let mut window = history.shared.window(last);
             let block = window.last_block();
-            history.go_on_at(block.as_ref().map_or(last.first, |block| block.header.next().max(last.first)));
+            history
+                .continue_at(block.as_ref().map_or(last.first, |block| block.header.next().max(last.first)));
             if let Some(block) = block
                 && let [(readable, _), _] = window.readable(&block)
                 && readable.end < history.next
@@ -138,9 +139,9 @@ impl History {
         if self.pending.is_empty() {
             return;
         }
-        self.refusal = self.write_block().err().map(|error| error.to_string());
-        if let Some(error) = &self.refusal
-            && let Some(excess @ 1..) = self.pending.len().checked_sub(UNWRITTEN)
+        self.write_error = self.write_block().err().map(|error| error.to_string());
+        if let Some(error) = &self.write_error
+            && let Some(excess @ 1..) = self.pending.len().checked_sub(MAX_UNWRITTEN)
         {
             if self.segments.is_empty() {
                 // Listed with no file, so that a read names its lines as lost and not as dropped.
@@ -154,7 +155,7 @@ impl History {
         }
     }
 
-    /// Flushes, and frees the buffer but for lines that the disk refuses.
+    /// Flushes, and frees the buffer except for lines that could not be written.
     pub fn rest(&mut self) {
         self.flush();
         self.pending.shrink_to_fit();
@@ -166,9 +167,9 @@ impl History {
             self.flush();
             self.shared.note_unreadable(&(self.next..next));
             if self.segments.is_empty() {
-                self.keep_number();
+                self.persist_numbering();
             }
-            self.go_on_at(next);
+            self.continue_at(next);
             // An empty block keeps the number. Where the disk refuses it, the checkpoint does.
             let _ = self.write_block();
         } else if next >= self.written {
@@ -188,7 +189,7 @@ impl History {
         self.next
     }
 
-    /// What it takes on disk, once flushed.
+    /// The size of the history on disk, once it is flushed.
     pub fn bytes(&self) -> u64 {
         self.segments.iter().map(|segment| segment.length).sum::<u64>() + self.pending.len() as u64
     }
@@ -196,11 +197,11 @@ impl History {
     /// Drops all lines. Their numbers are not used again.
     pub fn clear(&mut self) {
         self.mark_cleared(self.next);
-        self.go_on_at(self.next);
+        self.continue_at(self.next);
         self.drop_segments(self.segments.len());
         self.pending = Vec::new();
         self.torn = false;
-        self.refusal = None;
+        self.write_error = None;
         *self.shared.loss() = None;
     }
 
@@ -209,17 +210,17 @@ impl History {
         let Some(oldest) = self.segments.iter().position(|segment| segment.length > 0) else { return 0 };
         let freed = self.segments[oldest].length;
         if oldest + 1 == self.segments.len() && self.segments[oldest].first < self.written {
-            self.keep_number();
+            self.persist_numbering();
         }
         self.drop_segments(oldest + 1);
         freed
     }
 
     pub fn loss(&self) -> Option<String> {
-        let refusal =
+        let write_error =
             |error| format!("History cannot be written, so only its latest lines are kept: {error}.");
         (self.shared.loss().clone())
-            .or_else(|| self.refusal.as_ref().map(refusal))
+            .or_else(|| self.write_error.as_ref().map(write_error))
             .or_else(|| self.torn.then(|| "History has lost some lines: its last file is torn.".into()))
     }
 

@@ -1,4 +1,4 @@
-//! Hands out a snapshot's lines a stretch at a time, from disk or from memory.
+//! Hands out a snapshot's lines in runs, from disk or from memory.
 
 use std::ops::Range;
 use std::sync::atomic::Ordering;
@@ -7,61 +7,61 @@ use pterm_proto::Line;
 use regex::bytes::Regex;
 
 use super::search::Matches;
-use super::segment::{Segment, Window};
+use super::segment::{Segment, SegmentWindow};
 use super::{Snapshot, text};
 
 /// Lines that are all there, or all missing.
-pub struct Stretch<'a> {
+pub struct LineRun<'a> {
     pub lines: Range<Line>,
     pub text: Result<&'a [u8], Missing>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Missing {
-    /// Someone asked for that.
+    /// `pterm clear` removed them.
     Cleared,
     /// They were the oldest when a limit was reached.
     Dropped,
     Unreadable,
 }
 
-pub struct Reader<'a> {
+pub struct LineReader<'a> {
     pub snapshot: &'a Snapshot,
-    window: Option<Window>,
+    window: Option<SegmentWindow>,
     /// The bytes read through earlier windows.
     work: usize,
 }
 
-impl<'a> Reader<'a> {
+impl<'a> LineReader<'a> {
     pub fn new(snapshot: &'a Snapshot) -> Self {
         Self { snapshot, window: None, work: 0 }
     }
 
-    /// How many bytes it has read from disk.
+    /// How many bytes this reader has read from disk.
     pub fn work(&self) -> usize {
         self.work + self.window.as_ref().map_or(0, |window| window.work)
     }
 
-    /// The first stretch of `lines`, which is not an empty range and ends within the snapshot.
-    pub fn first_of(&mut self, lines: Range<Line>) -> Stretch<'_> {
-        let stretch = self.around(lines.start);
+    /// The first run of `lines`, which is not an empty range and ends within the snapshot.
+    pub fn first_of(&mut self, lines: Range<Line>) -> LineRun<'_> {
+        let run = self.around(lines.start);
         // One loss is named once, however many blocks and files it took.
-        if let Err(Missing::Unreadable) = stretch.text {
-            let mut end = stretch.lines.end;
+        if let Err(Missing::Unreadable) = run.text {
+            let mut end = run.lines.end;
             while end < lines.end
-                && let Stretch { lines: more, text: Err(Missing::Unreadable) } = self.around(end)
+                && let LineRun { lines: more, text: Err(Missing::Unreadable) } = self.around(end)
             {
                 end = more.end;
             }
             let lost = lines.start..end.min(lines.end);
             self.snapshot.shared.note_unreadable(&lost);
-            return Stretch { lines: lost, text: Err(Missing::Unreadable) };
+            return LineRun { lines: lost, text: Err(Missing::Unreadable) };
         }
         self.around(lines.start).within(lines)
     }
 
-    /// The last stretch of `lines`, which is not an empty range and ends within the snapshot.
-    pub fn last_of(&mut self, lines: Range<Line>) -> Stretch<'_> {
+    /// The last run of `lines`, which is not an empty range and ends within the snapshot.
+    pub fn last_of(&mut self, lines: Range<Line>) -> LineRun<'_> {
         self.around(lines.end - 1).within(lines)
     }
 
@@ -78,15 +78,15 @@ impl<'a> Reader<'a> {
         (is_bare && Matches::new(regex, body).next().is_none()).then(|| block.header.next().min(bounds.end))
     }
 
-    fn around(&mut self, line: Line) -> Stretch<'_> {
+    fn around(&mut self, line: Line) -> LineRun<'_> {
         let snapshot = self.snapshot;
         if line >= snapshot.written {
-            return Stretch { lines: snapshot.written..snapshot.next, text: Ok(&snapshot.recent) };
+            return LineRun { lines: snapshot.written..snapshot.next, text: Ok(&snapshot.recent) };
         }
         let Some((segment, bounds)) = snapshot.segment_of(line) else {
             return match line < snapshot.cleared {
-                true => Stretch { lines: Line(0)..snapshot.cleared, text: Err(Missing::Cleared) },
-                false => Stretch { lines: snapshot.cleared..snapshot.first(), text: Err(Missing::Dropped) },
+                true => LineRun { lines: Line(0)..snapshot.cleared, text: Err(Missing::Cleared) },
+                false => LineRun { lines: snapshot.cleared..snapshot.first(), text: Err(Missing::Dropped) },
             };
         };
         if let Some(other) = self.window.take_if(|window| window.segment.first != segment.first) {
@@ -99,7 +99,7 @@ impl<'a> Reader<'a> {
                 let gap = before.0.end..after.0.start;
                 if let Some((lines, bytes)) = [before, after].into_iter().find(|part| part.0.contains(&line))
                 {
-                    return Stretch { lines, text: Ok(&window.body(&block)[bytes]) }.within(bounds);
+                    return LineRun { lines, text: Ok(&window.body(&block)[bytes]) }.within(bounds);
                 }
                 gap
             }
@@ -107,7 +107,7 @@ impl<'a> Reader<'a> {
         };
         let is_dropped = line.0 < snapshot.shared.first.load(Ordering::Acquire);
         let why = if is_dropped { Missing::Dropped } else { Missing::Unreadable };
-        Stretch { lines: gap.start.min(line)..gap.end.max(line + 1), text: Err(why) }.within(bounds)
+        LineRun { lines: gap.start.min(line)..gap.end.max(line + 1), text: Err(why) }.within(bounds)
     }
 }
 
@@ -121,7 +121,7 @@ impl Snapshot {
     }
 }
 
-impl Stretch<'_> {
+impl LineRun<'_> {
     fn within(self, bounds: Range<Line>) -> Self {
         let lines = self.lines.start.max(bounds.start)..self.lines.end.min(bounds.end);
         let text = self.text.map(|all| {

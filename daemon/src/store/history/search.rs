@@ -9,10 +9,10 @@ use super::text;
 
 /// Compiles a user's pattern. `^` and `$` match at each line's ends.
 pub fn pattern(text: &str) -> Result<Regex> {
-    const LONGEST: usize = 64 << 10;
+    const MAX_PATTERN: usize = 64 << 10;
     let too_big =
         || ErrorCode::Limit.because("the regular expression is too big: shorten it, or repeat less");
-    if text.len() > LONGEST {
+    if text.len() > MAX_PATTERN {
         return Err(too_big());
     }
     RegexBuilder::new(text).multi_line(true).size_limit(10 << 20).build().map_err(|error| {

@@ -29,10 +29,10 @@ pub struct Block {
 }
 
 /// An open segment, and the blocks last read from it.
-pub struct Window {
+pub struct SegmentWindow {
     pub segment: Segment,
     file: Option<File>,
-    /// Only grows: `filled` says how much of it counts.
+    /// The read buffer. It never shrinks, and only its first `filled` bytes are valid.
     bytes: Vec<u8>,
     filled: usize,
     /// Every block whose header starts in `span`.
@@ -43,7 +43,7 @@ pub struct Window {
     pub work: usize,
 }
 
-impl Window {
+impl SegmentWindow {
     /// A file that cannot be opened reads as one without blocks.
     pub fn open(path: &Path, segment: Segment) -> Self {
         let file = File::open(path).ok();

@@ -17,12 +17,12 @@ record! {
         numbers: bool,
         color: bool,
         hint: Hint,
-        /// Only [`Snapshot::page`](super::Snapshot::page) has a use for it.
+        /// How far [`Snapshot::page`](super::Snapshot::page) has come.
         progress: Option<Progress>,
     }
 
     pub lenient struct Progress {
-        stage: Stage,
+        step: Step,
         /// The next line to look at.
         at: Line,
         /// Context reaches back no further.
@@ -46,7 +46,7 @@ pub enum Hint {
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
-pub enum Stage {
+pub enum Step {
     /// Showing all that is left.
     #[default]
     Rest,
@@ -64,7 +64,7 @@ pub struct Seek {
     /// How many more lines, and how many more bytes of them, the tail takes.
     pub lines: u64,
     pub bytes: u64,
-    /// The earliest line that it has taken.
+    /// The earliest line that the tail has taken.
     pub taken: Option<Line>,
 }
 
@@ -86,7 +86,7 @@ impl Selection {
 
     /// Whether paging has reached the end of `head` or `to`, so that no later snapshot adds to it.
     pub fn is_complete(&self) -> bool {
-        self.progress.as_ref().is_some_and(|progress| progress.stage == Stage::Done)
+        self.progress.as_ref().is_some_and(|progress| progress.step == Step::Done)
             || self.to.is_some_and(|to| self.position() >= to)
     }
 }

@@ -6,23 +6,23 @@ use std::sync::Arc;
 use pterm_proto::{Line, Result};
 use regex::bytes::Regex;
 
-use super::reader::{Reader, Stretch};
+use super::output_buffer::{OutputBuffer, Overlong};
+use super::reader::{LineReader, LineRun};
 use super::search::{Matches, pattern};
 use super::segment::Segment;
-use super::sheet::{Overlong, Sheet};
 use super::walk::Walk;
-use super::{Selection, Shared, scout, text};
+use super::{HistoryFiles, Selection, lookahead, text};
 
-/// The most text in a page, but for one long line.
+/// The most text in a page. A single longer line gets a page of its own.
 const PAGE: usize = 256 << 10;
 /// How much of the disk a page reads before it returns what it has.
 const PAGE_WORK: usize = 16 << 20;
 /// So many bytes take less time to read than to hand to another thread and back.
-const CHEAP: u64 = 256 << 10;
+const MAX_INLINE_BYTES: u64 = 256 << 10;
 
 #[derive(Debug)]
 pub struct Snapshot {
-    pub(super) shared: Arc<Shared>,
+    pub(super) shared: Arc<HistoryFiles>,
     pub(super) segments: Vec<Segment>,
     pub(super) cleared: Line,
     /// The lines from `written` up to `next` are in `recent`.
@@ -48,7 +48,7 @@ impl Snapshot {
             lines = lines.min(selection.head.unwrap_or(0).saturating_add(selection.tail.unwrap_or(0)));
         }
         // What a pattern costs, to compile and to run, is the client's choice.
-        selection.grep.is_none() && lines.saturating_mul(self.line_length()) <= CHEAP
+        selection.grep.is_none() && lines.saturating_mul(self.line_length()) <= MAX_INLINE_BYTES
     }
 
     /// The mean length of the lines on disk.
@@ -64,29 +64,29 @@ impl Snapshot {
         Some(start..self.written.min(start + count)).filter(|lines| !lines.is_empty())
     }
 
-    /// The next piece of `selection`, which may be empty, or nothing once this snapshot has no more.
+    /// The next piece of `selection`, which may be empty, or `None` once this snapshot has no more.
     ///
     /// The selection remembers how far it has come, and goes on in any later snapshot.
     pub fn page(&self, selection: &mut Selection) -> Result<Option<String>> {
         let regex = selection.grep.as_deref().map(pattern).transpose()?;
-        let mut sheet = Sheet::new(PAGE, Overlong::Whole);
+        let mut buffer = OutputBuffer::new(PAGE, Overlong::Whole);
         let mut walk = Walk::new(selection, regex.as_ref(), self.next);
-        let mut reader = Reader::new(self);
+        let mut reader = LineReader::new(self);
         let ahead = self.page_after(walk.progress.at).filter(|_| selection.tail.is_none());
-        let mut run = |walk: &mut Walk, work| walk.run(&mut reader, &mut sheet, work).ok();
+        let mut run = |walk: &mut Walk, work| walk.run(&mut reader, &mut buffer, work).ok();
         let outcome = match regex.as_ref().zip(ahead) {
             Some((regex, lines)) => {
                 let goes_on = |outcome: &Option<bool>| *outcome == Some(false);
-                let (outcome, clear) =
-                    scout::beside((self, regex, lines), || run(&mut walk, PAGE_WORK), goes_on);
-                walk.clear = clear;
+                let (outcome, matchless) =
+                    lookahead::run_beside((self, regex, lines), || run(&mut walk, PAGE_WORK), goes_on);
+                walk.matchless = matchless;
                 if goes_on(&outcome) { run(&mut walk, PAGE_WORK + PAGE_WORK / 8) } else { outcome }
             }
             None => run(&mut walk, PAGE_WORK),
         };
         let is_done = outcome == Some(true);
         selection.progress = Some(walk.progress);
-        Ok(Some(sheet.finish()).filter(|text| !(is_done && text.is_empty())))
+        Ok(Some(buffer.finish()).filter(|text| !(is_done && text.is_empty())))
     }
 
     /// Up to `count` lines in their stored form, LF included, and the number of the first: `from`, or
@@ -94,11 +94,11 @@ impl Snapshot {
     pub fn lines(&self, from: Line, count: usize, max_bytes: usize) -> (Line, Vec<Vec<u8>>) {
         let from = from.max(self.first()).min(self.next);
         let end = self.next.min(from + count as u64);
-        let (mut reader, mut found, mut bytes) = (Reader::new(self), Vec::new(), 0);
+        let (mut reader, mut found, mut bytes) = (LineReader::new(self), Vec::new(), 0);
         while let at = from + found.len() as u64
             && at < end
         {
-            let Stretch { lines, text } = reader.first_of(at..end);
+            let LineRun { lines, text } = reader.first_of(at..end);
             let mut stored = text::split(text.unwrap_or_default());
             for _ in 0..lines.end - lines.start {
                 let line = stored.next().unwrap_or(b"\n");
@@ -116,9 +116,9 @@ impl Snapshot {
     pub fn find(&self, regex: &Regex, from: Line, backward: bool) -> Option<Line> {
         let mut left =
             if backward { self.first()..self.next.min(from + 1) } else { from.max(self.first())..self.next };
-        let mut reader = Reader::new(self);
+        let mut reader = LineReader::new(self);
         while !left.is_empty() {
-            let Stretch { lines, text } =
+            let LineRun { lines, text } =
                 if backward { reader.last_of(left.clone()) } else { reader.first_of(left.clone()) };
             let plain = text::plain(text.unwrap_or_default());
             let mut matches = Matches::new(regex, &plain);

@@ -1,97 +1,102 @@
-//! Goes through the lines of a selection, a stretch at a time, and puts those it wants on a sheet.
+//! Goes through the lines of a selection, a run at a time, and puts those it wants in a buffer.
 
 use std::ops::Range;
 
 use pterm_proto::Line;
 use regex::bytes::Regex;
 
-use super::reader::{Missing, Reader, Stretch};
+use super::output_buffer::{Full, OutputBuffer, gone, omitted};
+use super::reader::{LineReader, LineRun, Missing};
 use super::search::Matches;
-use super::selection::{Progress, Seek, Stage};
-use super::sheet::{self, Full, Sheet};
+use super::selection::{Progress, Seek, Step};
 use super::{Selection, text};
 
 pub struct Walk<'a> {
     selection: &'a Selection,
     regex: Option<&'a Regex>,
-    /// The line after the last one that it may reach.
+    /// The line after the last one that the walk may reach.
     pub end: Line,
     pub progress: Progress,
-    /// Stretches that are known to hold no match.
-    pub clear: Vec<Range<Line>>,
+    /// Ranges that are known to hold no match.
+    pub matchless: Vec<Range<Line>>,
 }
 
 impl<'a> Walk<'a> {
-    /// Takes up `selection` where it stands, among the lines before `next`.
+    /// Resumes `selection` where it stands, among the lines before `next`.
     pub fn new(selection: &'a Selection, regex: Option<&'a Regex>, next: Line) -> Self {
         let end = selection.to.map_or(next, |to| to.min(next));
         let progress = selection.progress.clone().unwrap_or_else(|| {
             let from = selection.from.max(Line(1));
-            let stage = match (selection.head, selection.tail) {
-                (Some(head), _) => Stage::Head(head),
-                (None, Some(tail)) => Stage::Seek(Seek::new(end, tail, u64::MAX)),
-                (None, None) => Stage::Rest,
+            let step = match (selection.head, selection.tail) {
+                (Some(head), _) => Step::Head(head),
+                (None, Some(tail)) => Step::Seek(Seek::new(end, tail, u64::MAX)),
+                (None, None) => Step::Rest,
             };
-            Progress::default().stage(stage).at(from).floor(from)
+            Progress::default().step(step).at(from).floor(from)
         });
-        Self { selection, regex, end, progress, clear: Vec::new() }
+        Self { selection, regex, end, progress, matchless: Vec::new() }
     }
 
-    /// Walks until nothing is left, and says so, or until the reader has read `work` bytes.
-    pub fn run(&mut self, reader: &mut Reader, sheet: &mut Sheet, work: usize) -> Result<bool, Full> {
+    /// Walks until the reader has read `work` bytes. Returns true if the selection ended before that.
+    pub fn run(
+        &mut self,
+        reader: &mut LineReader,
+        buffer: &mut OutputBuffer,
+        work: usize,
+    ) -> Result<bool, Full> {
         while reader.work() < work {
             let at = self.progress.at;
-            match self.progress.stage {
-                Stage::Done => return Ok(true),
-                Stage::Head(0) if at >= self.progress.show_to => self.leave_head(),
-                Stage::Seek(mut seek) => match self.seek(reader, &mut seek) {
-                    Some(start) => self.begin_tail(start, sheet)?,
-                    None => self.progress.stage = Stage::Seek(seek),
+            match self.progress.step {
+                Step::Done => return Ok(true),
+                Step::Head(0) if at >= self.progress.show_to => self.leave_head(),
+                Step::Seek(mut seek) => match self.seek(reader, &mut seek) {
+                    Some(start) => self.begin_tail(start, buffer)?,
+                    None => self.progress.step = Step::Seek(seek),
                 },
                 _ if at >= self.end => return Ok(true),
                 _ if at >= self.progress.show_to
-                    && let Some(next) = self.end_of_clear(reader, at) =>
+                    && let Some(next) = self.end_of_matchless(reader, at) =>
                 {
                     self.progress.at = next.min(self.end);
                 }
-                stage => {
-                    let end = match (stage, self.regex) {
-                        (Stage::Head(left), None) if at >= reader.snapshot.first() => self.end.min(at + left),
+                step => {
+                    let end = match (step, self.regex) {
+                        (Step::Head(left), None) if at >= reader.snapshot.first() => self.end.min(at + left),
                         _ => self.end,
                     };
-                    self.show(reader.first_of(at..end), sheet)?;
+                    self.show(reader.first_of(at..end), buffer)?;
                 }
             }
         }
         Ok(false)
     }
 
-    /// Where a stretch around `at` ends that holds no match, if one is quick to find.
-    fn end_of_clear(&self, reader: &mut Reader, at: Line) -> Option<Line> {
-        let known = self.clear.iter().find(|lines| lines.contains(&at)).map(|lines| lines.end);
+    /// Where a run around `at` ends that holds no match, if one is quick to find.
+    fn end_of_matchless(&self, reader: &mut LineReader, at: Line) -> Option<Line> {
+        let known = self.matchless.iter().find(|lines| lines.contains(&at)).map(|lines| lines.end);
         known.or_else(|| reader.without_match(at, self.regex?))
     }
 
     fn leave_head(&mut self) {
         let tail = self.selection.tail.map(|tail| Seek::new(self.end, tail, u64::MAX));
-        self.progress.stage = tail.map_or(Stage::Done, Stage::Seek);
+        self.progress.step = tail.map_or(Step::Done, Step::Seek);
     }
 
-    fn begin_tail(&mut self, start: Line, sheet: &mut Sheet) -> Result<(), Full> {
+    fn begin_tail(&mut self, start: Line, buffer: &mut OutputBuffer) -> Result<(), Full> {
         let skipped = self.progress.at..start;
         if !skipped.is_empty() {
             if self.selection.head.is_some() {
-                sheet.note(skipped.start, &sheet::omitted(&skipped, self.selection))?;
+                buffer.note(skipped.start, &omitted(&skipped, self.selection))?;
                 self.progress.truncated = true;
             }
             (self.progress.at, self.progress.floor) = (start, start);
         }
-        self.progress.stage = Stage::Rest;
+        self.progress.step = Step::Rest;
         Ok(())
     }
 
-    /// Counts one more stretch backward. Once the tail has its fill, returns where it starts.
-    pub fn seek(&self, reader: &mut Reader, seek: &mut Seek) -> Option<Line> {
+    /// Counts one more run backward. Once the tail is long enough, returns where it starts.
+    pub fn seek(&self, reader: &mut LineReader, seek: &mut Seek) -> Option<Line> {
         let (floor, end) = (self.progress.at, seek.counted.min(self.end));
         if self.regex.is_none() && seek.bytes == u64::MAX {
             return Some((end - seek.lines).max(floor));
@@ -99,7 +104,7 @@ impl<'a> Walk<'a> {
         if end <= floor {
             return Some(floor);
         }
-        let Stretch { lines, text } = reader.last_of(floor..end);
+        let LineRun { lines, text } = reader.last_of(floor..end);
         seek.counted = lines.start;
         let plain = text::plain(text.unwrap_or_default());
         let found: Vec<_> = match self.regex {
@@ -121,23 +126,28 @@ impl<'a> Walk<'a> {
         None
     }
 
-    fn show(&mut self, Stretch { lines, text }: Stretch, sheet: &mut Sheet) -> Result<(), Full> {
+    fn show(&mut self, LineRun { lines, text }: LineRun, buffer: &mut OutputBuffer) -> Result<(), Full> {
         let stored = match text {
             Ok(stored) => stored,
-            Err(why) => return self.show_missing(lines, why, sheet),
+            Err(why) => return self.show_missing(lines, why, buffer),
         };
         let plain =
             if self.selection.color && self.regex.is_none() { stored.into() } else { text::plain(stored) };
         let shown = if self.selection.color { stored } else { &plain };
         match self.regex {
-            Some(regex) => self.show_matches(lines, Matches::new(regex, &plain), shown, sheet),
-            None => self.show_all(lines, shown, sheet),
+            Some(regex) => self.show_matches(lines, Matches::new(regex, &plain), shown, buffer),
+            None => self.show_all(lines, shown, buffer),
         }
     }
 
-    fn show_missing(&mut self, lines: Range<Line>, why: Missing, sheet: &mut Sheet) -> Result<(), Full> {
-        if let Some(note) = sheet::gone(&lines, why) {
-            sheet.note(lines.start, &note)?;
+    fn show_missing(
+        &mut self,
+        lines: Range<Line>,
+        why: Missing,
+        buffer: &mut OutputBuffer,
+    ) -> Result<(), Full> {
+        if let Some(note) = gone(&lines, why) {
+            buffer.note(lines.start, &note)?;
             self.progress.truncated = true;
         }
         if why == Missing::Unreadable && self.regex.is_none() {
@@ -147,11 +157,11 @@ impl<'a> Walk<'a> {
         Ok(())
     }
 
-    fn show_all(&mut self, lines: Range<Line>, text: &[u8], sheet: &mut Sheet) -> Result<(), Full> {
+    fn show_all(&mut self, lines: Range<Line>, text: &[u8], buffer: &mut OutputBuffer) -> Result<(), Full> {
         let is_verbatim = !(self.selection.numbers || (self.selection.color && text::is_styled(text)));
-        if !is_verbatim || sheet.lines(lines.start, text).is_err() {
+        if !is_verbatim || buffer.lines(lines.start, text).is_err() {
             for line in text::split(text) {
-                sheet.line(self.progress.at, false, self.selection.numbers.then_some(':'), line)?;
+                buffer.line(self.progress.at, false, self.selection.numbers.then_some(':'), line)?;
                 self.count(1);
                 self.pass(self.progress.at + 1);
             }
@@ -166,14 +176,14 @@ impl<'a> Walk<'a> {
         lines: Range<Line>,
         matches: Matches,
         mut text: &[u8],
-        sheet: &mut Sheet,
+        buffer: &mut OutputBuffer,
     ) -> Result<(), Full> {
         let context = u64::from(self.selection.context);
         let mut matches = matches.map(|(index, _)| lines.start + index).peekable();
         // The line that `text` starts with.
         let mut reached = lines.start;
         while self.progress.at < lines.end {
-            let has_head = self.progress.stage == Stage::Head(0);
+            let has_head = self.progress.step == Step::Head(0);
             if self.progress.at >= self.progress.show_to {
                 if has_head {
                     break;
@@ -185,7 +195,7 @@ impl<'a> Walk<'a> {
                 self.progress.at = (found - context).max(self.progress.floor);
                 self.progress.show_to = found + 1;
                 if self.progress.at < reached {
-                    // Its context starts in an earlier stretch.
+                    // Its context starts in an earlier run.
                     break;
                 }
             }
@@ -200,7 +210,7 @@ impl<'a> Walk<'a> {
             (text, reached) = (rest, at + 1);
             let sign = self.selection.numbers.then_some(if is_match { ':' } else { '-' });
             let parted = context > 0 && at > self.progress.floor && self.progress.first_shown.is_some();
-            sheet.line(at, parted, sign, line)?;
+            buffer.line(at, parted, sign, line)?;
             self.pass(at + 1);
             if is_match {
                 self.count(1);
@@ -210,14 +220,14 @@ impl<'a> Walk<'a> {
         Ok(())
     }
 
-    /// Notes that the lines up to `next` are on the sheet.
+    /// Notes that the lines up to `next` are in the buffer.
     fn pass(&mut self, next: Line) {
         self.progress.first_shown.get_or_insert(self.progress.at);
         (self.progress.at, self.progress.floor) = (next, next);
     }
 
     fn count(&mut self, lines: u64) {
-        if let Stage::Head(left) = &mut self.progress.stage {
+        if let Step::Head(left) = &mut self.progress.step {
             *left = left.saturating_sub(lines);
         }
     }

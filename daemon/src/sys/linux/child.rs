@@ -1,4 +1,4 @@
-//! What a process inherits, and making sure that it is nothing by accident.
+//! Keeps a child process from inheriting signals, descriptors or priorities by accident.
 
 #![allow(unsafe_code)]
 

@@ -9,69 +9,31 @@ use procfs::process::Stat;
 use pterm_proto::ErrorCode;
 use pterm_proto::text::did_you_mean;
 
-use super::family::family;
+use super::members::leader_and_descendants;
 use super::process::Process;
 
-/// Programs that only stand around the one that a person means.
-const WRAPPERS: &[&str] = &[
-    "sh",
-    "bash",
-    "dash",
-    "ash",
-    "ksh",
-    "mksh",
-    "zsh",
-    "fish",
-    "sudo",
-    "doas",
-    "su",
-    "runuser",
-    "env",
-    "time",
-    "timeout",
-    "flock",
-    "script",
-    "setsid",
-    "rlwrap",
-    "sensible-editor",
-    "sensible-pager",
-];
+/// Programs that only wrap the one that a person would name.
+const WRAPPERS: &str = "sh bash dash ash ksh mksh zsh fish sudo doas su runuser env time timeout flock script \
+                        setsid rlwrap sensible-editor sensible-pager";
 
 /// Programs that take the terminal over from whatever started them, as `less` does from `git log`.
-const TAKERS: &[&str] = &[
-    "less",
-    "more",
-    "most",
-    "pager",
-    "editor",
-    "vi",
-    "vim",
-    "vim.basic",
-    "vim.tiny",
-    "nvim",
-    "nano",
-    "emacs",
-    "hx",
-    "micro",
-    "fzf",
-    "dialog",
-    "whiptail",
-];
+const INTERACTIVE_TOOLS: &str =
+    "less more most pager editor vi vim vim.basic vim.tiny nvim nano emacs hx micro fzf dialog whiptail";
 
 /// The process that a person would name as running in the session, else its leader.
 pub fn foreground(leader: Process, master: Option<BorrowedFd>) -> Process {
     let job = foreground_job(leader, foreground_group(leader, master));
-    let is_among = |names: &[&str], stat: &Stat| names.contains(&stat.comm.as_str());
-    let taker = job.iter().rev().find(|stat| is_among(TAKERS, stat));
+    let is_among = |names: &str, stat: &Stat| names.split(' ').any(|name| name == stat.comm);
+    let tool = job.iter().rev().find(|stat| is_among(INTERACTIVE_TOOLS, stat));
     let worker = || job.iter().find(|stat| !is_among(WRAPPERS, stat));
-    taker.or_else(worker).or(job.last()).map_or(leader, Process::from)
+    tool.or_else(worker).or(job.last()).map_or(leader, Process::from)
 }
 
 /// The processes of the foreground `group`, parents first. Where one of them has opened a terminal
 /// of its own, as `sudo` does, that terminal's foreground job follows it.
 pub(super) fn foreground_job(leader: Process, group: i32) -> Vec<Stat> {
     let mut below = Vec::new();
-    let mut job = family(leader);
+    let mut job = leader_and_descendants(leader);
     job.retain(|stat| {
         let is_below = below.contains(&stat.ppid);
         if stat.pgrp == group || is_below {

@@ -1,4 +1,4 @@
-//! One process, known by more than its pid.
+//! One process, identified by its pid and start time.
 
 use std::collections::BTreeMap;
 use std::fs;
@@ -15,10 +15,10 @@ use serde::{Deserialize, Serialize};
 use tokio::net::unix::pipe::Receiver;
 
 /// The kernel cuts a process's name to this many bytes.
-const NAME_LIMIT: usize = 15;
+const MAX_NAME: usize = 15;
 
 /// How often to look for a process's end where there are no pidfds (old kernels, sandboxes).
-const LOOK_AGAIN: Duration = Duration::from_millis(100);
+const POLL_INTERVAL: Duration = Duration::from_millis(100);
 
 /// A process. Its start time tells it from a later one with the same pid.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
@@ -40,7 +40,7 @@ impl Process {
 
     /// Returns once it has ended. It need not be a child.
     pub async fn ended(self) {
-        // Opened before the check, so that the descriptor cannot be a successor's.
+        // Opened before the check, so that the pid cannot have been reused.
         // It is never read: a pipe is just the type by which tokio watches one without `unsafe`.
         let watch = self.pidfd().and_then(|pidfd| Receiver::from_owned_fd_unchecked(pidfd).ok());
         if let Some(watch) = watch
@@ -49,11 +49,11 @@ impl Process {
             return;
         }
         while self.is_alive() {
-            tokio::time::sleep(LOOK_AGAIN).await;
+            tokio::time::sleep(POLL_INTERVAL).await;
         }
     }
 
-    /// What a person would call it.
+    /// The name by which a person would know the program.
     pub fn name(self) -> Option<String> {
         let name = self.stat()?.comm;
         let file_name = |path: &str| path.rsplit('/').next().map(str::to_owned);
@@ -62,7 +62,7 @@ impl Process {
             "pager" | "editor" | "MainThread" => fs::read_link(self.path("exe"))
                 .ok()
                 .and_then(|exe| Some(exe.file_stem()?.to_string_lossy().into_owned())),
-            cut if cut.len() == NAME_LIMIT => {
+            cut if cut.len() == MAX_NAME => {
                 self.arguments().iter().filter_map(|word| file_name(word)).find(|word| word.starts_with(cut))
             }
             _ => None,
@@ -139,7 +139,7 @@ pub(super) fn is_live(stat: &Stat) -> bool {
 }
 
 /// The entries of a `/proc` directory that are numbers: processes, threads or descriptors.
-pub(super) fn numbered(directory: &str) -> impl Iterator<Item = u32> + use<> {
+pub(super) fn numeric_entries(directory: &str) -> impl Iterator<Item = u32> + use<> {
     let entries = fs::read_dir(directory).into_iter().flatten().flatten();
     entries.filter_map(|entry| entry.file_name().to_str()?.parse().ok())
 }

@@ -1,6 +1,6 @@
 //! Whether a program waits for input, asked of the kernel and never guessed from silence alone.
 //!
-//! The order of the looks matters. With no input pending, a program that is then seen asleep has
+//! The order of the checks matters. With no input pending, a program that is then seen asleep has
 //! dealt with all that it was sent. With no output pending after that, its answer has been seen.
 
 use std::os::fd::{AsFd, BorrowedFd, OwnedFd};
@@ -14,12 +14,13 @@ use rustix::io::Errno;
 use rustix::pty::{OpenptFlags, ioctl_tiocgptpeer};
 use rustix::termios::{LocalModes, tcgetattr};
 
-use super::blocked::{Activity, Company, Input, Thread};
-use super::family::{family, threads};
 use super::foreground::{foreground_group, foreground_job};
+use super::members::{leader_and_descendants, threads};
 use super::process::Process;
+use super::thread_state::ThreadState::{Awake, Hidden, MaybeWatching, Reading, Sleeping, Watching};
+use super::thread_state::{InputSource, Others, Thread, ThreadState};
 
-/// How long a program must have been still before it counts as waiting, by how sure the signs are.
+/// How long a program must have been still before it counts as waiting, by how strong the evidence is.
 const AT_ONCE: Duration = Duration::ZERO;
 const LIKELY: Duration = Duration::from_millis(30);
 const PLAUSIBLE: Duration = Duration::from_millis(400);
@@ -56,27 +57,27 @@ pub fn judge(leader: Process, master: BorrowedFd, sight: Sight) -> Verdict {
     let terminal = job.first().map(|stat| stat.tty_nr);
     let relayed: Vec<Stat> = job.extract_if(.., |stat| Some(stat.tty_nr) != terminal).collect();
     // Behind `sudo` or `script` it is the inner program that counts. An editor's own terminal does not.
-    let inner: Vec<Activity> = activities(&relayed, Input::Terminal).collect();
+    let inner: Vec<ThreadState> = states(&relayed, InputSource::Terminal).collect();
     if !sight.alternate && !inner.is_empty() && !inner.iter().any(may_take_input) {
         return Verdict::Busy;
     }
-    let inner_reads = !sight.alternate && inner.contains(&Activity::Reading);
+    let inner_reads = !sight.alternate && inner.contains(&Reading);
     let inner_modes = relayed.last().filter(|_| inner_reads).and_then(terminal_modes);
-    let activities: Vec<Activity> = activities(&job, Input::Terminal).collect();
-    let signs = Signs {
-        reader: slave.map_or_else(|| activities.contains(&Activity::Reading), |slave| has_reader(&slave)),
-        activities,
+    let states: Vec<ThreadState> = states(&job, InputSource::Terminal).collect();
+    let evidence = WaitEvidence {
+        reader: slave.map_or_else(|| states.contains(&Reading), |slave| has_reader(&slave)),
+        states,
         threaded: job.iter().any(|stat| stat.num_threads > 1),
         raw: !modes.contains(LocalModes::ICANON),
         password: inner_modes.unwrap_or(modes) & (LocalModes::ECHO | LocalModes::ICANON)
             == LocalModes::ICANON,
-        invites: sight.prompt || sight.alternate || inner_reads,
-        full_screen_nap: sight.alternate && job.last().is_some_and(naps_between_keys),
+        shows_prompt: sight.prompt || sight.alternate || inner_reads,
+        polls_for_keys: sight.alternate && job.last().is_some_and(sleeps_between_keys),
     };
     let same_modes = || tcgetattr(master).is_ok_and(|termios| termios.local_modes == modes);
-    match signs.stillness_needed() {
+    match evidence.quiet_needed() {
         Some(needed) if sight.quiet >= needed && same_modes() && !is_readable(&master) => {
-            Verdict::Waiting { password: signs.password }
+            Verdict::Waiting { password: evidence.password }
         }
         _ => Verdict::Busy,
     }
@@ -87,13 +88,13 @@ pub fn is_being_read(master: BorrowedFd) -> Option<bool> {
     open_slave(master).as_ref().map(has_reader)
 }
 
-/// A program can lock others out of its terminal.
+/// Opens the program's end of the terminal. That fails if the program has locked others out.
 fn open_slave(master: BorrowedFd) -> Option<OwnedFd> {
     let nonblocking = OpenptFlags::from_bits_retain(OFlags::NONBLOCK.bits());
     ioctl_tiocgptpeer(master, OpenptFlags::NOCTTY | OpenptFlags::CLOEXEC | nonblocking).ok()
 }
 
-/// Readers of a terminal queue on a lock, which even a read of nothing has to take.
+/// A blocked reader holds a lock on the terminal, so even a zero-length read fails with EAGAIN.
 fn has_reader(slave: &OwnedFd) -> bool {
     rustix::io::read(slave, &mut [0; 0]) == Err(Errno::AGAIN)
 }
@@ -103,81 +104,76 @@ pub fn judge_pipe(leader: Process, stdin: BorrowedFd, outputs: &[impl AsFd]) -> 
     let (Ok(0), Ok(pipe)) = (rustix::io::ioctl_fionread(stdin), rustix::fs::fstat(stdin)) else {
         return Verdict::Busy;
     };
-    let all: Vec<Activity> = activities(&family(leader), Input::Pipe { inode: pipe.st_ino }).collect();
-    let wants_input = |activity| {
-        matches!(activity, Activity::Reading | Activity::Watching(Company::Alone | Company::Local))
-    };
-    if !all.contains(&Activity::Awake) && all.into_iter().any(wants_input) && !outputs.iter().any(is_readable)
-    {
+    let all: Vec<ThreadState> =
+        states(&leader_and_descendants(leader), InputSource::Pipe { inode: pipe.st_ino }).collect();
+    let wants_input = |state| matches!(state, Reading | Watching(Others::None | Others::Local));
+    if !all.contains(&Awake) && all.into_iter().any(wants_input) && !outputs.iter().any(is_readable) {
         Verdict::Waiting { password: false }
     } else {
         Verdict::Busy
     }
 }
 
-struct Signs {
-    /// Of every thread in the foreground job.
-    activities: Vec<Activity>,
+struct WaitEvidence {
+    /// The state of every thread in the foreground job.
+    states: Vec<ThreadState>,
     threaded: bool,
     /// Something is blocked in `read` on the terminal.
     reader: bool,
     /// The terminal hands over each key, not each line.
     raw: bool,
     password: bool,
-    /// It looks as if an answer is expected.
-    invites: bool,
-    full_screen_nap: bool,
+    /// The screen looks as if the program expects an answer.
+    shows_prompt: bool,
+    polls_for_keys: bool,
 }
 
-impl Signs {
+impl WaitEvidence {
     /// How long the job must have been still to count as waiting; `None` if it is not.
-    fn stillness_needed(&self) -> Option<Duration> {
-        let any = |activity| self.activities.contains(&activity);
-        let invites = self.invites;
-        if any(Activity::Awake) {
+    fn quiet_needed(&self) -> Option<Duration> {
+        let any = |state| self.states.contains(&state);
+        let shows_prompt = self.shows_prompt;
+        if any(Awake) {
             // One thread may ask a question while another works.
-            let asks = self.reader && invites && (any(Activity::Reading) || any(Activity::Hidden));
+            let asks = self.reader && shows_prompt && (any(Reading) || any(Hidden));
             return asks.then_some(PLAUSIBLE);
         }
         if self.reader {
             // A thread of its own may read all the time, whatever the others are up to.
             return Some(match self.threaded {
                 false => AT_ONCE,
-                true if self.password || (invites && !self.raw) => LIKELY,
+                true if self.password || (shows_prompt && !self.raw) => LIKELY,
                 true => PLAUSIBLE,
             });
         }
-        let company = self.activities.iter().filter_map(|activity| match activity {
-            Activity::Watching(company) => Some(*company),
+        let others = self.states.iter().filter_map(|state| match state {
+            Watching(others) => Some(*others),
             // Only a program that wants keys puts the terminal in raw mode and then waits for events.
-            Activity::MaybeWatching(company) if self.raw || self.password => {
-                Some(Company::Local.max(*company))
-            }
+            MaybeWatching(others) if self.raw || self.password => Some(Others::Local.max(*others)),
             _ => None,
         });
-        match company.max() {
-            Some(Company::Alone) if !self.threaded && invites => Some(AT_ONCE),
-            Some(Company::Alone) if !self.threaded => Some(LIKELY),
-            Some(Company::Alone | Company::Local) if invites => Some(LIKELY),
+        match others.max() {
+            Some(Others::None) if !self.threaded && shows_prompt => Some(AT_ONCE),
+            Some(Others::None) if !self.threaded => Some(LIKELY),
+            Some(Others::None | Others::Local) if shows_prompt => Some(LIKELY),
             // Node's REPL keeps the terminal raw and watched while it awaits something.
-            Some(Company::Alone | Company::Local) => (!self.raw).then_some(PLAUSIBLE),
-            Some(Company::Remote) => invites.then_some(PLAUSIBLE),
-            None if any(Activity::Hidden) && invites && (self.raw || self.password) => Some(PLAUSIBLE),
-            None => (self.full_screen_nap && self.raw).then_some(PLAUSIBLE),
+            Some(Others::None | Others::Local) => (!self.raw).then_some(PLAUSIBLE),
+            Some(Others::Remote) => shows_prompt.then_some(PLAUSIBLE),
+            None if any(Hidden) && shows_prompt && (self.raw || self.password) => Some(PLAUSIBLE),
+            None => (self.polls_for_keys && self.raw).then_some(PLAUSIBLE),
         }
     }
 }
 
-fn activities(processes: &[Stat], input: Input) -> impl Iterator<Item = Activity> {
+fn states(processes: &[Stat], input: InputSource) -> impl Iterator<Item = ThreadState> {
     processes.iter().flat_map(move |process| {
-        threads(process).into_iter().map(move |id| Thread { process, id, input }.activity())
+        threads(process).into_iter().map(move |id| Thread { process, id, input }.state())
     })
 }
 
 /// Some full-screen programs never block on the terminal, and look for keys now and then.
-fn naps_between_keys(process: &Stat) -> bool {
-    process.comm != "sleep"
-        && activities(from_ref(process), Input::Terminal).any(|is| is == Activity::Napping)
+fn sleeps_between_keys(process: &Stat) -> bool {
+    process.comm != "sleep" && states(from_ref(process), InputSource::Terminal).any(|is| is == Sleeping)
 }
 
 /// The modes of the process's own terminal, if that is its standard input.
@@ -189,11 +185,8 @@ fn terminal_modes(process: &Stat) -> Option<LocalModes> {
     Some(tcgetattr(terminal.ok()?).ok()?.local_modes)
 }
 
-fn may_take_input(activity: &Activity) -> bool {
-    matches!(
-        activity,
-        Activity::Reading | Activity::Watching(_) | Activity::MaybeWatching(_) | Activity::Hidden
-    )
+fn may_take_input(state: &ThreadState) -> bool {
+    matches!(state, Reading | Watching(_) | MaybeWatching(_) | Hidden)
 }
 
 /// Unlike `FIONREAD`, `poll` first lets the kernel deliver what is still on its way.

@@ -1,6 +1,6 @@
 //! Selections, budgets and searches.
 
-use super::super::reader::Reader;
+use super::super::reader::LineReader;
 use super::super::{Hint, Keep, pattern, plain};
 use super::*;
 
@@ -166,7 +166,7 @@ fn any_line_of_a_long_history_is_a_few_reads_away() {
     let (_dir, mut history) = holding(&skewed, LARGE);
     let snapshot = history.snapshot(Vec::new());
     for line in [1, 70_000, 150_000, 150_200, 150_500] {
-        let mut reader = Reader::new(&snapshot);
+        let mut reader = LineReader::new(&snapshot);
         let wanted = skewed.lines().nth(line as usize - 1).unwrap();
         assert_eq!(
             reader.first_of(Line(line)..Line(line + 1)).text.unwrap().trim_ascii_end(),

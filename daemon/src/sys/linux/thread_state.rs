@@ -11,10 +11,10 @@ use nix::libc;
 use procfs::FromRead;
 use procfs::process::Stat;
 
-use super::process::numbered;
+use super::process::numeric_entries;
 
 /// No more descriptors than this are looked at in one thread's wait.
-const DESCRIPTOR_LIMIT: u64 = 1024;
+const MAX_DESCRIPTORS: u64 = 1024;
 
 /// `/dev/tty`, which stands for a process's own terminal.
 const OWN_TERMINAL: u64 = libc::makedev(5, 0);
@@ -24,7 +24,7 @@ const TERMINAL_MASTER: u64 = libc::makedev(5, 2);
 
 /// Where a session's input arrives.
 #[derive(Clone, Copy)]
-pub(super) enum Input {
+pub(super) enum InputSource {
     /// The process's controlling terminal.
     Terminal,
     Pipe {
@@ -34,17 +34,17 @@ pub(super) enum Input {
 
 /// What a thread is doing.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) enum Activity {
+pub(super) enum ThreadState {
     /// It runs, waits for the disk, or is stopped.
     Awake,
     /// It is in `read` on the input.
     Reading,
     /// It is in `select`, `poll` or `epoll_wait` on the input.
-    Watching(Company),
+    Watching(Others),
     /// It is in `select` or `poll` on descriptors that are not shown. All that it has open count.
-    MaybeWatching(Company),
+    MaybeWatching(Others),
     /// It sleeps for a set time.
-    Napping,
+    Sleeping,
     /// It waits for something other than the input.
     Elsewhere,
     /// It sleeps, and the kernel does not show for what.
@@ -53,8 +53,8 @@ pub(super) enum Activity {
 
 /// What else a thread watches beside the input.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub(super) enum Company {
-    Alone,
+pub(super) enum Others {
+    None,
     /// Pipes, timers and the like: how an event loop wakes itself.
     Local,
     /// Sockets or other terminals, behind which the real work may be going on.
@@ -64,31 +64,33 @@ pub(super) enum Company {
 pub(super) struct Thread<'a> {
     pub process: &'a Stat,
     pub id: u32,
-    pub input: Input,
+    pub input: InputSource,
 }
 
 impl Thread<'_> {
-    pub fn activity(&self) -> Activity {
-        let state = match self.process.num_threads {
+    pub fn state(&self) -> ThreadState {
+        let code = match self.process.num_threads {
             1 => Some(self.process.state),
             _ => Stat::from_file(self.path("stat")).ok().map(|stat| stat.state),
         };
-        match state {
+        match code {
             Some('S') => self.by_system_call().unwrap_or_else(|| self.by_wait_channel()),
-            Some('Z') => Activity::Elsewhere,
-            _ => Activity::Awake,
+            Some('Z') => ThreadState::Elsewhere,
+            _ => ThreadState::Awake,
         }
     }
 
-    fn by_system_call(&self) -> Option<Activity> {
+    fn by_system_call(&self) -> Option<ThreadState> {
         let text = fs::read_to_string(self.path("syscall")).ok()?;
         let mut words = text.split_whitespace();
-        let Ok(call) = words.next()?.parse() else { return Some(Activity::Awake) };
+        let Ok(call) = words.next()?.parse() else { return Some(ThreadState::Awake) };
         let mut argument = || u64::from_str_radix(words.next()?.strip_prefix("0x")?, 16).ok();
         let (first, second) = (argument()?, argument()?);
         Some(match call {
-            libc::SYS_read | libc::SYS_readv | libc::SYS_splice if self.is_input(first) => Activity::Reading,
-            libc::SYS_read | libc::SYS_readv | libc::SYS_splice => Activity::Elsewhere,
+            libc::SYS_read | libc::SYS_readv | libc::SYS_splice if self.is_input(first) => {
+                ThreadState::Reading
+            }
+            libc::SYS_read | libc::SYS_readv | libc::SYS_splice => ThreadState::Elsewhere,
             libc::SYS_pselect6 => self.watching(self.selected(first, second)?),
             libc::SYS_ppoll => self.watching(self.polled(first, second)?),
             libc::SYS_epoll_pwait | libc::SYS_epoll_pwait2 => self.watching(self.registered(first)),
@@ -98,61 +100,61 @@ impl Thread<'_> {
             libc::SYS_poll => self.watching(self.polled(first, second)?),
             #[cfg(target_arch = "x86_64")]
             libc::SYS_epoll_wait => self.watching(self.registered(first)),
-            libc::SYS_nanosleep | libc::SYS_clock_nanosleep => Activity::Napping,
-            libc::SYS_wait4 | libc::SYS_waitid | libc::SYS_futex => Activity::Elsewhere,
+            libc::SYS_nanosleep | libc::SYS_clock_nanosleep => ThreadState::Sleeping,
+            libc::SYS_wait4 | libc::SYS_waitid | libc::SYS_futex => ThreadState::Elsewhere,
             _ => return None,
         })
     }
 
-    fn by_wait_channel(&self) -> Activity {
+    fn by_wait_channel(&self) -> ThreadState {
         let channel = fs::read_to_string(self.path("wchan")).unwrap_or_default();
         let is = |names: &[&str]| names.iter().any(|name| channel.contains(name));
-        let descriptors = || numbered(&self.path("fd")).take(DESCRIPTOR_LIMIT as usize).map(u64::from);
+        let descriptors = || numeric_entries(&self.path("fd")).take(MAX_DESCRIPTORS as usize).map(u64::from);
         if is(&["ep_poll", "epoll"]) {
             self.watching(descriptors().flat_map(|fd| self.registered(fd)).collect())
         } else if is(&["select", "poll"]) {
-            Activity::MaybeWatching(self.company(descriptors()))
+            ThreadState::MaybeWatching(self.others(descriptors()))
         } else if matches!(channel.as_str(), "" | "0") {
-            Activity::Hidden
+            ThreadState::Hidden
         } else if is(&["nanosleep"]) {
-            Activity::Napping
+            ThreadState::Sleeping
         } else if is(&["pipe_read"]) {
             // Which pipe is not shown, so the input must be the only one that it can read.
             let mut pipes = descriptors().filter(|fd| self.is_readable_pipe(*fd)).peekable();
             let is_input = pipes.peek().is_some() && pipes.all(|fd| self.is_input(fd));
-            if is_input { Activity::Reading } else { Activity::Elsewhere }
-        } else if is(&["wait_woken", "n_tty_read"]) && matches!(self.input, Input::Terminal) {
+            if is_input { ThreadState::Reading } else { ThreadState::Elsewhere }
+        } else if is(&["wait_woken", "n_tty_read"]) && matches!(self.input, InputSource::Terminal) {
             // Sockets sleep in the same place as terminals.
-            Activity::Hidden
+            ThreadState::Hidden
         } else {
-            Activity::Elsewhere
+            ThreadState::Elsewhere
         }
     }
 
-    fn watching(&self, mut descriptors: Vec<u64>) -> Activity {
+    fn watching(&self, mut descriptors: Vec<u64>) -> ThreadState {
         let nested: Vec<u64> = descriptors.iter().flat_map(|fd| self.registered(*fd)).collect();
         descriptors.extend(nested);
         if descriptors.iter().any(|fd| self.is_input(*fd)) {
-            Activity::Watching(self.company(descriptors.into_iter()))
+            ThreadState::Watching(self.others(descriptors.into_iter()))
         } else if descriptors.is_empty() {
-            Activity::Napping
+            ThreadState::Sleeping
         } else {
-            Activity::Elsewhere
+            ThreadState::Elsewhere
         }
     }
 
-    fn company(&self, descriptors: impl Iterator<Item = u64>) -> Company {
-        let company = |fd| match self.file(fd) {
-            Some(file) if file.file_type().is_socket() || file.rdev() == TERMINAL_MASTER => Company::Remote,
-            _ => Company::Local,
+    fn others(&self, descriptors: impl Iterator<Item = u64>) -> Others {
+        let others = |fd| match self.file(fd) {
+            Some(file) if file.file_type().is_socket() || file.rdev() == TERMINAL_MASTER => Others::Remote,
+            _ => Others::Local,
         };
-        descriptors.filter(|fd| !self.is_input(*fd)).map(company).max().unwrap_or(Company::Alone)
+        descriptors.filter(|fd| !self.is_input(*fd)).map(others).max().unwrap_or(Others::None)
     }
 
     /// The descriptors in the read set of a `select`.
     fn selected(&self, count: u64, set: u64) -> Option<Vec<u64>> {
         const BITS: u64 = usize::BITS as u64;
-        let count = if set == 0 { 0 } else { count.min(DESCRIPTOR_LIMIT) };
+        let count = if set == 0 { 0 } else { count.min(MAX_DESCRIPTORS) };
         let bytes = self.memory(set, count.div_ceil(BITS) * BITS / 8)?;
         let words = bytes.as_chunks().0;
         let is_set = |fd: &u64| usize::from_ne_bytes(words[(fd / BITS) as usize]) >> (fd % BITS) & 1 == 1;
@@ -161,7 +163,7 @@ impl Thread<'_> {
 
     /// The descriptors that a `poll` wants to read.
     fn polled(&self, list: u64, count: u64) -> Option<Vec<u64>> {
-        let bytes = self.memory(list, count.min(DESCRIPTOR_LIMIT) * size_of::<libc::pollfd>() as u64)?;
+        let bytes = self.memory(list, count.min(MAX_DESCRIPTORS) * size_of::<libc::pollfd>() as u64)?;
         let to_read = |&[a, b, c, d, e, f, _, _]: &[u8; 8]| {
             let fd = u64::try_from(i32::from_ne_bytes([a, b, c, d])).ok();
             fd.filter(|_| i16::from_ne_bytes([e, f]) & libc::POLLIN != 0)
@@ -178,16 +180,16 @@ impl Thread<'_> {
             let events = u32::from_str_radix(words.nth(1)?, 16).ok()?;
             (events & libc::EPOLLIN.cast_unsigned() != 0).then_some(fd)
         };
-        info.lines().filter_map(to_read).take(DESCRIPTOR_LIMIT as usize).collect()
+        info.lines().filter_map(to_read).take(MAX_DESCRIPTORS as usize).collect()
     }
 
     fn is_input(&self, fd: u64) -> bool {
         self.file(fd).is_some_and(|file| match self.input {
-            Input::Terminal => {
+            InputSource::Terminal => {
                 let terminal = u64::from(self.process.tty_nr.cast_unsigned());
                 file.file_type().is_char_device() && [terminal, OWN_TERMINAL].contains(&file.rdev())
             }
-            Input::Pipe { inode } => file.file_type().is_fifo() && file.ino() == inode,
+            InputSource::Pipe { inode } => file.file_type().is_fifo() && file.ino() == inode,
         })
     }
 
@@ -222,18 +224,19 @@ mod tests {
     use super::*;
 
     /// Runs Python code, and waits until both ways of looking at it give what they should.
-    fn assert_seen(code: &str, exactly: Activity, untraced: Activity) {
+    fn assert_seen(code: &str, exactly: ThreadState, untraced: ThreadState) {
         let code = format!("import os, select, socket, time; {code}");
         let mut child = Command::new("python3").args(["-c", &code]).stdin(Stdio::piped()).spawn().unwrap();
-        let input = Input::Pipe { inode: rustix::fs::fstat(child.stdin.as_ref().unwrap()).unwrap().st_ino };
+        let input =
+            InputSource::Pipe { inode: rustix::fs::fstat(child.stdin.as_ref().unwrap()).unwrap().st_ino };
         let look = || {
             let thread = Thread { process: &stat(child.id()).unwrap(), id: child.id(), input };
-            let kind = |activity| match activity {
+            let kind = |state| match state {
                 // What else the child has open depends on how the tests were started.
-                Activity::MaybeWatching(_) => Activity::MaybeWatching(Company::Alone),
+                ThreadState::MaybeWatching(_) => ThreadState::MaybeWatching(Others::None),
                 other => other,
             };
-            (thread.activity(), kind(thread.by_wait_channel()))
+            (thread.state(), kind(thread.by_wait_channel()))
         };
         let give_up = Instant::now() + Duration::from_secs(60);
         let mut seen = look();
@@ -248,19 +251,19 @@ mod tests {
 
     #[test]
     fn a_wait_is_understood_with_and_without_the_right_to_trace() {
-        use Activity::{Elsewhere, MaybeWatching, Reading, Watching};
-        let unsure = MaybeWatching(Company::Alone);
+        use ThreadState::{Elsewhere, MaybeWatching, Reading, Watching};
+        let unsure = MaybeWatching(Others::None);
         assert_seen("os.read(0, 1)", Reading, Reading);
         assert_seen("os.read(os.pipe()[0], 1)", Elsewhere, Elsewhere);
-        assert_seen("select.select([0], [], [])", Watching(Company::Alone), unsure);
+        assert_seen("select.select([0], [], [])", Watching(Others::None), unsure);
         assert_seen("select.select([os.pipe()[0]], [], [])", Elsewhere, unsure);
         let watch = "w.register(0, 1); w.register(other, 1); w.poll()";
         assert_seen(
             &format!("w = select.poll(); other = os.pipe()[0]; {watch}"),
-            Watching(Company::Local),
+            Watching(Others::Local),
             unsure,
         );
-        let remote = Watching(Company::Remote);
+        let remote = Watching(Others::Remote);
         assert_seen(&format!("w = select.epoll(); other, _ = socket.socketpair(); {watch}"), remote, remote);
     }
 }

@@ -11,8 +11,8 @@ use procfs::process::Stat;
 use pterm_proto::reply;
 
 use super::foreground::foreground_group;
-use super::process::{Process, is_live, numbered, stat};
-use crate::keeper::{DAEMON, KEEPER};
+use super::process::{Process, is_live, numeric_entries, stat};
+use crate::sys::{DAEMON, KEEPER};
 
 /// The live processes of `leader`'s Unix session, and their descendants. The leader may be gone.
 ///
@@ -48,12 +48,12 @@ fn command_line(process: Process) -> Option<String> {
 }
 
 pub(super) fn member_stats(leader: Process) -> Vec<Stat> {
-    // A pid is not given out again while a session bears it, so a successor means that ours is empty.
+    // A pid is not given out again while a session bears it, so its reuse means that ours is empty.
     if leader.pid == 0 || Process::find(leader.pid).is_some_and(|found| found != leader) {
         return Vec::new();
     }
     let session = Ok(Pid::from_raw(leader.pid.cast_signed()));
-    let inside: Vec<Stat> = numbered("/proc")
+    let inside: Vec<Stat> = numeric_entries("/proc")
         .filter(|pid| getsid(Some(Pid::from_raw(pid.cast_signed()))) == session)
         .filter_map(stat)
         .filter(|stat| stat.starttime >= leader.started)
@@ -66,7 +66,7 @@ pub(super) fn member_stats(leader: Process) -> Vec<Stat> {
 
 /// The leader and what descends from it: all members but the orphans, at a cost that does not
 /// grow with the number of processes on the machine.
-pub(super) fn family(leader: Process) -> Vec<Stat> {
+pub(super) fn leader_and_descendants(leader: Process) -> Vec<Stat> {
     with_descendants(leader.stat().into_iter().collect())
 }
 
@@ -88,7 +88,7 @@ fn children(parent: &Stat) -> Vec<Stat> {
     static KERNEL_LISTS_CHILDREN: LazyLock<bool> =
         LazyLock::new(|| Path::new("/proc/thread-self/children").exists());
     if !*KERNEL_LISTS_CHILDREN {
-        return numbered("/proc").filter_map(stat).filter(|stat| stat.ppid == parent.pid).collect();
+        return numeric_entries("/proc").filter_map(stat).filter(|stat| stat.ppid == parent.pid).collect();
     }
     let of_thread = |thread| {
         let list = fs::read_to_string(format!("/proc/{}/task/{thread}/children", parent.pid));
@@ -101,7 +101,7 @@ fn children(parent: &Stat) -> Vec<Stat> {
 pub(super) fn threads(process: &Stat) -> Vec<u32> {
     match process.num_threads {
         1 => vec![process.pid.cast_unsigned()],
-        _ => numbered(&format!("/proc/{}/task", process.pid)).collect(),
+        _ => numeric_entries(&format!("/proc/{}/task", process.pid)).collect(),
     }
 }
 

@@ -18,11 +18,11 @@ pub enum Overlong {
 /// The budget allows no more.
 pub struct Full;
 
-pub struct Sheet {
+pub struct OutputBuffer {
     text: Vec<u8>,
     room: usize,
     overlong: Overlong,
-    /// The first line on it, as itself or in a note.
+    /// The first line in the buffer, shown or named in a note.
     pub first: Option<Line>,
     has_line: bool,
     pub is_cut: bool,
@@ -32,7 +32,7 @@ pub struct Sheet {
     pub skipped: (usize, usize),
 }
 
-impl Sheet {
+impl OutputBuffer {
     pub fn new(room: usize, overlong: Overlong) -> Self {
         let text = Vec::new();
         Self { text, room, overlong, first: None, has_line: false, is_cut: false, skip: 0, skipped: (0, 0) }
@@ -82,7 +82,7 @@ impl Sheet {
                 cut(&String::from_utf8_lossy(&text::plain(line)), number, left.saturating_sub(prefix.len()));
             self.is_cut |= line.1;
             self.push(number, &[prefix, line.0.as_bytes()]);
-            // It was given all the room, so what follows it does not hang on a few spare bytes.
+            // The cut line used up the budget. A few spare bytes must not decide whether another follows.
             self.room = 0;
         } else {
             return Err(Full);
@@ -118,10 +118,10 @@ impl Sheet {
 
 /// Both ends of a line in about `room` bytes, and whether that is less than the line.
 fn cut(line: &str, number: Line, room: usize) -> (String, bool) {
-    const LEAST: usize = 16;
+    const MIN_KEPT: usize = 16;
     let note = |bytes| format!(" … {bytes} bytes of line {number} omitted … ");
     let longest_note = note(line.len()).len();
-    let kept = room.saturating_sub(longest_note).max(LEAST);
+    let kept = room.saturating_sub(longest_note).max(MIN_KEPT);
     if line.len() <= kept + longest_note {
         return (line.into(), false);
     }
@@ -151,7 +151,7 @@ pub fn omitted(lines: &Range<Line>, selection: &Selection) -> String {
     }
 }
 
-/// Names lines that are gone, unless someone asked for that.
+/// Names lines that are gone, unless `clear` removed them on purpose.
 pub fn gone(lines: &Range<Line>, why: Missing) -> Option<String> {
     let why = match why {
         Missing::Cleared => return None,

@@ -10,14 +10,14 @@ use rustix::time::{ClockId, clock_gettime};
 use serde::{Deserialize, Serialize};
 use tokio::time::{Instant, timeout_at};
 
-use super::family::{member_stats, with_descendants};
+use super::members::{member_stats, with_descendants};
 use super::process::Process;
 
 /// How long programs have to save their work after they were asked to end.
-const GRACE: Duration = Duration::from_millis(500);
+const GRACE_PERIOD: Duration = Duration::from_millis(500);
 
 /// How long the kernel has to remove what was killed. Disk I/O can hold a process longer.
-const PATIENCE: Duration = Duration::from_secs(5);
+const KILL_TIMEOUT: Duration = Duration::from_secs(5);
 
 /// A point in the order in which processes start.
 ///
@@ -46,7 +46,7 @@ impl Moment {
 pub async fn end_session(leader: Process, force: bool) -> Vec<String> {
     let mut targets = Targets { search: || member_stats(leader), known: Vec::new() };
     if !force {
-        targets.ask(Signal::SIGHUP).await;
+        targets.signal_and_wait(Signal::SIGHUP).await;
     }
     targets.kill().await
 }
@@ -60,7 +60,7 @@ pub async fn end_job(leader: Process, since: Moment) -> Vec<String> {
     // It fails only when the shell is gone.
     let _ = leader.signal(Signal::SIGINT);
     // A shell gives up a list only when its child dies of an interrupt.
-    targets.ask(Signal::SIGINT).await;
+    targets.signal_and_wait(Signal::SIGINT).await;
     targets.kill().await
 }
 
@@ -95,17 +95,17 @@ impl<F: Fn() -> Vec<Stat>> Targets<F> {
         self.known = found.iter().map(Process::from).collect();
     }
 
-    async fn ask(&mut self, signal: Signal) {
+    async fn signal_and_wait(&mut self, signal: Signal) {
         self.refresh();
         let mut reached = self.known.clone();
         // A stopped process sees a signal only once it is continued.
         reached.retain(|process| process.signal(signal).and(process.signal(Signal::SIGCONT)).is_ok());
-        all_ended(&reached, Instant::now() + GRACE).await;
+        all_ended(&reached, Instant::now() + GRACE_PERIOD).await;
     }
 
     /// Kills in rounds, to catch what forks in between.
     async fn kill(&mut self) -> Vec<String> {
-        let deadline = Instant::now() + PATIENCE;
+        let deadline = Instant::now() + KILL_TIMEOUT;
         loop {
             self.refresh();
             let mut reached = self.known.clone();
@@ -116,7 +116,7 @@ impl<F: Fn() -> Vec<Stat>> Targets<F> {
             all_ended(&reached, deadline).await;
         }
         // Another user's processes, as under `sudo`, may yet follow their parents.
-        all_ended(&self.known, Instant::now() + GRACE).await;
+        all_ended(&self.known, Instant::now() + GRACE_PERIOD).await;
         let survivors = self.known.iter().filter(|process| process.is_alive());
         survivors.filter_map(|process| Some(format!("{} (pid {})", process.name()?, process.pid))).collect()
     }
