@@ -30,9 +30,13 @@ pub mod frame;
 #[doc(hidden)]
 pub mod home;
 #[doc(hidden)]
+pub mod intent;
+#[doc(hidden)]
 pub mod keys;
 #[doc(hidden)]
 pub mod layout;
+#[doc(hidden)]
+pub mod overview;
 #[doc(hidden)]
 pub mod peer;
 #[doc(hidden)]
@@ -41,6 +45,8 @@ pub mod revision;
 pub mod text;
 #[doc(hidden)]
 pub mod view;
+#[doc(hidden)]
+pub mod workspace;
 
 pub use client::{Call, Client};
 #[doc(hidden)]

@@ -6,7 +6,9 @@ use std::fmt;
 
 use serde::{Deserialize, Serialize};
 
+use crate::intent::Location;
 use crate::layout::{Layout, Opened};
+use crate::overview::{Order, Overview, Update};
 use crate::view::{Frame, Notice, Page};
 use crate::{Line, SessionId, Timestamp};
 
@@ -50,6 +52,14 @@ pub enum Reply {
     Found(Option<Line>),
     #[doc(hidden)]
     Layouts(Vec<Layout>),
+    #[doc(hidden)]
+    Overview(Box<Overview>),
+    #[doc(hidden)]
+    Update(Box<Update>),
+    #[doc(hidden)]
+    Order(Order),
+    #[doc(hidden)]
+    Location(Location),
 }
 
 /// Declares an enum whose variants are one word each, the same in JSON and in `Display`.
@@ -196,6 +206,10 @@ record! {
         failed: bool,
         /// The title that its program set.
         title: String,
+        /// The name of its workspace, if it is in a window.
+        workspace: Option<String>,
+        /// The number of that window.
+        window: Option<u32>,
     }
 
     /// A session's details. In JSON the fields of `session` stand beside the others.

@@ -5,7 +5,9 @@ use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
 
+use crate::intent::{Edit, Location, Respawn, Spawn};
 use crate::layout::{Arrange, Layout, Layouts, Open, Opened};
+use crate::overview::{Attach, Overview, Subscribe, Survey, Switch, Tell};
 use crate::reply::{self, Reply};
 use crate::view::{Clipboard, Find, Lines, Page, View};
 use crate::{Line, Size};
@@ -100,6 +102,14 @@ requests! {
     #[doc(hidden)] Find: Reads => Found(Option<Line>),
     #[doc(hidden)] Clipboard: Attaches => Text(String),
     #[doc(hidden)] Layouts: Reads => Layouts(Vec<Layout>),
+    #[doc(hidden)] Survey: Reads => Overview(Overview),
+    #[doc(hidden)] Subscribe: Reads => Done(()),
+    #[doc(hidden)] Attach: Attaches => Done(()),
+    #[doc(hidden)] Switch: Attaches => Location(Location),
+    #[doc(hidden)] Tell: Changes => Done(()),
+    #[doc(hidden)] Spawn: Changes => Location(Location),
+    #[doc(hidden)] Respawn: Changes => Location(Location),
+    #[doc(hidden)] Edit: Changes => Location(Location),
 }
 
 /// What a session runs.
@@ -184,6 +194,8 @@ record! {
         resume: Option<OsString>,
         /// What to wait for, if anything.
         wait: Option<Until>,
+        /// The workspace in which it gets a new window. One that is missing is created.
+        workspace: Option<String>,
     }
 
     /// Runs a command and returns its own output. [`Reply::Session`] comes first, once it has begun.

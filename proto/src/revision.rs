@@ -58,6 +58,7 @@ impl Revised for Reply {
             | Self::Page(_)
             | Self::Found(_)
             | Self::Layouts(_) => FIRST,
+            Self::Overview(_) | Self::Update(_) | Self::Order(_) | Self::Location(_) => CURRENT,
         }
     }
 }

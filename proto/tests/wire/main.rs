@@ -3,3 +3,4 @@
 mod framing;
 mod golden;
 mod samples;
+mod workspaces;

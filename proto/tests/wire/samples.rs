@@ -5,7 +5,9 @@ use std::ffi::OsString;
 use std::time::Duration;
 
 use pterm_proto::frame::{self, Hello, ToClient, ToDaemon};
+use pterm_proto::intent::{Edit, Location, Respawn, Spawn};
 use pterm_proto::layout::*;
+use pterm_proto::overview::{Attach, Order, Subscribe, Survey, Switch, Tell};
 use pterm_proto::peer::*;
 use pterm_proto::reply::*;
 use pterm_proto::request::*;
@@ -13,21 +15,23 @@ use pterm_proto::view::*;
 use pterm_proto::{Error, ErrorCode, Line, SessionId, Size, Timestamp};
 
 use crate::golden::Entries;
+use crate::workspaces;
 
 /// A record with these fields set.
 macro_rules! with {
     ($name:ident $(, $field:ident $value:expr)*) => { $name::default()$(.$field($value))* };
 }
+pub(crate) use with;
 
-const ID: SessionId = SessionId(12);
-const SIZE: Size = Size { cols: 200, rows: 50 };
-const AT: Timestamp = Timestamp(1_800_000_000_000);
+pub const ID: SessionId = SessionId(12);
+pub const SIZE: Size = Size { cols: 200, rows: 50 };
+pub const AT: Timestamp = Timestamp(1_800_000_000_000);
 
-fn text(text: &str) -> String {
+pub fn text(text: &str) -> String {
     text.into()
 }
 
-fn os(text: &str) -> OsString {
+pub fn os(text: &str) -> OsString {
     text.into()
 }
 
@@ -38,6 +42,9 @@ fn time(millis: u64) -> Duration {
 pub fn all() -> Entries {
     let mut entries = Entries::default();
     for part in [connection, requests, short_requests, replies, words, views, cells] {
+        part(&mut entries);
+    }
+    for part in [workspaces::tree, workspaces::intents, workspaces::overviews] {
         part(&mut entries);
     }
     entries
@@ -106,6 +113,14 @@ fn requests(all: &mut Entries) {
         with!(Find).into(),
         with!(Clipboard).into(),
         with!(Layouts).into(),
+        with!(Survey).into(),
+        with!(Subscribe).into(),
+        with!(Attach).into(),
+        with!(Switch).into(),
+        with!(Tell).into(),
+        with!(Spawn).into(),
+        with!(Respawn).into(),
+        with!(Edit).into(),
     ]);
     all.variants([Program::Shell, Program::Script(os("ls")), Program::Argv(vec![os("a"), os("b")])]);
     let (start, until) = (with!(Start, sudo true), with!(Until, exit true));
@@ -119,6 +134,7 @@ fn requests(all: &mut Entries) {
     ]);
     all.record([
         with!(New, name text("s"), start start.clone(), if_missing true, resume os("go"), wait until.clone()),
+        with!(New, workspace text("w")),
     ]);
     all.record([with!(Run, session text("s"), start start, wait until.clone(), stdin true)]);
     all.record([
@@ -172,12 +188,17 @@ fn replies(all: &mut Entries) {
         Reply::Page(with!(Page)),
         Reply::Found(Some(Line(300))),
         Reply::Layouts(vec![Layout::single(ID)]),
+        Reply::Overview(Box::default()),
+        Reply::Update(Box::default()),
+        Reply::Order(Order::Redraw),
+        Reply::Location(with!(Location)),
     ]);
     all.record([
         with!(Session, id ID, name "s", state State::Killed, attention true, pid 300, command "ls", cwd "/d",
         description text("for"), cols 301u16, rows 302u16, attached 303u32, exit_code 137, signal 9,
         ended_by EndedBy::Idle, created_at AT, last_active_at AT + time(1), password true, program text("vi"),
         shell true, personal true, failed true, title "t"),
+        with!(Session, workspace text("w"), window 300),
     ]);
     all.record([with!(Info, session session, last_command with!(Command), processes [with!(Process)],
         cpu_ms 300u64, memory_bytes 301u64, uptime_ms 302u64, ended_at AT, bytes_in 303u64,
