@@ -12,7 +12,7 @@ use pterm_proto::Size;
 use pterm_proto::view::{Row, Span, Style};
 use unicode_width::UnicodeWidthChar;
 
-use super::source::trim_end;
+use super::printed::trim_end;
 
 const MAX_QUEUE: usize = 32 << 10;
 /// Every span carries its own copy of its link, so a row shows only this much of them.
@@ -28,18 +28,28 @@ pub struct Cells {
     queue: Vec<u8>,
     /// vt100's cursor, colour and bottom margin after the queue, where known.
     cursor: Option<(u16, u16)>,
-    ink: Option<usize>,
+    style_index: Option<usize>,
     bottom: Option<u16>,
     /// The first is the default style.
     styles: Vec<Style>,
-    inks: HashMap<Style, usize>,
+    style_indices: HashMap<Style, usize>,
     style_bytes: usize,
 }
 
 impl Cells {
     pub fn new(size: Size) -> Self {
-        let (queue, styles, inks) = (Vec::new(), vec![Style::default()], HashMap::new());
-        Self { size, model: None, queue, cursor: None, ink: None, bottom: None, styles, inks, style_bytes: 0 }
+        let (queue, styles, style_indices) = (Vec::new(), vec![Style::default()], HashMap::new());
+        Self {
+            size,
+            model: None,
+            queue,
+            cursor: None,
+            style_index: None,
+            bottom: None,
+            styles,
+            style_indices,
+            style_bytes: 0,
+        }
     }
 
     /// The size of the style table, which only grows.
@@ -78,7 +88,7 @@ impl Cells {
     pub fn erase_all(&mut self, blank: &Style) {
         // Nothing in the queue would outlast this.
         self.queue.clear();
-        (self.cursor, self.ink, self.bottom) = (None, None, None);
+        (self.cursor, self.style_index, self.bottom) = (None, None, None);
         if self.model.is_some() || *blank != Style::default() {
             self.use_style(blank);
             self.send(&[2], b'J');
@@ -113,12 +123,12 @@ impl Cells {
         self.screen();
         let mut read = Row::default();
         let Some(screen) = self.model.as_deref().map(vt100::Parser::screen) else { return read };
-        let (mut ink, mut link_bytes) = (None, 0);
+        let (mut style_index, mut link_bytes) = (None, 0);
         for (col, cell) in cols.clone().filter_map(|col| Some((col, screen.cell(row, col)?))) {
             if cell.is_wide_continuation() && col > cols.start {
                 continue;
             }
-            if ink.replace(cell.fgcolor()) != Some(cell.fgcolor()) {
+            if style_index.replace(cell.fgcolor()) != Some(cell.fgcolor()) {
                 let mut style = self.styles.get(index(cell.fgcolor())).cloned().unwrap_or_default();
                 link_bytes += style.link.as_deref().map_or(0, str::len);
                 style.link.take_if(|_| link_bytes > MAX_ROW_LINKS);
@@ -158,15 +168,15 @@ impl Cells {
     }
 
     fn use_style(&mut self, style: &Style) {
-        if self.ink.is_some_and(|ink| self.styles[ink] == *style) {
+        if self.style_index.is_some_and(|style_index| self.styles[style_index] == *style) {
             return;
         }
-        let ink = self.intern(style);
-        self.ink = Some(ink);
-        match ink {
+        let style_index = self.intern(style);
+        self.style_index = Some(style_index);
+        match style_index {
             0 => self.send(&[], b'm'),
-            1..256 => self.send(&[38, 5, ink], b'm'),
-            _ => self.send(&[38, 2, ink >> 16, ink >> 8 & 255, ink & 255], b'm'),
+            1..256 => self.send(&[38, 5, style_index], b'm'),
+            _ => self.send(&[38, 2, style_index >> 16, style_index >> 8 & 255, style_index & 255], b'm'),
         }
     }
 
@@ -174,11 +184,11 @@ impl Cells {
         if *style == Style::default() {
             return 0;
         }
-        if let Some(ink) = self.inks.get(style) {
-            return *ink;
+        if let Some(style_index) = self.style_indices.get(style) {
+            return *style_index;
         }
         self.style_bytes += size_of::<Style>() + style.link.as_deref().map_or(0, str::len);
-        self.inks.insert(style.clone(), self.styles.len());
+        self.style_indices.insert(style.clone(), self.styles.len());
         self.styles.push(style.clone());
         self.styles.len() - 1
     }

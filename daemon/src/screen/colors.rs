@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Colors {
-    /// The colours of the last terminal that told them.
+    /// The colours that a viewer's terminal reported last.
     pub viewer: Palette,
     /// The entries that the program changed.
     pub changed: BTreeMap<u8, Rgb>,

@@ -7,7 +7,7 @@ use std::ops::Range;
 use pterm_proto::view::CursorShape;
 
 use super::parser::Csi;
-use super::terminal::{Arrival, Margins, Terminal};
+use super::terminal::{LastMove, Margins, Terminal};
 use super::{Event, sgr};
 
 impl Terminal {
@@ -18,13 +18,13 @@ impl Terminal {
             b'\t' => self.tab(),
             b'\n' | 0x0b | 0x0c => {
                 self.line_feed();
-                if self.settings.feed_returns {
+                if self.settings.newline_mode {
                     self.carriage_return();
                 }
             }
             b'\r' => self.carriage_return(),
-            0x0e => self.page.cursor.charsets.shift_to(1),
-            0x0f => self.page.cursor.charsets.shift_to(0),
+            0x0e => self.buffer.cursor.charsets.shift_to(1),
+            0x0f => self.buffer.cursor.charsets.shift_to(0),
             _ => {}
         }
     }
@@ -43,11 +43,11 @@ impl Terminal {
             ([], b'M') => self.reverse_index(),
             ([], b'Z') => self.identify(),
             ([], b'c') => self.reset(),
-            ([], b'n' | b'o') => self.page.cursor.charsets.shift_to(action - b'n' + 2),
-            ([slot @ b'('..=b'+'], name) => self.page.cursor.charsets.designate(*slot, name),
+            ([], b'n' | b'o') => self.buffer.cursor.charsets.shift_to(action - b'n' + 2),
+            ([slot @ b'('..=b'+'], name) => self.buffer.cursor.charsets.designate(*slot, name),
             ([b'#'], b'8') => {
                 self.clear_screen();
-                self.page.grid.fill("E");
+                self.buffer.grid.fill("E");
             }
             _ => {}
         }
@@ -55,7 +55,7 @@ impl Terminal {
 
     pub fn csi(&mut self, csi: &Csi) {
         match (csi.marker, csi.intermediates, csi.action) {
-            (0, [], b'm') => sgr::apply(csi.params, &mut self.page.cursor.pen),
+            (0, [], b'm') => sgr::apply(csi.params, &mut self.buffer.cursor.pen),
             (0, [], b'A'..=b'I' | b'Z' | b'`' | b'a' | b'd' | b'e' | b'f') => self.move_cursor(csi),
             (0, [], b'@' | b'L' | b'M' | b'P' | b'S' | b'T' | b'X' | b'b') => {
                 self.edit(csi.action, csi.count(0))
@@ -97,7 +97,7 @@ impl Terminal {
     }
 
     fn move_cursor(&mut self, csi: &Csi) {
-        let ((row, col), count, area) = (self.page.cursor.place(), csi.count(0), self.area());
+        let ((row, col), count, area) = (self.buffer.cursor.place(), csi.count(0), self.area());
         let nth = |range: &Range<u16>, nth: u16| range.start.saturating_add(nth - 1);
         let steps = i32::from(count);
         match csi.action {
@@ -115,41 +115,41 @@ impl Terminal {
             b'Z' => self.go_to(row, self.settings.tabs.before(col, count)),
             _ => {
                 self.go_to(nth(&area.rows, count), nth(&area.cols, csi.count(1)));
-                if self.page.cursor.place() == (0, 0) {
-                    self.settings.arrival = Arrival::Homed;
+                if self.buffer.cursor.place() == (0, 0) {
+                    self.settings.last_move = LastMove::Homed;
                 }
             }
         }
     }
 
     fn edit(&mut self, action: u8, count: u16) {
-        let ((row, col), blank) = (self.page.cursor.place(), self.blank());
+        let ((row, col), blank) = (self.buffer.cursor.place(), self.blank());
         let Margins { rows, cols } = self.margins.clone();
         match action {
             b'@' | b'P' if cols.contains(&col) => {
-                self.page.grid.shift(row, col..cols.end, count, action == b'P', &blank);
+                self.buffer.grid.shift(row, col..cols.end, count, action == b'P', &blank);
             }
             b'L' | b'M' if rows.contains(&row) && cols.contains(&col) => {
                 self.scroll(row, count, action == b'M')
             }
             b'S' => self.scroll_up(count),
             b'T' => self.scroll(rows.start, count, false),
-            b'X' => self.page.grid.erase(row, col..col.saturating_add(count).min(self.size().cols), &blank),
+            b'X' => self.buffer.grid.erase(row, col..col.saturating_add(count).min(self.size().cols), &blank),
             b'b' => self.repeat(count),
             _ => {}
         }
     }
 
     pub fn save_cursor(&mut self) {
-        self.page.saved.clone_from(&self.page.cursor);
+        self.buffer.saved.clone_from(&self.buffer.cursor);
     }
 
     pub fn restore_cursor(&mut self) {
-        self.page.cursor.clone_from(&self.page.saved);
+        self.buffer.cursor.clone_from(&self.buffer.saved);
     }
 
     fn set_tab_stop(&mut self, is_stop: bool) {
-        self.settings.tabs.set(self.page.cursor.col, is_stop);
+        self.settings.tabs.set(self.buffer.cursor.col, is_stop);
         self.settings.tabs.notice_standard(self.size().cols);
     }
 }

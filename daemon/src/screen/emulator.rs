@@ -7,30 +7,30 @@ use memchr::memchr;
 use pterm_proto::{Line, Size};
 
 use super::Position;
-use super::lazy::Lazy;
-use super::parser::Parser;
+use super::lazy::LazyLines;
+use super::parser::OutputParser;
 use super::terminal::Terminal;
 
 pub struct Emulator {
-    pub parser: Parser,
+    pub parser: OutputParser,
     /// Output that `terminal` has yet to see. Modes, title and settings never depend on it.
-    pub lazy: Option<Lazy>,
+    pub lazy: Option<LazyLines>,
     pub terminal: Terminal,
 }
 
 impl Emulator {
     pub fn new(size: Size, first: Line) -> Self {
-        Self { parser: Parser::default(), lazy: None, terminal: Terminal::new(size, first) }
+        Self { parser: OutputParser::default(), lazy: None, terminal: Terminal::new(size, first) }
     }
 
     pub fn feed(&mut self, mut bytes: &[u8]) {
         while !bytes.is_empty() {
-            if self.lazy.is_none() && self.parser.is_idle() && self.terminal.is_on_open_ground() {
-                self.lazy = Some(Lazy::new(take(&mut self.terminal.page.cursor.pen)));
+            if self.lazy.is_none() && self.parser.is_idle() && self.terminal.allows_lazy_lines() {
+                self.lazy = Some(LazyLines::new(take(&mut self.terminal.buffer.cursor.pen)));
             }
             if let Some(lazy) = &mut self.lazy {
                 bytes = lazy.hold(bytes);
-                let fits = lazy.pass_on_old_lines(&mut self.terminal);
+                let fits = lazy.commit_old_lines(&mut self.terminal);
                 if !fits || !bytes.is_empty() {
                     self.current();
                 }
@@ -39,14 +39,14 @@ impl Emulator {
             self.parser.advance(line, &mut self.terminal);
             bytes = rest;
         }
-        self.terminal.page.grid.forget_unused_styles();
+        self.terminal.buffer.grid.forget_unused_styles();
     }
 
     /// The terminal, once it has seen all output.
     pub fn current(&mut self) -> &mut Terminal {
         if let Some(lazy) = self.lazy.take() {
             lazy.replay(&mut self.parser, &mut self.terminal);
-            self.terminal.page.grid.forget_unused_styles();
+            self.terminal.buffer.grid.forget_unused_styles();
         }
         &mut self.terminal
     }
@@ -60,7 +60,7 @@ impl Emulator {
     }
 
     pub fn position(&mut self) -> Position {
-        match self.lazy.as_ref().and_then(Lazy::whole_lines) {
+        match self.lazy.as_ref().and_then(LazyLines::whole_lines) {
             Some(count) => Position { line: self.terminal.position().line + count, offset: 0 },
             None => self.current().position(),
         }
@@ -68,17 +68,17 @@ impl Emulator {
 
     pub fn start_over(&mut self) {
         self.current().start_over();
-        self.parser = Parser::default();
+        self.parser = OutputParser::default();
     }
 
     /// After a panic: commits the text that can still be read, and goes on with a blank screen.
-    pub fn salvage(&mut self) {
+    pub fn recover_from_panic(&mut self) {
         let size = self.terminal.size();
-        self.terminal.page.cursor.keep_within(size);
+        self.terminal.buffer.cursor.keep_within(size);
         let lines = catch_unwind(AssertUnwindSafe(|| self.open_lines()));
-        let lines = lines.unwrap_or_else(|_| self.terminal.scribe.clone().into_lines());
-        let mut fresh = Self::new(size, self.terminal.scribe.committed());
-        fresh.terminal.scribe.add_lines(&lines);
+        let lines = lines.unwrap_or_else(|_| self.terminal.assembler.clone().into_lines());
+        let mut fresh = Self::new(size, self.terminal.assembler.committed());
+        fresh.terminal.assembler.add_lines(&lines);
         fresh.terminal.settings = take(&mut self.terminal.settings);
         fresh.terminal.settings.modes.alternate = false;
         fresh.terminal.replies = take(&mut self.terminal.replies);

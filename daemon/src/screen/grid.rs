@@ -8,7 +8,7 @@ use pterm_proto::view::{Color, Row, Style};
 use serde::{Deserialize, Serialize};
 
 use super::cells::Cells;
-use super::source::{Source, advance, append, trim_end};
+use super::printed::{PrintedText, advance, append, trim_end};
 
 /// How far the style table may outgrow the styles in use.
 const SPARE_STYLE_BYTES: usize = 128 << 10;
@@ -17,23 +17,23 @@ pub struct Grid {
     size: Size,
     cells: Cells,
     rows: Vec<RowState>,
-    /// The alternate screen has no history, and keeps no sources.
+    /// The alternate screen has no history, and keeps no printed text.
     has_history: bool,
     max_style_bytes: usize,
 }
 
-/// A list of these is a whole picture of a grid.
+/// What is known about a row. A list of these, from [`Grid::export_rows`], describes a whole grid.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct RowState {
-    /// Kept while the row has only been printed from left to right.
-    source: Option<Source>,
-    /// The cells show more than the source, such as a background colour behind it.
-    tinted: bool,
+    /// The text as it was printed, kept while the row has only been printed from left to right.
+    printed: Option<PrintedText>,
+    /// The cells show more than the printed text, such as a background colour behind it.
+    has_extra_cells: bool,
     pub wrap: Wrap,
     /// A line feed or a mark came after the row, so it is a line even if it is blank.
     pub ended: bool,
-    /// The cells, as last read.
-    seen: Option<Row>,
+    /// The cells as they were last read, until one of them changes.
+    cache: Option<Row>,
 }
 
 /// Whether a row's line goes on in the next row.
@@ -48,25 +48,25 @@ pub enum Wrap {
 
 impl RowState {
     fn blank(has_history: bool, blank: &Style) -> Self {
-        let tinted = blank.background != Color::Default;
-        Self { source: has_history.then(Source::default), tinted, ..Self::default() }
+        let has_extra_cells = blank.background != Color::Default;
+        Self { printed: has_history.then(PrintedText::default), has_extra_cells, ..Self::default() }
     }
 
-    /// The source, if it tells all that the cells show.
-    pub fn whole_source(&self) -> Option<&Source> {
-        self.source.as_ref().filter(|_| !self.tinted)
+    /// The printed text, if it accounts for all that the cells show.
+    pub fn complete_text(&self) -> Option<&PrintedText> {
+        self.printed.as_ref().filter(|_| !self.has_extra_cells)
     }
 
-    pub fn source(&self) -> Option<&Source> {
-        self.source.as_ref()
+    pub fn printed(&self) -> Option<&PrintedText> {
+        self.printed.as_ref()
     }
 
-    pub fn forget_full_source(&mut self) {
-        self.source.take_if(|source| source.is_full());
+    pub fn forget_full_text(&mut self) {
+        self.printed.take_if(|printed| printed.is_full());
     }
 
     pub fn is_untouched(&self) -> bool {
-        !self.ended && self.wrap == Wrap::No && self.whole_source().is_some_and(|s| s.text.0.is_empty())
+        !self.ended && self.wrap == Wrap::No && self.complete_text().is_some_and(|s| s.text.0.is_empty())
     }
 }
 
@@ -76,12 +76,12 @@ impl Grid {
         Self { size, cells: Cells::new(size), rows, has_history, max_style_bytes: SPARE_STYLE_BYTES }
     }
 
-    /// Draws a picture on fresh cells. What does not fit is cut off.
-    pub fn from_picture(size: Size, has_history: bool, picture: Vec<RowState>) -> Self {
+    /// Draws rows from [`Self::export_rows`] on fresh cells. What does not fit is cut off.
+    pub fn from_rows(size: Size, has_history: bool, states: Vec<RowState>) -> Self {
         let mut grid = Self::new(size, has_history);
-        for (row, mut state) in (0..size.rows).zip(picture) {
-            let seen = state.seen.take();
-            if let Some(text) = seen.as_ref().or(state.source().map(|source| &source.text)) {
+        for (row, mut state) in (0..size.rows).zip(states) {
+            let cache = state.cache.take();
+            if let Some(text) = cache.as_ref().or(state.printed().map(|printed| &printed.text)) {
                 grid.paint(row, 0..size.cols, text);
             }
             grid.rows[usize::from(row)] = state;
@@ -90,18 +90,18 @@ impl Grid {
         grid
     }
 
-    pub fn picture(&mut self) -> Vec<RowState> {
-        let picture = (0..self.size.rows).map(|row| {
-            let seen = self.row(row).whole_source().is_none().then(|| self.seen(row).clone());
+    pub fn export_rows(&mut self) -> Vec<RowState> {
+        let states = (0..self.size.rows).map(|row| {
+            let cache = self.row(row).complete_text().is_none().then(|| self.shown(row).clone());
             let state = self.row(row);
-            RowState { source: state.source.clone(), seen, ..*state }
+            RowState { printed: state.printed.clone(), cache, ..*state }
         });
-        picture.collect()
+        states.collect()
     }
 
     pub fn forget_unused_styles(&mut self) {
         if self.style_bytes() > self.max_style_bytes {
-            *self = Self::from_picture(self.size, self.has_history, self.picture());
+            *self = Self::from_rows(self.size, self.has_history, self.export_rows());
         }
     }
 
@@ -126,20 +126,20 @@ impl Grid {
     }
 
     /// The row as it shows.
-    pub fn seen(&mut self, row: u16) -> &Row {
+    pub fn shown(&mut self, row: u16) -> &Row {
         let state = &mut self.rows[usize::from(row)];
-        let is_blank = state.whole_source().is_some_and(|source| source.end == 0);
+        let is_blank = state.complete_text().is_some_and(|printed| printed.end == 0);
         let read = || if is_blank { Row::default() } else { self.cells.read(row, 0..self.size.cols) };
-        state.seen.get_or_insert_with(read)
+        state.cache.get_or_insert_with(read)
     }
 
     /// The row as history has it. Where it was drawn over, blanks after `keep` columns are left out.
     pub fn text(&mut self, row: u16, keep: u16) -> Cow<'_, Row> {
         let cols = self.size.cols;
-        if self.row(row).source.is_some() {
-            return self.row(row).source().map(|source| Cow::Borrowed(&source.text)).unwrap_or_default();
+        if self.row(row).printed.is_some() {
+            return self.row(row).printed().map(|printed| Cow::Borrowed(&printed.text)).unwrap_or_default();
         }
-        let mut text = self.seen(row).clone();
+        let mut text = self.shown(row).clone();
         trim_end(&mut text, |style| *style == Style { background: style.background, ..Style::default() });
         let keep = match self.row(row).wrap {
             Wrap::No if text.0.is_empty() => 0,
@@ -159,10 +159,10 @@ impl Grid {
     /// Prints text that is `width` wide and fits in the row, or one character of no width.
     pub fn write(&mut self, row: u16, col: u16, text: &str, width: u16, style: &Style) {
         let state = &mut self.rows[usize::from(row)];
-        state.seen = None;
-        match &mut state.source {
-            Some(source) if source.end == col => source.push(text, width, style),
-            source => *source = None,
+        state.cache = None;
+        match &mut state.printed {
+            Some(printed) if printed.end == col => printed.push(text, width, style),
+            printed => *printed = None,
         }
         if width == 0 {
             return self.cells.combine(row, col, text);
@@ -175,8 +175,8 @@ impl Grid {
 
     /// Notes a tab that went from the end of the row's text to `to`.
     pub fn note_tab(&mut self, row: u16, from: u16, to: u16, style: &Style) {
-        if let Some(source) = self.row_mut(row).source.as_mut().filter(|source| source.end == from) {
-            source.push("\t", to - from, style);
+        if let Some(printed) = self.row_mut(row).printed.as_mut().filter(|printed| printed.end == from) {
+            printed.push("\t", to - from, style);
         }
     }
 
@@ -186,15 +186,16 @@ impl Grid {
         if cols.end == self.size.cols {
             state.wrap = Wrap::No;
         }
-        let changes_nothing = is_plain && state.whole_source().is_some_and(|source| source.end <= cols.start);
+        let changes_nothing =
+            is_plain && state.complete_text().is_some_and(|printed| printed.end <= cols.start);
         if changes_nothing {
             return;
         }
         if cols == (0..self.size.cols) {
             *state = RowState { ended: state.ended, ..RowState::blank(self.has_history, blank) };
         } else {
-            state.source.take_if(|source| source.end > cols.start);
-            (state.tinted, state.seen) = (true, None);
+            state.printed.take_if(|printed| printed.end > cols.start);
+            (state.has_extra_cells, state.cache) = (true, None);
         }
         self.cells.erase(row, cols, blank);
     }
@@ -216,7 +217,7 @@ impl Grid {
         let text = pattern.repeat(self.size.cols.into());
         for row in 0..self.size.rows {
             self.cells.write(row, 0, &text, self.size.cols, &Style::default());
-            self.row_mut(row).tinted = true;
+            self.row_mut(row).has_extra_cells = true;
         }
     }
 
@@ -229,7 +230,7 @@ impl Grid {
         self.cells.insert(row, free, count);
         self.cells.erase(row, free..free + count, blank);
         let state = self.row_mut(row);
-        (state.source, state.seen) = (None, None);
+        (state.printed, state.cache) = (None, None);
     }
 
     /// Moves whole rows up or down by `count`, and blanks those left free.

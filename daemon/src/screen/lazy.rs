@@ -10,7 +10,7 @@ use pterm_proto::Size;
 use pterm_proto::view::{Color, Row, Style};
 use serde::{Deserialize, Serialize};
 
-use super::parser::{MAX_SEQUENCE, Parser, skip_text};
+use super::parser::{MAX_SEQUENCE, OutputParser, skip_text};
 use super::terminal::Terminal;
 use super::{parse_line, sgr};
 
@@ -19,7 +19,7 @@ const MAX_UNFINISHED: usize = 32 << 10;
 const MAX_HELD: usize = 256 << 10;
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-pub struct Lazy {
+pub struct LazyLines {
     /// Whole lines in stored form.
     lines: Vec<u8>,
     count: u64,
@@ -49,7 +49,7 @@ enum Escapes {
     Erasing,
 }
 
-impl Lazy {
+impl LazyLines {
     pub fn new(pen: Style) -> Self {
         Self { pen, ..Self::default() }
     }
@@ -124,27 +124,27 @@ impl Lazy {
     }
 
     /// Commits the lines that can no longer show. Returns whether the others are few enough to hold.
-    pub fn pass_on_old_lines(&mut self, terminal: &mut Terminal) -> bool {
+    pub fn commit_old_lines(&mut self, terminal: &mut Terminal) -> bool {
         let size = terminal.size();
         if (self.count > 4 * u64::from(size.rows) || self.lines.len() > MAX_HELD / 2)
             && let Some((start, kept)) = self.last_two_screenfuls(size)
         {
             terminal.commit_screen();
-            terminal.scribe.add_counted_lines(&self.lines[..start], self.count.saturating_sub(kept));
+            terminal.assembler.add_counted_lines(&self.lines[..start], self.count.saturating_sub(kept));
             self.lines.drain(..start);
             self.count = kept;
         }
         self.lines.len() <= MAX_HELD
     }
 
-    /// Where they start, and their count. One screenful takes the cursor to the bottom, so that
-    /// the next scrolls in as it would have: a row that scrolls in takes the pen's background.
+    /// The offset and count of the lines that fill two screens. Replaying the first screenful takes the
+    /// cursor to the bottom, so that the second scrolls in with the right background colours.
     fn last_two_screenfuls(&self, size: Size) -> Option<(usize, u64)> {
         let mut ends = memrchr_iter(b'\n', &self.lines);
         let mut end = ends.next()?;
         let (mut rows, mut count) = (0, 0);
         for before in ends {
-            rows += least_rows(&self.lines[before + 1..end], size.cols.into());
+            rows += min_rows(&self.lines[before + 1..end], size.cols.into());
             count += 1;
             if rows >= 2 * usize::from(size.rows) {
                 return Some((before + 1, count));
@@ -154,14 +154,14 @@ impl Lazy {
         None
     }
 
-    pub fn replay(self, parser: &mut Parser, terminal: &mut Terminal) {
+    pub fn replay(self, parser: &mut OutputParser, terminal: &mut Terminal) {
         let mut start = 0;
         for end in memchr_iter(b'\n', &self.lines) {
             parser.advance(&self.lines[start..end], terminal);
             parser.advance(b"\r\n", terminal);
             start = end + 1;
         }
-        terminal.page.cursor.pen = self.pen;
+        terminal.buffer.cursor.pen = self.pen;
         parser.advance(&self.unfinished, terminal);
     }
 
@@ -175,7 +175,7 @@ impl Lazy {
         }
     }
 
-    /// How many lines are held, unless a part of one more is.
+    /// How many lines are held, or `None` if an unfinished line follows them.
     pub fn whole_lines(&self) -> Option<u64> {
         self.unfinished.is_empty().then_some(self.count)
     }
@@ -200,8 +200,8 @@ fn is_whole(line: &[u8]) -> bool {
     !line.ends_with(b"\r") && memrchr(0x1b, line).is_none_or(|at| memchr2(b'm', b'K', &line[at..]).is_some())
 }
 
-/// No more than the rows that `line` takes. Short lines are not worth a look.
-fn least_rows(line: &[u8], cols: usize) -> usize {
+/// A lower bound on the rows that `line` takes. Short lines count as one, to save scanning them.
+fn min_rows(line: &[u8], cols: usize) -> usize {
     if line.len() < 1024 || memchr(0x1b, line).is_some() {
         return 1;
     }

@@ -4,59 +4,59 @@ use std::mem::take;
 
 use pterm_proto::view::Style;
 
+use super::assembler::LineAssembler;
 use super::grid::Wrap;
-use super::scribe::Scribe;
-use super::source::split_at;
-use super::terminal::{Arrival, Cursor, Margins, Page, Terminal};
+use super::printed::split_at;
+use super::terminal::{Buffer, CursorState, LastMove, Margins, Terminal};
 use super::{Event, Position};
 
 impl Terminal {
     /// Whether `row` goes on with the line of the row above.
     pub fn continues_line(&self, row: u16) -> bool {
         match row.checked_sub(1) {
-            Some(above) => self.page.grid.row(above).wrap != Wrap::No,
-            None => self.page.grid.has_history() && self.scribe.is_in_line(),
+            Some(above) => self.buffer.grid.row(above).wrap != Wrap::No,
+            None => self.buffer.grid.has_history() && self.assembler.is_in_line(),
         }
     }
 
     /// Makes `row` the first of its line.
     pub fn start_line_at(&mut self, row: u16) {
         match row.checked_sub(1) {
-            Some(above) => self.page.grid.row_mut(above).wrap = Wrap::No,
-            None if self.page.grid.has_history() => self.scribe.end_line(),
+            Some(above) => self.buffer.grid.row_mut(above).wrap = Wrap::No,
+            None if self.buffer.grid.has_history() => self.assembler.end_line(),
             None => {}
         }
     }
 
     /// Writes the first `count` rows to history. The caller takes them off the screen.
     pub fn commit_rows(&mut self, count: u16) {
-        write_rows(&mut self.page, count, &mut self.scribe);
+        write_rows(&mut self.buffer, count, &mut self.assembler);
     }
 
     /// Commits all that is above the cursor, and starts at the top of a blank screen.
     pub fn commit_screen(&mut self) {
-        let row = take(&mut self.page.cursor.row);
+        let row = take(&mut self.buffer.cursor.row);
         if row > 0 {
             self.commit_rows(row);
-            self.page.grid.erase_rows(0..self.size().rows, &Style::default());
+            self.buffer.grid.erase_rows(0..self.size().rows, &Style::default());
         }
     }
 
     pub fn clear_screen(&mut self) {
-        if self.page.grid.has_history() {
+        if self.buffer.grid.has_history() {
             let mut rows = (0..self.size().rows).rev();
-            let last = rows.find(|row| self.page.grid.row(*row).ended || self.page.grid.has_text(*row));
+            let last = rows.find(|row| self.buffer.grid.row(*row).ended || self.buffer.grid.has_text(*row));
             let count = last.map_or(0, |last| self.start_of_prompt(last).unwrap_or(last + 1));
             self.commit_rows(count);
-            self.scribe.end_line();
+            self.assembler.end_line();
         }
-        self.page.grid.erase_rows(0..self.size().rows, &self.blank());
+        self.buffer.grid.erase_rows(0..self.size().rows, &self.blank());
     }
 
     /// The first row of `row`'s line, if that is a prompt still in use. A shell that clears the
     /// screen there draws the line again, and history should not have it twice.
     fn start_of_prompt(&mut self, row: u16) -> Option<u16> {
-        let prompt = self.settings.prompt.filter(|_| !self.page.grid.row(row).ended)?;
+        let prompt = self.settings.prompt.filter(|_| !self.buffer.grid.row(row).ended)?;
         self.first_row_of_line(row).filter(|first| self.position_at(*first, 0, 0).line == prompt)
     }
 
@@ -66,7 +66,7 @@ impl Terminal {
 
     pub fn commit_above_cursor(&mut self) {
         self.on_main(|main| {
-            let first = main.first_row_of_line(main.page.cursor.row);
+            let first = main.first_row_of_line(main.buffer.cursor.row);
             main.remove_top_rows(first.unwrap_or(0));
         });
     }
@@ -76,49 +76,49 @@ impl Terminal {
         if count == 0 {
             return;
         }
-        if self.page.grid.has_history() {
+        if self.buffer.grid.has_history() {
             self.commit_rows(count);
         }
-        self.page.grid.scroll(0..self.size().rows, count, true, &Style::default());
-        for cursor in [&mut self.page.cursor, &mut self.page.saved] {
+        self.buffer.grid.scroll(0..self.size().rows, count, true, &Style::default());
+        for cursor in [&mut self.buffer.cursor, &mut self.buffer.saved] {
             cursor.row = cursor.row.saturating_sub(count);
         }
     }
 
     /// How many rows have text, or lie above the cursor or above a row that has.
     pub fn rows_in_use(&mut self) -> u16 {
-        let (rows, cursor) = (self.size().rows, self.page.cursor.row);
-        (cursor..rows).rfind(|row| self.page.grid.has_text(*row)).map_or(cursor, |last| last + 1)
+        let (rows, cursor) = (self.size().rows, self.buffer.cursor.row);
+        (cursor..rows).rfind(|row| self.buffer.grid.has_text(*row)).map_or(cursor, |last| last + 1)
     }
 
     pub fn open_lines(&mut self) -> Vec<u8> {
         self.on_main(|main| {
-            let (mut scribe, count) = (main.scribe.clone(), main.rows_in_use());
-            let Page { grid, cursor, .. } = &mut main.page;
+            let (mut assembler, count) = (main.assembler.clone(), main.rows_in_use());
+            let Buffer { grid, cursor, .. } = &mut main.buffer;
             for row in 0..count {
                 // The space that ends a prompt is a part of it.
-                scribe.write(&grid.text(row, if row == cursor.row { cursor.reach() } else { 0 }));
+                assembler.write(&grid.text(row, if row == cursor.row { cursor.end_col() } else { 0 }));
                 if grid.row(row).wrap == Wrap::No {
-                    scribe.end_line();
+                    assembler.end_line();
                 }
             }
-            scribe.into_lines()
+            assembler.into_lines()
         })
     }
 
     pub fn position(&mut self) -> Position {
         self.on_main(|main| {
-            let (row, reach) = (main.page.cursor.row, main.page.cursor.reach());
-            main.position_at(row, reach, reach)
+            let (row, end_col) = (main.buffer.cursor.row, main.buffer.cursor.end_col());
+            main.position_at(row, end_col, end_col)
         })
     }
 
-    /// The place in history of a cell, or of the end of its row's text. `keep` is as for a row's text.
+    /// The place in history of a cell, or of the end of its row's text. Blanks count up to column `keep`.
     fn position_at(&mut self, row: u16, col: u16, keep: u16) -> Position {
-        let (mut scribe, cols) = (self.scribe.clone(), self.size().cols);
-        write_rows(&mut self.page, row, &mut scribe);
-        scribe.write(&split_at(&self.page.grid.text(row, keep), col, cols).0);
-        scribe.position()
+        let (mut assembler, cols) = (self.assembler.clone(), self.size().cols);
+        write_rows(&mut self.buffer, row, &mut assembler);
+        assembler.write(&split_at(&self.buffer.grid.text(row, keep), col, cols).0);
+        assembler.position()
     }
 
     /// Goes to the start of an empty line under all text of the main screen. Returns where that text ends.
@@ -130,28 +130,28 @@ impl Terminal {
         if rows.start > 0 || rows.end <= used.min(size.rows - 1) || self.has_side_margins() {
             self.margins = Margins::whole(size);
         }
-        let is_on_text = used > self.page.cursor.row;
+        let is_on_text = used > self.buffer.cursor.row;
         let row = if is_on_text { used - 1 } else { used };
         let end = self.position_at(row, u16::MAX, 0);
         self.go_to(row, 0);
         if is_on_text {
-            self.page.grid.row_mut(row).wrap = Wrap::No;
+            self.buffer.grid.row_mut(row).wrap = Wrap::No;
             self.line_feed();
         }
-        let row = self.page.cursor.row;
+        let row = self.buffer.cursor.row;
         self.start_line_at(row);
         // Blanks that were drawn over the row would cost the next line its tabs.
-        self.page.grid.erase(row, 0..size.cols, &Style::default());
+        self.buffer.grid.erase(row, 0..size.cols, &Style::default());
         end
     }
 
     pub fn line_feed(&mut self) {
-        if take(&mut self.settings.arrival) == Arrival::Reflowed {
-            let mut rows = self.page.cursor.row..self.size().rows;
-            let last = rows.find(|row| self.page.grid.row(*row).wrap == Wrap::No);
+        if take(&mut self.settings.last_move) == LastMove::Reflowed {
+            let mut rows = self.buffer.cursor.row..self.size().rows;
+            let last = rows.find(|row| self.buffer.grid.row(*row).wrap == Wrap::No);
             self.go_to(last.unwrap_or(u16::MAX), 0);
         }
-        self.page.grid.row_mut(self.page.cursor.row).ended = true;
+        self.buffer.grid.row_mut(self.buffer.cursor.row).ended = true;
         self.settings.repeatable = None;
         self.index();
     }
@@ -161,8 +161,8 @@ impl Terminal {
         let at = if wants_line { self.go_to_fresh_line() } else { self.position() };
         // The blank rows above must outlast a clear, or later text would get a place before the mark.
         self.on_main(|main| {
-            if let Some(above) = main.page.cursor.row.checked_sub(1) {
-                main.page.grid.row_mut(above).ended = true;
+            if let Some(above) = main.buffer.cursor.row.checked_sub(1) {
+                main.buffer.grid.row_mut(above).ended = true;
             }
         });
         self.settings.prompt = (payload.split(';').next() == Some("A")).then_some(at.line);
@@ -172,17 +172,17 @@ impl Terminal {
     pub fn start_over(&mut self) {
         self.show_main();
         self.reset_settings();
-        let Cursor { row, col, .. } = self.page.cursor;
-        self.page.cursor = Cursor::default().row(row).col(col);
+        let CursorState { row, col, .. } = self.buffer.cursor;
+        self.buffer.cursor = CursorState::default().row(row).col(col);
         self.go_to_fresh_line();
     }
 }
 
-fn write_rows(page: &mut Page, count: u16, scribe: &mut Scribe) {
+fn write_rows(buffer: &mut Buffer, count: u16, assembler: &mut LineAssembler) {
     for row in 0..count {
-        scribe.write(&page.grid.text(row, 0));
-        if page.grid.row(row).wrap == Wrap::No {
-            scribe.end_line();
+        assembler.write(&buffer.grid.text(row, 0));
+        if buffer.grid.row(row).wrap == Wrap::No {
+            assembler.end_line();
         }
     }
 }

@@ -2,8 +2,9 @@
 //!
 //! Bytes pass through [`lazy`], which holds back simple lines, then [`parser`], then [`terminal`],
 //! which does what each sequence means to a [`grid`] of vt100's cells. Rows that leave the top of
-//! the main screen go to the [`scribe`], which joins them into lines.
+//! the main screen go to the [`assembler`], which joins them into lines.
 
+mod assembler;
 mod cells;
 mod charset;
 mod colors;
@@ -17,12 +18,11 @@ mod modes;
 mod osc;
 mod parser;
 mod print;
+mod printed;
 mod queries;
 mod reflow;
-mod scribe;
 mod sgr;
 mod snapshot;
-mod source;
 mod tabs;
 mod terminal;
 #[cfg(test)]
@@ -30,15 +30,15 @@ mod tests;
 
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
+pub use assembler::{MAX_LINE, parse_line};
 use emulator::Emulator;
 use pterm_proto::reply::Cursor;
 use pterm_proto::view::{Modes, Palette, Row};
 use pterm_proto::{Line, Size};
-pub use scribe::{MAX_LINE, parse_line};
 use serde::{Deserialize, Serialize};
-use snapshot::Sleeper;
+use snapshot::SleepingScreen;
 
-/// What a screen hands out. It only appends; the caller drains.
+/// What output produces beside cells. The screen appends to these, and the caller empties them.
 #[derive(Debug, Default)]
 pub struct Effects {
     /// Lines that have left the screen for good, in the stored form that [`parse_line`] reads.
@@ -75,28 +75,28 @@ pub struct Position {
 }
 
 impl Position {
-    /// The first line that lies wholly after it.
+    /// The first line that lies wholly after this place.
     pub fn next_line(self) -> Line {
         self.line + u64::from(self.offset > 0)
     }
 }
 
-pub struct Screen(State);
+pub struct Screen(Model);
 
-enum State {
+enum Model {
     Awake(Box<Emulator>),
-    Asleep(Sleeper),
+    Asleep(SleepingScreen),
 }
 
 impl Screen {
     /// `first` is the number of the first line that it will commit.
     pub fn new(size: Size, first: Line) -> Self {
-        Self(State::Awake(Box::new(Emulator::new(size.clamped(), first))))
+        Self(Model::Awake(Box::new(Emulator::new(size.clamped(), first))))
     }
 
     /// Reads what [`Self::snapshot`] wrote, in this release or an earlier one.
     pub fn restore(snapshot: &[u8]) -> Option<Self> {
-        Sleeper::from_snapshot(snapshot).map(|sleeper| Self(State::Asleep(sleeper)))
+        SleepingScreen::from_snapshot(snapshot).map(|sleeping| Self(Model::Asleep(sleeping)))
     }
 
     pub fn set_mark_key(&mut self, key: &str) {
@@ -109,7 +109,7 @@ impl Screen {
     }
 
     pub fn feed(&mut self, bytes: &[u8], out: &mut Effects) {
-        // Pieces bound the work that one step repeats, and what a panic can lose.
+        // Small pieces bound both the rescanning of an unfinished line and what a panic can lose.
         for piece in bytes.chunks(8192) {
             self.change(out, |emulator| emulator.feed(piece));
         }
@@ -134,14 +134,14 @@ impl Screen {
     /// The number of the first line not yet put in [`Effects::lines`].
     pub fn committed(&self) -> Line {
         match &self.0 {
-            State::Awake(emulator) => emulator.terminal.scribe.committed(),
-            State::Asleep(sleeper) => sleeper.committed,
+            Model::Awake(emulator) => emulator.terminal.assembler.committed(),
+            Model::Asleep(sleeping) => sleeping.committed,
         }
     }
 
     /// The line on the main screen's top row. Lines before it may still wait to be committed.
     pub fn top(&mut self) -> Line {
-        self.with(|emulator| emulator.current().scribe.position().line)
+        self.with(|emulator| emulator.current().assembler.position().line)
     }
 
     /// History from [`Self::committed`] on, in stored form, through the last line that has text or
@@ -155,14 +155,14 @@ impl Screen {
         self.with(Emulator::position)
     }
 
-    /// What shows now.
+    /// The rows that show now.
     pub fn rows(&mut self) -> Vec<Row> {
         self.with(|emulator| emulator.current().rows())
     }
 
     pub fn cursor(&mut self) -> Cursor {
         self.with(|emulator| {
-            let cursor = &emulator.current().page.cursor;
+            let cursor = &emulator.current().buffer.cursor;
             Cursor::default().row(cursor.row).col(cursor.col)
         })
     }
@@ -174,67 +174,67 @@ impl Screen {
 
     pub fn size(&self) -> Size {
         match &self.0 {
-            State::Awake(emulator) => emulator.terminal.size(),
-            State::Asleep(sleeper) => sleeper.size,
+            Model::Awake(emulator) => emulator.terminal.size(),
+            Model::Asleep(sleeping) => sleeping.size,
         }
     }
 
     pub fn title(&self) -> &str {
         match &self.0 {
-            State::Awake(emulator) => &emulator.terminal.settings.title,
-            State::Asleep(sleeper) => &sleeper.title,
+            Model::Awake(emulator) => &emulator.terminal.settings.title,
+            Model::Asleep(sleeping) => &sleeping.title,
         }
     }
 
     pub fn modes(&self) -> Modes {
         match &self.0 {
-            State::Awake(emulator) => emulator.terminal.settings.modes,
-            State::Asleep(sleeper) => sleeper.modes,
+            Model::Awake(emulator) => emulator.terminal.settings.modes,
+            Model::Asleep(sleeping) => sleeping.modes,
         }
     }
 
     /// Whether the program is in the middle of a synchronized update (mode 2026).
     pub fn is_synchronizing(&self) -> bool {
         match &self.0 {
-            State::Awake(emulator) => emulator.terminal.settings.synchronizing,
-            State::Asleep(sleeper) => sleeper.synchronizing,
+            Model::Awake(emulator) => emulator.terminal.settings.synchronizing,
+            Model::Asleep(sleeping) => sleeping.synchronizing,
         }
     }
 
     /// The whole state, even in the middle of a sequence or a character.
     pub fn snapshot(&mut self) -> Vec<u8> {
         match &self.0 {
-            State::Awake(_) => self.with(Emulator::snapshot),
-            State::Asleep(sleeper) => sleeper.snapshot.to_vec(),
+            Model::Awake(_) => self.with(Emulator::snapshot),
+            Model::Asleep(sleeping) => sleeping.snapshot.to_vec(),
         }
     }
 
     /// Keeps only a snapshot, until a call needs more.
     pub fn sleep(&mut self) {
-        if let State::Awake(_) = self.0
-            && let Some(sleeper) = self.with(|emulator| Some(Sleeper::new(emulator)))
+        if let Model::Awake(_) = self.0
+            && let Some(sleeping) = self.with(|emulator| Some(SleepingScreen::new(emulator)))
         {
-            self.0 = State::Asleep(sleeper);
+            self.0 = Model::Asleep(sleeping);
         }
     }
 
     fn change(&mut self, out: &mut Effects, change: impl FnOnce(&mut Emulator)) {
         self.with(change);
-        self.with(|emulator| emulator.terminal.hand_over(out));
+        self.with(|emulator| emulator.terminal.drain_into(out));
     }
 
     /// Runs `work` on the woken emulator. A panic costs the screen's layout, not the daemon.
     fn with<T: Default>(&mut self, work: impl FnOnce(&mut Emulator) -> T) -> T {
         match &mut self.0 {
-            State::Awake(emulator) => {
+            Model::Awake(emulator) => {
                 catch_unwind(AssertUnwindSafe(|| work(emulator))).unwrap_or_else(|_| {
                     tracing::error!("the screen model panicked; its text goes to history");
-                    emulator.salvage();
+                    emulator.recover_from_panic();
                     T::default()
                 })
             }
-            State::Asleep(sleeper) => {
-                self.0 = State::Awake(Box::new(sleeper.wake()));
+            Model::Asleep(sleeping) => {
+                self.0 = Model::Awake(Box::new(sleeping.wake()));
                 self.with(work)
             }
         }

@@ -5,7 +5,7 @@ use std::mem::take;
 use pterm_proto::view::{Modes, Mouse, MouseEncoding};
 
 use super::parser::Csi;
-use super::terminal::{Cursor, Margins, Settings, Terminal};
+use super::terminal::{CursorState, Margins, Settings, Terminal};
 
 /// How many titles or sets of keyboard flags a stack keeps.
 const MAX_PUSHED: usize = 16;
@@ -17,16 +17,16 @@ const ENCODINGS: [MouseEncoding; 2] = [MouseEncoding::Utf8, MouseEncoding::Sgr];
 impl Terminal {
     pub fn set_mode(&mut self, mode: u16, on: bool) {
         match mode {
-            4 => self.settings.inserting = on,
-            20 => self.settings.feed_returns = on,
+            4 => self.settings.insert_mode = on,
+            20 => self.settings.newline_mode = on,
             _ => {}
         }
     }
 
     pub fn mode(&self, mode: u16) -> Option<bool> {
         match mode {
-            4 => Some(self.settings.inserting),
-            20 => Some(self.settings.feed_returns),
+            4 => Some(self.settings.insert_mode),
+            20 => Some(self.settings.newline_mode),
             _ => None,
         }
     }
@@ -36,22 +36,22 @@ impl Terminal {
         match mode {
             1 => modes.cursor_keys = on,
             // DECCOLM. The width is not the program's to choose, but the side effects are expected.
-            3 if self.settings.switches_columns => {
+            3 if self.settings.allows_deccolm => {
                 self.margins = Margins::whole(self.size());
                 self.clear_screen();
                 self.go_to(0, 0);
             }
             6 => {
-                self.page.cursor.origin = on;
+                self.buffer.cursor.origin = on;
                 self.go_to(0, 0);
             }
-            7 => self.settings.truncating = !on,
+            7 => self.settings.no_autowrap = !on,
             25 => modes.cursor_hidden = !on,
-            40 => self.settings.switches_columns = on,
+            40 => self.settings.allows_deccolm = on,
             47 | 1047 if on => self.show_alternate(),
             47 | 1047 => {
                 if let Some(cursor) = self.show_main() {
-                    self.page.cursor = cursor;
+                    self.buffer.cursor = cursor;
                 }
             }
             66 => modes.keypad = on,
@@ -64,7 +64,7 @@ impl Terminal {
             1004 => modes.focus = on,
             1048 if on => self.save_cursor(),
             1048 => self.restore_cursor(),
-            1049 if on && self.hidden.is_none() => {
+            1049 if on && self.hidden_main.is_none() => {
                 self.save_cursor();
                 self.show_alternate();
             }
@@ -87,11 +87,11 @@ impl Terminal {
         let modes = &self.settings.modes;
         Some(match mode {
             1 => modes.cursor_keys,
-            6 => self.page.cursor.origin,
-            7 => !self.settings.truncating,
+            6 => self.buffer.cursor.origin,
+            7 => !self.settings.no_autowrap,
             9 | 1000 | 1002 | 1003 => modes.mouse as u16 == mode,
             25 => !modes.cursor_hidden,
-            40 => self.settings.switches_columns,
+            40 => self.settings.allows_deccolm,
             47 | 1047 | 1049 => modes.alternate,
             66 => modes.keypad,
             69 => self.settings.side_margins,
@@ -133,15 +133,15 @@ impl Terminal {
         }
     }
 
-    /// DECSTR.
+    /// Soft reset (DECSTR): resets modes and margins, and keeps the text.
     pub fn soft_reset(&mut self) {
-        let (settings, cursor) = (&mut self.settings, &mut self.page.cursor);
+        let (settings, cursor) = (&mut self.settings, &mut self.buffer.cursor);
         (settings.modes.cursor_hidden, settings.modes.cursor_keys, settings.modes.keypad) =
             (false, false, false);
         (settings.modes.modify_other_keys, settings.modes.cursor_shape) = Default::default();
-        (settings.inserting, settings.truncating, settings.side_margins) = (false, false, false);
-        *cursor = Cursor::default().row(cursor.row).col(cursor.col).pending(cursor.pending);
-        self.page.saved = Cursor::default();
+        (settings.insert_mode, settings.no_autowrap, settings.side_margins) = (false, false, false);
+        *cursor = CursorState::default().row(cursor.row).col(cursor.col).wrap_pending(cursor.wrap_pending);
+        self.buffer.saved = CursorState::default();
         self.margins = Margins::whole(self.size());
     }
 
@@ -154,11 +154,11 @@ impl Terminal {
         }
     }
 
-    /// RIS.
+    /// Full reset (RIS).
     pub fn reset(&mut self) {
         self.show_main();
         self.reset_settings();
-        self.page.cursor = Cursor::default();
+        self.buffer.cursor = CursorState::default();
         self.clear_screen();
     }
 
@@ -167,7 +167,7 @@ impl Terminal {
         let old = take(&mut self.settings);
         (self.settings.mark_key, self.settings.colors.viewer) = (old.mark_key, old.colors.viewer);
         self.margins = Margins::whole(self.size());
-        self.page.saved = Cursor::default();
+        self.buffer.saved = CursorState::default();
     }
 }
 

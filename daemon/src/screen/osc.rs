@@ -6,7 +6,7 @@ use base64::Engine;
 use base64::engine::general_purpose::STANDARD_NO_PAD;
 use pterm_proto::view::color;
 
-use super::queries::MAX_QUESTIONS;
+use super::queries::MAX_QUERIES;
 use super::terminal::Terminal;
 use super::{Event, sgr};
 
@@ -15,7 +15,7 @@ const MAX_LABEL: usize = 1024;
 const MAX_MARK: usize = 8 << 10;
 
 impl Terminal {
-    /// An answer ends with `end`, as the question did.
+    /// Runs an OSC. `end` is its terminator, which a reply must repeat.
     pub fn osc(&mut self, body: &[u8], end: &str) {
         let body = String::from_utf8_lossy(body);
         let (command, rest) = body.split_once(';').unwrap_or((&body, ""));
@@ -23,7 +23,7 @@ impl Terminal {
         match command {
             "0" | "2" => self.settings.title = label(rest),
             "4" => self.indexed_colors(rest, end),
-            "8" => sgr::apply_link(rest, &mut self.page.cursor.pen),
+            "8" => sgr::apply_link(rest, &mut self.buffer.cursor.pen),
             // With a number first, it is one of ConEmu's commands, such as progress.
             "9" if first.parse::<u8>().is_err() => self.notify("", rest),
             "10" => self.default_colors(10, rest, end),
@@ -59,9 +59,9 @@ impl Terminal {
         }
     }
 
-    /// Pairs of an index and a colour, or `?`.
+    /// OSC 4: pairs of a palette index and either a new colour or `?`, which asks for the colour.
     fn indexed_colors(&mut self, pairs: &str, end: &str) {
-        let mut fields = pairs.split(';').take(2 * MAX_QUESTIONS);
+        let mut fields = pairs.split(';').take(2 * MAX_QUERIES);
         while let (Some(Ok(index)), Some(spec)) = (fields.next().map(str::parse), fields.next()) {
             if spec == "?" {
                 let spec = color::spell(self.settings.colors.indexed(index));
@@ -72,7 +72,7 @@ impl Terminal {
         }
     }
 
-    /// Foreground, background and cursor, from `first` on. They are the viewer's, so only asked for.
+    /// OSC 10 to 12: foreground, background and cursor. Programs can read them, but they are the viewer's.
     fn default_colors(&mut self, first: u8, specs: &str, end: &str) {
         for (which, _) in (first..=12).zip(specs.split(';')).filter(|(_, spec)| *spec == "?") {
             let colors = &self.settings.colors;

@@ -20,14 +20,14 @@ const SUB: u8 = 0x1a;
 const ESC: u8 = 0x1b;
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-pub struct Parser {
-    state: State,
+pub struct OutputParser {
+    state: ParserState,
     /// The body of the sequence so far, or the start of a character.
     held: Vec<u8>,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
-enum State {
+enum ParserState {
     #[default]
     Ground,
     Character,
@@ -79,27 +79,29 @@ pub fn number(digits: &[u8]) -> u16 {
     digits.fold(0, |sum: u16, digit| sum.saturating_mul(10).saturating_add((digit - b'0').into()))
 }
 
-impl Parser {
+impl OutputParser {
     pub fn is_idle(&self) -> bool {
-        self.state == State::Ground
+        self.state == ParserState::Ground
     }
 
     pub fn advance(&mut self, mut bytes: &[u8], terminal: &mut Terminal) {
         while let Some(&byte) = bytes.first() {
             let used = match self.state {
-                State::Ground => self.ground(bytes, terminal),
-                State::Character => self.character(byte, terminal),
-                State::Escape | State::Csi => {
+                ParserState::Ground => self.ground(bytes, terminal),
+                ParserState::Character => self.character(byte, terminal),
+                ParserState::Escape | ParserState::Csi => {
                     self.sequence(byte, terminal);
                     1
                 }
-                State::Osc | State::Dcs | State::OtherString => self.string(bytes, terminal),
+                ParserState::Osc | ParserState::Dcs | ParserState::OtherString => {
+                    self.string(bytes, terminal)
+                }
             };
             bytes = &bytes[used..];
         }
     }
 
-    fn enter(&mut self, state: State) {
+    fn enter(&mut self, state: ParserState) {
         self.state = state;
         self.held.clear();
     }
@@ -115,7 +117,7 @@ impl Parser {
                     terminal.csi(&Csi::new(&rest[..len], action));
                     return len + 3;
                 }
-                self.enter(State::Escape);
+                self.enter(ParserState::Escape);
                 1
             }
             [control @ (..b' ' | 0x7f), ..] => {
@@ -138,7 +140,7 @@ impl Parser {
             match str::from_utf8(chunk.invalid()) {
                 Ok(_) => {}
                 Err(error) if left == 0 && error.error_len().is_none() => {
-                    self.enter(State::Character);
+                    self.enter(ParserState::Character);
                     self.held.extend_from_slice(chunk.invalid());
                 }
                 Err(_) => terminal.print("\u{fffd}"),
@@ -155,30 +157,30 @@ impl Parser {
             Err(_) => ("\u{fffd}", 0),
         };
         terminal.print(text);
-        self.enter(State::Ground);
+        self.enter(ParserState::Ground);
         used
     }
 
     fn sequence(&mut self, byte: u8, terminal: &mut Terminal) {
-        let is_opening = self.state == State::Escape && self.held.is_empty();
-        let last_of_body = if self.state == State::Csi { b'?' } else { b'/' };
+        let is_opening = self.state == ParserState::Escape && self.held.is_empty();
+        let last_of_body = if self.state == ParserState::Csi { b'?' } else { b'/' };
         match byte {
-            ESC => self.enter(State::Escape),
-            CAN | SUB => self.enter(State::Ground),
+            ESC => self.enter(ParserState::Escape),
+            CAN | SUB => self.enter(ParserState::Ground),
             ..b' ' => terminal.control(byte),
             0x7f.. => {}
-            b'[' if is_opening => self.enter(State::Csi),
-            b']' if is_opening => self.enter(State::Osc),
-            b'P' if is_opening => self.enter(State::Dcs),
-            b'X' | b'^' | b'_' if is_opening => self.enter(State::OtherString),
+            b'[' if is_opening => self.enter(ParserState::Csi),
+            b']' if is_opening => self.enter(ParserState::Osc),
+            b'P' if is_opening => self.enter(ParserState::Dcs),
+            b'X' | b'^' | b'_' if is_opening => self.enter(ParserState::OtherString),
             _ if byte <= last_of_body => self.held.extend((self.held.len() < MAX_SEQUENCE).then_some(byte)),
             _ => {
                 match self.state {
                     _ if self.held.len() >= MAX_SEQUENCE => {}
-                    State::Csi => terminal.csi(&Csi::new(&self.held, byte)),
+                    ParserState::Csi => terminal.csi(&Csi::new(&self.held, byte)),
                     _ => terminal.escape(&self.held, byte),
                 }
-                self.enter(State::Ground);
+                self.enter(ParserState::Ground);
             }
         }
     }
@@ -194,15 +196,15 @@ impl Parser {
         let is_too_long = self.held.len() >= MAX_STRING;
         match bytes.get(len) {
             None => return len,
-            Some(&end) if end == ESC || end == BEL && self.state == State::Osc => {
+            Some(&end) if end == ESC || end == BEL && self.state == ParserState::Osc => {
                 let body = take(&mut self.held);
                 match self.state {
                     _ if is_too_long => {}
-                    State::Osc => terminal.osc(&body, if end == BEL { "\x07" } else { "\x1b\\" }),
-                    State::Dcs => terminal.dcs(&body),
+                    ParserState::Osc => terminal.osc(&body, if end == BEL { "\x07" } else { "\x1b\\" }),
+                    ParserState::Dcs => terminal.dcs(&body),
                     _ => {}
                 }
-                self.enter(if end == ESC { State::Escape } else { State::Ground });
+                self.enter(if end == ESC { ParserState::Escape } else { ParserState::Ground });
             }
             Some(&(CAN | SUB)) => *self = Self::default(),
             Some(b'\n') if is_too_long => {

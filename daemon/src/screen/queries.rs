@@ -28,7 +28,7 @@ const CAPABILITIES: [(&str, &str); 13] = [
 ];
 
 /// How many questions one sequence may ask.
-pub const MAX_QUESTIONS: usize = 512;
+pub const MAX_QUERIES: usize = 512;
 
 impl Terminal {
     pub fn reply(&mut self, reply: Arguments) {
@@ -54,7 +54,7 @@ impl Terminal {
             }
             (0, [], b'n', 5) => self.reply(format_args!("\x1b[0n")),
             (0 | b'?', [], b'n', 6) => {
-                let (area, cursor) = (self.area(), &self.page.cursor);
+                let (area, cursor) = (self.area(), &self.buffer.cursor);
                 let row = cursor.row.saturating_sub(area.rows.start) + 1;
                 let col = cursor.col.saturating_sub(area.cols.start) + 1;
                 self.reply(format_args!("\x1b[{private}{row};{col}R"));
@@ -83,7 +83,7 @@ impl Terminal {
             [b'+', b'q', names @ ..] => {
                 names
                     .split(|byte| *byte == b';')
-                    .take(MAX_QUESTIONS)
+                    .take(MAX_QUERIES)
                     .for_each(|name| self.tell_capability(name));
             }
             [b'$', b'q', setting @ ..] => match self.setting(setting) {
@@ -114,7 +114,7 @@ impl Terminal {
         Some(match name {
             b"m" => {
                 let mut sgr = String::new();
-                Style { link: None, ..self.page.cursor.pen }.write_change(&Style::default(), &mut sgr);
+                Style { link: None, ..self.buffer.cursor.pen }.write_change(&Style::default(), &mut sgr);
                 sgr.strip_prefix("\x1b[").unwrap_or("0m").into()
             }
             b"r" => format!("{};{}r", margins.rows.start + 1, margins.rows.end),

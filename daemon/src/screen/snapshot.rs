@@ -5,36 +5,36 @@ use std::ops::Range;
 use pterm_proto::view::Modes;
 use pterm_proto::{Line, Size, record};
 
+use super::assembler::LineAssembler;
 use super::emulator::Emulator;
 use super::grid::{Grid, RowState};
-use super::lazy::Lazy;
-use super::parser::Parser;
-use super::scribe::Scribe;
-use super::terminal::{Cursor, Margins, Page, Settings, Terminal};
+use super::lazy::LazyLines;
+use super::parser::OutputParser;
+use super::terminal::{Buffer, CursorState, Margins, Settings, Terminal};
 
 const VERSION: u8 = 1;
 
 record! {
-    lenient struct Snapshot {
+    lenient struct StoredScreen {
         size: Size,
         margins: (Range<u16>, Range<u16>),
         settings: Settings,
-        scribe: Scribe,
-        main: StoredPage,
-        alternate: Option<StoredPage>,
-        parser: Parser,
-        lazy: Option<Lazy>,
+        assembler: LineAssembler,
+        main: StoredBuffer,
+        alternate: Option<StoredBuffer>,
+        parser: OutputParser,
+        lazy: Option<LazyLines>,
     }
 
-    lenient struct StoredPage {
-        picture: Vec<RowState>,
-        cursor: Cursor,
-        saved: Cursor,
+    lenient struct StoredBuffer {
+        rows: Vec<RowState>,
+        cursor: CursorState,
+        saved: CursorState,
     }
 }
 
 /// A snapshot, with what can be asked of a screen without waking it.
-pub struct Sleeper {
+pub struct SleepingScreen {
     pub snapshot: Box<[u8]>,
     pub size: Size,
     pub committed: Line,
@@ -43,22 +43,22 @@ pub struct Sleeper {
     pub synchronizing: bool,
 }
 
-impl Sleeper {
+impl SleepingScreen {
     pub fn new(emulator: &mut Emulator) -> Self {
-        let stored = Snapshot::of(emulator);
+        let stored = StoredScreen::of(emulator);
         Self::describe(stored.encode().into(), stored)
     }
 
     pub fn from_snapshot(snapshot: &[u8]) -> Option<Self> {
-        Some(Self::describe(snapshot.into(), Snapshot::decode(snapshot)?))
+        Some(Self::describe(snapshot.into(), StoredScreen::decode(snapshot)?))
     }
 
-    fn describe(snapshot: Box<[u8]>, stored: Snapshot) -> Self {
+    fn describe(snapshot: Box<[u8]>, stored: StoredScreen) -> Self {
         let Settings { title, modes, synchronizing, .. } = stored.settings;
         Self {
             snapshot,
             size: stored.size,
-            committed: stored.scribe.committed(),
+            committed: stored.assembler.committed(),
             title,
             modes,
             synchronizing,
@@ -66,29 +66,29 @@ impl Sleeper {
     }
 
     pub fn wake(&self) -> Emulator {
-        Snapshot::decode(&self.snapshot)
-            .map_or_else(|| Emulator::new(self.size, self.committed), Snapshot::revive)
+        StoredScreen::decode(&self.snapshot)
+            .map_or_else(|| Emulator::new(self.size, self.committed), StoredScreen::restore)
     }
 }
 
 impl Emulator {
     pub fn snapshot(&mut self) -> Vec<u8> {
-        Snapshot::of(self).encode()
+        StoredScreen::of(self).encode()
     }
 }
 
-impl Snapshot {
+impl StoredScreen {
     fn of(Emulator { parser, lazy, terminal }: &mut Emulator) -> Self {
-        let shown = StoredPage::of(&mut terminal.page);
-        let (main, alternate) = match &mut terminal.hidden {
-            Some(main) => (StoredPage::of(main), Some(shown)),
+        let shown = StoredBuffer::of(&mut terminal.buffer);
+        let (main, alternate) = match &mut terminal.hidden_main {
+            Some(main) => (StoredBuffer::of(main), Some(shown)),
             None => (shown, None),
         };
         Self {
             size: terminal.size(),
             margins: (terminal.margins.rows.clone(), terminal.margins.cols.clone()),
             settings: terminal.settings.clone(),
-            scribe: terminal.scribe.clone(),
+            assembler: terminal.assembler.clone(),
             main,
             alternate,
             parser: parser.clone(),
@@ -107,18 +107,18 @@ impl Snapshot {
         (size == size.clamped() && fits(rows, size.rows) && fits(cols, size.cols)).then_some(stored)
     }
 
-    fn revive(self) -> Emulator {
-        let main = self.main.revive(self.size, true);
-        let (page, hidden) = match self.alternate {
-            Some(alternate) => (alternate.revive(self.size, false), Some(main)),
+    fn restore(self) -> Emulator {
+        let main = self.main.restore(self.size, true);
+        let (buffer, hidden_main) = match self.alternate {
+            Some(alternate) => (alternate.restore(self.size, false), Some(main)),
             None => (main, None),
         };
         let terminal = Terminal {
-            page,
-            hidden,
+            buffer,
+            hidden_main,
             margins: Margins { rows: self.margins.0, cols: self.margins.1 },
             settings: self.settings,
-            scribe: self.scribe,
+            assembler: self.assembler,
             replies: Vec::new(),
             events: Vec::new(),
         };
@@ -126,18 +126,14 @@ impl Snapshot {
     }
 }
 
-impl StoredPage {
-    fn of(page: &mut Page) -> Self {
-        Self { picture: page.grid.picture(), cursor: page.cursor.clone(), saved: page.saved.clone() }
+impl StoredBuffer {
+    fn of(buffer: &mut Buffer) -> Self {
+        Self { rows: buffer.grid.export_rows(), cursor: buffer.cursor.clone(), saved: buffer.saved.clone() }
     }
 
-    fn revive(mut self, size: Size, has_history: bool) -> Page {
+    fn restore(mut self, size: Size, has_history: bool) -> Buffer {
         self.cursor.keep_within(size);
         self.saved.keep_within(size);
-        Page {
-            grid: Grid::from_picture(size, has_history, self.picture),
-            cursor: self.cursor,
-            saved: self.saved,
-        }
+        Buffer { grid: Grid::from_rows(size, has_history, self.rows), cursor: self.cursor, saved: self.saved }
     }
 }

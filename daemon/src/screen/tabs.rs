@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 
 pub const INTERVAL: u16 = 8;
 
-/// The stops, once a program has changed them.
+/// The tab stops, or `None` while they are the standard ones.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Tabs(Option<BTreeSet<u16>>);
 
@@ -30,7 +30,7 @@ impl Tabs {
         self.0 = Some(BTreeSet::new());
     }
 
-    /// `reset` and `tabs` set the standard stops one by one.
+    /// Recognises the standard stops after `reset` or `tabs` has set them one by one.
     pub fn notice_standard(&mut self, cols: u16) {
         let standard = (INTERVAL..cols).step_by(INTERVAL.into());
         self.0.take_if(|stops| stops.range(1..cols).copied().eq(standard));

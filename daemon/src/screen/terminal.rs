@@ -7,31 +7,31 @@ use pterm_proto::view::{Color, Modes, Row, Style};
 use pterm_proto::{Line, Size, record};
 use serde::{Deserialize, Serialize};
 
+use super::assembler::LineAssembler;
 use super::charset::Charsets;
 use super::colors::Colors;
 use super::grid::Grid;
-use super::scribe::Scribe;
-use super::source::split_at;
+use super::printed::split_at;
 use super::tabs::Tabs;
 use super::{Effects, Event};
 
 pub struct Terminal {
     /// The screen that shows.
-    pub page: Page,
+    pub buffer: Buffer,
     /// The main screen, while the alternate one shows.
-    pub hidden: Option<Page>,
+    pub hidden_main: Option<Buffer>,
     pub margins: Margins,
     pub settings: Settings,
-    pub scribe: Scribe,
+    pub assembler: LineAssembler,
     pub replies: Vec<u8>,
     pub events: Vec<Event>,
 }
 
 /// What the main and the alternate screen each have for themselves.
-pub struct Page {
+pub struct Buffer {
     pub grid: Grid,
-    pub cursor: Cursor,
-    pub saved: Cursor,
+    pub cursor: CursorState,
+    pub saved: CursorState,
 }
 
 #[derive(Clone, PartialEq)]
@@ -42,25 +42,25 @@ pub struct Margins {
 
 /// How the cursor came to its place, where that changes what the next sequence means.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
-pub enum Arrival {
+pub enum LastMove {
     #[default]
     Ordinary,
-    /// By CUP to the top left corner. Erasing from there on is a clear, not a prompt's redraw.
+    /// CUP took the cursor to the top left. Erasing from there on is a clear, not a prompt's redraw.
     Homed,
-    /// By a reflow after a CR. The LF that may follow must still go below the whole line.
+    /// A reflow moved it after a CR. The LF that may follow must still go below the whole line.
     Reflowed,
 }
 
 record! {
     /// All that DECSC saves.
-    pub lenient struct Cursor {
+    pub lenient struct CursorState {
         row: u16,
         col: u16,
         /// The cell under the cursor is the last and was just printed, so the next character wraps.
-        pending: bool,
+        wrap_pending: bool,
         pen: Style,
         charsets: Charsets,
-        /// DECOM.
+        /// Origin mode (DECOM): the cursor is addressed relative to the margins.
         origin: bool,
     }
 
@@ -71,46 +71,46 @@ record! {
         title: String,
         /// The last character printed on this line, for REP.
         repeatable: Option<char>,
-        arrival: Arrival,
+        last_move: LastMove,
         synchronizing: bool,
-        /// DECAWM is off.
-        truncating: bool,
-        /// IRM.
-        inserting: bool,
-        /// LNM.
-        feed_returns: bool,
-        /// DECLRMM.
+        /// Autowrap (DECAWM) is off.
+        no_autowrap: bool,
+        /// Insert mode (IRM): printing pushes the rest of the row to the right.
+        insert_mode: bool,
+        /// Newline mode (LNM): a line feed also returns the cursor.
+        newline_mode: bool,
+        /// Left and right margins may be set (DECLRMM).
         side_margins: bool,
         tabs: Tabs,
         pushed_titles: Vec<String>,
         /// The kitty keyboard flags under the current ones.
         pushed_keys: Vec<u8>,
-        /// The stack of the screen that does not show, with its current flags on top.
+        /// The keyboard flags of the screen that does not show, with its current flags on top.
         hidden_keys: Vec<u8>,
         /// The title and body of a kitty notification that comes in parts.
         notification: (String, String),
         colors: Colors,
         /// The alternate screen's saved cursor, while the main one shows.
-        alternate_saved: Cursor,
+        alternate_saved: CursorState,
         /// The line of the shell's prompt, until its next mark of another kind.
         prompt: Option<Line>,
         /// Mode 40, without which DECCOLM is ignored: `tput init` sends that.
-        switches_columns: bool,
+        allows_deccolm: bool,
     }
 }
 
-impl Cursor {
+impl CursorState {
     pub fn place(&self) -> (u16, u16) {
         (self.row, self.col)
     }
 
-    /// The column after the text that the cursor follows.
-    pub fn reach(&self) -> u16 {
-        self.col + u16::from(self.pending)
+    /// The cursor's column, or the one past the row's end while a wrap is pending.
+    pub fn end_col(&self) -> u16 {
+        self.col + u16::from(self.wrap_pending)
     }
 
     pub fn keep_within(&mut self, size: Size) {
-        self.pending &= self.col < size.cols;
+        self.wrap_pending &= self.col < size.cols;
         self.row = self.row.min(size.rows - 1);
         self.col = self.col.min(size.cols - 1);
     }
@@ -125,48 +125,53 @@ impl Margins {
 impl Terminal {
     pub fn new(size: Size, first: Line) -> Self {
         Self {
-            page: Page { grid: Grid::new(size, true), cursor: Cursor::default(), saved: Cursor::default() },
-            hidden: None,
+            buffer: Buffer {
+                grid: Grid::new(size, true),
+                cursor: CursorState::default(),
+                saved: CursorState::default(),
+            },
+            hidden_main: None,
             margins: Margins::whole(size),
             settings: Settings::default(),
-            scribe: Scribe::new(first),
+            assembler: LineAssembler::new(first),
             replies: Vec::new(),
             events: Vec::new(),
         }
     }
 
     pub fn size(&self) -> Size {
-        self.page.grid.size()
+        self.buffer.grid.size()
     }
 
-    pub fn hand_over(&mut self, out: &mut Effects) {
-        self.scribe.hand_over(&mut out.lines);
+    pub fn drain_into(&mut self, out: &mut Effects) {
+        self.assembler.drain_into(&mut out.lines);
         out.replies.append(&mut self.replies);
         out.events.append(&mut self.events);
     }
 
     pub fn rows(&mut self) -> Vec<Row> {
-        let mut rows: Vec<Row> = (0..self.size().rows).map(|row| self.page.grid.seen(row).clone()).collect();
+        let mut rows: Vec<Row> =
+            (0..self.size().rows).map(|row| self.buffer.grid.shown(row).clone()).collect();
         self.settings.colors.recolor(&mut rows);
         rows
     }
 
     pub fn has_text_before_cursor(&mut self) -> bool {
-        let (cols, Page { grid, cursor, .. }) = (self.size().cols, &mut self.page);
-        let (before, ..) = split_at(&grid.text(cursor.row, 0), cursor.reach(), cols);
+        let (cols, Buffer { grid, cursor, .. }) = (self.size().cols, &mut self.buffer);
+        let (before, ..) = split_at(&grid.text(cursor.row, 0), cursor.end_col(), cols);
         !before.text().trim().is_empty()
     }
 
     /// Whether simple lines would now just add to history: the cursor starts a line of the main
     /// screen, nothing lies under it, and no mode changes how text prints.
-    pub fn is_on_open_ground(&self) -> bool {
-        let (Page { grid, cursor, .. }, settings) = (&self.page, &self.settings);
-        cursor.reach() == 0
+    pub fn allows_lazy_lines(&self) -> bool {
+        let (Buffer { grid, cursor, .. }, settings) = (&self.buffer, &self.settings);
+        cursor.end_col() == 0
             && grid.has_history()
             && cursor.pen.background == Color::Default
             && cursor.pen.link.is_none()
             && cursor.charsets.is_ascii()
-            && !(settings.truncating || settings.inserting)
+            && !(settings.no_autowrap || settings.insert_mode)
             && settings.tabs.are_standard()
             && self.margins == Margins::whole(self.size())
             && !self.continues_line(cursor.row)
@@ -175,38 +180,38 @@ impl Terminal {
 
     /// Runs `work` with the main screen in the place of the one that shows, and no margins.
     pub fn on_main<T>(&mut self, work: impl FnOnce(&mut Self) -> T) -> T {
-        let whole = Margins::whole(self.hidden.as_ref().unwrap_or(&self.page).grid.size());
+        let whole = Margins::whole(self.hidden_main.as_ref().unwrap_or(&self.buffer).grid.size());
         let margins = replace(&mut self.margins, whole);
-        let alternate = self.hidden.take().map(|main| replace(&mut self.page, main));
+        let alternate = self.hidden_main.take().map(|main| replace(&mut self.buffer, main));
         let result = work(self);
-        self.hidden = alternate.map(|alternate| replace(&mut self.page, alternate));
+        self.hidden_main = alternate.map(|alternate| replace(&mut self.buffer, alternate));
         self.margins = margins;
         result
     }
 
     pub fn show_alternate(&mut self) {
-        if self.hidden.is_none() {
+        if self.hidden_main.is_none() {
             let mut grid = Grid::new(self.size(), false);
             grid.erase_rows(0..self.size().rows, &self.blank());
             let mut saved = take(&mut self.settings.alternate_saved);
             saved.keep_within(self.size());
-            let alternate = Page { grid, cursor: self.page.cursor.clone(), saved };
-            self.hidden = Some(replace(&mut self.page, alternate));
-            self.note_switch();
+            let alternate = Buffer { grid, cursor: self.buffer.cursor.clone(), saved };
+            self.hidden_main = Some(replace(&mut self.buffer, alternate));
+            self.swap_key_stacks();
         }
     }
 
     /// The main screen comes back with the cursor that it had. Returns the alternate one's.
-    pub fn show_main(&mut self) -> Option<Cursor> {
-        let alternate = replace(&mut self.page, self.hidden.take()?);
+    pub fn show_main(&mut self) -> Option<CursorState> {
+        let alternate = replace(&mut self.buffer, self.hidden_main.take()?);
         self.settings.alternate_saved = alternate.saved;
-        self.note_switch();
+        self.swap_key_stacks();
         Some(alternate.cursor)
     }
 
-    fn note_switch(&mut self) {
+    fn swap_key_stacks(&mut self) {
         let settings = &mut self.settings;
-        settings.modes.alternate = self.hidden.is_some();
+        settings.modes.alternate = self.hidden_main.is_some();
         settings.pushed_keys.push(take(&mut settings.modes.kitty_keys));
         swap(&mut settings.pushed_keys, &mut settings.hidden_keys);
         settings.modes.kitty_keys = settings.pushed_keys.pop().unwrap_or(0);
@@ -214,21 +219,21 @@ impl Terminal {
 
     /// What erased cells look like.
     pub fn blank(&self) -> Style {
-        Style { background: self.page.cursor.pen.background, ..Style::default() }
+        Style { background: self.buffer.cursor.pen.background, ..Style::default() }
     }
 
     /// Where the cursor can be addressed.
     pub fn area(&self) -> Margins {
-        if self.page.cursor.origin { self.margins.clone() } else { Margins::whole(self.size()) }
+        if self.buffer.cursor.origin { self.margins.clone() } else { Margins::whole(self.size()) }
     }
 
     /// Moves to a place on the screen, or the nearest in the cursor's area.
     pub fn go_to(&mut self, row: u16, col: u16) {
-        let (area, cursor) = (self.area(), &mut self.page.cursor);
+        let (area, cursor) = (self.area(), &mut self.buffer.cursor);
         cursor.row = row.clamp(area.rows.start, area.rows.end - 1);
         cursor.col = col.clamp(area.cols.start, area.cols.end - 1);
-        cursor.pending = false;
-        self.settings.arrival = Arrival::Ordinary;
+        cursor.wrap_pending = false;
+        self.settings.last_move = LastMove::Ordinary;
     }
 
     /// Moves by rows and columns. A margin stops a cursor that meets it from inside.
@@ -238,13 +243,13 @@ impl Terminal {
             let most = if from < margins.end { margins.end - 1 } else { u16::MAX };
             (i32::from(from) + by).clamp(least.into(), most.into()) as u16
         };
-        let cursor = &self.page.cursor;
+        let cursor = &self.buffer.cursor;
         self.go_to(step(cursor.row, rows, &self.margins.rows), step(cursor.col, cols, &self.margins.cols));
     }
 
     pub fn carriage_return(&mut self) {
-        let (cursor, left) = (&mut self.page.cursor, self.margins.cols.start);
+        let (cursor, left) = (&mut self.buffer.cursor, self.margins.cols.start);
         cursor.col = if cursor.col >= left { left } else { 0 };
-        cursor.pending = false;
+        cursor.wrap_pending = false;
     }
 }

@@ -8,17 +8,17 @@ record! {
     /// The default is a terminal as a shell expects to find it.
     #[derive(Copy, Eq)]
     pub lenient struct Modes {
-        /// DECTCEM is off.
+        /// The cursor is hidden (DECTCEM is off).
         cursor_hidden: bool,
-        /// DECSCUSR.
+        /// The cursor's shape (DECSCUSR).
         cursor_shape: CursorShape,
-        /// DECCKM.
+        /// Cursor keys send application sequences (DECCKM).
         cursor_keys: bool,
-        /// DECKPAM.
+        /// The keypad sends application sequences (DECKPAM).
         keypad: bool,
-        /// Mode 2004.
+        /// Pastes come between markers (mode 2004).
         bracketed_paste: bool,
-        /// Mode 1004.
+        /// Changes of focus are reported (mode 1004).
         focus: bool,
         /// Which mouse events are reported.
         mouse: Mouse,

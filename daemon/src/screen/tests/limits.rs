@@ -56,7 +56,7 @@ fn styles_in_use_outlast_any_number_of_others() {
     }
     assert_eq!(bench.style(0, 0).foreground, Color::Indexed(1));
     assert_eq!(bench.style(1, 0).foreground, Color::Rgb(0, 78, 31));
-    assert!(bench.screen.with(|emulator| emulator.terminal.page.grid.style_bytes()) < 200_000);
+    assert!(bench.screen.with(|emulator| emulator.terminal.buffer.grid.style_bytes()) < 200_000);
 }
 
 #[test]
@@ -74,7 +74,7 @@ fn random_bytes_leave_the_state_small() {
 #[test]
 fn a_panic_keeps_the_text_and_the_numbers() {
     let mut bench = small("\x1b]2;title\x07a\r\nb\r\nc\r\nd\r\ne");
-    bench.screen.with::<()>(|emulator| emulator.current().page.cursor.row = 99);
+    bench.screen.with::<()>(|emulator| emulator.current().buffer.cursor.row = 99);
     bench.feed("\x1b[?2004h\x1b[X").feed("later");
     assert_eq!(bench.history(), ["a", "b", "c", "d", "e", "later"]);
     assert_eq!((bench.screen.title(), bench.screen.modes().bracketed_paste), ("title", true));

@@ -88,7 +88,7 @@ fn agrees_with_the_full_path(seeds: u64, feed: impl Fn(&mut Bench, &[u8], &mut R
             feed(&mut tried, &bytes, rng);
             let finished = reference.screen.with(|emulator| {
                 emulator.parser.advance(&bytes, &mut emulator.terminal);
-                emulator.terminal.hand_over(&mut reference.out);
+                emulator.terminal.drain_into(&mut reference.out);
                 true
             });
             assert!(finished, "seed {seed}");

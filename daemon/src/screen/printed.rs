@@ -6,27 +6,27 @@ use serde::{Deserialize, Serialize};
 use super::tabs::INTERVAL;
 
 /// What a row may spend on characters that take no column.
-const MAX_UNSEEN: usize = 256 << 10;
+const MAX_ZERO_WIDTH_BYTES: usize = 256 << 10;
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-pub struct Source {
+pub struct PrintedText {
     pub text: Row,
     /// The column after the text.
     pub end: u16,
-    unseen: usize,
+    zero_width_bytes: usize,
 }
 
-impl Source {
+impl PrintedText {
     pub fn push(&mut self, text: &str, width: u16, style: &Style) {
         append(&mut self.text, text, style);
         self.end += width;
         if width == 0 {
-            self.unseen += size_of::<Span>() + style.link.as_deref().map_or(0, str::len);
+            self.zero_width_bytes += size_of::<Span>() + style.link.as_deref().map_or(0, str::len);
         }
     }
 
     pub fn is_full(&self) -> bool {
-        self.unseen >= MAX_UNSEEN
+        self.zero_width_bytes >= MAX_ZERO_WIDTH_BYTES
     }
 }
 

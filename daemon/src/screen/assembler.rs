@@ -10,7 +10,7 @@ use pterm_proto::Line;
 use pterm_proto::view::{Row, Style};
 use serde::{Deserialize, Serialize};
 
-use super::source::append;
+use super::printed::append;
 use super::{Position, sgr};
 
 /// The most bytes of text in a line. A longer one goes on in the next.
@@ -18,26 +18,26 @@ pub const MAX_LINE: usize = 1 << 20;
 /// Styles can outweigh text many times, so a line also ends once it has this size with them.
 const MAX_STORED: usize = 4 * MAX_LINE;
 /// Buffers shrink to this after a long line.
-const SPARE: usize = 64 << 10;
+const SPARE_BYTES: usize = 64 << 10;
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-pub struct Scribe {
+pub struct LineAssembler {
     /// The number of the first line in `finished`.
     committed: Line,
     finished: Vec<u8>,
     finished_count: u64,
     /// The line whose start has left the screen and whose end has not.
-    open: Option<OpenLine>,
+    open: Option<PartialLine>,
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-struct OpenLine {
+struct PartialLine {
     stored: String,
     text_len: usize,
     pen: Style,
 }
 
-impl Scribe {
+impl LineAssembler {
     pub fn new(first: Line) -> Self {
         Self { committed: first, ..Self::default() }
     }
@@ -89,8 +89,8 @@ impl Scribe {
     }
 
     /// Gives the open line back to the screen, if it is short enough to be worth drawing again.
-    pub fn take_back(&mut self) -> Row {
-        let open = self.open.take_if(|open| open.stored.len() <= SPARE);
+    pub fn take_partial_line(&mut self) -> Row {
+        let open = self.open.take_if(|open| open.stored.len() <= SPARE_BYTES);
         open.map(|open| parse_line(open.stored.as_bytes())).unwrap_or_default()
     }
 
@@ -103,9 +103,9 @@ impl Scribe {
         self.finished_count = self.finished_count.saturating_add(count);
     }
 
-    pub fn hand_over(&mut self, lines: &mut Vec<u8>) {
+    pub fn drain_into(&mut self, lines: &mut Vec<u8>) {
         lines.append(&mut self.finished);
-        self.finished.shrink_to(SPARE);
+        self.finished.shrink_to(SPARE_BYTES);
         self.committed = self.committed + take(&mut self.finished_count);
     }
 
@@ -121,7 +121,7 @@ pub fn parse_line(stored: &[u8]) -> Row {
     let (mut row, mut pen) = (Row::default(), Style::default());
     for (index, mut piece) in stored.split('\x1b').enumerate() {
         if index > 0 {
-            piece = obey(piece, &mut pen);
+            piece = apply_sequence(piece, &mut pen);
         }
         for text in piece.split(|c: char| c.is_control() && c != '\t') {
             append(&mut row, text, &pen);
@@ -131,7 +131,7 @@ pub fn parse_line(stored: &[u8]) -> Row {
 }
 
 /// Applies the sequence that `piece` starts with, less its ESC, and returns the text after it.
-fn obey<'a>(piece: &'a str, pen: &mut Style) -> &'a str {
+fn apply_sequence<'a>(piece: &'a str, pen: &mut Style) -> &'a str {
     if let Some(link) = piece.strip_prefix("]8;") {
         sgr::apply_link(link, pen);
     } else if let Some(rest) = piece.strip_prefix('[')
