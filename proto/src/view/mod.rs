@@ -8,7 +8,7 @@ mod width;
 pub use modes::{CursorShape, Modes, Mouse, MouseEncoding};
 use serde::{Deserialize, Serialize};
 pub use style::{Color, Row, Span, Style, Underline};
-pub use width::{char_width, has_agreed_width, text_width};
+pub use width::{char_width, has_agreed_width, shorten, text_width};
 
 use crate::layout::Layout;
 use crate::reply::Cursor;
@@ -25,7 +25,7 @@ record! {
     pub strict struct View {
         /// The session.
         session: String,
-        /// The room that this viewer has. The session takes it now, and whenever this viewer types.
+        /// The size of the viewport. The session takes this size now, and whenever this viewer types.
         size: Option<Size>,
         /// A preview: it does not count as attached, gets no notices and takes no input.
         preview: bool,
@@ -107,13 +107,13 @@ record! {
 /// What a viewer sends within its view.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub enum Feed {
-    /// The last frame is drawn.
+    /// Acknowledges the last frame, which lets the daemon send the next.
     Took,
     /// What the person typed.
     Input(Vec<u8>),
     /// Bytes for the program that nobody typed, such as a focus report. They claim no size.
     Report(Vec<u8>),
-    /// The viewer's room changed.
+    /// The viewport has a new size.
     Size(Size),
     Palette(Palette),
 }

@@ -26,3 +26,16 @@ pub fn has_agreed_width(c: char) -> bool {
         || matches!(c, '\u{3041}'..='\u{3096}' | '\u{30a1}'..='\u{30ff}' | '\u{4e00}'..='\u{9fff}')
         || matches!(c, '\u{ac00}'..='\u{d7a3}')
 }
+
+/// `text`, cut short with an ellipsis where it is wider than `width`.
+pub fn shorten(text: &str, width: u16) -> String {
+    if text_width(text) <= width {
+        return text.into();
+    }
+    let mut used = 0;
+    let kept = text.chars().take_while(|&c| {
+        used += char_width(c);
+        used < width
+    });
+    kept.chain((width > 0).then_some('…')).collect()
+}

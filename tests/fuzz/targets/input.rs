@@ -4,16 +4,16 @@
 
 #[path = "../../../client/src/attach/input/parser.rs"]
 pub mod parser;
-#[path = "../../../client/src/attach/input/stroke.rs"]
-pub mod stroke;
+#[path = "../../../client/src/attach/input/key_event.rs"]
+pub mod key_event;
 
-use parser::{Input, PASTE_END, PASTE_START, Parser};
-use stroke::Stroke;
+use parser::{InputEvent, PASTE_END, PASTE_START, InputParser};
+use key_event::KeyEvent;
 
 libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
     let Some((&size, bytes)) = bytes.split_first() else { return };
-    let mut parser = Parser::default();
-    let mut inputs: Vec<Input> =
+    let mut parser = InputParser::default();
+    let mut inputs: Vec<InputEvent> =
         bytes.chunks(usize::from(size) + 1).flat_map(|read| parser.feed(read)).collect();
     let rest = parser.give_up();
     assert_eq!(parser.patience(), None);
@@ -23,20 +23,20 @@ libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
     let (mut passed, mut has_reports) = (Vec::new(), false);
     for input in &inputs {
         match input {
-            Input::Text(text) => {
+            InputEvent::Text(text) => {
                 assert!(!text.iter().any(u8::is_ascii_control));
                 passed.extend(text);
             }
-            Input::Key(key) => {
-                Stroke::of(key);
+            InputEvent::Key(key) => {
+                KeyEvent::of(key);
                 passed.extend(key);
             }
-            Input::Pasted(text) => {
+            InputEvent::Pasted(text) => {
                 assert!(!text.windows(PASTE_END.len()).any(|window| window == PASTE_END));
                 passed.extend(text);
             }
-            Input::PasteStart => passed.extend(PASTE_START),
-            Input::PasteEnd => passed.extend(PASTE_END),
+            InputEvent::PasteStart => passed.extend(PASTE_START),
+            InputEvent::PasteEnd => passed.extend(PASTE_END),
             _ => has_reports = true,
         }
     }

@@ -7,7 +7,7 @@ use axum::extract::State;
 use axum::extract::ws::Message;
 use axum::response::Response;
 use messages::{FromViewer, ToViewer};
-use paint::Painter;
+use paint::FramePainter;
 use pterm_proto::reply::Reply;
 use pterm_proto::request::Inspect;
 use pterm_proto::view::{Feed, Frame, Palette, View};
@@ -56,7 +56,7 @@ pub async fn attach(
             view,
             acks: asked.ack,
             read_only: app.read_only,
-            painter: Painter::default(),
+            painter: FramePainter::default(),
             screen: None,
             palette: None,
         };
@@ -71,7 +71,7 @@ struct Viewer {
     view: View,
     acks: bool,
     read_only: bool,
-    painter: Painter,
+    painter: FramePainter,
     /// What the viewer was last told of the screen.
     screen: Option<ToViewer>,
     palette: Option<Palette>,

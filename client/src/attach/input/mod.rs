@@ -1,11 +1,14 @@
 //! What the person's terminal sends.
 
+mod key_event;
 mod mouse;
 mod parser;
-mod stroke;
 #[cfg(test)]
 mod tests;
 
+pub use key_event::KeyEvent;
 pub use mouse::MouseAction;
-pub use parser::{Input, MouseReport, PASTE_END, PASTE_START, Parser, Reply, character_length};
-pub use stroke::Stroke;
+pub use parser::{
+    InputEvent, InputParser, MouseReport, PASTE_END, PASTE_START, TerminalReply, character_length,
+};
+pub use {InputEvent as Input, InputParser as Parser, KeyEvent as Stroke};

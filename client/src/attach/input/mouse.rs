@@ -3,7 +3,7 @@
 use pterm_proto::view::{Modes, Mouse, MouseEncoding};
 
 use super::MouseReport;
-use crate::attach::geometry::Point;
+use pterm_paint::geometry::Point;
 
 const MODIFIERS: u16 = 0b1_1100;
 const MOTION: u16 = 32;

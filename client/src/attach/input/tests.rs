@@ -4,10 +4,10 @@ use pterm_proto::keys::Key;
 use pterm_proto::view::{Modes, Mouse, MouseEncoding};
 
 use super::*;
-use crate::attach::geometry::Point;
+use pterm_paint::geometry::Point;
 
-fn parse(bytes: &str) -> Vec<Input> {
-    Parser::default().feed(bytes.as_bytes())
+fn parse(bytes: &str) -> Vec<InputEvent> {
+    InputParser::default().feed(bytes.as_bytes())
 }
 
 fn key(name: &str) -> Key {
@@ -16,62 +16,65 @@ fn key(name: &str) -> Key {
 
 #[test]
 fn an_escape_waits_only_at_the_end_of_a_long_read() {
-    let mut parser = Parser::default();
-    assert_eq!(parser.feed(b"\x1b"), [Input::Key(vec![0x1b])]);
-    assert_eq!(parser.feed(b"a\x1b"), [Input::Text(b"a".into()), Input::Key(vec![0x1b])]);
+    let mut parser = InputParser::default();
+    assert_eq!(parser.feed(b"\x1b"), [InputEvent::Key(vec![0x1b])]);
+    assert_eq!(parser.feed(b"a\x1b"), [InputEvent::Text(b"a".into()), InputEvent::Key(vec![0x1b])]);
     assert_eq!(parser.patience(), None);
     assert_eq!(parser.feed(("a".repeat(4094) + "\x1b").as_bytes()).len(), 1);
-    assert_eq!(parser.feed(b"[I"), [Input::Focus(true)]);
+    assert_eq!(parser.feed(b"[I"), [InputEvent::Focus(true)]);
 }
 
 #[test]
 fn alt_with_a_bracket_is_a_key_once_nothing_follows() {
-    let mut parser = Parser::default();
+    let mut parser = InputParser::default();
     assert_eq!(parser.feed(b"\x1b]"), []);
-    assert_eq!(parser.give_up(), [Input::Key(b"\x1b]".into())]);
-    assert_eq!(parse("\x1b]x"), [Input::Key(b"\x1b]".into()), Input::Text(b"x".into())]);
+    assert_eq!(parser.give_up(), [InputEvent::Key(b"\x1b]".into())]);
+    assert_eq!(parse("\x1b]x"), [InputEvent::Key(b"\x1b]".into()), InputEvent::Text(b"x".into())]);
 }
 
 #[test]
 fn nothing_in_a_paste_is_a_key() {
-    let pasted = Input::Pasted(b"\x02d\x1b[<0;1;1M".into());
-    assert_eq!(parse("\x1b[200~\x02d\x1b[<0;1;1M\x1b[201~"), [Input::PasteStart, pasted, Input::PasteEnd]);
+    let pasted = InputEvent::Pasted(b"\x02d\x1b[<0;1;1M".into());
+    assert_eq!(
+        parse("\x1b[200~\x02d\x1b[<0;1;1M\x1b[201~"),
+        [InputEvent::PasteStart, pasted, InputEvent::PasteEnd]
+    );
 }
 
 #[test]
 fn a_paste_that_lost_its_end_does_not_hold_the_keyboard() {
-    let mut parser = Parser::default();
+    let mut parser = InputParser::default();
     parser.feed(b"\x1b[200~text");
     assert!(parser.patience().is_some());
-    assert_eq!(parser.give_up().last(), Some(&Input::PasteEnd));
-    assert_eq!(parser.feed(b"\x02"), [Input::Key(vec![2])]);
+    assert_eq!(parser.give_up().last(), Some(&InputEvent::PasteEnd));
+    assert_eq!(parser.feed(b"\x02"), [InputEvent::Key(vec![2])]);
 }
 
 #[test]
 fn replies_are_told_from_keys() {
     let replies = [
-        ("\x1b]11;rgb:ffff/8080/0000\x07", Reply::Background([255, 128, 0])),
-        ("\x1b]10;rgba:f/8/0/f\x1b\\", Reply::Foreground([255, 136, 0])),
-        ("\x1b]4;12;rgb:01/02/03\x1b\\", Reply::Indexed(12, [1, 2, 3])),
-        ("\x1bP1$r0;48:2::1:2:3m\x1b\\", Reply::TrueColor),
-        ("\x1bP0$r\x1b\\", Reply::Other),
-        ("\x1b[?62;22c", Reply::Attributes),
-        ("\x1b[?0u", Reply::KittyKeys),
-        ("\x1b[?997;2n", Reply::ThemeChanged),
+        ("\x1b]11;rgb:ffff/8080/0000\x07", TerminalReply::Background([255, 128, 0])),
+        ("\x1b]10;rgba:f/8/0/f\x1b\\", TerminalReply::Foreground([255, 136, 0])),
+        ("\x1b]4;12;rgb:01/02/03\x1b\\", TerminalReply::Indexed(12, [1, 2, 3])),
+        ("\x1bP1$r0;48:2::1:2:3m\x1b\\", TerminalReply::TrueColor),
+        ("\x1bP0$r\x1b\\", TerminalReply::Other),
+        ("\x1b[?62;22c", TerminalReply::Attributes),
+        ("\x1b[?0u", TerminalReply::KittyKeys),
+        ("\x1b[?997;2n", TerminalReply::ThemeChanged),
     ];
     for (bytes, reply) in replies {
-        assert_eq!(parse(bytes), [Input::Reply(reply)], "{bytes:?}");
+        assert_eq!(parse(bytes), [InputEvent::Reply(reply)], "{bytes:?}");
     }
 }
 
 #[test]
 fn the_prefix_is_known_in_every_encoding() {
     for bytes in ["\x02", "\x1b[98;5u", "\x1b[27;5;98~", "\x1b[98;133:1u", "\x1b[1080::98;5u"] {
-        assert_eq!(Stroke::of(bytes.as_bytes()), Stroke::Press(key("C-b")), "{bytes:?}");
+        assert_eq!(KeyEvent::of(bytes.as_bytes()), KeyEvent::Press(key("C-b")), "{bytes:?}");
     }
-    assert_eq!(Stroke::of(b"\x1b[98;5:3u"), Stroke::Release(key("C-b")));
-    assert_eq!(Stroke::of(b"\x1b[57441;2u"), Stroke::Modifier);
-    assert_eq!(Stroke::of(b"\x1b[50:34;2u"), Stroke::Press(key("\"")));
+    assert_eq!(KeyEvent::of(b"\x1b[98;5:3u"), KeyEvent::Release(key("C-b")));
+    assert_eq!(KeyEvent::of(b"\x1b[57441;2u"), KeyEvent::Modifier);
+    assert_eq!(KeyEvent::of(b"\x1b[50:34;2u"), KeyEvent::Press(key("\"")));
 }
 
 #[test]
@@ -86,7 +89,11 @@ fn a_key_reads_back_from_what_a_terminal_sends_for_it() {
         plain.kitty_keys(31),
     ] {
         for name in names {
-            assert_eq!(Stroke::of(&key(name).encode(&modes)), Stroke::Press(key(name)), "{name} {modes:?}");
+            assert_eq!(
+                KeyEvent::of(&key(name).encode(&modes)),
+                KeyEvent::Press(key(name)),
+                "{name} {modes:?}"
+            );
         }
     }
 }
@@ -94,7 +101,7 @@ fn a_key_reads_back_from_what_a_terminal_sends_for_it() {
 #[test]
 fn a_program_hears_of_the_mouse_only_as_it_asked() {
     let hears = |report: &str, mouse, encoding| {
-        let [Input::Mouse(report)] = parse(report)[..] else { panic!("{report:?} is no mouse report") };
+        let [InputEvent::Mouse(report)] = parse(report)[..] else { panic!("{report:?} is no mouse report") };
         let modes = Modes::default().mouse(mouse).mouse_encoding(encoding);
         report
             .encode(Point { x: report.x - 1, y: report.y }, &modes)
@@ -110,15 +117,14 @@ fn a_program_hears_of_the_mouse_only_as_it_asked() {
 }
 
 /// The inputs of `reads`, with runs of text joined.
-fn joined<'a>(reads: impl Iterator<Item = &'a [u8]>) -> Vec<Input> {
-    let (mut parser, mut all) = (Parser::default(), Vec::new());
-    let mut inputs: Vec<Input> = reads.flat_map(|read| parser.feed(read)).collect();
+fn joined<'a>(reads: impl Iterator<Item = &'a [u8]>) -> Vec<InputEvent> {
+    let (mut parser, mut all) = (InputParser::default(), Vec::new());
+    let mut inputs: Vec<InputEvent> = reads.flat_map(|read| parser.feed(read)).collect();
     inputs.extend(parser.give_up());
     for input in inputs {
         match (all.last_mut(), input) {
-            (Some(Input::Text(run)), Input::Text(more)) | (Some(Input::Pasted(run)), Input::Pasted(more)) => {
-                run.extend(more)
-            }
+            (Some(InputEvent::Text(run)), InputEvent::Text(more))
+            | (Some(InputEvent::Pasted(run)), InputEvent::Pasted(more)) => run.extend(more),
             (_, input) => all.push(input),
         }
     }
@@ -166,8 +172,8 @@ fn bytes_that_report_nothing_pass_unchanged() {
     for _ in 0..2000 {
         let bytes: Vec<u8> = (0..random.usize(..30)).map(|_| BYTES[random.usize(..BYTES.len())]).collect();
         let passed = joined(bytes.chunks(random.usize(1..9))).into_iter().flat_map(|input| match input {
-            Input::Text(bytes) | Input::Key(bytes) => {
-                Stroke::of(&bytes);
+            InputEvent::Text(bytes) | InputEvent::Key(bytes) => {
+                KeyEvent::of(&bytes);
                 bytes
             }
             other => panic!("{bytes:?} gave {other:?}"),

@@ -1,26 +1,25 @@
 //! The person's terminal: what is drawn on it, asked of it and passed on to it.
 
-mod canvas;
-mod color;
-mod painter;
 mod tty;
 
 use std::io;
 
 use base64::Engine;
 use base64::prelude::BASE64_STANDARD;
-pub use canvas::{Canvas, Pen};
-pub use color::Depth;
-use painter::Painter;
-pub use painter::Trim;
+use pterm_paint::Painter;
+pub use pterm_paint::{Canvas, ColorDepth, Pen, TerminalState};
 use pterm_proto::text::printable;
 use pterm_proto::view::Palette;
 pub use tty::{Tty, require_terminal, size};
+pub use {
+    Capabilities as Traits, ColorDepth as Depth, OuterTerminal as Terminal, Passthrough as Effect,
+    TerminalState as Trim,
+};
 
-use super::input::Reply;
+use super::input::TerminalReply;
 
 /// What reaches the person other than as cells.
-pub enum Effect {
+pub enum Passthrough {
     Bell,
     Notification { title: String, body: String },
     Copy(String),
@@ -29,30 +28,31 @@ pub enum Effect {
 
 /// What a terminal has said of itself.
 #[derive(Clone, Default)]
-pub struct Traits {
+pub struct Capabilities {
     pub palette: Palette,
     pub knows_kitty_keys: bool,
 }
 
-pub struct Terminal {
+pub struct OuterTerminal {
     pub tty: Tty,
     pub canvas: Canvas,
     painter: Painter,
-    traits: Traits,
+    capabilities: Capabilities,
     /// Whether replies are still on their way.
     asking: bool,
 }
 
-impl Terminal {
+impl OuterTerminal {
     pub fn take() -> io::Result<Self> {
-        let painter = Painter::new(Depth::of(&variable("TERM"), &variable("COLORTERM")));
+        let painter = Painter::new(ColorDepth::of(&variable("TERM"), &variable("COLORTERM")));
         let (tty, canvas) = (Tty::take()?, Canvas::new(size()));
-        let mut terminal = Self { tty, canvas, painter, traits: Traits::default(), asking: false };
+        let mut terminal =
+            Self { tty, canvas, painter, capabilities: Capabilities::default(), asking: false };
         terminal.ask()?;
         Ok(terminal)
     }
 
-    pub fn depth(&self) -> Depth {
+    pub fn depth(&self) -> ColorDepth {
         self.painter.depth()
     }
 
@@ -60,22 +60,22 @@ impl Terminal {
         self.asking
     }
 
-    /// Takes a reply, and returns the terminal's traits once all have come.
-    pub fn learn(&mut self, reply: Reply) -> io::Result<Option<&Traits>> {
+    /// Takes a reply, and returns the terminal's capabilities once all have come.
+    pub fn learn(&mut self, reply: TerminalReply) -> io::Result<Option<&Capabilities>> {
         match reply {
-            Reply::Foreground(color) => self.traits.palette.foreground = Some(color),
-            Reply::Background(color) => self.traits.palette.background = Some(color),
-            Reply::Indexed(index, color) => {
-                self.traits.palette.indexed.retain(|(known, _)| *known != index);
-                self.traits.palette.indexed.push((index, color));
+            TerminalReply::Foreground(color) => self.capabilities.palette.foreground = Some(color),
+            TerminalReply::Background(color) => self.capabilities.palette.background = Some(color),
+            TerminalReply::Indexed(index, color) => {
+                self.capabilities.palette.indexed.retain(|(known, _)| *known != index);
+                self.capabilities.palette.indexed.push((index, color));
             }
-            Reply::KittyKeys => self.traits.knows_kitty_keys = true,
-            Reply::TrueColor => self.painter.set_depth(Depth::True),
-            Reply::ThemeChanged if !self.asking => self.ask()?,
-            Reply::Attributes => self.asking = false,
-            Reply::ThemeChanged | Reply::Other => {}
+            TerminalReply::KittyKeys => self.capabilities.knows_kitty_keys = true,
+            TerminalReply::TrueColor => self.painter.set_depth(ColorDepth::True),
+            TerminalReply::ThemeChanged if !self.asking => self.ask()?,
+            TerminalReply::Attributes => self.asking = false,
+            TerminalReply::ThemeChanged | TerminalReply::Other => {}
         }
-        Ok((reply == Reply::Attributes).then_some(&self.traits))
+        Ok((reply == TerminalReply::Attributes).then_some(&self.capabilities))
     }
 
     /// Starts again from a blank canvas of the terminal's present size.
@@ -91,16 +91,16 @@ impl Terminal {
         self.tty.retake()
     }
 
-    pub fn paint(&mut self, trim: &Trim) -> io::Result<()> {
-        self.tty.write(self.painter.paint(&mut self.canvas, trim))
+    pub fn paint(&mut self, state: &TerminalState) -> io::Result<()> {
+        self.tty.write(self.painter.paint(&mut self.canvas, state))
     }
 
-    pub fn pass_on(&mut self, effect: Effect) -> io::Result<()> {
+    pub fn pass_on(&mut self, effect: Passthrough) -> io::Result<()> {
         self.tty.write(&match effect {
-            Effect::Bell => "\x07".into(),
-            Effect::Copy(text) => format!("\x1b]52;c;{}\x07", BASE64_STANDARD.encode(text)),
-            Effect::Primary(text) => format!("\x1b]52;p;{}\x07", BASE64_STANDARD.encode(text)),
-            Effect::Notification { title, body } => notification(&printable(&title), &printable(&body)),
+            Passthrough::Bell => "\x07".into(),
+            Passthrough::Copy(text) => format!("\x1b]52;c;{}\x07", BASE64_STANDARD.encode(text)),
+            Passthrough::Primary(text) => format!("\x1b]52;p;{}\x07", BASE64_STANDARD.encode(text)),
+            Passthrough::Notification { title, body } => notification(&printable(&title), &printable(&body)),
         })
     }
 
@@ -108,12 +108,12 @@ impl Terminal {
     /// Nothing waits for the replies, and the last one comes from any terminal.
     fn ask(&mut self) -> io::Result<()> {
         // These print a query that they do not know.
-        if self.depth() == Depth::Mono || variable("TERM").starts_with("linux") {
+        if self.depth() == ColorDepth::Mono || variable("TERM").starts_with("linux") {
             return Ok(());
         }
         let mut queries = String::from("\x1b]10;?\x1b\\\x1b]11;?\x1b\\");
         queries.extend((0..16).map(|index| format!("\x1b]4;{index};?\x1b\\")));
-        if self.depth() == Depth::Indexed {
+        if self.depth() == ColorDepth::Indexed {
             // ssh does not pass COLORTERM on, so see whether an RGB colour reads back.
             queries.push_str("\x1b[0;48;2;1;2;3m\x1bP$qm\x1b\\\x1b[0m");
         }

@@ -16,9 +16,9 @@ use tokio::io::AsyncReadExt;
 // These are the types by which tokio watches any descriptor in one direction.
 use tokio::net::unix::pipe::{Receiver, Sender};
 
-/// Saves the title, then: the alternate screen, a level of kitty key flags of our own, no autowrap (a
-/// glyph that is wider than we think must not scroll the screen), and word of a change of theme.
-const ENTER: &str = "\x1b[22;0t\x1b[?1049h\x1b[>0u\x1b[?7l\x1b[?2031h";
+/// Saves the title, then: the alternate screen, a level of kitty key flags of our own, and
+/// reports of a change of theme.
+const ENTER: &str = "\x1b[22;0t\x1b[?1049h\x1b[>0u\x1b[?2031h";
 
 /// Undoes every mode that may have been set, since a panic cannot tell which were. The terminator at
 /// its start ends a string that was only partly written.
@@ -30,7 +30,7 @@ const LEAVE: &str = concat!(
 );
 
 /// How long a terminal that takes no output may hold up the exit.
-const LAST_WRITE: Timespec = Timespec { tv_sec: 2, tv_nsec: 0 };
+const EXIT_TIMEOUT: Timespec = Timespec { tv_sec: 2, tv_nsec: 0 };
 
 /// The terminal while it is ours, with the flags that it had. The panic hook has no other way to it.
 static TAKEN: Mutex<Option<(OwnedFd, OFlags)>> = Mutex::new(None);
@@ -74,7 +74,7 @@ impl Tty {
         HOOK.call_once(|| {
             let report = std::panic::take_hook();
             std::panic::set_hook(Box::new(move |panic| {
-                let was_taken = give_back();
+                let was_taken = restore_terminal();
                 report(panic);
                 if was_taken {
                     // The panic may be another task's, and the rest must not go on drawing.
@@ -90,7 +90,7 @@ impl Tty {
 
     /// Takes the terminal again, which a shell has had while this process was stopped.
     pub fn retake(&mut self) -> io::Result<()> {
-        give_back();
+        restore_terminal();
         let device = self.reader.as_fd();
         let flags = fcntl_getfl(device)?;
         let kept = device.try_clone_to_owned()?;
@@ -103,7 +103,7 @@ impl Tty {
 
     /// Gives the terminal back and stops this process. Once continued, it must [`retake`](Self::retake) it.
     pub fn suspend(&mut self) -> io::Result<()> {
-        give_back();
+        restore_terminal();
         Ok(rustix::process::kill_process(rustix::process::getpid(), rustix::process::Signal::STOP)?)
     }
 
@@ -156,12 +156,12 @@ impl Tty {
 
 impl Drop for Tty {
     fn drop(&mut self) {
-        give_back();
+        restore_terminal();
     }
 }
 
 /// Opens the terminal anew, so that the shell's own descriptor does not turn non-blocking.
-/// After `su` that is not allowed, and the descriptor is shared until [`give_back`].
+/// After `su` that is not allowed, and the descriptor is shared until [`restore_terminal`].
 fn reopen() -> io::Result<OwnedFd> {
     let flags = OFlags::RDWR | OFlags::NOCTTY | OFlags::CLOEXEC | OFlags::NONBLOCK;
     ttyname(stdin(), Vec::new())
@@ -183,14 +183,15 @@ fn write_some(device: BorrowedFd<'_>, bytes: &[u8]) -> io::Result<usize> {
 }
 
 /// Returns whether the terminal was ours. Errors mean that it is gone, and then nothing is owed.
-fn give_back() -> bool {
+fn restore_terminal() -> bool {
     let Some((device, flags)) = TAKEN.lock().unwrap_or_else(PoisonError::into_inner).take() else {
         return false;
     };
     let mut rest = LEAVE.as_bytes();
     while let Ok(written) = write_some(device.as_fd(), rest) {
         rest = &rest[written..];
-        if rest.is_empty() || poll(&mut [PollFd::new(&device, PollFlags::OUT)], Some(&LAST_WRITE)) == Ok(0) {
+        if rest.is_empty() || poll(&mut [PollFd::new(&device, PollFlags::OUT)], Some(&EXIT_TIMEOUT)) == Ok(0)
+        {
             break;
         }
     }

@@ -3,16 +3,17 @@
 use pterm_proto::view::color::{CUBE, standard};
 use pterm_proto::view::{Color, Style, Underline};
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Depth {
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum ColorDepth {
     Mono,
     Eight,
     Sixteen,
     Indexed,
+    #[default]
     True,
 }
 
-impl Depth {
+impl ColorDepth {
     /// Judges by the values of `TERM` and `COLORTERM`.
     pub fn of(term: &str, colorterm: &str) -> Self {
         const TRUE: [&str; 9] =
@@ -89,7 +90,7 @@ mod tests {
 
     #[test]
     fn a_colour_degrades_with_the_terminal() {
-        let fitted = |term, colorterm| Depth::of(term, colorterm).nearest(Color::Rgb(250, 10, 10));
+        let fitted = |term, colorterm| ColorDepth::of(term, colorterm).nearest(Color::Rgb(250, 10, 10));
         assert_eq!(fitted("xterm-256color", "truecolor"), Color::Rgb(250, 10, 10));
         assert_eq!(fitted("xterm-kitty", ""), Color::Rgb(250, 10, 10));
         assert_eq!(fitted("xterm-256color", ""), Color::Indexed(196));

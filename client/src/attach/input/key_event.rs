@@ -5,7 +5,7 @@ use pterm_proto::keys::{Code, Key, Modifiers};
 use super::parser::{ESC, number};
 
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Stroke {
+pub enum KeyEvent {
     Press(Key),
     Release(Key),
     /// Shift or its like, alone.
@@ -13,7 +13,7 @@ pub enum Stroke {
     Unknown,
 }
 
-impl Stroke {
+impl KeyEvent {
     pub fn of(bytes: &[u8]) -> Self {
         let (modifiers, text) = match bytes {
             [ESC, b'[' | b'O', parameters @ .., last] => {

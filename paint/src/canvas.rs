@@ -1,10 +1,9 @@
-//! A grid of cells on which panes and pterm's own furniture are composed.
+//! A grid of cells on which panes and pterm's own borders and status line are composed.
 
 use pterm_proto::Size;
-use pterm_proto::view::{Style, char_width, text_width};
+use pterm_proto::view::{Row, Style, char_width, shorten, text_width};
 
-use crate::attach::geometry::Rect;
-use crate::display::shorten;
+use crate::geometry::Rect;
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Cell {
@@ -27,6 +26,12 @@ pub struct Canvas {
     /// The rows that were drawn on since the last paint.
     pub touched: Vec<bool>,
     size: Size,
+}
+
+impl Default for Canvas {
+    fn default() -> Self {
+        Self::new(Size::MIN)
+    }
 }
 
 impl Canvas {
@@ -54,6 +59,13 @@ impl Canvas {
         let fits = area.height > 0 && area.y < self.size.rows;
         let right = if fits { area.right().min(self.size.cols) } else { 0 };
         Pen { canvas: self, y: area.y, x: area.x.into(), left: area.x, right, last: None }
+    }
+
+    /// Replaces the top row of `area` with a session's row, less its first `crop` columns.
+    pub fn draw_row(&mut self, area: Rect, row: &Row, crop: u16) {
+        self.fill(area, &Style::default());
+        let mut pen = self.pen(area).crop(crop);
+        row.0.iter().for_each(|span| _ = pen.text(&span.text, &span.style));
     }
 
     /// Gives all that is in `area` one style, so that it recedes behind what is drawn next.
@@ -149,11 +161,11 @@ impl Pen<'_> {
     }
 
     fn mark(&mut self, mark: char) {
-        const MOST_BYTES: usize = 64;
+        const MAX_MARK_BYTES: usize = 64;
         let Some(x) = self.last else { return };
         let cell = &mut self.canvas.rows[usize::from(self.y)][usize::from(x)];
         let mut marks = cell.marks.take().map(String::from).unwrap_or_default();
-        if marks.len() < MOST_BYTES {
+        if marks.len() < MAX_MARK_BYTES {
             marks.push(mark);
         }
         cell.marks = Some(marks.into());

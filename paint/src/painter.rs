@@ -2,28 +2,31 @@
 
 use crossterm::Command;
 use crossterm::cursor::{Hide, MoveTo};
-use crossterm::terminal::{BeginSynchronizedUpdate, Clear, ClearType, EndSynchronizedUpdate, SetTitle};
+use crossterm::terminal::{
+    BeginSynchronizedUpdate, Clear, ClearType, DisableLineWrap, EndSynchronizedUpdate, SetTitle,
+};
 use pterm_proto::view::{Modes, Style, has_agreed_width};
 
 use super::canvas::{Canvas, Cell};
-use super::color::Depth;
-use crate::attach::geometry::Point;
+use super::color::ColorDepth;
+use crate::geometry::Point;
 
 /// What a terminal shows beside its cells.
 #[derive(Default)]
-pub struct Trim {
+pub struct TerminalState {
     pub cursor: Point,
     pub modes: Modes,
-    /// With no control characters.
+    /// The title, which must hold no control characters.
     pub title: String,
 }
 
+#[derive(Default)]
 pub struct Painter {
-    depth: Depth,
-    /// Empty where it is not known.
+    depth: ColorDepth,
+    /// The cells that the terminal shows, or none while they are unknown.
     shown: Vec<Vec<Cell>>,
     pen: Style,
-    /// Nothing where it is not known.
+    /// The terminal's cursor, or `None` while its place is unknown.
     cursor: Option<Point>,
     modes: Modes,
     title: String,
@@ -31,24 +34,16 @@ pub struct Painter {
 }
 
 impl Painter {
-    /// For a terminal that was just taken.
-    pub fn new(depth: Depth) -> Self {
-        Self {
-            depth,
-            shown: Vec::new(),
-            pen: Style::default(),
-            cursor: None,
-            modes: Modes::default(),
-            title: String::new(),
-            out: String::new(),
-        }
+    /// A painter for a terminal that has the default modes.
+    pub fn new(depth: ColorDepth) -> Self {
+        Self { depth, ..Self::default() }
     }
 
-    pub fn depth(&self) -> Depth {
+    pub fn depth(&self) -> ColorDepth {
         self.depth
     }
 
-    pub fn set_depth(&mut self, depth: Depth) {
+    pub fn set_depth(&mut self, depth: ColorDepth) {
         if std::mem::replace(&mut self.depth, depth) != depth {
             self.forget();
         }
@@ -59,7 +54,7 @@ impl Painter {
         self.shown.clear();
     }
 
-    pub fn paint(&mut self, canvas: &mut Canvas, trim: &Trim) -> &str {
+    pub fn paint(&mut self, canvas: &mut Canvas, state: &TerminalState) -> &str {
         self.out.clear();
         let anew = self.shown.len() != canvas.rows.len()
             || self.shown.first().map(Vec::len) != canvas.rows.first().map(Vec::len);
@@ -76,6 +71,8 @@ impl Painter {
         }
         if anew {
             self.set_pen(&Style::default());
+            // Without autowrap, a glyph that is wider than we think cannot scroll the screen.
+            self.emit(DisableLineWrap);
             self.emit(Clear(ClearType::All));
             self.shown =
                 canvas.rows.iter().map(|row| vec![Cell::blank(Style::default()); row.len()]).collect();
@@ -86,12 +83,12 @@ impl Painter {
             self.paint_row(y as u16, &mut shown, &canvas.rows[y]);
             self.shown[y] = shown;
         }
-        self.move_to(trim.cursor);
-        trim.modes.write_change(&self.modes, &mut self.out);
-        self.modes = trim.modes;
-        if self.title != trim.title {
-            self.title.clone_from(&trim.title);
-            self.emit(SetTitle(&trim.title));
+        self.move_to(state.cursor);
+        state.modes.write_change(&self.modes, &mut self.out);
+        self.modes = state.modes;
+        if self.title != state.title {
+            self.title.clone_from(&state.title);
+            self.emit(SetTitle(&state.title));
         }
         if synchronized {
             self.emit(EndSynchronizedUpdate);
@@ -106,11 +103,13 @@ impl Painter {
         let blank = Cell::blank(Style::default());
 
         // The terminal may have drawn a doubtful character narrower or wider than its cells, so the
-        // row is redrawn from there on a clean ground.
-        while x > 0 && (wanted[x].width == 0 || wanted[x - 1].width == 0 || is_doubtful(&wanted[x - 1])) {
+        // row is redrawn from there after an erase.
+        while x > 0
+            && (wanted[x].width == 0 || wanted[x - 1].width == 0 || has_disputed_width(&wanted[x - 1]))
+        {
             x -= 1;
         }
-        if shown[x..=last].iter().chain(&wanted[x..=last]).any(is_doubtful) {
+        if shown[x..=last].iter().chain(&wanted[x..=last]).any(has_disputed_width) {
             self.erase_from(Point { x: x as u16, y }, shown);
             last = wanted.len() - 1;
         }
@@ -153,7 +152,7 @@ impl Painter {
             self.set_pen(&cell.style);
             self.out.push(cell.base);
             self.out.push_str(cell.marks.as_deref().unwrap_or_default());
-            certain &= !is_doubtful(cell);
+            certain &= !has_disputed_width(cell);
             x = (x + usize::from(cell.width.max(1))).min(row.len());
             if !row.get(x).is_some_and(|next| joins(cell, next)) {
                 break;
@@ -191,7 +190,7 @@ impl Painter {
 }
 
 /// Whether terminals disagree on how wide this is.
-fn is_doubtful(cell: &Cell) -> bool {
+fn has_disputed_width(cell: &Cell) -> bool {
     cell.marks.is_some() || !has_agreed_width(cell.base)
 }
 
@@ -199,8 +198,8 @@ fn is_doubtful(cell: &Cell) -> bool {
 fn joins(cell: &Cell, next: &Cell) -> bool {
     let is_flag_half = |cell: &Cell| matches!(cell.base, '\u{1f1e6}'..='\u{1f1ff}');
     let is_indic = |cell: &Cell| matches!(cell.base, '\u{900}'..='\u{dff}');
-    is_doubtful(cell)
-        && is_doubtful(next)
+    has_disputed_width(cell)
+        && has_disputed_width(next)
         && (cell.marks.as_ref().is_some_and(|marks| marks.ends_with('\u{200d}'))
             || matches!(next.base, '\u{1f3fb}'..='\u{1f3ff}')
             || is_flag_half(cell) && is_flag_half(next)
@@ -218,7 +217,7 @@ mod tests {
     use pterm_proto::Size;
 
     use super::*;
-    use crate::attach::geometry::Rect;
+    use crate::geometry::Rect;
 
     fn write(canvas: &mut Canvas, x: u16, y: u16, text: &str, flags: u16) {
         canvas.pen(Rect { x, y, width: 99, height: 1 }).text(text, &Style { flags, ..Style::default() });
@@ -226,8 +225,9 @@ mod tests {
 
     #[test]
     fn an_echo_is_its_letter_and_nothing_else() {
-        let (mut canvas, mut painter) = (Canvas::new(Size { cols: 20, rows: 4 }), Painter::new(Depth::True));
-        let at = |x| Trim { cursor: Point { x, y: 1 }, ..Trim::default() };
+        let (mut canvas, mut painter) =
+            (Canvas::new(Size { cols: 20, rows: 4 }), Painter::new(ColorDepth::True));
+        let at = |x| TerminalState { cursor: Point { x, y: 1 }, ..TerminalState::default() };
         write(&mut canvas, 0, 1, "$ l", 0);
         painter.paint(&mut canvas, &at(3));
         write(&mut canvas, 0, 1, "$ ls", 0);
@@ -237,9 +237,10 @@ mod tests {
 
     #[test]
     fn the_cursor_is_placed_anew_after_a_glyph_of_doubtful_width() {
-        let (mut canvas, mut painter) = (Canvas::new(Size { cols: 20, rows: 1 }), Painter::new(Depth::True));
+        let (mut canvas, mut painter) =
+            (Canvas::new(Size { cols: 20, rows: 1 }), Painter::new(ColorDepth::True));
         write(&mut canvas, 0, 0, "漢🇫🇷a❤️X👨‍👩‍👧b", 0);
-        let painted = painter.paint(&mut canvas, &Trim::default());
+        let painted = painter.paint(&mut canvas, &TerminalState::default());
         assert!(painted.contains("漢🇫🇷\x1b[1;5Ha❤️\x1b[1;7HX👨‍👩‍👧\x1b[1;14Hb"), "{painted:?}");
     }
 
@@ -247,7 +248,8 @@ mod tests {
     fn a_terminal_shows_the_canvas_after_any_run_of_changes() {
         const WORDS: [&str; 9] = ["a", "bc", " ", "     ", "漢", "字x", "e\u{301}", "😀", "──"];
         let mut random = fastrand::Rng::with_seed(1);
-        let (mut canvas, mut painter) = (Canvas::new(Size { cols: 12, rows: 3 }), Painter::new(Depth::True));
+        let (mut canvas, mut painter) =
+            (Canvas::new(Size { cols: 12, rows: 3 }), Painter::new(ColorDepth::True));
         let mut term = Term::new(Default::default(), &TermSize::new(12, 3), VoidListener);
         let mut parser: Processor = Processor::new();
         parser.advance(&mut term, b"\x1b[?7l");
@@ -259,7 +261,7 @@ mod tests {
             let cursor = Point { x: random.u16(..12), y: random.u16(..3) };
             parser.advance(
                 &mut term,
-                painter.paint(&mut canvas, &Trim { cursor, ..Trim::default() }).as_bytes(),
+                painter.paint(&mut canvas, &TerminalState { cursor, ..TerminalState::default() }).as_bytes(),
             );
             for (y, row) in canvas.rows.iter().enumerate() {
                 for (x, cell) in row.iter().enumerate().filter(|(_, cell)| cell.width > 0) {
