@@ -37,12 +37,12 @@ impl Context {
     }
 
     /// A client that never starts a daemon.
-    pub fn onlooker(&self) -> Result<Client> {
+    pub fn client_if_running(&self) -> Result<Client> {
         Ok(Client::onlooker(self.dialer()?, Identity::default()))
     }
 
     /// A client whose new sessions count as a person's if a person typed this command.
-    pub fn creator(&self) -> Result<Client> {
+    pub fn client_for_new_session(&self) -> Result<Client> {
         let kind = if at_terminal() { Kind::Person } else { Kind::Script };
         Ok(Client::new(self.dialer()?, Identity::default().kind(kind)))
     }
@@ -54,12 +54,12 @@ impl Context {
         config
     }
 
-    /// Prints `value` under `--json`, else what `text` makes of it.
+    /// Prints `value` under `--json`, else the result of `text`.
     pub fn show<T: Serialize>(&self, value: &T, text: impl FnOnce(&T) -> String) -> Result<u8> {
         if self.json { print::json(value) } else { print::out(text(value)) }.map(|()| 0)
     }
 
-    /// Ends a command that has nothing to tell.
+    /// The result of a command with no output: `{}` under `--json`, and status 0.
     pub fn done(&self) -> Result<u8> {
         self.show(&serde_json::Map::new(), |_| String::new())
     }

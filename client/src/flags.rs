@@ -36,7 +36,7 @@ pub struct StartFlags {
 }
 
 impl StartFlags {
-    pub fn of(self, program: Program) -> Start {
+    pub fn into_start(self, program: Program) -> Start {
         let Self { cwd, env, size, description, kill_after, sudo, pipe } = self;
         let start = Start::default().program(program).cwd(cwd).env(env).size(size).description(description);
         start.kill_after(kill_after).sudo(sudo).pipe(pipe)
@@ -83,7 +83,7 @@ impl WaitFlags {
         *self != Self::default()
     }
 
-    /// Output streams unless it is to be cut, which takes all of it.
+    /// The wait that these flags describe. Output streams, unless `--max-tokens` needs all of it to cut it.
     pub fn until(self) -> Until {
         let Self { until, quiet, exit, timeout, max_tokens } = self;
         let wait = Until::default().pattern(until).quiet(quiet).exit(exit).timeout(timeout);

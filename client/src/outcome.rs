@@ -13,8 +13,8 @@ use crate::{OWN_FAILURE, print};
 const WAITS_FOR_INPUT: u8 = 123;
 const TIMED_OUT: u8 = 124;
 
-/// Longer output is written as it comes, ahead of the object's other fields.
-const LONGEST_HELD: usize = 1 << 20;
+/// Under `--json`, longer output is written as it comes, ahead of the object's other fields.
+const MAX_BUFFERED_BYTES: usize = 1 << 20;
 
 /// Passes streamed output on, or under `--json` joins it for the one object at the end.
 pub struct Printer {
@@ -35,7 +35,7 @@ impl Printer {
         match reply {
             Reply::Text(text) if self.json => {
                 self.text += &text;
-                if self.text.len() > LONGEST_HELD {
+                if self.text.len() > MAX_BUFFERED_BYTES {
                     self.written += self.text.len();
                     print::json_output(&std::mem::take(&mut self.text))?;
                 }
@@ -89,16 +89,16 @@ pub async fn wait(
     let mut printer = Printer::new(context);
     let answer = printer.take_all(client, request).await?;
     printer.finish(&answer)?;
-    Ok(conclude(context, &answer, wait, false))
+    Ok(report(context, &answer, wait, false))
 }
 
-/// The exit status, after a word on what did not go as asked.
+/// Prints a note if the wait did not end as asked, and returns the exit status.
 ///
-/// With `began`, this call started the command, so even a match leaves the user something to go on with.
-pub fn conclude(context: &Context, answer: &Output, wait: &Until, began: bool) -> u8 {
+/// With `started_command`, a match also gets a note, since the user may not know that the command goes on.
+pub fn report(context: &Context, answer: &Output, wait: &Until, started_command: bool) -> u8 {
     let unmatched = wait.pattern.as_ref().filter(|_| answer.reason != Some(Reason::Matched));
     if !context.json {
-        if let Some(advice) = advice(&context.pterm(), answer, began) {
+        if let Some(advice) = advice(&context.pterm(), answer, started_command) {
             print::note(&advice);
         } else if let Some(pattern) = unmatched {
             print::note(&format!("nothing in {} matched {pattern:?}", answer.session));
@@ -119,10 +119,10 @@ pub fn status(answer: &Output, wait: &Until) -> u8 {
     }
 }
 
-fn advice(pterm: &str, answer: &Output, began: bool) -> Option<String> {
+fn advice(pterm: &str, answer: &Output, started_command: bool) -> Option<String> {
     let name = &answer.session;
     let program = answer.program.as_deref().unwrap_or("the program");
-    let goes_on = matches!(answer.state, State::Starting | State::Running | State::Waiting);
+    let is_live = matches!(answer.state, State::Starting | State::Running | State::Waiting);
     Some(match (answer.reason?, answer.ended_by) {
         (Reason::Input, _) if answer.password => {
             format!("{program} waits for a password: type it in `{pterm} attach {name}`")
@@ -133,7 +133,7 @@ fn advice(pterm: &str, answer: &Output, began: bool) -> Option<String> {
             )
         }
         (Reason::Input, _) => format!("{program} waits for input: go on with `{pterm} send {name} TEXT`"),
-        (Reason::Timeout, _) if !goes_on => format!("timed out; {name} is {}", answer.state),
+        (Reason::Timeout, _) if !is_live => format!("timed out; {name} is {}", answer.state),
         (Reason::Done, Some(EndedBy::Deadline)) => {
             format!("the deadline passed, so the command in {name} was killed")
         }
@@ -146,7 +146,7 @@ fn advice(pterm: &str, answer: &Output, began: bool) -> Option<String> {
             format!("the command ended the shell of {name}, so a new one was started in the same directory")
         }
         (Reason::Done, None) => return None,
-        (reason, _) if goes_on && (began || reason == Reason::Timeout) => {
+        (reason, _) if is_live && (started_command || reason == Reason::Timeout) => {
             format!("{name} is still {}: go on with `{pterm} wait {name}`", answer.state)
         }
         _ => return None,

@@ -18,7 +18,7 @@ const READER_GONE: i32 = 141;
 /// Whether the output so far ends in mid-line, as a prompt does.
 static LINE_IS_OPEN: AtomicBool = AtomicBool::new(false);
 
-/// Whether it ends inside a JSON string, which even an error must close first.
+/// Whether the output so far ends inside a JSON string, which even an error must close first.
 static OUTPUT_IS_OPEN: AtomicBool = AtomicBool::new(false);
 
 /// Writes unbuffered. When the reader has gone, this process ends quietly, as `cat` would.
@@ -35,8 +35,8 @@ pub fn out(bytes: impl AsRef<[u8]>) -> Result<()> {
     }
 }
 
-/// Like [`out`], but what the reader may not take at once becomes a task of `writer`.
-pub fn out_aside(bytes: Vec<u8>, writer: &mut JoinSet<Result<()>>) -> Result<()> {
+/// Like [`out`], but a write that may block becomes a task in `writer`.
+pub fn out_in_background(bytes: Vec<u8>, writer: &mut JoinSet<Result<()>>) -> Result<()> {
     let has_room =
         || poll(&mut [PollFd::new(&stdout(), PollFlags::OUT)], Some(&Timespec::default())) == Ok(1);
     if bytes.len() <= PIPE_BUF && has_room() {
@@ -62,7 +62,7 @@ pub fn json_output(text: &str) -> Result<()> {
     out(format!("{opening}{}", &quoted[1..quoted.len() - 1]))
 }
 
-/// There is nowhere to report a failure of this.
+/// Writes to standard error. A failure is ignored, since there is nowhere to report it.
 pub fn err(bytes: impl AsRef<[u8]>) {
     let _ = write_all(stderr().as_fd(), bytes.as_ref());
 }
@@ -89,7 +89,7 @@ pub fn error(error: &Error, as_json: bool) {
     note(&error.message);
 }
 
-/// Another program can leave a shared descriptor non-blocking.
+/// Writes everything, also where another program has left the shared descriptor non-blocking.
 fn write_all(fd: BorrowedFd<'_>, mut bytes: &[u8]) -> rustix::io::Result<()> {
     while !bytes.is_empty() {
         match rustix::io::write(fd, bytes) {

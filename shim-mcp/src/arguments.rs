@@ -33,7 +33,7 @@ pub fn parse<T: DeserializeOwned + JsonSchema>(mut given: JsonObject) -> Result<
         .map_err(|error| invalid(diagnose(&given, &schema::flat::<T>()).unwrap_or_else(|| error.to_string())))
 }
 
-/// serde's own messages do not name the argument.
+/// Finds the argument that is wrong, which serde's own messages do not name.
 fn diagnose(given: &JsonObject, schema: &JsonObject) -> Option<String> {
     let known = schema.get("properties")?.as_object()?;
     for (name, value) in given {
@@ -72,9 +72,9 @@ pub fn invalid(message: impl Into<String>) -> Error {
 
 fn seconds(name: &str, value: Option<f64>) -> Result<Option<Duration>> {
     /// Longer than any machine stays up, and short enough to add to a clock.
-    const LONGEST: f64 = u32::MAX as f64;
+    const MAX_SECONDS: f64 = u32::MAX as f64;
     let convert = |value: f64| {
-        Duration::try_from_secs_f64(value.min(LONGEST))
+        Duration::try_from_secs_f64(value.min(MAX_SECONDS))
             .map_err(|_| invalid(format!("{name} must be 0 or more seconds, not {value}")))
     };
     value.map(convert).transpose()
@@ -94,7 +94,7 @@ pub fn until(
         .max_tokens(max_tokens.unwrap_or(DEFAULT_MAX_TOKENS)))
 }
 
-/// What `run` and `open` both say of a new program.
+/// The arguments for a new program that `run` and `open` share.
 pub fn start(
     cwd: Option<String>,
     env: &[String],

@@ -6,7 +6,7 @@ use schemars::transform::RecursiveTransform;
 use schemars::{JsonSchema, Schema};
 use serde_json::Value;
 
-/// Every other keyword costs a model tokens and tells it nothing.
+/// The keywords that are kept. The others cost a model tokens and tell it nothing.
 const KEYWORDS: [&str; 6] = ["type", "description", "properties", "required", "items", "enum"];
 
 pub fn flat<T: JsonSchema>() -> JsonObject {

@@ -13,7 +13,7 @@ use rmcp::service::{RequestContext, ServerInitializeError};
 use rmcp::{ErrorData, RoleServer, ServerHandler, ServiceExt};
 use rustix::event::{PollFd, PollFlags, poll};
 
-use crate::tools::{Entry, TOOLS};
+use crate::tools::{TOOLS, ToolEntry};
 
 const INSTRUCTIONS: &str = "Real terminals that outlive this connection. The user can watch or take over with \
     `pterm attach NAME`, for example to type a password. Calls wait by themselves: never sleep or poll. A reply \
@@ -47,7 +47,7 @@ pub async fn serve_stdio(dialer: Arc<dyn Dial>, options: Options) -> Result<()> 
     served.map_err(|cause| ErrorCode::Failed.because(format!("cannot serve this MCP client: {cause}")))
 }
 
-/// A poll for no event returns only for an error or a hang-up.
+/// Blocks until the client closes standard output. A poll for no event returns only on an error or a hang-up.
 fn await_reader_gone() {
     let mut output = [PollFd::from_borrowed_fd(rustix::stdio::stdout(), PollFlags::empty())];
     let _ = rustix::io::retry_on_intr(|| poll(&mut output, None));
@@ -66,7 +66,7 @@ impl Server {
         Self { client, read_only }
     }
 
-    fn tools(&self) -> impl Iterator<Item = &'static Entry> {
+    fn tools(&self) -> impl Iterator<Item = &'static ToolEntry> {
         TOOLS.iter().filter(|tool| tool.reads_only || !self.read_only)
     }
 
@@ -93,7 +93,7 @@ impl ServerHandler for Server {
         _: Option<PaginatedRequestParams>,
         _: RequestContext<RoleServer>,
     ) -> Result<ListToolsResult, ErrorData> {
-        Ok(ListToolsResult::with_all_items(self.tools().map(Entry::definition).collect()))
+        Ok(ListToolsResult::with_all_items(self.tools().map(ToolEntry::definition).collect()))
     }
 
     async fn call_tool(

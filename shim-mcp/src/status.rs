@@ -9,8 +9,8 @@ use crate::arguments::DEFAULT_MAX_TOKENS;
 
 const SHELL_REPLACED: &str = "the command ended the shell; a new one has its directory but not its variables";
 
-/// How a session stands: `exit=7`, `running` or `waiting: python3`.
-pub struct Standing<'a> {
+/// A session's state in a status line: `exit=7`, `running` or `waiting: python3`.
+pub struct Status<'a> {
     state: State,
     password: bool,
     program: Option<&'a str>,
@@ -19,21 +19,21 @@ pub struct Standing<'a> {
     ended_by: Option<EndedBy>,
 }
 
-impl<'a> From<&'a Session> for Standing<'a> {
+impl<'a> From<&'a Session> for Status<'a> {
     fn from(session: &'a Session) -> Self {
         let Session { state, password, exit_code, signal, ended_by, .. } = *session;
         Self { state, password, program: session.program.as_deref(), exit_code, signal, ended_by }
     }
 }
 
-impl<'a> From<&'a Output> for Standing<'a> {
+impl<'a> From<&'a Output> for Status<'a> {
     fn from(output: &'a Output) -> Self {
         let Output { state, password, exit_code, signal, ended_by, .. } = *output;
         Self { state, password, program: output.program.as_deref(), exit_code, signal, ended_by }
     }
 }
 
-impl fmt::Display for Standing<'_> {
+impl fmt::Display for Status<'_> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match *self {
             Self { state: State::Waiting, password: true, .. } => f.write_str("waiting: password"),
@@ -54,11 +54,11 @@ impl fmt::Display for Standing<'_> {
 
 /// A session's status line.
 pub fn of_session(session: &Session) -> String {
-    format!("[{} {}]", session.name, Standing::from(session))
+    format!("[{} {}]", session.name, Status::from(session))
 }
 
-/// An output that says how `session` stands, and holds nothing yet.
-pub fn blank(session: &Session) -> Output {
+/// An `Output` with the state of `session` and no text.
+pub fn empty_output(session: &Session) -> Output {
     let output = Output::default().session(&session.name).state(session.state).password(session.password);
     let ended = output.exit_code(session.exit_code).signal(session.signal).ended_by(session.ended_by);
     ended.program(session.program.clone())
@@ -66,7 +66,7 @@ pub fn blank(session: &Session) -> Output {
 
 /// The whole reply to a call that returns output. `detail` ends the status line.
 pub fn of_output(output: &Output, detail: &str, max_tokens: Option<u64>) -> String {
-    let mut text = format!("[{} {}", output.session, Standing::from(output));
+    let mut text = format!("[{} {}", output.session, Status::from(output));
     match (output.reason, output.state) {
         (Some(Reason::Matched), _) => text.push_str(" matched"),
         (None, _) | (_, State::Waiting) => {}
@@ -86,7 +86,7 @@ pub fn of_output(output: &Output, detail: &str, max_tokens: Option<u64>) -> Stri
             text.extend(
                 rows(screen, max_tokens.unwrap_or(DEFAULT_MAX_TOKENS)).iter().flat_map(|row| ["\n", row]),
             );
-            // The read mark has passed these lines, and nothing may be skipped unsaid.
+            // The read mark has passed these lines, so the model must be told that they exist.
             if !output.output.trim().is_empty() {
                 let _ = write!(text, "\n[note: output came before this screen: read(since={})]", output.from);
             }

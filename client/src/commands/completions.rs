@@ -18,11 +18,11 @@ Examples:
   source <(pterm completions zsh)    in ~/.zshrc, after compinit
   pterm completions fish | source    in ~/.config/fish/config.fish";
 
-/// The script sets this when it calls back.
+/// The variable that the completion script sets when it calls this binary.
 const VARIABLE: &str = "_PTERM_COMPLETE";
 
 /// How long a Tab may wait for the daemon.
-const PATIENCE: Duration = Duration::from_secs(2);
+const LIST_TIMEOUT: Duration = Duration::from_secs(2);
 
 /// From `fpath`, zsh runs the script as the completer at the first Tab, which must then complete too.
 const ZSH_AUTOLOAD: &str = "[[ $funcstack[1] != _pterm ]] || _clap_dynamic_completer_pterm \"$@\"\n";
@@ -69,15 +69,15 @@ pub fn any_session() -> ArgValueCandidates {
     ArgValueCandidates::new(|| sessions(true))
 }
 
-/// A Tab neither starts a daemon nor logs in to a host.
+/// The names of local sessions. Pressing Tab must neither start a daemon nor log in to a host.
 fn sessions(finished: bool) -> Vec<CompletionCandidate> {
     if std::env::args_os().any(|word| word.as_encoded_bytes().starts_with(b"--host")) {
         return Vec::new();
     }
     let sessions = block_on(async {
-        let client = Context::default().onlooker()?;
+        let client = Context::default().client_if_running()?;
         let list = client.ask(List::default().finished(finished));
-        tokio::time::timeout(PATIENCE, list).await.unwrap_or(Ok(Vec::new()))
+        tokio::time::timeout(LIST_TIMEOUT, list).await.unwrap_or(Ok(Vec::new()))
     });
     (sessions.unwrap_or_default().iter())
         .map(|session| CompletionCandidate::new(&session.name).help(Some(display::state(session).into())))

@@ -13,9 +13,9 @@ use tokio::time::{Instant, sleep};
 use crate::context::{Context, block_on};
 use crate::{display, print};
 
-/// How long a daemon may take to go, or to come back.
-const PATIENCE: Duration = Duration::from_secs(30);
-const PAUSE: Duration = Duration::from_millis(3);
+/// How long a daemon may take to exit, or to be replaced after a restart.
+const STOP_TIMEOUT: Duration = Duration::from_secs(30);
+const POLL_INTERVAL: Duration = Duration::from_millis(3);
 
 const EXAMPLES: &str = "\
 Any command starts the daemon when it is needed.
@@ -100,40 +100,40 @@ async fn find(client: &Client) -> Result<Option<Daemon>> {
 }
 
 async fn stop(context: &Context, kill: bool) -> Result<u8> {
-    let client = context.onlooker()?;
+    let client = context.client_if_running()?;
     let Some(daemon) = find(&client).await? else { return context.done() };
     client.ask(StopDaemon::default().kill(kill)).await?;
-    let give_up = Instant::now() + PATIENCE;
+    let deadline = Instant::now() + STOP_TIMEOUT;
     while let Some(pid) = daemon.pids.iter().find(|pid| context.host.is_none() && is_running(**pid)) {
-        if Instant::now() > give_up {
+        if Instant::now() > deadline {
             return Err(
                 ErrorCode::Failed.because(format!("the daemon has stopped, but process {pid} remains"))
             );
         }
-        sleep(PAUSE).await;
+        sleep(POLL_INTERVAL).await;
     }
     context.done()
 }
 
 async fn restart(context: &Context) -> Result<u8> {
-    let client = context.onlooker()?;
+    let client = context.client_if_running()?;
     let daemon = match find(&client).await? {
         None => context.client()?.ask(Status::default()).await?,
         Some(old) => {
             client.ask(RestartDaemon::default()).await?;
-            successor(&client, &old).await?
+            await_new_daemon(&client, &old).await?
         }
     };
     daemon.notes.iter().for_each(|note| print::warning(note));
     context.show(&daemon, |_| String::new())
 }
 
-async fn successor(client: &Client, old: &Daemon) -> Result<Daemon> {
-    let give_up = Instant::now() + PATIENCE;
-    while Instant::now() < give_up {
+async fn await_new_daemon(client: &Client, old: &Daemon) -> Result<Daemon> {
+    let deadline = Instant::now() + STOP_TIMEOUT;
+    while Instant::now() < deadline {
         match find(client).await? {
             Some(daemon) if daemon.pid != old.pid => return Ok(daemon),
-            _ => sleep(PAUSE).await,
+            _ => sleep(POLL_INTERVAL).await,
         }
     }
     Err(ErrorCode::Unavailable
@@ -141,7 +141,7 @@ async fn successor(client: &Client, old: &Daemon) -> Result<Daemon> {
 }
 
 async fn status(context: &Context) -> Result<u8> {
-    let found = context.onlooker()?.ask(Status::default()).await;
+    let found = context.client_if_running()?.ask(Status::default()).await;
     // The file may have changed since the daemon read it.
     let problems = if context.host.is_none() { Config::load(&Home::locate()?).1 } else { Vec::new() };
     let mut daemon = found.inspect_err(|_| problems.iter().for_each(|problem| print::warning(problem)))?;

@@ -1,17 +1,17 @@
-//! Sends one request for each of several sessions, so that one failure spares the rest.
+//! Sends one request for each of several sessions, and goes on after a failure.
 
 use pterm_proto::request::Ask;
 use pterm_proto::{Client, Error, ErrorCode, Result};
 use tokio::task::JoinSet;
 
-/// How many grace times may run side by side.
-const AT_ONCE: usize = 64;
+/// Requests run concurrently, because each kill may take its whole grace period.
+const MAX_CONCURRENT: usize = 64;
 
 /// Where the sessions' names came from.
 #[derive(Clone, Copy, PartialEq)]
 pub enum Chosen {
     ByName,
-    /// One that has finished or gone since the list was made is no failure.
+    /// From a listing. A session that has finished or gone since then is not an error.
     FromList,
 }
 
@@ -22,7 +22,7 @@ where
 {
     let (mut calls, mut outcomes) = (JoinSet::new(), Vec::new());
     for (index, request) in requests.into_iter().enumerate() {
-        if calls.len() == AT_ONCE {
+        if calls.len() == MAX_CONCURRENT {
             outcomes.extend(calls.join_next().await.and_then(Result::ok));
         }
         let client = client.clone();

@@ -19,9 +19,9 @@ Examples:
 
 const HEADINGS: [&str; 6] = ["NAME", "STATE", "ACTIVE", "COMMAND", "DIRECTORY", "DESCRIPTION"];
 const STATE: usize = 1;
-/// The columns from this one on may be cut, though not below `NARROWEST`.
+/// The columns from this one on may be cut, though not below `MIN_WIDTH`.
 const FREE_TEXT: usize = 3;
-const NARROWEST: u16 = 11;
+const MIN_WIDTH: u16 = 11;
 const GAP: u16 = 2;
 
 #[derive(clap::Args)]
@@ -59,9 +59,9 @@ fn table(sessions: &[Session]) -> String {
 
     let widest = |column: usize| rows.iter().map(|(cells, _)| text_width(&cells[column])).max().unwrap_or(0);
     let mut widths: Vec<_> = (0..HEADINGS.len() - usize::from(!described)).map(widest).collect();
-    let room = terminal.map(|size| size.ws_col).filter(|cols| *cols > 0);
-    if let Some(room) = room {
-        fit(&mut widths, room);
+    let max_width = terminal.map(|size| size.ws_col).filter(|cols| *cols > 0);
+    if let Some(max_width) = max_width {
+        fit(&mut widths, max_width);
     }
     let in_color = display::in_color();
     let mut text = String::new();
@@ -106,13 +106,13 @@ fn color(session: &Session) -> Option<u8> {
 }
 
 /// Narrows the widest of the free-text columns until all fit.
-fn fit(widths: &mut [u16], room: u16) {
-    widths[FREE_TEXT..].iter_mut().for_each(|width| *width = room.max(NARROWEST).min(*width));
+fn fit(widths: &mut [u16], max_width: u16) {
+    widths[FREE_TEXT..].iter_mut().for_each(|width| *width = max_width.max(MIN_WIDTH).min(*width));
     while widths.iter().map(|width| u32::from(*width) + u32::from(GAP)).sum::<u32>()
-        > u32::from(room) + u32::from(GAP)
+        > u32::from(max_width) + u32::from(GAP)
     {
         match widths[FREE_TEXT..].iter_mut().max() {
-            Some(width) if *width > NARROWEST => *width -= 1,
+            Some(width) if *width > MIN_WIDTH => *width -= 1,
             _ => return,
         }
     }

@@ -17,7 +17,7 @@ Examples:
   pterm new web --until 'Serving HTTP' -- python3 -m http.server
   pterm new agent --attach --resume 'claude --continue' -- claude";
 
-/// How much of its output shows why a program did not get as far as was waited for.
+/// How many lines of output are shown when the wait fails, to explain why.
 const LAST_LINES: u64 = 20;
 
 #[derive(clap::Args)]
@@ -76,16 +76,17 @@ impl Args {
             require_terminal()?;
         }
         let config = context.config();
-        let room = if attach { room(config.status) } else { Size::default() };
-        let size = Size { cols: tmux.cols.unwrap_or(room.cols), rows: tmux.rows.unwrap_or(room.rows) };
+        let viewport = if attach { viewport(config.status) } else { Size::default() };
+        let size =
+            Size { cols: tmux.cols.unwrap_or(viewport.cols), rows: tmux.rows.unwrap_or(viewport.rows) };
         start.size = start.size.or(Some(size).filter(|size| *size != Size::default()));
         start.cwd = start.cwd.or(tmux.directory);
 
-        let start = start.of(flags::program(script.map(Into::into), argv));
+        let start = start.into_start(flags::program(script.map(Into::into), argv));
         // `since` leaves the output unread, as only the name is printed.
         let wait = wait.are_given().then(|| wait.until().since(Line(1)));
         let request = New::default().name(name).start(start).if_missing(if_missing).resume(resume).wait(wait);
-        let (name, status) = create(context, &context.creator()?, request, attach).await?;
+        let (name, status) = create(context, &context.client_for_new_session()?, request, attach).await?;
         if !attach || status != 0 {
             return Ok(status);
         }
@@ -94,8 +95,8 @@ impl Args {
     }
 }
 
-/// What this terminal has for a session, so that the program's first paint fits.
-fn room(status_line: bool) -> Size {
+/// The size that this terminal can give a session, so that the program's first paint fits.
+fn viewport(status_line: bool) -> Size {
     let size = rustix::termios::tcgetwinsize(std::io::stdout()).ok().filter(|size| size.ws_col > 0);
     size.map_or_else(Size::default, |size| {
         Size { cols: size.ws_col, rows: size.ws_row.saturating_sub(status_line.into()) }.clamped()
@@ -126,6 +127,6 @@ async fn create(context: &Context, client: &Client, request: New, attach: bool) 
         }
         answer.notes.iter().for_each(|note| print::note(note));
     }
-    let status = outcome::conclude(context, &answer, &wait, false);
+    let status = outcome::report(context, &answer, &wait, false);
     Ok((answer.session, status))
 }

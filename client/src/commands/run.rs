@@ -24,7 +24,7 @@ Examples:
   pterm run -s work 'cd src && export RUST_LOG=debug'
   pterm run --stdin --pipe -- gzip <notes.txt >notes.txt.gz";
 
-/// At this Ctrl-C the client leaves a command that the earlier ones did not end.
+/// After this many presses of Ctrl-C the client exits, even though the command is still running.
 const LAST_INTERRUPT: u8 = 3;
 const INTERRUPTED: u8 = 130;
 const INPUT_CUT: &str = "the command's standard input was closed before all of it was forwarded";
@@ -63,11 +63,11 @@ impl Args {
         }
         // Streamed pipes come as bytes, while JSON shows their lines.
         let fetch_lines = context.json && self.start.pipe && std::mem::take(&mut wait.stream);
-        let start = self.start.of(flags::program(self.command, self.argv));
+        let start = self.start.into_start(flags::program(self.command, self.argv));
         let request = Run::default().session(self.session).start(start).wait(wait.clone()).stdin(self.stdin);
 
         let mut printer = Printer::new(context);
-        let Some(mut answer) = attend(context, &client, request, &mut printer).await? else {
+        let Some(mut answer) = follow_command(context, &client, request, &mut printer).await? else {
             return Ok(INTERRUPTED);
         };
         if fetch_lines && answer.truncated {
@@ -76,12 +76,12 @@ impl Args {
             answer = answer.output(rest.output).truncated(rest.truncated);
         }
         printer.finish(&answer)?;
-        Ok(outcome::conclude(context, &answer, &wait, true))
+        Ok(outcome::report(context, &answer, &wait, true))
     }
 }
 
-/// Prints the command's output, feeds its input and passes on Ctrl-C. Returns nothing if the user gives up.
-async fn attend(
+/// Prints the command's output, feeds its input and passes on Ctrl-C. Returns `None` if the user gives up.
+async fn follow_command(
     context: &Context,
     client: &Client,
     request: Run,
@@ -89,12 +89,12 @@ async fn attend(
 ) -> Result<Option<Output>> {
     let mut is_forwarding = request.stdin;
     let mut call = client.call(request).await?;
-    // A script's background job is meant to be deaf to Ctrl-C.
+    // A script starts its background jobs with SIGINT ignored, and they must keep ignoring it.
     let mut interrupts = (!pterm_daemon::ignores_interrupts())
         .then(|| signal(SignalKind::interrupt()))
         .transpose()
         .map_err(|error| ErrorCode::Failed.because(format!("cannot handle Ctrl-C: {error}")))?;
-    // A write that may block is another thread's, so that Ctrl-C is heard meanwhile.
+    // Writes that may block go to another thread, so that Ctrl-C is still handled meanwhile.
     let mut writer = JoinSet::new();
     let (mut session, mut pressed) = (None, 0);
     // Other requests are tasks, since their replies are held up while the output is not taken.
@@ -102,9 +102,9 @@ async fn attend(
     loop {
         tokio::select! {
             reply = call.next(), if writer.is_empty() => match reply?.ok_or_else(unfit_answer)? {
-                Reply::Session(begun) => {
-                    let id = begun.id;
-                    let is_first = session.replace(begun).is_none();
+                Reply::Session(started) => {
+                    let id = started.id;
+                    let is_first = session.replace(started).is_none();
                     if is_first && is_forwarding {
                         forwarder.spawn(forward_stdin(client.clone(), id));
                     }
@@ -112,8 +112,8 @@ async fn attend(
                         tokio::spawn(interrupt(client.clone(), id));
                     }
                 }
-                Reply::Text(text) if !context.json => print::out_aside(text.into(), &mut writer)?,
-                Reply::Stdout(bytes) if !context.json => print::out_aside(bytes, &mut writer)?,
+                Reply::Text(text) if !context.json => print::out_in_background(text.into(), &mut writer)?,
+                Reply::Stdout(bytes) if !context.json => print::out_in_background(bytes, &mut writer)?,
                 reply => {
                     if let Some(mut answer) = printer.take(reply)? {
                         if is_forwarding && answer.reason != Some(Reason::Done) {

@@ -98,7 +98,7 @@ async fn send_stdin(context: &Context, client: &Client, mut last: Write) -> Resu
     }
 }
 
-/// What standard input has now, or nothing at its end.
+/// The next chunk of standard input, which is empty at its end.
 pub async fn read_stdin() -> Result<Vec<u8>> {
     let mut bytes = Vec::with_capacity(CHUNK);
     match tokio::io::stdin().read_buf(&mut bytes).await {

@@ -33,7 +33,7 @@ impl Args {
         context.config();
         let split =
             Split::default().session(self.name).below(self.below).program(flags::program(None, self.argv));
-        let session = context.creator()?.ask(split).await?;
+        let session = context.client_for_new_session()?.ask(split).await?;
         context.show(&session, |session| format!("{}\n", session.name))
     }
 }

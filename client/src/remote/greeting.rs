@@ -4,9 +4,9 @@ use pterm_proto::text::printable;
 use pterm_proto::{ErrorCode, Result};
 use tokio::io::{AsyncBufRead, AsyncBufReadExt, AsyncReadExt};
 
-/// Every release must send and expect the same.
+/// The start of the greeting. It never changes, since the two ends may run different releases.
 const MARKER: &str = "pterm-proxy-greeting ";
-const LONGEST_BANNER: u64 = 1 << 20;
+const MAX_BANNER_BYTES: u64 = 1 << 20;
 
 /// Says that the daemon is reached, or why it is not.
 pub fn encode(outcome: Result<()>) -> String {
@@ -14,9 +14,9 @@ pub fn encode(outcome: Result<()>) -> String {
     format!("\n{MARKER}{}\n", serde_json::json!(problem))
 }
 
-/// Reads up to the end of the greeting. Nothing means that the stream ended first.
+/// Reads up to the end of the greeting. `None` means that the stream ended first.
 pub async fn receive(stream: impl AsyncBufRead + Unpin) -> Option<Result<()>> {
-    let mut stream = stream.take(LONGEST_BANNER);
+    let mut stream = stream.take(MAX_BANNER_BYTES);
     let mut line = Vec::new();
     while let Ok(1..) = stream.read_until(b'\n', &mut line).await {
         if let Some(problem) = line.strip_prefix(MARKER.as_bytes()) {

@@ -12,7 +12,7 @@ use pterm_proto::peer::Caller;
 use pterm_proto::{ErrorCode, Local, Result};
 use tokio::sync::mpsc;
 
-use super::{HEARTBEAT, HEARTBEAT_EVERY, greeting};
+use super::{HEARTBEAT, HEARTBEAT_INTERVAL, greeting};
 
 /// Returns once either side has hung up.
 pub async fn proxy(may_start: bool) -> Result<()> {
@@ -31,14 +31,14 @@ async fn connect(may_start: bool) -> Result<UnixStream> {
         .map_err(|error| ErrorCode::Failed.because(format!("cannot use the daemon's socket: {error}")))
 }
 
-/// Plain threads, because a runtime cannot shut down while it reads standard input.
+/// Copies both ways on plain threads, because a runtime cannot shut down while it reads standard input.
 async fn relay(mut from_daemon: UnixStream, caller: Vec<u8>) -> io::Result<()> {
     let mut to_daemon = from_daemon.try_clone()?;
     let (mut input, mut output) = (unbuffered(io::stdin())?, unbuffered(io::stdout())?);
     let (input_ended, mut either_ended) = mpsc::channel(2);
     let output_ended = input_ended.clone();
     thread::Builder::new().spawn(move || {
-        // The daemon's last words still have to go out, so only the client's end counts here.
+        // If the daemon hung up, its last replies must still be copied, so the other thread reports that.
         if forward(&mut input, &mut to_daemon, &caller).is_ok() {
             let _ = input_ended.try_send(());
         }
@@ -50,7 +50,7 @@ async fn relay(mut from_daemon: UnixStream, caller: Vec<u8>) -> io::Result<()> {
     let mut heartbeat = unbuffered(io::stderr())?;
     thread::Builder::new().spawn(move || {
         while heartbeat.write_all(format!("\n{HEARTBEAT}\n").as_bytes()).is_ok() {
-            thread::sleep(HEARTBEAT_EVERY);
+            thread::sleep(HEARTBEAT_INTERVAL);
         }
     })?;
     either_ended.recv().await;

@@ -9,7 +9,7 @@ use pterm_proto::{Dial, Dialing, Error, ErrorCode, Result, Transport};
 use tokio::process::Command;
 use tokio::time::timeout;
 
-use super::tunnel::{BUFFER, End, Prompts, Tunnel};
+use super::tunnel::{BUFFER_BYTES, LinkEnd, Prompts, Tunnel};
 
 /// The user's config may be meant for logins: a terminal, a command of its own, forwarded ports.
 const OPTIONS: [&str; 6] = [
@@ -22,27 +22,27 @@ const OPTIONS: [&str; 6] = [
 ];
 
 /// Where the remote `pterm` may be. A command that ssh runs often misses the login's `PATH`.
-const PLACES: &str = r#"pterm "$HOME/.cargo/bin/pterm" "$HOME/.local/bin/pterm""#;
+const REMOTE_PATHS: &str = r#"pterm "$HOME/.cargo/bin/pterm" "$HOME/.local/bin/pterm""#;
 const NOT_INSTALLED: i32 = 127;
 const SSH_FAILED: i32 = 255;
 
 /// How long a try to reconnect may take. The first connection has no limit, as a person may be typing.
-const RECONNECT_LIMIT: Duration = Duration::from_secs(15);
+const RECONNECT_TIMEOUT: Duration = Duration::from_secs(15);
 
 pub struct Ssh {
     host: String,
     program: OsString,
     arguments: Vec<OsString>,
-    past: Arc<Mutex<Past>>,
+    history: Arc<Mutex<LinkHistory>>,
 }
 
-/// What earlier links teach about the next one.
+/// How earlier connections went, which decides the options for the next one.
 #[derive(Clone, Copy, PartialEq, Eq)]
-enum Past {
+enum LinkHistory {
     NeverConnected,
-    /// A screen may be drawn by now, and a failure is likely to pass.
+    /// A reconnect must not prompt, because attach may have drawn its screen by now.
     Connected,
-    /// A connection that ssh shares between its processes may be dead without knowing it.
+    /// A reconnect must also bypass `ControlMaster`, whose shared connection may be dead.
     WentSilent,
 }
 
@@ -60,42 +60,43 @@ impl Ssh {
         let program = words.next().ok_or_else(|| {
             ErrorCode::Invalid.because(format!("PTERM_SSH={line:?} is not a command: check its quotes"))
         })?;
-        let past = Arc::new(Mutex::new(Past::NeverConnected));
-        Ok(Self { host: host.into(), program, arguments: words.collect(), past })
+        let history = Arc::new(Mutex::new(LinkHistory::NeverConnected));
+        Ok(Self { host: host.into(), program, arguments: words.collect(), history })
     }
 
     async fn connect(&self, may_start: bool) -> Result<Transport> {
-        let past = *self.past.lock().unwrap_or_else(PoisonError::into_inner);
-        let (prompts, limit) = match past {
-            Past::NeverConnected => (Prompts::Allowed, Duration::MAX),
-            _ => (Prompts::Never, RECONNECT_LIMIT),
+        let history = *self.history.lock().unwrap_or_else(PoisonError::into_inner);
+        let (prompts, limit) = match history {
+            LinkHistory::NeverConnected => (Prompts::Allowed, Duration::MAX),
+            _ => (Prompts::Never, RECONNECT_TIMEOUT),
         };
-        let (mut tunnel, input) = Tunnel::start(self.command(past, may_start), prompts).map_err(|error| {
-            let program = self.program.display();
-            ErrorCode::Failed
-                .because(format!("cannot run {program}: {error}: install OpenSSH or set PTERM_SSH"))
-        })?;
+        let (mut tunnel, input) =
+            Tunnel::start(self.command(history, may_start), prompts).map_err(|error| {
+                let program = self.program.display();
+                ErrorCode::Failed
+                    .because(format!("cannot run {program}: {error}: install OpenSSH or set PTERM_SSH"))
+            })?;
         let greeting = timeout(limit, tunnel.greeting(prompts)).await.inspect_err(|_| {
-            remember(&self.past, Past::WentSilent);
+            remember(&self.history, LinkHistory::WentSilent);
         });
         let Ok(Some(Ok(()))) = greeting else {
             drop(input);
             let status = tunnel.finish().await.and_then(|status| status.code());
             return Err(match greeting {
                 Ok(Some(Err(error))) => error.code.because(format!("{}: {error}", self.host)),
-                _ => self.explain(&tunnel, status, past),
+                _ => self.explain(&tunnel, status, history),
             });
         };
-        tunnel.settle().await;
-        if past == Past::NeverConnected {
-            remember(&self.past, Past::Connected);
+        tunnel.disarm_guard().await;
+        if history == LinkHistory::NeverConnected {
+            remember(&self.history, LinkHistory::Connected);
         }
 
-        let (reader, mut to_reader) = tokio::io::duplex(BUFFER);
-        let past = self.past.clone();
+        let (reader, mut to_reader) = tokio::io::duplex(BUFFER_BYTES);
+        let history = self.history.clone();
         tokio::spawn(async move {
-            if tunnel.carry(&mut to_reader).await == End::Silent {
-                remember(&past, Past::WentSilent);
+            if tunnel.relay(&mut to_reader).await == LinkEnd::Silent {
+                remember(&history, LinkHistory::WentSilent);
             }
             drop(to_reader);
             tunnel.finish().await;
@@ -104,40 +105,40 @@ impl Ssh {
     }
 
     /// For each option ssh takes the first value, so those in `PTERM_SSH` win.
-    fn command(&self, past: Past, may_start: bool) -> Command {
-        let more: &[&str] = match past {
-            Past::NeverConnected => &[],
-            Past::Connected => &["BatchMode=yes"],
-            Past::WentSilent => &["BatchMode=yes", "ControlPath=none"],
+    fn command(&self, history: LinkHistory, may_start: bool) -> Command {
+        let more: &[&str] = match history {
+            LinkHistory::NeverConnected => &[],
+            LinkHistory::Connected => &["BatchMode=yes"],
+            LinkHistory::WentSilent => &["BatchMode=yes", "ControlPath=none"],
         };
         let mut command = Command::new(&self.program);
         command.args(&self.arguments).args(OPTIONS.iter().chain(more).flat_map(|option| ["-o", option]));
         // The login shell may be fish or csh, which agree with sh on little but single quotes.
         let flag = if may_start { "" } else { " --no-start" };
         command.arg("--").arg(&self.host).arg(format!(
-            r#"exec sh -c 'for p in {PLACES}; do command -v "$p" >/dev/null && exec "$p" proxy{flag}; done; exit {NOT_INSTALLED}'"#
+            r#"exec sh -c 'for p in {REMOTE_PATHS}; do command -v "$p" >/dev/null && exec "$p" proxy{flag}; done; exit {NOT_INSTALLED}'"#
         ));
         command
     }
 
     /// Why ssh ended with no greeting from the proxy.
-    fn explain(&self, tunnel: &Tunnel, status: Option<i32>, past: Past) -> Error {
-        let (host, said) = (&self.host, tunnel.complaints.last());
-        let cause = said.map_or_else(String::new, |said| format!(": {said}"));
-        let is_refused = tunnel.complaints.show_refusal();
-        match (status, past) {
+    fn explain(&self, tunnel: &Tunnel, status: Option<i32>, history: LinkHistory) -> Error {
+        let (host, reason) = (&self.host, tunnel.stderr.last());
+        let cause = reason.map_or_else(String::new, |reason| format!(": {reason}"));
+        let is_refused = tunnel.stderr.reports_refusal();
+        match (status, history) {
             (Some(NOT_INSTALLED), _) => ErrorCode::Failed.because(format!(
                 "pterm is not installed on {host}: put it on the PATH that ssh gives commands there, \
                  or in ~/.cargo/bin or ~/.local/bin"
             )),
-            (Some(SSH_FAILED) | None, Past::NeverConnected) => {
+            (Some(SSH_FAILED) | None, LinkHistory::NeverConnected) => {
                 let code = if is_refused { ErrorCode::Denied } else { ErrorCode::Failed };
                 code.because(format!("cannot connect to {host}{cause} (check that `ssh {host}` works)"))
             }
             (Some(SSH_FAILED), _) if is_refused => ErrorCode::Denied.because(format!(
                 "cannot reconnect to {host} without a prompt{cause} (run the command again)"
             )),
-            (Some(status), Past::NeverConnected) => ErrorCode::Failed.because(format!(
+            (Some(status), LinkHistory::NeverConnected) => ErrorCode::Failed.because(format!(
                 "pterm on {host} exited with status {status}{cause} (check `ssh {host} pterm --version`; \
                  PuTTY also has a program of that name)"
             )),
@@ -152,6 +153,6 @@ impl Dial for Ssh {
     }
 }
 
-fn remember(past: &Mutex<Past>, lesson: Past) {
-    *past.lock().unwrap_or_else(PoisonError::into_inner) = lesson;
+fn remember(history: &Mutex<LinkHistory>, latest: LinkHistory) {
+    *history.lock().unwrap_or_else(PoisonError::into_inner) = latest;
 }

@@ -11,15 +11,15 @@ use tokio::io::{AsyncBufReadExt, AsyncWriteExt, BufReader, DuplexStream};
 use tokio::process::{Child, ChildStdin, ChildStdout, Command};
 use tokio::time::{sleep, timeout};
 
-use super::complaints::{Complaints, Heard};
-use super::{HEARTBEAT_EVERY, greeting};
+use super::stderr::{SshStderr, StderrLine};
+use super::{HEARTBEAT_INTERVAL, greeting};
 
-pub const BUFFER: usize = 64 << 10;
-const DEAD_AFTER: Duration = HEARTBEAT_EVERY.saturating_mul(4);
-/// How long ssh gets to leave by itself.
-const GRACE: Duration = Duration::from_secs(2);
+pub const BUFFER_BYTES: usize = 64 << 10;
+const SILENCE_TIMEOUT: Duration = HEARTBEAT_INTERVAL.saturating_mul(4);
+/// How long ssh gets to exit by itself.
+const EXIT_TIMEOUT: Duration = Duration::from_secs(2);
 
-/// Whether ssh may turn to the person at the terminal.
+/// Whether ssh may ask for a password or a confirmation on the terminal.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Prompts {
     Allowed,
@@ -28,22 +28,22 @@ pub enum Prompts {
 
 /// How a link ended.
 #[derive(PartialEq, Eq)]
-pub enum End {
+pub enum LinkEnd {
     Closed,
     Silent,
 }
 
 pub struct Tunnel {
-    /// Held until the proxy has greeted.
-    undertaker: Option<Undertaker>,
+    /// Ends ssh if this process dies before the proxy's greeting arrives.
+    guard: Option<KillGuard>,
     ssh: Child,
     stdout: BufReader<ChildStdout>,
-    pub complaints: Complaints,
+    pub stderr: SshStderr,
 }
 
 impl Tunnel {
-    /// Once the link stands, ssh leaves when the returned input closes. It is not killed as this process
-    /// exits, because it may still hold the last frames.
+    /// Starts ssh. Once connected, it exits when the returned input closes. It is not killed when this
+    /// process exits, because it may still have frames to send.
     pub fn start(mut command: Command, prompts: Prompts) -> io::Result<(Self, ChildStdin)> {
         command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
         #[allow(unsafe_code)]
@@ -67,22 +67,22 @@ impl Tunnel {
         else {
             return Err(io::ErrorKind::BrokenPipe.into());
         };
-        let undertaker = ssh.id().and_then(|pid| Undertaker::hire(pid).ok());
-        let (stdout, complaints) = (BufReader::with_capacity(BUFFER, stdout), Complaints::new(stderr));
-        Ok((Self { undertaker, ssh, stdout, complaints }, stdin))
+        let guard = ssh.id().and_then(|pid| KillGuard::spawn(pid).ok());
+        let (stdout, stderr) = (BufReader::with_capacity(BUFFER_BYTES, stdout), SshStderr::new(stderr));
+        Ok((Self { guard, ssh, stdout, stderr }, stdin))
     }
 
-    /// The proxy's greeting, or nothing where ssh ends without one.
+    /// The proxy's greeting, or `None` if ssh ends without one.
     pub async fn greeting(&mut self, prompts: Prompts) -> Option<Result<()>> {
         let listen = async {
-            let _ = timeout(Duration::from_secs(1), hear_all(&mut self.complaints)).await;
+            let _ = timeout(Duration::from_secs(1), read_to_end(&mut self.stderr)).await;
             // A slow start may be ssh asking the person to touch a key or to open a link.
             let shown = prompts == Prompts::Allowed && io::stderr().is_terminal();
             loop {
                 if shown {
-                    self.complaints.take().for_each(|line| drop(writeln!(io::stderr(), "{line}")));
+                    self.stderr.take().for_each(|line| drop(writeln!(io::stderr(), "{line}")));
                 }
-                if self.complaints.hear().await.is_none() {
+                if self.stderr.read_line().await.is_none() {
                     return std::future::pending().await;
                 }
             }
@@ -94,17 +94,17 @@ impl Tunnel {
         }
     }
 
-    /// From here on, the end of its input is what ends ssh.
-    pub async fn settle(&mut self) {
-        if let Some(undertaker) = self.undertaker.take() {
-            undertaker.dismiss().await;
+    /// Stops guarding ssh, which from now on exits when its input closes.
+    pub async fn disarm_guard(&mut self) {
+        if let Some(guard) = self.guard.take() {
+            guard.disarm().await;
         }
     }
 
-    /// Passes the daemon's bytes to `client`. Time spent waiting for the client is not silence.
-    pub async fn carry(&mut self, client: &mut DuplexStream) -> End {
+    /// Passes the daemon's bytes to `client`. Time spent waiting for `client` is no sign of a dead link.
+    pub async fn relay(&mut self, client: &mut DuplexStream) -> LinkEnd {
         // An rc file may have sent the proxy's standard error elsewhere.
-        let mut beating = false;
+        let mut has_heartbeat = false;
         loop {
             tokio::select! {
                 biased;
@@ -113,49 +113,49 @@ impl Tunnel {
                         let length = bytes.len();
                         self.stdout.consume(length);
                     }
-                    _ => return End::Closed,
+                    _ => return LinkEnd::Closed,
                 },
-                Some(heard) = self.complaints.hear() => beating |= matches!(heard, Heard::Heartbeat),
-                () = sleep(DEAD_AFTER), if beating => return End::Silent,
+                Some(line) = self.stderr.read_line() => has_heartbeat |= matches!(line, StderrLine::Heartbeat),
+                () = sleep(SILENCE_TIMEOUT), if has_heartbeat => return LinkEnd::Silent,
             }
         }
     }
 
-    /// Waits a little for ssh to leave, then makes it. Returns its status if it left by itself.
+    /// Waits briefly for ssh to exit, then kills it. Returns its status if it exited by itself.
     pub async fn finish(&mut self) -> Option<ExitStatus> {
-        self.settle().await;
-        let status = timeout(GRACE, self.ssh.wait()).await.ok().and_then(io::Result::ok);
+        self.disarm_guard().await;
+        let status = timeout(EXIT_TIMEOUT, self.ssh.wait()).await.ok().and_then(io::Result::ok);
         if let Some(pid) = self.ssh.id() {
             // This lets ssh put the terminal back and end its `ProxyCommand`.
             let _ = signal::kill(Pid::from_raw(pid.cast_signed()), Signal::SIGTERM);
-            if timeout(GRACE, self.ssh.wait()).await.is_err() {
+            if timeout(EXIT_TIMEOUT, self.ssh.wait()).await.is_err() {
                 let _ = self.ssh.kill().await;
             }
         }
         // A `ControlPersist` master may keep the stream open.
-        let _ = timeout(Duration::from_millis(100), hear_all(&mut self.complaints)).await;
+        let _ = timeout(Duration::from_millis(100), read_to_end(&mut self.stderr)).await;
         status
     }
 }
 
-async fn hear_all(complaints: &mut Complaints) {
-    while complaints.hear().await.is_some() {}
+async fn read_to_end(stderr: &mut SshStderr) {
+    while stderr.read_line().await.is_some() {}
 }
 
-/// Ends ssh when it is dropped, or when this process dies in any way. An ssh that is still connecting
+/// Kills ssh when the guard is dropped, or when this process dies. An ssh that is still connecting
 /// or prompting does not read its input, and so would never notice.
-struct Undertaker(Child);
+struct KillGuard(Child);
 
-impl Undertaker {
-    fn hire(ssh: u32) -> io::Result<Self> {
+impl KillGuard {
+    fn spawn(ssh: u32) -> io::Result<Self> {
         let mut command = Command::new("/bin/sh");
         command.arg("-c").arg(format!("read _ || kill {ssh}")).process_group(0);
         command.stdin(Stdio::piped()).stdout(Stdio::null()).stderr(Stdio::null()).spawn().map(Self)
     }
 
-    async fn dismiss(mut self) {
-        if let Some(orders) = &mut self.0.stdin {
-            let _ = orders.write_all(b"\n").await;
+    async fn disarm(mut self) {
+        if let Some(input) = &mut self.0.stdin {
+            let _ = input.write_all(b"\n").await;
         }
     }
 }

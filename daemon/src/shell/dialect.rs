@@ -30,7 +30,7 @@ impl Dialect {
         Invocation::parse(dialect, argv).map(|_| dialect)
     }
 
-    /// Whether [`Mark::Typed`](super::Mark::Typed) comes.
+    /// Whether the shell sends [`Mark::Typed`](super::Mark::Typed) before a typed command.
     pub fn reports_typed(self) -> bool {
         self != Self::Posix
     }

@@ -29,10 +29,10 @@ pub fn launch(
     key: &str,
     env: &[(OsString, OsString)],
 ) -> io::Result<Launch> {
-    let (Some(arg0), Some(mut asked)) = (argv.first(), Invocation::parse(dialect, argv)) else {
+    let (Some(arg0), Some(mut options)) = (argv.first(), Invocation::parse(dialect, argv)) else {
         return Err(io::Error::new(io::ErrorKind::InvalidInput, "not an interactive shell"));
     };
-    asked.login |= login;
+    options.login |= login;
     let mut launch = Launch { arg0: arg0.clone(), ..Launch::default() };
     let script = |name: &str, body: &str| {
         let flag = |on: bool| OsStr::new(if on { "1" } else { "" });
@@ -40,9 +40,9 @@ pub fn launch(
         let settings = [
             ("key", OsStr::new(key)),
             ("file", file.as_os_str()),
-            ("profile", flag(asked.login && !asked.no_profile)),
-            ("rc", flag(!asked.no_rc)),
-            ("rcfile", asked.rc_file.as_deref().unwrap_or_default()),
+            ("profile", flag(options.login && !options.no_profile)),
+            ("rc", flag(!options.no_rc)),
+            ("rcfile", options.rc_file.as_deref().unwrap_or_default()),
         ];
         let header = settings.map(|(name, value)| dialect.assignment(name, value)).concat();
         let path = dir.join(name);
@@ -58,7 +58,7 @@ pub fn launch(
     let own: Vec<OsString> = match dialect {
         Dialect::Bash => {
             let script = script("init.bash", include_str!("init.bash"))?;
-            if asked.login || asked.no_rc || inherited("POSIXLY_CORRECT").is_some() {
+            if options.login || options.no_rc || inherited("POSIXLY_CORRECT").is_some() {
                 // These ignore `--rcfile`. In POSIX mode bash reads `$ENV` and nothing else.
                 replace("ENV", unexpandable(&script));
                 vec!["--posix".into()]
@@ -81,12 +81,12 @@ pub fn launch(
         }
     };
     // `sh` is left to read its profiles from the script, since they may point `$ENV` elsewhere.
-    let login = (asked.login && dialect != Dialect::Posix).then(|| "-l".into());
-    launch.args = own.into_iter().chain(login).chain(asked.others).collect();
+    let login = (options.login && dialect != Dialect::Posix).then(|| "-l".into());
+    launch.args = own.into_iter().chain(login).chain(options.others).collect();
     Ok(launch)
 }
 
-/// Shells expand the value of `ENV` as if it stood in double quotes.
+/// Escapes a path for `ENV`, whose value shells expand as if it stood in double quotes.
 fn unexpandable(path: &Path) -> OsString {
     let escape = |&byte: &u8| b"$`\\".contains(&byte).then_some(b'\\').into_iter().chain([byte]);
     OsString::from_vec(path.as_os_str().as_bytes().iter().flat_map(escape).collect())
@@ -99,7 +99,7 @@ pub(super) struct Invocation {
     no_profile: bool,
     no_rc: bool,
     rc_file: Option<OsString>,
-    /// Those that do not concern the start-up files.
+    /// The options that do not concern the start-up files.
     others: Vec<OsString>,
 }
 
@@ -107,20 +107,20 @@ impl Invocation {
     /// `None` unless every option is known to leave the shell interactive and open to the script.
     pub(super) fn parse(dialect: Dialect, argv: &[OsString]) -> Option<Self> {
         use Dialect::{Bash, Fish, Posix, Zsh};
-        let mut asked = Self::default();
+        let mut options = Self::default();
         let mut words = argv.iter().skip(1);
         while let Some(word) = words.next() {
             match (dialect, word.to_str()?) {
-                (_, "--login") => asked.login = true,
+                (_, "--login") => options.login = true,
                 (Zsh | Fish, "--interactive") => {}
-                (Bash, "--noprofile") => asked.no_profile = true,
-                (Bash, "--norc") | (Zsh, "--no-rcs" | "--norcs") => asked.no_rc = true,
-                (Bash, "--rcfile" | "--init-file") => asked.rc_file = Some(words.next()?.clone()),
+                (Bash, "--noprofile") => options.no_profile = true,
+                (Bash, "--norc") | (Zsh, "--no-rcs" | "--norcs") => options.no_rc = true,
+                (Bash, "--rcfile" | "--init-file") => options.rc_file = Some(words.next()?.clone()),
                 (Zsh, "--no-globalrcs") | (Fish, "--no-config" | "--private") => {
-                    asked.others.push(word.clone())
+                    options.others.push(word.clone())
                 }
                 (Bash | Zsh | Posix, "-o" | "+o") | (Bash, "-O" | "+O") | (Fish, "-C" | "--init-command") => {
-                    asked
+                    options
                         .others
                         .extend([word.clone(), words.next().filter(|name| *name != "posix")?.clone()]);
                 }
@@ -128,15 +128,17 @@ impl Invocation {
                     for letter in letters.strip_prefix('-').filter(|letters| !letters.is_empty())?.chars() {
                         match (dialect, letter) {
                             (_, 'i') => {}
-                            (_, 'l') => asked.login = true,
-                            (Zsh, 'f') => asked.no_rc = true,
-                            (Zsh, 'd') | (Fish, 'N' | 'P') => asked.others.push(format!("-{letter}").into()),
+                            (_, 'l') => options.login = true,
+                            (Zsh, 'f') => options.no_rc = true,
+                            (Zsh, 'd') | (Fish, 'N' | 'P') => {
+                                options.others.push(format!("-{letter}").into())
+                            }
                             _ => return None,
                         }
                     }
                 }
             }
         }
-        Some(asked)
+        Some(options)
     }
 }

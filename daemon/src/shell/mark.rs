@@ -28,7 +28,7 @@ impl Mark {
     }
 }
 
-/// The scripts escape these, and replace the other control characters.
+/// Undoes the scripts' escaping of a typed line. They turn other control characters into spaces.
 fn unescape(text: &str) -> String {
     text.replace("%3B", ";").replace("%0A", "\n").replace("%25", "%")
 }

@@ -13,7 +13,7 @@ pub(super) const COMMAND_FILE: &str = "command";
 /// A command to run. Its directory, variables and input apply to it alone.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Command<'a> {
-    /// Comes back in its marks.
+    /// The shell repeats this number in the command's marks.
     pub number: u64,
     pub text: &'a [u8],
     pub cwd: Option<&'a Path>,
@@ -40,7 +40,7 @@ pub fn stage(dialect: Dialect, dir: &Path, key: &str, command: &Command) -> io::
             let end = if dialect == Dialect::Posix { "{ __pterm_end && :; } 2>/dev/null\n" } else { "" };
             [b"{ __pterm_last=$?; ", &*settings, b"} 2>/dev/null; ", &line, b"\n", end.as_bytes()].concat()
         }
-        // These would name the file in their error messages, so they evaluate the line at the prompt.
+        // These shells would name the file in their error messages, so they evaluate the line at the prompt.
         Dialect::Zsh | Dialect::Fish => {
             [settings, dialect.assignment("line", OsStr::from_bytes(&line))].concat()
         }
@@ -49,7 +49,7 @@ pub fn stage(dialect: Dialect, dir: &Path, key: &str, command: &Command) -> io::
     // The scripts bind these sequences, which no keyboard sends. `sh` has only the kernel's Ctrl-U.
     let keys: &[u8] = match dialect {
         Dialect::Bash | Dialect::Zsh => b"\x1b[9900~",
-        // It redraws only between keys.
+        // fish redraws only between keys, so each step has its own.
         Dialect::Fish => b"\x1b[9900~\x1b[9901~\x1b[9902~",
         Dialect::Posix => b"\x15. \"$_pt\"\n",
     };
@@ -88,7 +88,7 @@ fn line(dialect: Dialect, command: &Command) -> Vec<u8> {
     for (name, value) in command.env {
         let assignment = [name.as_bytes(), b"=", &dialect.word(value)].concat();
         match dialect {
-            // Its `eval` does not export what is assigned before it.
+            // zsh's `eval` does not export what is assigned before it.
             Dialect::Zsh => line.extend([b"__pterm_lend ", &*assignment, b"; "].concat()),
             _ => line.extend([&*assignment, b" "].concat()),
         }

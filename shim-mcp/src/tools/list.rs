@@ -14,10 +14,10 @@ use crate::Server;
 use crate::status::{self, duration};
 
 /// Bounds on a reply, which a model must read whole.
-const MOST_LIVE: usize = 100;
-const MOST_FINISHED: usize = 10;
-const MOST_PROCESSES: usize = 40;
-const LONGEST_TEXT: usize = 160;
+const MAX_LIVE: usize = 100;
+const MAX_FINISHED: usize = 10;
+const MAX_PROCESSES: usize = 40;
+const MAX_TEXT_BYTES: usize = 160;
 
 /// List live sessions, the user's too, and the latest finished ones.
 #[derive(Clone, Debug, Default, Deserialize, JsonSchema)]
@@ -43,8 +43,8 @@ impl Tool for ListArgs {
 fn overview(mut sessions: Vec<Session>) -> Vec<String> {
     sessions.sort_by_key(|session| Reverse((session.last_active_at, session.id)));
     let (finished, live): (Vec<_>, Vec<_>) = sessions.iter().partition(|session| session.state.is_finished());
-    let mut lines = at_most(MOST_LIVE, "live sessions", live.into_iter().map(summary));
-    lines.extend(at_most(MOST_FINISHED, "finished sessions", finished.into_iter().map(summary)));
+    let mut lines = at_most(MAX_LIVE, "live sessions", live.into_iter().map(summary));
+    lines.extend(at_most(MAX_FINISHED, "finished sessions", finished.into_iter().map(summary)));
     lines
 }
 
@@ -78,7 +78,7 @@ fn details(info: &Info) -> Vec<String> {
         let place = if process.foreground { " foreground" } else { "" };
         format!("pid={} parent={}{place}: {}", process.pid, process.parent, brief(&process.command))
     });
-    lines.extend(at_most(MOST_PROCESSES, "processes", processes));
+    lines.extend(at_most(MAX_PROCESSES, "processes", processes));
     lines.extend(info.notes.iter().map(|note| format!("[note: {note}]")));
     lines
 }
@@ -96,6 +96,6 @@ fn at_most(limit: usize, what: &str, lines: impl ExactSizeIterator<Item = String
 
 /// `text` as part of one line.
 fn brief(text: &str) -> String {
-    let kept = &text[..text.floor_char_boundary(LONGEST_TEXT)];
+    let kept = &text[..text.floor_char_boundary(MAX_TEXT_BYTES)];
     format!("{}{}", printable(kept), if kept.len() < text.len() { "…" } else { "" })
 }

@@ -24,14 +24,14 @@ use serde::de::DeserializeOwned;
 
 use crate::{Server, parse, schema};
 
-pub static TOOLS: [Entry; 7] = [
-    Entry::of::<RunArgs>(),
-    Entry::of::<OpenArgs>(),
-    Entry::of::<SendArgs>(),
-    Entry::of::<ReadArgs>(),
-    Entry::of::<ListArgs>(),
-    Entry::of::<KillArgs>(),
-    Entry::of::<ManageArgs>(),
+pub static TOOLS: [ToolEntry; 7] = [
+    ToolEntry::of::<RunArgs>(),
+    ToolEntry::of::<OpenArgs>(),
+    ToolEntry::of::<SendArgs>(),
+    ToolEntry::of::<ReadArgs>(),
+    ToolEntry::of::<ListArgs>(),
+    ToolEntry::of::<KillArgs>(),
+    ToolEntry::of::<ManageArgs>(),
 ];
 
 /// A tool is its arguments, and what it does with them.
@@ -42,16 +42,16 @@ trait Tool: DeserializeOwned + JsonSchema + Send {
     fn call(self, server: &Server) -> impl Future<Output = Result<String>> + Send;
 }
 
-type Calling<'a> = Pin<Box<dyn Future<Output = Result<String>> + Send + 'a>>;
+type ToolFuture<'a> = Pin<Box<dyn Future<Output = Result<String>> + Send + 'a>>;
 
-pub struct Entry {
+pub struct ToolEntry {
     pub name: &'static str,
     pub reads_only: bool,
-    pub call: fn(&Server, JsonObject) -> Calling<'_>,
+    pub call: fn(&Server, JsonObject) -> ToolFuture<'_>,
     schema: fn() -> JsonObject,
 }
 
-impl Entry {
+impl ToolEntry {
     const fn of<T: Tool + 'static>() -> Self {
         Self {
             name: T::NAME,

@@ -14,7 +14,7 @@ use super::Tool;
 use crate::arguments::{DEFAULT_MAX_TOKENS, invalid, until};
 use crate::{Server, status};
 
-/// Long enough to gather a burst of output, and short enough to follow a job.
+/// A read returns when output pauses this long: enough to gather a burst, and short enough to follow a job.
 const PAUSE: Duration = Duration::from_millis(250);
 
 /// Get a session's unread output, waiting until the command ends, asks for input or has printed more. Never
@@ -122,19 +122,19 @@ impl Tool for ReadArgs {
         }
         let searches = self.grep.is_some();
         // The read mark does not move for these callers, so they keep their own place.
-        let keeps_place = self.since.is_some() || server.read_only;
+        let tracks_position = self.since.is_some() || server.read_only;
         let output =
             if self.picks_lines() { client.ask(self.read()).await? } else { self.follow(client).await? };
-        let verdict = if searches && output.output.is_empty() { " no match" } else { "" };
-        let place = if keeps_place { format!(" next={}", output.next) } else { String::new() };
-        Ok(status::of_output(&output, &format!("{verdict}{place}"), max_tokens))
+        let no_match = if searches && output.output.is_empty() { " no match" } else { "" };
+        let place = if tracks_position { format!(" next={}", output.next) } else { String::new() };
+        Ok(status::of_output(&output, &format!("{no_match}{place}"), max_tokens))
     }
 }
 
 async fn screen(client: &Client, session: String) -> Result<Output> {
     let session = client.ask(Inspect::default().session(session)).await?.session;
     let screen = client.ask(Look::default().session(session.id)).await?;
-    Ok(status::blank(&session).screen(screen))
+    Ok(status::empty_output(&session).screen(screen))
 }
 
 async fn raw(client: &Client, request: Read) -> Result<String> {

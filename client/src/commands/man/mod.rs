@@ -21,17 +21,17 @@ Examples:
   pterm man pterm.toml
   pterm man --install   puts the pages where `man` can find them";
 
-struct Page {
+struct ManPage {
     name: &'static str,
     section: u8,
     source: &'static str,
 }
 
-const PAGES: [Page; 4] = [
-    Page { name: "pterm", section: 1, source: include_str!("../../../../man/pterm.1") },
-    Page { name: "pterm.toml", section: 5, source: include_str!("../../../../man/pterm.toml.5") },
-    Page { name: "pterm-mcp", section: 7, source: include_str!("../../../../man/pterm-mcp.7") },
-    Page { name: "pterm-protocol", section: 7, source: include_str!("../../../../man/pterm-protocol.7") },
+const PAGES: [ManPage; 4] = [
+    ManPage { name: "pterm", section: 1, source: include_str!("../../../../man/pterm.1") },
+    ManPage { name: "pterm.toml", section: 5, source: include_str!("../../../../man/pterm.toml.5") },
+    ManPage { name: "pterm-mcp", section: 7, source: include_str!("../../../../man/pterm-mcp.7") },
+    ManPage { name: "pterm-protocol", section: 7, source: include_str!("../../../../man/pterm-protocol.7") },
 ];
 
 /// Programs that show a page from a file. In a slim container `man` may be a stub.
@@ -70,7 +70,7 @@ impl Args {
     }
 }
 
-impl Page {
+impl ManPage {
     fn view(&self) -> Result<u8> {
         // Not on standard input, where `more` looks for its keys.
         let file = memfd_create(self.name, MemfdFlags::empty()).map(File::from).map_err(io::Error::from);

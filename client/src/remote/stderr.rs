@@ -8,51 +8,51 @@ use tokio::process::ChildStderr;
 
 use super::HEARTBEAT;
 
-const MOST_LINES: usize = 40;
-const LONGEST_LINE: usize = 400;
+const MAX_LINES: usize = 40;
+const MAX_LINE_BYTES: usize = 400;
 
-pub struct Complaints {
-    stderr: BufReader<ChildStderr>,
+pub struct SshStderr {
+    pipe: BufReader<ChildStderr>,
     partial: Vec<u8>,
     lines: VecDeque<String>,
 }
 
-pub enum Heard {
+pub enum StderrLine {
     Heartbeat,
     Text,
 }
 
-impl Complaints {
+impl SshStderr {
     pub fn new(stderr: ChildStderr) -> Self {
-        Self { stderr: BufReader::new(stderr), partial: Vec::new(), lines: VecDeque::new() }
+        Self { pipe: BufReader::new(stderr), partial: Vec::new(), lines: VecDeque::new() }
     }
 
-    /// Takes in one more line, unless the stream has ended. Cancel-safe.
-    pub async fn hear(&mut self) -> Option<Heard> {
-        let room = LONGEST_LINE.saturating_sub(self.partial.len()).max(1) as u64;
-        (&mut self.stderr).take(room).read_until(b'\n', &mut self.partial).await.ok()?;
+    /// Reads and saves one more line. Returns `None` at the end of the stream. Cancel-safe.
+    pub async fn read_line(&mut self) -> Option<StderrLine> {
+        let room = MAX_LINE_BYTES.saturating_sub(self.partial.len()).max(1) as u64;
+        (&mut self.pipe).take(room).read_until(b'\n', &mut self.partial).await.ok()?;
         let line = Some(std::mem::take(&mut self.partial)).filter(|line| !line.is_empty())?;
         match String::from_utf8_lossy(&line).trim() {
-            HEARTBEAT => return Some(Heard::Heartbeat),
+            HEARTBEAT => return Some(StderrLine::Heartbeat),
             "" => {}
             line => self.lines.push_back(printable(line).into()),
         }
-        self.lines.drain(..self.lines.len().saturating_sub(MOST_LINES));
-        Some(Heard::Text)
+        self.lines.drain(..self.lines.len().saturating_sub(MAX_LINES));
+        Some(StderrLine::Text)
     }
 
-    /// Hands over the lines so far.
+    /// Removes and returns the saved lines.
     pub fn take(&mut self) -> impl Iterator<Item = String> {
         self.lines.drain(..)
     }
 
-    /// The last thing said, which is where ssh gives its reason.
+    /// The last line, which is where ssh gives its reason.
     pub fn last(&self) -> Option<&str> {
         self.lines.back().map(|line| line.trim_end_matches('.'))
     }
 
-    /// Whether ssh was turned away or distrusts the host, so that trying again can only do harm.
-    pub fn show_refusal(&self) -> bool {
+    /// Whether the login or the host's key was refused. Retrying then risks locking the account.
+    pub fn reports_refusal(&self) -> bool {
         let refusals = ["Permission denied (", "Host key verification failed", "Too many authentication"];
         self.lines.iter().any(|line| refusals.iter().any(|refusal| line.contains(refusal)))
     }
