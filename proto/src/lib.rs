@@ -36,6 +36,8 @@ pub mod keys;
 #[doc(hidden)]
 pub mod layout;
 #[doc(hidden)]
+pub mod log;
+#[doc(hidden)]
 pub mod overview;
 #[doc(hidden)]
 pub mod peer;

@@ -8,6 +8,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::intent::Location;
 use crate::layout::{Layout, Opened};
+use crate::log::{LoggedCommand, Matches, SessionRecap};
 use crate::overview::{Order, Overview, Update};
 use crate::view::{Frame, Notice, Page};
 use crate::{Line, SessionId, Timestamp};
@@ -60,6 +61,12 @@ pub enum Reply {
     Order(Order),
     #[doc(hidden)]
     Location(Location),
+    #[doc(hidden)]
+    Commands(Vec<LoggedCommand>),
+    #[doc(hidden)]
+    Matches(Matches),
+    #[doc(hidden)]
+    Recap(Vec<SessionRecap>),
 }
 
 /// Declares an enum whose variants are one word each, the same in JSON and in `Display`.

@@ -7,6 +7,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::intent::{Edit, Location, Respawn, Spawn};
 use crate::layout::{Arrange, Layout, Layouts, Open, Opened};
+use crate::log::{Grep, Log, LoggedCommand, Matches, Recap, SessionRecap};
 use crate::overview::{Attach, Overview, Subscribe, Survey, Switch, Tell};
 use crate::reply::{self, Reply};
 use crate::view::{Clipboard, Find, Lines, Page, View};
@@ -110,6 +111,9 @@ requests! {
     #[doc(hidden)] Spawn: Changes => Location(Location),
     #[doc(hidden)] Respawn: Changes => Location(Location),
     #[doc(hidden)] Edit: Changes => Location(Location),
+    #[doc(hidden)] Log: Reads => Commands(Vec<LoggedCommand>),
+    #[doc(hidden)] Grep: Reads => Matches(Matches),
+    #[doc(hidden)] Recap: Reads => Recap(Vec<SessionRecap>),
 }
 
 /// What a session runs.
@@ -210,6 +214,8 @@ record! {
         wait: Until,
         /// Whether its standard input is a pipe, fed by [`Write`] with `stdin`.
         stdin: bool,
+        /// Run it in the shell whose prompt the session shows, behind `ssh`, `su` or the like.
+        nested: bool,
     }
 
     /// Sends input, in the order of these fields.
@@ -234,10 +240,12 @@ record! {
 
     /// Waits, and returns the output after the read mark.
     pub strict struct Wait {
-        /// The session.
+        /// The session, or a glob with `*` and `?`.
         session: String,
         /// When to return.
         wait: Until,
+        /// More sessions or globs. The answer is that of the first session whose wait ends.
+        others: Vec<String>,
     }
 
     /// Reads history: all of it, unless narrowed.
@@ -268,6 +276,8 @@ record! {
         stream: bool,
         /// Stream new output too, until the session finishes.
         follow: bool,
+        /// Only the output of the command with this number in the session's log. -1 is the last.
+        command: Option<i64>,
     }
 
     /// Asks for the cells on the screen.

@@ -59,6 +59,7 @@ impl Revised for Reply {
             | Self::Found(_)
             | Self::Layouts(_) => FIRST,
             Self::Overview(_) | Self::Update(_) | Self::Order(_) | Self::Location(_) => CURRENT,
+            Self::Commands(_) | Self::Matches(_) | Self::Recap(_) => CURRENT,
         }
     }
 }

@@ -7,6 +7,7 @@ use std::time::Duration;
 use pterm_proto::frame::{self, Hello, ToClient, ToDaemon};
 use pterm_proto::intent::{Edit, Location, Respawn, Spawn};
 use pterm_proto::layout::*;
+use pterm_proto::log::*;
 use pterm_proto::overview::{Attach, Order, Subscribe, Survey, Switch, Tell};
 use pterm_proto::peer::*;
 use pterm_proto::reply::*;
@@ -41,7 +42,7 @@ fn time(millis: u64) -> Duration {
 
 pub fn all() -> Entries {
     let mut entries = Entries::default();
-    for part in [connection, requests, short_requests, replies, words, views, cells] {
+    for part in [connection, requests, short_requests, replies, words, views, cells, logs] {
         part(&mut entries);
     }
     for part in [workspaces::tree, workspaces::intents, workspaces::overviews] {
@@ -121,6 +122,9 @@ fn requests(all: &mut Entries) {
         with!(Spawn).into(),
         with!(Respawn).into(),
         with!(Edit).into(),
+        with!(Log).into(),
+        with!(Grep).into(),
+        with!(Recap).into(),
     ]);
     all.variants([Program::Shell, Program::Script(os("ls")), Program::Argv(vec![os("a"), os("b")])]);
     let (start, until) = (with!(Start, sudo true), with!(Until, exit true));
@@ -136,15 +140,19 @@ fn requests(all: &mut Entries) {
         with!(New, name text("s"), start start.clone(), if_missing true, resume os("go"), wait until.clone()),
         with!(New, workspace text("w")),
     ]);
-    all.record([with!(Run, session text("s"), start start, wait until.clone(), stdin true)]);
+    all.record([
+        with!(Run, session text("s"), start start, wait until.clone(), stdin true),
+        with!(Run, nested true),
+    ]);
     all.record([
         with!(Write, session "s", text text("é"), bytes [0, 255], keys [text("C-c")], enter true, eof true,
         wait until.clone(), stdin true),
     ]);
-    all.record([with!(Wait, session "s", wait until)]);
+    all.record([with!(Wait, session "s", wait until), with!(Wait, others[text("t")])]);
     all.record([
         with!(Read, session "s", unread true, since 300, head 301, tail 302, grep text("re"), context 303u32,
         numbers true, max_tokens 304, color true, raw true, stream true, follow true),
+        with!(Read, command - 1),
     ]);
 }
 
@@ -192,6 +200,9 @@ fn replies(all: &mut Entries) {
         Reply::Update(Box::default()),
         Reply::Order(Order::Redraw),
         Reply::Location(with!(Location)),
+        Reply::Commands(vec![with!(LoggedCommand)]),
+        Reply::Matches(with!(Matches)),
+        Reply::Recap(vec![with!(SessionRecap)]),
     ]);
     all.record([
         with!(Session, id ID, name "s", state State::Killed, attention true, pid 300, command "ls", cwd "/d",
@@ -226,6 +237,21 @@ fn replies(all: &mut Entries) {
     all.record([with!(Daemon, pid 300u32, pids [300, 301], version "0.1.0", sessions 302u64,
         limits [(text("l"), 303)], started_at AT, socket "/s", state_dir "/d", sandbox [text("b")],
         notes [text("n")])]);
+}
+
+fn logs(all: &mut Entries) {
+    all.record([
+        with!(Log, sessions [text("s")], failed true, within time(1), grep text("re"), tail 300, stream true),
+    ]);
+    all.record([with!(LoggedCommand, session "s", number 300u64, command text("ls"), cwd text("/d"),
+        exit_code 2, started_at AT, duration_ms 301u64, from Line(302), next Line(303), id ID,
+        ended_by EndedBy::Deadline, failed true)]);
+    all.record([with!(Grep, pattern "re", sessions [text("s")], within time(1), ignore_case true,
+        context 300u32, tail 301, stream true, as_text true)]);
+    all.record([with!(Matches, lines [with!(MatchedLine)], truncated true, notes [text("n")])]);
+    all.record([with!(MatchedLine, session "s", line Line(300), text "a", context true, id ID)]);
+    all.record([with!(Recap)]);
+    all.record([with!(SessionRecap, id ID, command with!(LoggedCommand), unread_lines 300u64)]);
 }
 
 fn words(all: &mut Entries) {
