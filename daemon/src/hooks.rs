@@ -8,26 +8,27 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use nix::unistd::{User, geteuid};
+use pterm_config::Config;
 use pterm_proto::exit;
 use pterm_proto::home::Home;
 use pterm_proto::peer::Caller;
-use pterm_proto::reply::{EndedBy, Event, EventKind, State};
+use pterm_proto::reply::{Event, EventKind, State};
 use pterm_proto::text::printable;
 use rustix::process::{Pid, Signal, kill_process_group};
 use tokio::io::{AsyncReadExt, AsyncWriteExt};
 use tokio::process::{Child, Command};
 use tokio::sync::Semaphore;
 
-use pterm_config::Config;
+use crate::ending::Ending;
 
 /// Holds the hook's name in its environment. What a caller with this variable starts fires no hook.
 const MARKER: &str = "PTERM_HOOK";
 
-const TIME_LIMIT: Duration = Duration::from_secs(30);
-const MOST_RUNNING: usize = 4;
-const MOST_QUEUED: usize = 256;
+const HOOK_TIMEOUT: Duration = Duration::from_secs(30);
+const MAX_RUNNING: usize = 4;
+const MAX_QUEUED: usize = 256;
 /// How much of a failed hook's standard error goes into the log.
-const COMPLAINT_BYTES: u64 = 1024;
+const MAX_STDERR: u64 = 1024;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 enum Trigger {
@@ -49,18 +50,11 @@ impl Trigger {
         match self {
             Self::Exit => event.event == EventKind::Ended,
             Self::Failure => {
-                matches!(event.event, EventKind::Ended | EventKind::CommandDone) && failed(event)
+                let ending = Ending::of(exit::status(event.exit_code, event.signal), event.ended_by);
+                matches!(event.event, EventKind::Ended | EventKind::CommandDone) && ending.went_wrong()
             }
             Self::Waiting => event.event == EventKind::State && event.state == State::Waiting,
         }
-    }
-}
-
-/// What someone ended on purpose has not failed.
-fn failed(event: &Event) -> bool {
-    match event.ended_by {
-        Some(cause) => cause == EndedBy::Deadline,
-        None => exit::status(event.exit_code, event.signal).is_some_and(exit::is_failure),
     }
 }
 
@@ -73,9 +67,9 @@ pub struct Hooks {
     commands: Vec<(Trigger, String)>,
     environment: Vec<(&'static str, OsString)>,
     /// A permit for each hook that runs or is queued.
-    places: Arc<Semaphore>,
+    queue_slots: Arc<Semaphore>,
     /// A permit for each hook that runs.
-    turns: Arc<Semaphore>,
+    run_slots: Arc<Semaphore>,
 }
 
 impl Hooks {
@@ -91,8 +85,8 @@ impl Hooks {
         Self {
             environment: if commands.is_empty() { Vec::new() } else { environment(home) },
             commands,
-            places: Arc::new(Semaphore::new(MOST_RUNNING + MOST_QUEUED)),
-            turns: Arc::new(Semaphore::new(MOST_RUNNING)),
+            queue_slots: Arc::new(Semaphore::new(MAX_RUNNING + MAX_QUEUED)),
+            run_slots: Arc::new(Semaphore::new(MAX_RUNNING)),
         }
     }
 
@@ -103,8 +97,8 @@ impl Hooks {
     /// Whether any hook has yet to start.
     pub fn has_queue(&self) -> bool {
         let (taken, running) = (
-            MOST_RUNNING + MOST_QUEUED - self.places.available_permits(),
-            MOST_RUNNING - self.turns.available_permits(),
+            MAX_RUNNING + MAX_QUEUED - self.queue_slots.available_permits(),
+            MAX_RUNNING - self.run_slots.available_permits(),
         );
         taken > running
     }
@@ -125,15 +119,15 @@ impl Hooks {
         input["tail"] = tail.into();
         for (trigger, script) in self.commands.iter().filter(|(trigger, _)| trigger.matches(event)) {
             let (hook, session) = (trigger.name(), event.session.clone());
-            let Ok(place) = self.places.clone().try_acquire_owned() else {
-                tracing::warn!("{hook} for {session} is skipped: {MOST_QUEUED} hooks are queued already");
+            let Ok(slot) = self.queue_slots.clone().try_acquire_owned() else {
+                tracing::warn!("{hook} for {session} is skipped: {MAX_QUEUED} hooks are queued already");
                 continue;
             };
             let (command, input) = (self.command(hook, script), format!("{input}\n"));
-            let turns = self.turns.clone();
+            let run_slots = self.run_slots.clone();
             tokio::spawn(async move {
-                let _permits = (place, turns.acquire().await);
-                if let Err(error) = run(command, &input, TIME_LIMIT).await {
+                let _permits = (slot, run_slots.acquire().await);
+                if let Err(error) = run(command, &input, HOOK_TIMEOUT).await {
                     tracing::warn!("{hook} for {session} failed: {error}");
                 }
             });
@@ -149,7 +143,7 @@ impl Hooks {
     }
 }
 
-/// The same whoever started the daemon, and enough for `pterm` to find it.
+/// A hook's environment. It does not depend on who started the daemon, and lets `pterm` find the daemon.
 fn environment(home: &Home) -> Vec<(&'static str, OsString)> {
     let user = User::from_uid(geteuid()).ok().flatten();
     let home_dir = std::env::home_dir();
@@ -172,13 +166,13 @@ fn environment(home: &Home) -> Vec<(&'static str, OsString)> {
 async fn run(mut command: Command, input: &str, time_limit: Duration) -> io::Result<()> {
     let mut child = command.spawn()?;
     let (stdin, stderr) = (child.stdin.take(), child.stderr.take());
-    let mut complaint = Vec::new();
+    let mut stderr_start = Vec::new();
     // A hook need not read its input, and its children may hold its pipes, so only its exit counts.
     let talk = async {
         let feed = async { stdin?.write_all(input.as_bytes()).await.ok() };
         let listen = async {
-            let mut stderr = stderr?.take(COMPLAINT_BYTES);
-            stderr.read_to_end(&mut complaint).await.ok()?;
+            let mut stderr = stderr?.take(MAX_STDERR);
+            stderr.read_to_end(&mut stderr_start).await.ok()?;
             tokio::io::copy(&mut stderr.into_inner(), &mut tokio::io::sink()).await.ok()
         };
         tokio::join!(feed, listen);
@@ -197,8 +191,8 @@ async fn run(mut command: Command, input: &str, time_limit: Duration) -> io::Res
             format!("killed after {time_limit:?} (start longer work with `pterm new`)")
         }
     };
-    let complaint = String::from_utf8_lossy(&complaint);
-    Err(io::Error::other(format!("{outcome}; stderr: \"{}\"", printable(complaint.trim()))))
+    let stderr_start = String::from_utf8_lossy(&stderr_start);
+    Err(io::Error::other(format!("{outcome}; stderr: \"{}\"", printable(stderr_start.trim()))))
 }
 
 async fn kill_group(leader: &mut Child) -> io::Result<()> {
@@ -212,6 +206,8 @@ async fn kill_group(leader: &mut Child) -> io::Result<()> {
 mod tests {
     use std::fs;
 
+    use pterm_proto::reply::EndedBy;
+
     use super::*;
 
     fn ended() -> Event {
@@ -224,7 +220,7 @@ mod tests {
     }
 
     async fn all_done(hooks: &Hooks) {
-        drop(hooks.places.acquire_many((MOST_RUNNING + MOST_QUEUED) as u32).await);
+        drop(hooks.queue_slots.acquire_many((MAX_RUNNING + MAX_QUEUED) as u32).await);
     }
 
     #[test]
@@ -263,7 +259,7 @@ mod tests {
     async fn a_failure_is_told_with_the_start_of_what_the_hook_said() {
         let dir = tempfile::tempdir().unwrap();
         let command = on_exit(&dir, "").command("on_exit", "echo no luck >&2; seq 99999 >&2; exit 3");
-        let error = run(command, "", TIME_LIMIT).await.unwrap_err().to_string();
+        let error = run(command, "", HOOK_TIMEOUT).await.unwrap_err().to_string();
         assert!(
             error.starts_with(r#"exit status: 3; stderr: "no luck\n1\n"#) && error.len() < 2000,
             "{error}"
@@ -274,11 +270,11 @@ mod tests {
     async fn hooks_beyond_the_queue_are_skipped() {
         let dir = tempfile::tempdir().unwrap();
         let hooks = on_exit(&dir, r#"echo ran >>"$PTERM_HOME/log""#);
-        for _ in 0..MOST_RUNNING + MOST_QUEUED + 10 {
+        for _ in 0..MAX_RUNNING + MAX_QUEUED + 10 {
             hooks.fire(&ended(), String::new());
         }
         all_done(&hooks).await;
         let runs = fs::read_to_string(dir.path().join("log")).unwrap().lines().count();
-        assert_eq!(runs, MOST_RUNNING + MOST_QUEUED);
+        assert_eq!(runs, MAX_RUNNING + MAX_QUEUED);
     }
 }

@@ -2,6 +2,7 @@
 
 #![doc(hidden)]
 
+mod ending;
 mod hooks;
 mod keeper;
 mod launch;
@@ -56,7 +57,9 @@ pub fn internal() -> Option<ExitCode> {
         sys::KEEPER => {
             in_background(|home, control| keeper::run(home, control, keeper::KeeperMode::Background))
         }
-        sys::DAEMON => in_background(server::run),
+        sys::DAEMON => in_background(|home, control| {
+            server::run(home, control, |call, request| Box::pin(requests::serve(call, request)))
+        }),
         _ => return None,
     };
     Some(outcome.map_or_else(

@@ -4,40 +4,38 @@ use pterm_proto::reply::{Daemon, Reply};
 use pterm_proto::request::StopDaemon;
 use pterm_proto::{ErrorCode, Result};
 
-use crate::server::Call;
+use crate::server::{self, Call};
 use crate::{limits, sys};
 
 /// How many sessions' losses a status names.
-const LOSSES: usize = 8;
+const MAX_LOSSES: usize = 8;
 
 pub fn status(call: &Call) -> Reply {
-    let (server, host) = (&call.server, &call.server.host);
+    let (server, shared) = (&call.server, &call.server.shared);
     let sessions = call.sessions();
     let losses = sessions.iter().flat_map(|handle| {
         let session = handle.get();
         Vec::from_iter(
-            session
-                .transcript
-                .losses()
-                .iter()
-                .map(|loss| format!("session {:?}: {loss}", session.record.name)),
+            session.transcript().losses().iter().map(|loss| format!("session {:?}: {loss}", session.name())),
         )
     });
-    let orphans = host.keeper.orphans();
+    let orphans = shared.keeper.orphans();
     let keeper_note = (orphans > 0).then(|| {
         format!("a keeper was killed, so the exit status of {orphans} running programs will be unknown")
     });
     let notes: Vec<String> =
-        server.notes.borrow().iter().cloned().chain(keeper_note).chain(losses.take(LOSSES)).collect();
+        server.notes.borrow().iter().cloned().chain(keeper_note).chain(losses.take(MAX_LOSSES)).collect();
     let status = Daemon::default()
         .pid(std::process::id())
-        .pids([std::process::id(), host.keeper.pid()].into_iter().filter(|pid| *pid != 0).collect::<Vec<_>>())
+        .pids(
+            [std::process::id(), shared.keeper.pid()].into_iter().filter(|pid| *pid != 0).collect::<Vec<_>>(),
+        )
         .version(env!("CARGO_PKG_VERSION"))
         .sessions(sessions.iter().filter(|handle| handle.get().is_live()).count() as u64)
-        .limits(limits::table(&host.config))
+        .limits(limits::table(&shared.config))
         .started_at(server.started_at)
-        .socket(host.home.socket().to_string_lossy())
-        .state_dir(host.home.state.to_string_lossy())
+        .socket(shared.home.socket().to_string_lossy())
+        .state_dir(shared.home.state.to_string_lossy())
         .sandbox(sys::sandbox())
         .notes(notes);
     Reply::Daemon(Box::new(status))
@@ -45,20 +43,20 @@ pub fn status(call: &Call) -> Reply {
 
 pub async fn stop(call: &Call, request: StopDaemon) -> Result<Reply> {
     check_unscoped(call)?;
-    let live = call.server.live_count();
+    let live = call.server.sessions.live_count();
     if live > 0 && !request.kill {
         let sessions = if live == 1 { "1 session is".into() } else { format!("{live} sessions are") };
         return Err(ErrorCode::Busy.because(format!(
             "{sessions} live: `pterm daemon stop --kill` ends everything, `pterm daemon restart` nothing"
         )));
     }
-    call.server.end_everything().await;
+    server::stop(&call.server).await;
     Ok(Reply::Done)
 }
 
 pub fn restart(call: &Call) -> Result<Reply> {
     check_unscoped(call)?;
-    call.server.restart();
+    call.server.shutdown.restart();
     Ok(Reply::Done)
 }
 

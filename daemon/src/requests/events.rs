@@ -11,14 +11,14 @@ pub async fn events(call: &Call, request: Events) -> Result<Reply> {
     // A name also stands for a later session that takes it.
     let followed =
         request.session.as_ref().map(|name| call.lookup(name).map(|handle| (name, handle.id))).transpose()?;
-    let mut events = call.server.host.events.subscribe();
-    // Until now there may have been nobody to keep their states fresh for.
-    call.sessions().iter().for_each(|handle| handle.get().wake());
+    let mut events = call.server.shared.events.subscribe();
+    // Sessions are probed only while someone listens, so their timers must look again.
+    call.sessions().iter().for_each(|handle| drop(handle.watch()));
     call.send(Reply::Ready).await?;
     loop {
         match events.recv().await {
             Ok(event)
-                if call.sees(&event.session)
+                if call.peer.sees(&event.session)
                     && followed.is_none_or(|(name, id)| event.id == id || event.session == *name) =>
             {
                 call.send(Reply::Event(Box::new((*event).clone()))).await?;

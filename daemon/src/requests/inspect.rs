@@ -6,7 +6,7 @@ use pterm_proto::{ErrorCode, Result};
 
 use crate::limits::SYNCHRONIZED;
 use crate::server::Call;
-use crate::session::Life;
+use crate::session::describe;
 
 pub async fn list(call: &Call, request: List) -> Result<Reply> {
     let mut listed = Vec::new();
@@ -16,9 +16,9 @@ pub async fn list(call: &Call, request: List) -> Result<Reply> {
             tokio::task::yield_now().await;
         }
         let mut session = handle.get();
-        if session.is_live() || (request.finished && !matches!(session.life, Life::Removed)) {
-            session.judge();
-            listed.push(session.summary());
+        if session.is_live() || (request.finished && !session.is_removed()) {
+            session.probe();
+            listed.push(describe::summary(&session));
         }
     }
     Ok(Reply::Sessions(listed))
@@ -32,16 +32,14 @@ pub async fn inspect(call: &Call, request: Inspect) -> Result<Reply> {
     }
     let handle = call.session(&request.session).await?;
     let mut session = handle.get();
-    session.judge();
-    Ok(Reply::Info(Box::new(session.info(request.env))))
+    session.probe();
+    Ok(Reply::Info(Box::new(describe::info(&mut session, request.env))))
 }
 
 pub async fn look(call: &Call, request: Look) -> Result<Reply> {
     let handle = call.session(&request.session).await?;
     handle.get().catch_up();
-    handle
-        .until(SYNCHRONIZED, |session| !session.transcript.screen.is_synchronizing() || !session.is_live())
-        .await;
-    let screen = handle.get().screen(request.color);
+    handle.until(SYNCHRONIZED, |session| !session.screen().is_synchronizing() || !session.is_live()).await;
+    let screen = describe::screen(&mut handle.get(), request.color);
     Ok(Reply::Screen(screen))
 }

@@ -5,8 +5,8 @@ use pterm_proto::reply::Reply;
 use pterm_proto::request::{Split, Start};
 use pterm_proto::{ErrorCode, Result, Size};
 
-use crate::server::{Call, Plan};
-use crate::session::{Purpose, Record, name};
+use crate::server::{self, Call, SessionPlan, allow};
+use crate::session::{Purpose, Record, describe, name};
 
 pub async fn split(call: &Call, request: Split) -> Result<Reply> {
     let (server, halved) = (&call.server, call.session(&request.session).await?);
@@ -18,30 +18,32 @@ pub async fn split(call: &Call, request: Split) -> Result<Reply> {
     }
     let (own, personal, Size { cols, rows }) = {
         let session = halved.get();
-        (session.record.name.clone(), session.record.personal, session.transcript.screen.size())
+        (session.name().to_owned(), session.record().personal, session.screen().size())
     };
     let is_pane_number = |number: &str| layout.panes().count() > 1 && number.parse::<u32>().is_ok();
     let stem =
         own.rsplit_once('.').filter(|(_, number)| is_pane_number(number)).map_or(&*own, |(stem, _)| stem);
     let is_free = |name: &String| {
-        server.named(name).is_none_or(|other| !other.get().is_live() && !layout.contains(other.id))
+        server.sessions.named(name).is_none_or(|other| !other.get().is_live() && !layout.contains(other.id))
     };
     let name = (2..).map(|number| name::with_suffix(stem, &format!(".{number}"))).find(is_free);
     let size =
         if request.below { Size { cols, rows: (rows - 1) / 2 } } else { Size { cols: (cols - 1) / 2, rows } };
-    let cwd = halved.get().directory_for_sibling();
+    let cwd = describe::directory_for_sibling(&halved.get());
     let mut start = Start::default().program(request.program).cwd(cwd).size(size.clamped());
-    call.check_start(&mut start, Purpose::Own)?;
-    let pane = call
-        .create(Plan { name, start, record: Record::default().personal(personal), ..Plan::default() })
-        .await?;
+    allow::check_start(call, &mut start, Purpose::Own)?;
+    let pane = server::create(
+        call,
+        SessionPlan { name, start, record: Record::default().personal(personal), ..SessionPlan::default() },
+    )
+    .await?;
 
     // The layout may have changed while the program started.
     let mut layout = server.roster.borrow().layout_of(halved.id);
     layout.split(halved.id, pane.id, request.below);
     server.arrange(layout)?;
-    server.host.tidy.notify_one();
-    let summary = pane.get().summary();
+    server.shared.janitor.notify_one();
+    let summary = describe::summary(&pane.get());
     Ok(Reply::Session(Box::new(summary)))
 }
 

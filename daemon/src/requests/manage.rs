@@ -4,8 +4,8 @@ use pterm_proto::reply::{EndedBy, Reply};
 use pterm_proto::request::{Clear, Kill, Remove, Rename, Resize, Restart};
 use pterm_proto::{ErrorCode, Result};
 
-use crate::server::Call;
-use crate::session::{Handle, Life};
+use crate::server::{self, Call, allow};
+use crate::session::{self, Handle, describe};
 use crate::store::history::Hint;
 use crate::sys;
 
@@ -14,15 +14,15 @@ pub async fn kill(call: &Call, request: Kill) -> Result<Reply> {
     let handle = call.session(&request.session).await?;
     if let Some(signal) = signal {
         let mut session = handle.get();
-        let live = session.live()?;
-        sys::signal_foreground(live.process, live.wiring.master(), signal)
+        let program = session.program()?;
+        sys::signal_foreground(program.process(), program.io().master(), signal)
             .map_err(|error| ErrorCode::Failed.because(format!("cannot send {signal}: {error}")))?;
         session.note_signal();
         call.audit_with("signal", &session, None, Some(signal as i32));
     } else {
         end(call, &handle, request.force).await?;
     }
-    let summary = handle.get().summary();
+    let summary = describe::summary(&handle.get());
     Ok(Reply::Session(Box::new(summary)))
 }
 
@@ -30,7 +30,7 @@ async fn end(call: &Call, handle: &Handle, force: bool) -> Result<()> {
     if handle.get().is_live() {
         call.audit("kill", &handle.get());
     }
-    handle.clone().kill(EndedBy::Kill, force).await
+    session::kill(handle.clone(), EndedBy::Kill, force).await
 }
 
 pub async fn remove(call: &Call, request: Remove) -> Result<Reply> {
@@ -39,11 +39,11 @@ pub async fn remove(call: &Call, request: Remove) -> Result<Reply> {
         end(call, &handle, false).await?;
     }
     if handle.get().is_live() {
-        let name = &handle.get().record.name;
-        let or_force = if call.hint() == Hint::Cli { ", or add --force" } else { "" };
+        let name = handle.get().name().to_owned();
+        let or_force = if call.peer.hint() == Hint::Cli { ", or add --force" } else { "" };
         return Err(ErrorCode::Busy.because(format!("session {name:?} is live: kill it first{or_force}")));
     }
-    if !matches!(handle.get().life, Life::Removed) {
+    if !handle.get().is_removed() {
         call.audit("remove", &handle.get());
         call.server.remove(&handle);
     }
@@ -52,45 +52,41 @@ pub async fn remove(call: &Call, request: Remove) -> Result<Reply> {
 
 pub async fn restart(call: &Call, request: Restart) -> Result<Reply> {
     let handle = call.session(&request.session).await?;
-    call.check_writable(&handle.get().record)?;
-    handle.get().restarting = true;
-    let restarted = async {
+    allow::check_writable(call, handle.get().record())?;
+    let steps = async {
         end(call, &handle, false).await?;
-        call.revive(&handle).await
+        server::revive(call, &handle).await
     };
-    let restarted = restarted.await;
-    let mut session = handle.get();
-    session.restarting = false;
-    session.wake();
-    restarted.map(|()| Reply::Session(Box::new(session.summary())))
+    session::restart(&handle, steps)
+        .await
+        .map(|()| Reply::Session(Box::new(describe::summary(&handle.get()))))
 }
 
 pub async fn clear(call: &Call, request: Clear) -> Result<Reply> {
     let handle = call.session(&request.session).await?;
     let mut session = handle.get();
     session.catch_up();
-    session.transcript.clear();
-    session.record.read_mark = session.record.read_mark.max(session.transcript.history.first());
-    session.save();
-    session.stir();
+    session.transcript_mut().clear();
+    let first = session.transcript().history().first();
+    session.update(|record| record.read_mark = record.read_mark.max(first));
     call.audit("clear", &session);
     Ok(Reply::Done)
 }
 
 pub async fn rename(call: &Call, request: Rename) -> Result<Reply> {
     let handle = call.session(&request.session).await?;
-    call.check_new_name(&request.name)?;
-    match call.server.named(&request.name) {
+    call.peer.check_new_name(&request.name)?;
+    match call.server.sessions.named(&request.name) {
         Some(same) if same.id == handle.id => return Ok(Reply::Done),
         Some(other) if other.get().is_live() => {
             return Err(
                 ErrorCode::Exists.because(format!("session {:?} exists: choose another name", request.name))
             );
         }
-        Some(finished) => call.server.retire_name(&finished),
+        Some(finished) => call.server.sessions.retire_name(&finished),
         None => {}
     }
-    call.server.rename(&handle, request.name);
+    handle.get().rename(request.name);
     call.audit("rename", &handle.get());
     Ok(Reply::Done)
 }

@@ -5,27 +5,31 @@ use pterm_proto::peer::Kind;
 use pterm_proto::reply::Reply;
 use pterm_proto::request::New;
 
-use crate::server::{Call, Plan};
-use crate::session::{Handle, Purpose, Record};
-use crate::wait::{self, Subject, Watch};
+use crate::server::{self, Call, SessionPlan, allow};
+use crate::session::{Handle, Purpose, Record, describe};
+use crate::wait::{self, Subject, Waiter};
 
 pub async fn new(call: &Call, mut request: New) -> Result<Reply> {
     let until = request.wait.take();
     until.as_ref().map(wait::check).transpose()?;
-    let handle = call.server.changing(find_or_create(call, request)).await?;
-    let Some(until) = until else { return Ok(Reply::Output(Box::new(wait::standing(&handle.get())))) };
-    let watch = Watch::new(&mut handle.get(), Subject::Session, until)?;
-    let started = Reply::Session(Box::new(handle.get().summary()));
-    watch.run(call, &handle, Some(started)).await
+    let handle = call.server.shutdown.delay(find_or_create(call, request)).await?;
+    let Some(until) = until else { return Ok(Reply::Output(Box::new(wait::empty_output(&handle.get())))) };
+    let waiter = Waiter::new(&mut handle.get(), Subject::Session, until)?;
+    let started = Reply::Session(Box::new(describe::summary(&handle.get())));
+    call.unless_cancelled(waiter.run(call, &handle, Some(started))).await
 }
 
 async fn find_or_create(call: &Call, mut request: New) -> Result<Handle> {
-    call.check_start(&mut request.start, Purpose::Own)?;
+    allow::check_start(call, &mut request.start, Purpose::Own)?;
     if let Some(name) = request.name.as_ref().filter(|_| request.if_missing)
         && let Some(handle) = call.session_if_any(name).await.filter(|handle| handle.get().is_live())
     {
         return Ok(handle);
     }
     let record = Record::default().resume(request.resume).personal(call.peer.identity.kind == Kind::Person);
-    call.create(Plan { name: request.name, start: request.start, record, ..Plan::default() }).await
+    server::create(
+        call,
+        SessionPlan { name: request.name, start: request.start, record, ..SessionPlan::default() },
+    )
+    .await
 }

@@ -10,11 +10,11 @@ use pterm_proto::{ErrorCode, Line, Result, SessionId, record};
 use serde::{Deserialize, Serialize};
 use tokio::time::{Instant, sleep};
 
-use super::Token;
+use super::wait::ResumeToken;
 use crate::server::Call;
-use crate::session::{Handle, Life, Seen, Session};
+use crate::session::{Fingerprints, Handle, Session, Stream};
 use crate::store::history::{self, Keep, Selection, Snapshot};
-use crate::wait::{self, Settling};
+use crate::wait::{self, SettleDetector};
 
 const RAW_CHUNK: usize = 64 << 10;
 
@@ -27,7 +27,7 @@ record! {
         follow: bool,
         moves_mark: bool,
         /// What was sent from the screen, and might yet be redrawn.
-        sent: Seen,
+        sent: Fingerprints,
     }
 }
 
@@ -46,7 +46,7 @@ pub async fn read(call: &Call, request: Read) -> Result<Reply> {
     let moves_mark = request.unread && request.since.is_none();
     let reading = Reading::default().session(handle.id).follow(request.follow).moves_mark(moves_mark);
     if request.raw {
-        let raw = raw_range(&handle.get(), &request)?;
+        let raw = raw_range(&mut handle.get(), &request)?;
         return reading.raw(raw).run(call).await;
     }
     let from = match request.since.map(Line) {
@@ -55,13 +55,16 @@ pub async fn read(call: &Call, request: Read) -> Result<Reply> {
         None => Line(1),
     };
     let selection = Selection::default().from(from).head(request.head).tail(request.tail).grep(request.grep);
-    let selection =
-        selection.context(request.context).numbers(request.numbers).color(request.color).hint(call.hint());
+    let selection = selection
+        .context(request.context)
+        .numbers(request.numbers)
+        .color(request.color)
+        .hint(call.peer.hint());
     if request.follow || (request.stream && request.max_tokens.is_none()) {
         return reading.selection(selection).run(call).await;
     }
     let keep = if request.since.is_some() && request.tail.is_none() { Keep::Start } else { Keep::Ends };
-    let snapshot = handle.get().transcript.snapshot();
+    let snapshot = handle.get().transcript_mut().snapshot();
     let end = reading.end(&mut handle.get());
     let excerpt = wait::excerpt(snapshot, selection, wait::budget(request.max_tokens), keep).await?;
     let output =
@@ -69,13 +72,13 @@ pub async fn read(call: &Call, request: Read) -> Result<Reply> {
     Ok(Reply::Output(Box::new(output.tokens(tokens(excerpt.text.len())).output(excerpt.text))))
 }
 
-fn raw_range(session: &Session, request: &Read) -> Result<RawRange> {
+fn raw_range(session: &mut Session, request: &Read) -> Result<RawRange> {
     if request.unread || request.head.or(request.tail).is_some() || request.grep.is_some() {
         return Err(
             ErrorCode::Invalid.because("raw bytes have no lines: narrow them with `since`, a byte offset")
         );
     }
-    let journal = &session.transcript.journals[0];
+    let journal = session.transcript_mut().journal(Stream::Output);
     let (start, end) = (journal.start(), journal.end());
     // In base64, three bytes make a token.
     let most = request.max_tokens.map_or(u64::MAX, |tokens| tokens.saturating_mul(3));
@@ -92,18 +95,18 @@ fn raw_range(session: &Session, request: &Read) -> Result<RawRange> {
     Ok(RawRange { first: from, next: from, end })
 }
 
-/// How the end of a session's output stood when it was read.
-struct End {
+/// The end of a session's output at the time of a read.
+struct OutputEnd {
     /// The first line that the program may still be writing.
     open: Line,
-    seen: Seen,
+    seen: Fingerprints,
     amount: u64,
 }
 
 impl Reading {
     pub async fn run(self, call: &Call) -> Result<Reply> {
         let handle = call.session(&self.session.to_string()).await?;
-        call.send_resumable(None, &Token::Reading(self.clone())).await?;
+        call.send_resumable(None, &ResumeToken::Reading(self.clone())).await?;
         let output = if self.raw.is_some() {
             self.send_raw(call, &handle).await
         } else {
@@ -112,38 +115,38 @@ impl Reading {
         output.map(|output| Reply::Output(Box::new(output)))
     }
 
-    fn goes_on(&self, session: &Session) -> bool {
-        self.follow && (session.is_live() || session.restarting)
+    fn is_following(&self, session: &Session) -> bool {
+        self.follow && !session.is_over()
     }
 
-    fn end(&self, session: &mut Session) -> End {
-        session.stir();
-        let open = session.is_live().then(|| session.transcript.screen.position().line);
-        let seen =
-            open.filter(|_| self.moves_mark).map(|open| Seen::of(&mut session.transcript, Line(1)..open + 1));
-        End {
+    fn end(&self, session: &mut Session) -> OutputEnd {
+        let open = session.is_live().then(|| session.screen_mut().position().line);
+        let seen = open
+            .filter(|_| self.moves_mark)
+            .map(|open| Fingerprints::of(session.transcript_mut(), Line(1)..open + 1));
+        OutputEnd {
             open: open.unwrap_or(Line(u64::MAX)),
             seen: seen.unwrap_or_default(),
-            amount: session.transcript.bytes_out(),
+            amount: session.transcript().bytes_out(),
         }
     }
 
     /// The lines that may go out now, and when more may.
-    fn due(&mut self, session: &mut Session, settling: &mut Settling) -> (Snapshot, Option<Instant>) {
-        let (goes_on, transcript) = (self.goes_on(session), &mut session.transcript);
+    fn due(&mut self, session: &mut Session, settling: &mut SettleDetector) -> (Snapshot, Option<Instant>) {
+        let (is_following, transcript) = (self.is_following(session), session.transcript_mut());
         let redrawn = settling.redrawn(transcript, &mut self.sent);
         if let Some(line) =
             redrawn.filter(|line| *line < self.selection.position() && self.selection.head.is_none())
         {
             self.selection = self.selection.clone().from(line).tail(None).progress(None);
         }
-        if !goes_on {
+        if !is_following {
             return (transcript.snapshot(), None);
         }
         // What is there at the start goes out at once.
         if self.selection.progress.is_none() && !settling.has_redrawn() {
-            let cursor = transcript.screen.position().line;
-            self.sent = Seen::of(transcript, self.selection.from..cursor);
+            let cursor = transcript.screen_mut().position().line;
+            self.sent = Fingerprints::of(transcript, self.selection.from..cursor);
             return (transcript.snapshot_before(cursor), None);
         }
         let (to, again) = settling.settled(transcript, self.selection.position(), &mut self.sent);
@@ -151,16 +154,16 @@ impl Reading {
     }
 
     async fn send_lines(mut self, call: &Call, handle: &Handle) -> Result<Output> {
-        let mut settling = Settling::default();
+        let mut settling = SettleDetector::default();
         loop {
             let changed = handle.changed();
             let (snapshot, again) = self.due(&mut handle.get(), &mut settling);
-            let is_last = !self.goes_on(&handle.get());
+            let is_last = !self.is_following(&handle.get());
             let end = is_last.then(|| self.end(&mut handle.get()));
             let snapshot = Arc::new(snapshot);
             while let Some(text) = wait::page(&snapshot, &mut self.selection).await? {
                 let text = Some(text).filter(|text| !text.is_empty()).map(Reply::Text);
-                call.send_resumable(text, &Token::Reading(self.clone())).await?;
+                call.send_resumable(text, &ResumeToken::Reading(self.clone())).await?;
             }
             if let Some(end) =
                 end.or_else(|| self.selection.is_complete().then(|| self.end(&mut handle.get())))
@@ -177,11 +180,11 @@ impl Reading {
     async fn send_raw(mut self, call: &Call, handle: &Handle) -> Result<Output> {
         let RawRange { mut first, mut next, end } = self.raw.unwrap_or_default();
         let mut truncated = false;
-        while next < end && !matches!(handle.get().life, Life::Removed) {
+        while next < end && !handle.get().is_removed() {
             let most = (end - next).min(RAW_CHUNK as u64) as usize;
-            let (at, bytes) = handle.get().transcript.journals[0].read(next, most);
+            let (at, bytes) = handle.get().transcript_mut().journal(Stream::Output).read(next, most);
             if bytes.is_empty() {
-                if !self.goes_on(&handle.get()) {
+                if !self.is_following(&handle.get()) {
                     break;
                 }
                 handle.changed().await;
@@ -191,9 +194,9 @@ impl Reading {
             first = if first == next { at } else { first };
             next = at + bytes.len() as u64;
             self.raw = Some(RawRange { first, next, end });
-            call.send_resumable(Some(Reply::Stdout(bytes)), &Token::Reading(self.clone())).await?;
+            call.send_resumable(Some(Reply::Stdout(bytes)), &ResumeToken::Reading(self.clone())).await?;
         }
-        let mut output = wait::standing(&handle.get()).from(first).next(next).truncated(truncated);
+        let mut output = wait::empty_output(&handle.get()).from(first).next(next).truncated(truncated);
         output
             .notes
             .extend(truncated.then(|| "some raw bytes are no longer kept: only the latest are".into()));
@@ -201,13 +204,13 @@ impl Reading {
     }
 
     /// The answer to a read of `lines`, without their text.
-    fn conclude(&self, call: &Call, handle: &Handle, end: End, lines: Range<Line>) -> Output {
+    fn conclude(&self, call: &Call, handle: &Handle, end: OutputEnd, lines: Range<Line>) -> Output {
         let next = lines.end.min(end.open).max(lines.start);
         if self.moves_mark {
             wait::move_mark(call, handle, next, end.seen, end.amount);
         }
         let mut session = handle.get();
-        session.judge();
-        wait::standing(&session).from(lines.start.0).next(next.0)
+        session.probe();
+        wait::empty_output(&session).from(lines.start.0).next(next.0)
     }
 }

@@ -12,21 +12,22 @@ use pterm_proto::request::{Program, Run, Start};
 use pterm_proto::{Error, ErrorCode, Result, Timestamp};
 use rustix::fs::{Mode, OFlags};
 
-use crate::server::{self, Call, Plan};
+use crate::server::{self, Call, SessionPlan, allow};
 use crate::session::{
-    Begin, Handle, Phase, Purpose, Record, Session, Staged, Stroke, Typist, abridge, program, spell,
+    Handle, InputChunk, InputSource, Phase, Purpose, Record, Session, Staged, StartOptions, abridge,
+    describe, exec, spell, write_input,
 };
-use crate::shell;
 use crate::store::history::Hint;
 use crate::sys::Moment;
-use crate::wait::{self, Subject, Watch};
+use crate::wait::{self, Subject, Waiter};
+use crate::{hooks, shell};
 
 /// How long a new shell may take over its rc files.
-const SHELL_START: Duration = Duration::from_secs(20);
+const SHELL_START_TIMEOUT: Duration = Duration::from_secs(20);
 /// How long a shell gets to come back to its prompt, where that seems about to happen.
-const RETURN_TO_PROMPT: Duration = Duration::from_secs(1);
+const RETURN_TIMEOUT: Duration = Duration::from_secs(1);
 /// How long a shell may take to begin a command that was typed at its prompt.
-const COMMAND_START: Duration = Duration::from_secs(10);
+const COMMAND_START_TIMEOUT: Duration = Duration::from_secs(10);
 
 pub async fn run(call: &Call, mut request: Run) -> Result<Reply> {
     wait::check(&request.wait)?;
@@ -35,47 +36,47 @@ pub async fn run(call: &Call, mut request: Run) -> Result<Reply> {
     }
     let (began, stdin) = (Timestamp::now(), request.stdin);
     request.wait.since = None;
-    let (handle, watch) = match request.session.take() {
-        Some(name) => call.server.changing(in_shell(call, name, request)).await?,
-        None => call.server.changing(once(call, request)).await?,
+    let (handle, waiter) = match request.session.take() {
+        Some(name) => call.server.shutdown.delay(in_shell(call, name, request)).await?,
+        None => call.server.shutdown.delay(once(call, request)).await?,
     };
-    let started = Reply::Session(Box::new(handle.get().stored_summary()));
-    watch.began(began).feeds_stdin(stdin).run(call, &handle, Some(started)).await
+    let started = Reply::Session(Box::new(describe::stored_summary(&handle.get())));
+    call.unless_cancelled(waiter.began(began).feeds_stdin(stdin).run(call, &handle, Some(started))).await
 }
 
-async fn once(call: &Call, Run { mut start, wait, stdin, .. }: Run) -> Result<(Handle, Watch)> {
-    call.check_start(&mut start, Purpose::OneShot)?;
+async fn once(call: &Call, Run { mut start, wait, stdin, .. }: Run) -> Result<(Handle, Waiter)> {
+    allow::check_start(call, &mut start, Purpose::OneShot)?;
     let raw = (start.pipe && wait.stream).then_some([0; 2]);
-    let begin = Begin { stdin, tapped: wait.stream, ..Begin::default() };
+    let options = StartOptions { stdin, streamed: wait.stream, ..StartOptions::default() };
     let record = Record::default().purpose(Purpose::OneShot);
-    let handle = call.create(Plan { name: None, start, begin, record }).await?;
-    let watch = Watch::new(&mut handle.get(), Subject::Program, wait)?.raw(raw);
-    Ok((handle, watch))
+    let handle = server::create(call, SessionPlan { name: None, start, options, record }).await?;
+    let waiter = Waiter::new(&mut handle.get(), Subject::Program, wait)?.raw(raw);
+    Ok((handle, waiter))
 }
 
-async fn in_shell(call: &Call, name: String, request: Run) -> Result<(Handle, Watch)> {
-    server::check(&request.start)?;
+async fn in_shell(call: &Call, name: String, request: Run) -> Result<(Handle, Waiter)> {
+    server::validate(&request.start)?;
     let (handle, own) = find_shell(call, name, request.start).await?;
     call.unless_cancelled(await_prompt(call, &handle)).await?;
     let number = stage(call, &mut handle.get(), &own, request.stdin)?;
 
-    let has_begun =
-        |session: &mut Session| session.transcript.commands.staged(number).is_some() || !session.is_live();
-    handle.until(COMMAND_START, has_begun).await;
+    let has_begun = |session: &mut Session| session.commands().staged(number).is_some() || !session.is_live();
+    handle.until(COMMAND_START_TIMEOUT, has_begun).await;
     let mut session = handle.get();
-    let Some(command) = session.transcript.commands.staged(number).cloned() else {
-        let name = &session.record.name;
+    let Some(command) = session.commands().staged(number).cloned() else {
+        let name = session.name();
         return Err(ErrorCode::Failed
             .because(format!("the shell in {name:?} did not begin the command: look at its screen")));
     };
-    let mut watch = Watch::new(&mut session, Subject::Command(number), request.wait)?;
-    let unread = command.prompt - watch.from;
-    if unread > 0 && session.record.read_bytes > 0 {
-        let (since, lines) = (call.spell_since(watch.from), if unread == 1 { "line" } else { "lines" });
-        watch.notes.push(format!("{unread} unread {lines} came before this command: read {since}"));
+    let mut waiter = Waiter::new(&mut session, Subject::Command(number), request.wait)?;
+    let unread = command.prompt - waiter.from;
+    if unread > 0 && session.record().read_bytes > 0 {
+        let (since, lines) =
+            (wait::spell_since(call.peer.hint(), waiter.from), if unread == 1 { "line" } else { "lines" });
+        waiter.notes.push(format!("{unread} unread {lines} came before this command: read {since}"));
     }
     drop(session);
-    Ok((handle, watch.starting_at(command.from)))
+    Ok((handle, waiter.starting_at(command.from)))
 }
 
 /// The session to run in, and what of `start` is left for the command itself.
@@ -88,14 +89,14 @@ async fn find_shell(call: &Call, name: String, start: Start) -> Result<(Handle, 
     let mut shell = start.clone().program(Program::Shell).kill_after(None);
     let own = Start::default().program(start.program).kill_after(start.kill_after);
     let Some(handle) = call.session_if_any(&name).await else {
-        call.check_start(&mut shell, Purpose::Commands)?;
-        let plan = Plan {
+        allow::check_start(call, &mut shell, Purpose::Commands)?;
+        let plan = SessionPlan {
             name: Some(name),
             start: shell,
             record: Record::default().purpose(Purpose::Commands),
-            ..Plan::default()
+            ..SessionPlan::default()
         };
-        return Ok((call.create(plan).await?, own));
+        return Ok((server::create(call, plan).await?, own));
     };
     let unfit =
         [(start.size.is_some(), "size"), (start.description.is_some(), "description"), (start.sudo, "sudo")];
@@ -104,41 +105,39 @@ async fn find_shell(call: &Call, name: String, start: Start) -> Result<(Handle, 
             .because(format!("`{option}` is for a new session, and {name:?} exists: leave it out")));
     }
     if !handle.get().is_live() {
-        call.check_start(&mut shell, Purpose::Commands)?;
+        allow::check_start(call, &mut shell, Purpose::Commands)?;
         let mut session = handle.get();
-        if session.record.run.dialect.is_none() {
-            let record = std::mem::take(&mut session.record);
-            session.record =
-                record.program(Program::Shell).argv([]).resume(None).purpose(Purpose::Commands).pipe(false);
+        if session.record().run.dialect.is_none() {
+            let shell = session.record().clone().program(Program::Shell).argv([]).resume(None);
+            session.update(|record| *record = shell.purpose(Purpose::Commands).pipe(false));
         }
     }
-    call.revive(&handle).await?;
-    call.check_writable(&handle.get().record)?;
+    server::revive(call, &handle).await?;
+    allow::check_writable(call, handle.get().record())?;
     Ok((handle, own.cwd(start.cwd).env(start.env)))
 }
 
 async fn await_prompt(call: &Call, handle: &Handle) -> Result<()> {
-    if handle.get().record.run.dialect.is_some() {
-        handle.until(SHELL_START, |session| session.state() != State::Starting).await;
+    if handle.get().record().run.dialect.is_some() {
+        handle.until(SHELL_START_TIMEOUT, |session| session.state() != State::Starting).await;
         let is_settled = |session: &mut Session| {
-            let is_returning =
-                session.transcript.commands.phase == Phase::Between || session.state() == State::Idle;
-            let was_nudged = session.activity.nudged_at.is_some_and(|at| at.elapsed() < RETURN_TO_PROMPT / 2);
+            let is_returning = session.commands().phase == Phase::Between || session.state() == State::Idle;
+            let was_nudged = session.activity().was_nudged_within(RETURN_TIMEOUT / 2);
             session.is_ready() || !(is_returning || was_nudged)
         };
-        handle.until(RETURN_TO_PROMPT, is_settled).await;
+        handle.until(RETURN_TIMEOUT, is_settled).await;
     }
     let mut session = handle.get();
-    session.live()?;
+    session.program()?;
     if session.state() == State::Idle { Ok(()) } else { Err(busy(call, &session)) }
 }
 
 fn busy(call: &Call, session: &Session) -> Error {
-    let (name, commands) = (&session.record.name, &session.transcript.commands);
-    let program = session.program_name().unwrap_or_default();
-    let send = if call.hint() == Hint::Cli { format!("`pterm send {name}`") } else { "send".into() };
+    let (name, commands) = (session.name(), session.commands());
+    let program = describe::program_name(session).unwrap_or_default();
+    let send = if call.peer.hint() == Hint::Cli { format!("`pterm send {name}`") } else { "send".into() };
     let holder = match (commands.running().and_then(|command| command.text.as_ref()), commands.phase) {
-        (None, _) if session.record.program == Program::Shell && session.record.run.dialect.is_none() => {
+        (None, _) if session.record().program == Program::Shell && session.record().run.dialect.is_none() => {
             return ErrorCode::Invalid.because(format!(
                 "session {name:?} runs {program}, in which pterm cannot tell where a command ends: \
                  use {send}, or a session with bash, zsh, fish or sh"
@@ -163,17 +162,17 @@ fn busy(call: &Call, session: &Session) -> Error {
 
 /// Has the shell run the command, and returns its number.
 fn stage(call: &Call, session: &mut Session, own: &Start, stdin: bool) -> Result<u64> {
-    let (host, id) = (session.host.clone(), session.record.id);
-    let dialect = session.record.run.dialect.unwrap_or(shell::Dialect::Posix);
+    let (shared, id) = (&call.server.shared, session.record().id);
+    let dialect = session.record().run.dialect.unwrap_or(shell::Dialect::Posix);
     let (text, shown) = match &own.program {
         Program::Argv(argv) => (shell::quote(dialect, argv), spell(argv)),
         Program::Script(script) => (script.as_bytes().to_vec(), script.to_string_lossy().into()),
         _ => Default::default(),
     };
-    let cwd = own.cwd.as_ref().map(|cwd| program::directory(Some(cwd), &call.peer.caller)).transpose()?;
-    let staged = session.record.staged.as_ref().map_or(0, |staged| staged.number);
-    let number = staged.max(session.transcript.commands.last_number) + 1;
-    let dir = host.shell_dir(&session.record)?;
+    let cwd = own.cwd.as_ref().map(|cwd| exec::directory(Some(cwd), &call.peer.caller)).transpose()?;
+    let staged = session.record().staged.as_ref().map_or(0, |staged| staged.number);
+    let number = staged.max(session.commands().last_number) + 1;
+    let dir = shared.shell_dir(session.record())?;
     let fifo = stdin.then(|| dir.join("stdin"));
     let command =
         shell::Command { number, text: &text, cwd: cwd.as_deref(), env: &own.env, stdin: fifo.as_deref() };
@@ -181,16 +180,18 @@ fn stage(call: &Call, session: &mut Session, own: &Start, stdin: bool) -> Result
         io::ErrorKind::InvalidInput => ErrorCode::Invalid.because(error.to_string()),
         _ => ErrorCode::Failed.because(format!("cannot write the command to {}: {error}", dir.display())),
     };
-    let keys = shell::stage(dialect, &dir, &session.record.mark_key, &command).map_err(refusal)?;
+    let keys = shell::stage(dialect, &dir, &session.record().mark_key, &command).map_err(refusal)?;
     if let Some(fifo) = &fifo {
         let end = open_fifo(fifo).map_err(refusal)?;
-        session.live()?.wiring.set_stdin(Rc::new(end), id, &host.keeper).map_err(refusal)?;
+        session.program()?.io_mut().set_stdin(Rc::new(end), id, &shared.keeper).map_err(refusal)?;
     }
     let deadline = own.kill_after.map(|time| (Timestamp::now() + time, Moment::now()));
-    session.record.staged = Some(Staged::default().number(number).text(abridge(shown)).deadline(deadline));
-    session.note_writer(call.peer.identity.kind, &call.peer.caller);
-    session.type_in(vec![Stroke::bytes(keys)], "", Typist::Run)?;
-    session.live()?.heir = Some(call.peer.caller.clone());
+    session.update(|record| {
+        record.staged = Some(Staged::default().number(number).text(abridge(shown)).deadline(deadline))
+    });
+    session.note_writer(Some(call.peer.identity.kind), hooks::is_hook(&call.peer.caller));
+    write_input(session, vec![InputChunk::bytes(keys)], "", InputSource::Run)?;
+    session.program()?.respawn_as(Some(call.peer.caller.clone()));
     call.audit_with("run", session, Some(text.len() as u64), None);
     Ok(number)
 }

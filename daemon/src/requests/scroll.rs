@@ -15,9 +15,8 @@ const PAGE_LINES: u32 = 10_000;
 pub async fn lines(call: &Call, request: Lines) -> Result<Reply> {
     let handle = call.session(&request.session).await?;
     let mut session = handle.get();
-    session.stir();
-    let top = session.transcript.screen.top();
-    let (snapshot, count) = (session.transcript.snapshot(), request.count.min(PAGE_LINES));
+    let top = session.screen_mut().top();
+    let (snapshot, count) = (session.transcript_mut().snapshot(), request.count.min(PAGE_LINES));
     let mut from = request.from.unwrap_or(snapshot.next() - u64::from(count));
     let lines = loop {
         let lines;
@@ -39,20 +38,20 @@ pub async fn find(call: &Call, request: Find) -> Result<Reply> {
     let handle = call.session(&request.session).await?;
     let Find { pattern, from, backward, .. } = request;
     let Some(pattern) = pattern else {
-        let transcript = &handle.get().transcript;
-        let mut prompts = transcript
-            .commands
+        let session = handle.get();
+        let mut prompts = session
+            .commands()
             .prompt_lines
             .iter()
             .copied()
-            .filter(|line| *line >= transcript.history.first());
+            .filter(|line| *line >= session.transcript().history().first());
         return Ok(Reply::Found(if backward {
             prompts.rfind(|line| *line <= from)
         } else {
             prompts.find(|line| *line >= from)
         }));
     };
-    let snapshot = handle.get().transcript.snapshot();
+    let snapshot = handle.get().transcript_mut().snapshot();
     wait::off_thread(move || Ok(Reply::Found(snapshot.find(&history::pattern(&pattern)?, from, backward))))
         .await
 }

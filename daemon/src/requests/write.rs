@@ -8,14 +8,15 @@ use pterm_proto::request::Write;
 use pterm_proto::view::Modes;
 use pterm_proto::{ErrorCode, Result};
 
-use crate::server::Call;
-use crate::session::{Handle, Session, Stroke, Typist};
-use crate::wait::{self, Subject, Watch};
+use crate::hooks;
+use crate::server::{Call, allow};
+use crate::session::{Handle, InputChunk, InputSource, Session, write_input};
+use crate::wait::{self, Subject, Waiter};
 
 /// How long input waits for a new shell's prompt, before which it would be echoed twice or dropped.
-const SHELL_START: Duration = Duration::from_secs(5);
+const SHELL_START_TIMEOUT: Duration = Duration::from_secs(5);
 /// The answer does not wait longer than this for a program that reads nothing. The input stays queued.
-const PATIENCE: Duration = Duration::from_secs(1);
+const DRAIN_TIMEOUT: Duration = Duration::from_secs(1);
 /// Agent CLIs take an Enter that follows text sooner than this for part of a paste.
 const AFTER_BURST: Duration = Duration::from_millis(150);
 /// What follows Esc sooner than this can be taken for part of a sequence. Vim waits 100 ms.
@@ -27,39 +28,42 @@ pub async fn write(call: &Call, mut request: Write) -> Result<Reply> {
     let until = request.wait.take();
     until.as_ref().map(wait::check).transpose()?;
     let handle = call.session(&request.session).await?;
-    call.check_writable(&handle.get().record)?;
+    allow::check_writable(call, handle.get().record())?;
     if request.stdin {
         return feed_stdin(call, &handle, request).await;
     }
     if let Some(since) = until.as_ref().and_then(|until| until.since) {
         wait::check_since(since, &mut handle.get())?;
     }
-    call.server.changing(handle.until(SHELL_START, |session| session.state() != State::Starting)).await;
+    call.server
+        .shutdown
+        .delay(handle.until(SHELL_START_TIMEOUT, |session| session.state() != State::Starting))
+        .await;
 
     let keyboard = {
         let mut session = handle.get();
         // The echo must be told from what came before it, and keys follow the latest modes.
         session.catch_up();
-        let (keyboard, before) = (session.keyboard()?, session.record.bytes_in);
-        let strokes = strokes(&mut session, &request, &keys)?;
-        session.note_writer(call.peer.identity.kind, &call.peer.caller);
+        let (keyboard, before) = (session.keyboard()?, session.record().bytes_in);
+        let chunks = chunks(&mut session, &request, &keys)?;
+        session.note_writer(Some(call.peer.identity.kind), hooks::is_hook(&call.peer.caller));
         let text =
             request.text.as_deref().map_or_else(|| String::from_utf8_lossy(&request.bytes), Into::into);
-        session.type_in(strokes, &text, Typist::Request)?;
-        call.audit_with("write", &session, Some(session.record.bytes_in - before), None);
+        write_input(&mut session, chunks, &text, InputSource::Request)?;
+        call.audit_with("write", &session, Some(session.record().bytes_in - before), None);
         keyboard
     };
     let Some(until) = until else {
-        call.server.changing(keyboard.drained(PATIENCE)).await;
-        return Ok(Reply::Output(Box::new(wait::standing(&handle.get()))));
+        call.server.shutdown.delay(keyboard.drained(DRAIN_TIMEOUT)).await;
+        return Ok(Reply::Output(Box::new(wait::empty_output(&handle.get()))));
     };
-    let watch = Watch::new(&mut handle.get(), Subject::Input, until)?;
-    watch.run(call, &handle, None).await
+    let waiter = Waiter::new(&mut handle.get(), Subject::Input, until)?;
+    call.unless_cancelled(waiter.run(call, &handle, None)).await
 }
 
 /// How a program takes its input.
 #[derive(Clone, Copy, PartialEq)]
-enum Reader {
+enum InputMode {
     Pipe,
     Lines,
     Shell,
@@ -67,41 +71,41 @@ enum Reader {
     Keys,
 }
 
-fn strokes(session: &mut Session, request: &Write, keys: &[Key]) -> Result<Vec<Stroke>> {
-    let reader = match session.keyboard()?.is_by_lines() {
-        _ if session.record.pipe => Reader::Pipe,
-        true => Reader::Lines,
-        false if session.state() == State::Idle => Reader::Shell,
-        false => Reader::Keys,
+fn chunks(session: &mut Session, request: &Write, keys: &[Key]) -> Result<Vec<InputChunk>> {
+    let mode = match session.keyboard()?.is_by_lines() {
+        _ if session.record().pipe => InputMode::Pipe,
+        true => InputMode::Lines,
+        false if session.state() == State::Idle => InputMode::Shell,
+        false => InputMode::Keys,
     };
-    let mut modes = session.transcript.screen.modes();
-    if reader == Reader::Lines {
+    let mut modes = session.screen().modes();
+    if mode == InputMode::Lines {
         // The kernel knows Ctrl-C and Ctrl-D in one form, whatever an earlier program asked for.
         (modes.kitty_keys, modes.modify_other_keys) = (0, 0);
     }
-    let (mut strokes, mut gap) = (Vec::new(), None);
-    let text = request.text.as_deref().map(|text| typed(text, reader, &modes));
+    let (mut chunks, mut gap) = (Vec::new(), None);
+    let text = request.text.as_deref().map(|text| typed(text, mode, &modes));
     for bytes in text.into_iter().chain([request.bytes.clone()]).filter(|bytes| !bytes.is_empty()) {
-        strokes.push(Stroke::bytes(bytes));
+        chunks.push(InputChunk::bytes(bytes));
         gap = Some(if modes.bracketed_paste { AFTER_BURST } else { Duration::from_millis(5) });
     }
     for key in keys {
         let bytes = Some(key.encode(&modes))
-            .filter(|bytes| reader != Reader::Pipe || bytes != b"\r")
+            .filter(|bytes| mode != InputMode::Pipe || bytes != b"\r")
             .unwrap_or(b"\n".into());
-        strokes.extend(gap.filter(|gap| reader == Reader::Keys || *gap == AFTER_ESCAPE).map(Stroke::Gap));
+        chunks.extend(gap.filter(|gap| mode == InputMode::Keys || *gap == AFTER_ESCAPE).map(InputChunk::Gap));
         gap = Some(if bytes == b"\x1b" { AFTER_ESCAPE } else { Duration::ZERO });
-        strokes.push(Stroke::bytes(bytes));
+        chunks.push(InputChunk::bytes(bytes));
     }
     // The next request is what follows a last Esc.
-    strokes.extend(gap.filter(|gap| *gap == AFTER_ESCAPE).map(Stroke::Gap));
-    strokes.extend(request.eof.then_some(Stroke::End));
-    Ok(strokes)
+    chunks.extend(gap.filter(|gap| *gap == AFTER_ESCAPE).map(InputChunk::Gap));
+    chunks.extend(request.eof.then_some(InputChunk::End));
+    Ok(chunks)
 }
 
 /// Text as a terminal would deliver it.
-fn typed(text: &str, reader: Reader, modes: &Modes) -> Vec<u8> {
-    if reader == Reader::Pipe {
+fn typed(text: &str, mode: InputMode, modes: &Modes) -> Vec<u8> {
+    if mode == InputMode::Pipe {
         return text.into();
     }
     let mut text = text.replace("\r\n", "\n");
@@ -112,22 +116,25 @@ fn typed(text: &str, reader: Reader, modes: &Modes) -> Vec<u8> {
         }
         return [PASTE_START, &text, PASTE_END].concat().into();
     }
-    if reader == Reader::Lines { text.into() } else { text.replace('\n', "\r").into() }
+    if mode == InputMode::Lines { text.into() } else { text.replace('\n', "\r").into() }
 }
 
 /// Feeds the pipe of a `run`, as fast as its command reads.
 async fn feed_stdin(call: &Call, handle: &Handle, request: Write) -> Result<Reply> {
-    let stdin = handle.get().live()?.wiring.stdin.clone();
+    let stdin = handle.get().program()?.io().stdin().cloned();
     let stdin = stdin.ok_or_else(|| ErrorCode::Finished.because("the command's standard input is closed"))?;
     let length = request.bytes.len() as u64;
     stdin.push(
-        [Stroke::bytes(request.bytes)].into_iter().chain(request.eof.then_some(Stroke::End)).collect(),
+        [InputChunk::bytes(request.bytes)]
+            .into_iter()
+            .chain(request.eof.then_some(InputChunk::End))
+            .collect(),
     )?;
-    handle.get().record.bytes_in += length;
+    handle.get().update(|record| record.bytes_in += length);
     call.audit_with("write", &handle.get(), Some(length), None);
     call.unless_cancelled(async {
         stdin.drained(Duration::MAX).await;
-        Ok(Reply::Output(Box::new(wait::standing(&handle.get()))))
+        Ok(Reply::Output(Box::new(wait::empty_output(&handle.get()))))
     })
     .await
 }
@@ -139,16 +146,16 @@ mod tests {
     #[test]
     fn several_lines_go_as_a_paste_only_where_the_program_asked() {
         let pasting = Modes::default().bracketed_paste(true);
-        assert_eq!(typed("a\nb", Reader::Keys, &pasting), b"\x1b[200~a\nb\x1b[201~");
-        assert_eq!(typed("a\n", Reader::Keys, &pasting), b"a\r");
-        assert_eq!(typed("a\r\nb", Reader::Keys, &Modes::default()), b"a\rb");
+        assert_eq!(typed("a\nb", InputMode::Keys, &pasting), b"\x1b[200~a\nb\x1b[201~");
+        assert_eq!(typed("a\n", InputMode::Keys, &pasting), b"a\r");
+        assert_eq!(typed("a\r\nb", InputMode::Keys, &Modes::default()), b"a\rb");
     }
 
     #[test]
     fn text_cannot_end_its_own_paste() {
         let text = "a\n\x1b[20\x1b[201~1~b";
         assert_eq!(
-            typed(text, Reader::Keys, &Modes::default().bracketed_paste(true)),
+            typed(text, InputMode::Keys, &Modes::default().bracketed_paste(true)),
             b"\x1b[200~a\nb\x1b[201~"
         );
     }

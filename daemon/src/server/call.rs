@@ -2,28 +2,18 @@
 
 use std::cell::{Cell, RefCell};
 use std::rc::Rc;
+use std::time::Duration;
 
 use pterm_proto::frame::{self, CallId, ToClient};
-use pterm_proto::peer::{Caller, Identity, Kind};
 use pterm_proto::reply::Reply;
+use pterm_proto::text::did_you_mean;
 use pterm_proto::view::Feed;
-use pterm_proto::{Error, ErrorCode, Result};
+use pterm_proto::{Error, ErrorCode, Result, SessionId};
 use tokio::sync::{Notify, mpsc};
 
-use super::Server;
-use crate::session::Session;
+use super::{Peer, Server};
+use crate::session::{Handle, Session, name};
 use crate::store::audit::Entry;
-use crate::store::history::Hint;
-
-#[derive(Clone)]
-pub struct Peer {
-    pub pid: u32,
-    pub connection: u64,
-    /// The revision in the client's hello.
-    pub revision: u32,
-    pub identity: Identity,
-    pub caller: Rc<Caller>,
-}
 
 type Feeder = Box<dyn FnMut(Feed)>;
 
@@ -81,7 +71,7 @@ impl Call {
         sent.await.unwrap_or(false)
     }
 
-    /// Runs `work` until the client loses interest. Nothing in it may mind being dropped at an `await`.
+    /// Runs `work` until the client loses interest. `work` must be safe to drop at any `await`.
     pub async fn unless_cancelled<T>(&self, work: impl Future<Output = Result<T>>) -> Result<T> {
         if self.is_cancelled.get() {
             return Err(gone());
@@ -120,18 +110,55 @@ impl Call {
         }
     }
 
-    /// How this client spells the way to read on.
-    pub fn hint(&self) -> Hint {
-        match self.peer.identity.kind {
-            Kind::Agent => Hint::Mcp,
-            Kind::Web => Hint::Http,
-            Kind::Script | Kind::Person => Hint::Cli,
+    /// The sessions within this client's scope, oldest first.
+    pub fn sessions(&self) -> Vec<Handle> {
+        let mut sessions = self.server.sessions.all();
+        sessions.retain(|handle| self.peer.sees(handle.get().name()));
+        sessions
+    }
+
+    fn find(&self, name: &str) -> Option<Handle> {
+        match id_in(name) {
+            Some(id) => self.by_id(id).ok(),
+            None => self.server.sessions.named(name).filter(|_| self.peer.sees(name)),
         }
     }
 
-    /// How this client asks for what comes from `line` on.
-    pub fn spell_since(&self, line: impl std::fmt::Display) -> String {
-        if self.hint() == Hint::Cli { format!("--since {line}") } else { format!("since={line}") }
+    pub fn by_id(&self, id: SessionId) -> Result<Handle> {
+        let gone =
+            || ErrorCode::NotFound.because(format!("there is no session {id}: it may have been removed"));
+        self.server.sessions.get(id).filter(|handle| self.peer.sees(handle.get().name())).ok_or_else(gone)
+    }
+
+    /// The session that a name or `@ID` stands for, even while its program is being started.
+    pub fn lookup(&self, name: &str) -> Result<Handle> {
+        if let Some(id) = id_in(name) {
+            return self.by_id(id);
+        }
+        if let Some(handle) = self.find(name) {
+            return Ok(handle);
+        }
+        name::check(name)?;
+        let names: Vec<String> =
+            self.sessions().iter().map(|handle| handle.get().name().to_owned()).collect();
+        let hint = did_you_mean(name, names.iter().map(String::as_str));
+        Err(ErrorCode::NotFound.because(format!("no session named {name:?}{hint}")))
+    }
+
+    /// Like [`lookup`](Self::lookup), once a program that is being started has started or failed to.
+    pub async fn session(&self, name: &str) -> Result<Handle> {
+        self.session_if_any(name).await.map_or_else(|| self.lookup(name), Ok)
+    }
+
+    /// Like [`session`](Self::session), for a name that may be created.
+    pub async fn session_if_any(&self, name: &str) -> Option<Handle> {
+        loop {
+            let handle = self.find(name)?;
+            if !handle.get().is_spawning() {
+                return Some(handle);
+            }
+            handle.until(Duration::MAX, |session| !session.is_spawning()).await;
+        }
     }
 
     pub fn audit(&self, action: &'static str, session: &Session) {
@@ -145,7 +172,7 @@ impl Call {
         bytes: Option<u64>,
         signal: Option<i32>,
     ) {
-        let (client, pid, record) = (self.peer.identity.kind, self.peer.pid, &session.record);
+        let (client, pid, record) = (self.peer.identity.kind, self.peer.pid, session.record());
         self.server.audit.record(Entry {
             client,
             pid,
@@ -160,4 +187,8 @@ impl Call {
 
 fn gone() -> Error {
     ErrorCode::Interrupted.because("the client has gone")
+}
+
+fn id_in(name: &str) -> Option<SessionId> {
+    name.strip_prefix('@')?.parse().ok().map(SessionId)
 }

@@ -13,8 +13,8 @@ use tokio::io::AsyncWriteExt;
 use tokio::net::UnixStream;
 use tokio::sync::mpsc;
 
-use super::{Call, Course, Peer, Server};
-use crate::{limits, requests};
+use super::{Call, Peer, Server};
+use crate::limits;
 
 /// How many frames wait for a client before its calls have to.
 const BACKLOG: usize = 8;
@@ -27,46 +27,39 @@ struct Connection {
     has_asked: bool,
 }
 
-impl Server {
-    pub(super) async fn converse(self: Rc<Self>, stream: UnixStream, pid: u32, number: u64, crowded: bool) {
-        let Ok((reader, mut writer)) = duplex::split(stream) else { return };
-        let (outgoing, mut queue) = mpsc::channel::<Vec<u8>>(BACKLOG);
-        crate::task::spawn(async move {
-            while let Some(frame) = queue.recv().await
-                && writer.write_all(&frame).await.is_ok()
-            {}
-        });
-        let peer = Peer {
-            pid,
-            connection: number,
-            revision: revision::FIRST,
-            identity: Identity::default(),
-            caller: Rc::default(),
-        };
-        let mut connection = Connection {
-            server: self,
-            peer: Rc::new(peer),
-            calls: Rc::default(),
-            outgoing,
-            has_asked: false,
-        };
-        if let Err(error) = connection.serve(Frames::new(reader), crowded).await {
-            tracing::debug!("closing the connection of process {pid}: {error}");
-            connection.fail(0, error).await;
-        }
-        connection.calls.take().values().for_each(|call| call.cancel());
+pub(super) async fn serve(server: Rc<Server>, stream: UnixStream, pid: u32, number: u64, over_limit: bool) {
+    let Ok((reader, mut writer)) = duplex::split(stream) else { return };
+    let (outgoing, mut queue) = mpsc::channel::<Vec<u8>>(BACKLOG);
+    crate::task::spawn(async move {
+        while let Some(frame) = queue.recv().await
+            && writer.write_all(&frame).await.is_ok()
+        {}
+    });
+    let peer = Peer {
+        pid,
+        connection: number,
+        revision: revision::FIRST,
+        identity: Identity::default(),
+        caller: Rc::default(),
+    };
+    let mut connection =
+        Connection { server, peer: Rc::new(peer), calls: Rc::default(), outgoing, has_asked: false };
+    if let Err(error) = connection.serve(Frames::new(reader), over_limit).await {
+        tracing::debug!("closing the connection of process {pid}: {error}");
+        connection.fail(0, error).await;
     }
+    connection.calls.take().values().for_each(|call| call.cancel());
 }
 
 impl Connection {
-    async fn serve(&mut self, mut frames: Frames<duplex::Reader>, crowded: bool) -> Result<()> {
+    async fn serve(&mut self, mut frames: Frames<duplex::Reader>, over_limit: bool) -> Result<()> {
         let garbage = || ErrorCode::Invalid.because("that is not a pterm frame: see pterm-protocol(7)");
         let _ = self.outgoing.send(frame::encode(&Hello::current())?).await;
         let Some(hello) = frames.next().await? else { return Ok(()) };
         Rc::make_mut(&mut self.peer).revision = Hello::decode(hello).ok_or_else(garbage)?.revision;
         while let Some(body) = frames.next().await? {
             match frame::decode_call(body).ok_or_else(garbage)? {
-                (id, Some(ToDaemon::Request(_))) if crowded => {
+                (id, Some(ToDaemon::Request(_))) if over_limit => {
                     let limit = limits::CONNECTIONS;
                     self.fail(
                         id,
@@ -114,7 +107,7 @@ impl Connection {
                 )
                 .await;
         }
-        if self.server.course.get() != Course::Serving {
+        if !self.server.shutdown.is_serving() {
             // The client finds the connection closed, and asks the next daemon if it may.
             return;
         }
@@ -122,7 +115,7 @@ impl Connection {
         self.calls.borrow_mut().insert(id, call.clone());
         let calls = self.calls.clone();
         let mut task = Box::pin(async move {
-            let outcome = requests::serve(&call, request).await;
+            let outcome = (call.server.handler)(&call, request).await;
             if !call.answer(outcome).await {
                 calls.borrow_mut().remove(&id);
             }

@@ -8,91 +8,94 @@ use pterm_proto::{ErrorCode, Result, SessionId, Timestamp};
 
 use super::Call;
 use crate::limits;
-use crate::session::{Begin, Handle, Life, Purpose, Record, Transcript, name, program};
+use crate::session::{self, Handle, Purpose, Record, Session, StartOptions, Transcript, exec, name};
 
 /// A session to be made.
 #[derive(Default)]
-pub struct Plan {
-    /// Without one, it is named after its program.
+pub struct SessionPlan {
+    /// Without a name, the session is named after its program.
     pub name: Option<String>,
     pub start: Start,
-    pub begin: Begin,
-    /// Has those fields set that [`Start`] does not decide.
+    pub options: StartOptions,
+    /// The fields of the record that [`Start`] does not decide.
     pub record: Record,
 }
 
-impl Call {
-    /// Makes a session and starts its program. A finished session of that name is kept as `NAME-ID`.
-    pub async fn create(&self, Plan { name, start, begin, record }: Plan) -> Result<Handle> {
-        let (server, caller) = (&self.server, &self.peer.caller);
-        let host = &server.host;
-        check(&start)?;
-        server.check_room()?;
-        let cwd = program::directory(start.cwd.as_ref(), caller)?.into_os_string();
-        let id = server.roster.borrow().next_id();
-        let name = name.unwrap_or_else(|| self.make_up_name(&start.program, record.purpose, id));
-        self.check_new_name(&name)?;
-        let namesake = server.named(&name);
-        if namesake.as_ref().is_some_and(|namesake| namesake.get().is_live()) {
-            return Err(ErrorCode::Exists
-                .because(format!("session {name:?} exists: use it, kill it, or choose another name")));
-        }
-        let mut key = [0; 8];
-        rustix::rand::getrandom(&mut key, rustix::rand::GetRandomFlags::empty())
-            .map_err(|error| ErrorCode::Failed.because(format!("cannot get random bytes: {error}")))?;
-        let record = (record.id(id).name(&name).created_at(Timestamp::now()).description(start.description))
-            .program(start.program)
-            .cwd(cwd.clone())
-            .first_cwd(cwd)
-            .env(start.env)
-            .size(start.size.unwrap_or_default())
-            .sudo(start.sudo)
-            .pipe(start.pipe)
-            .in_memory(host.config.history_limit == 0)
-            .mark_key(format!("{:016x}", u64::from_le_bytes(key)));
-        server.roster.borrow_mut().take_id(id);
-        host.make_dirs(id, record.in_memory)?;
-        let dir = host.output_dir(id, record.in_memory);
-        let transcript = Transcript::new(&dir, host.history_limit(record.in_memory), &record);
-        let handle = Handle::new(host.clone(), record, server.state_file_of(id), transcript);
-
-        namesake.iter().for_each(|namesake| server.retire_name(namesake));
-        server.sessions.borrow_mut().insert(id, handle.clone());
-        if let Err(error) = handle.start(caller, Begin { kill_after: start.kill_after, ..begin }).await {
-            server.discard(&handle);
-            namesake.iter().for_each(|namesake| server.rename(namesake, name.clone()));
-            return Err(error);
-        }
-        self.audit("start", &handle.get());
-        Ok(handle)
+/// Makes a session and starts its program. A finished session of that name is kept as `NAME-ID`.
+pub async fn create(
+    call: &Call,
+    SessionPlan { name, start, options, record }: SessionPlan,
+) -> Result<Handle> {
+    let (server, caller) = (&call.server, &call.peer.caller);
+    let shared = &server.shared;
+    validate(&start)?;
+    server.sessions.check_room(&server.shared.config)?;
+    let cwd = exec::directory(start.cwd.as_ref(), caller)?.into_os_string();
+    let id = server.roster.borrow().next_id();
+    let name = name.unwrap_or_else(|| make_up_name(call, &start.program, record.purpose, id));
+    call.peer.check_new_name(&name)?;
+    let namesake = server.sessions.named(&name);
+    if namesake.as_ref().is_some_and(|namesake| namesake.get().is_live()) {
+        return Err(ErrorCode::Exists
+            .because(format!("session {name:?} exists: use it, kill it, or choose another name")));
     }
+    let mut key = [0; 8];
+    rustix::rand::getrandom(&mut key, rustix::rand::GetRandomFlags::empty())
+        .map_err(|error| ErrorCode::Failed.because(format!("cannot get random bytes: {error}")))?;
+    let record = (record.id(id).name(&name).created_at(Timestamp::now()).description(start.description))
+        .program(start.program)
+        .cwd(cwd.clone())
+        .first_cwd(cwd)
+        .env(start.env)
+        .size(start.size.unwrap_or_default())
+        .sudo(start.sudo)
+        .pipe(start.pipe)
+        .in_memory(shared.config.history_limit == 0)
+        .mark_key(format!("{:016x}", u64::from_le_bytes(key)));
+    server.roster.borrow_mut().take_id(id);
+    shared.make_dirs(id, record.in_memory)?;
+    let dir = shared.output_dir(id, record.in_memory);
+    let transcript = Transcript::new(&dir, shared.history_limit(record.in_memory), &record);
+    let handle = Handle::new(Session::new(shared.clone(), record, shared.record_file(id), transcript));
 
-    /// Starts a finished session's program again, in the same history.
-    pub async fn revive(&self, handle: &Handle) -> Result<()> {
-        if !matches!(handle.get().life, Life::Over) {
-            return Ok(());
-        }
-        self.server.check_room()?;
-        handle.start(&self.peer.caller, Begin::default()).await?;
-        self.audit("restart", &handle.get());
-        Ok(())
+    namesake.iter().for_each(|namesake| server.sessions.retire_name(namesake));
+    server.sessions.insert(handle.clone());
+    if let Err(error) =
+        session::start(&handle, caller, StartOptions { kill_after: start.kill_after, ..options }).await
+    {
+        server.discard(&handle);
+        namesake.iter().for_each(|namesake| namesake.get().rename(name.clone()));
+        return Err(error);
     }
+    call.audit("start", &handle.get());
+    Ok(handle)
+}
 
-    fn make_up_name(&self, program: &Program, purpose: Purpose, id: SessionId) -> String {
-        let own = match program {
-            Program::Argv(argv) => argv.first().and_then(|first| Path::new(first).file_name()?.to_str()),
-            _ => None,
-        };
-        let stem = match purpose {
-            Purpose::OneShot => "run",
-            _ => own.filter(|own| name::check(own).is_ok()).unwrap_or("shell"),
-        };
-        self.server.unused_name(&self.name_in_scope(name::with_suffix(stem, &format!("-{}", id.0))))
+/// Starts a finished session's program again, in the same history.
+pub async fn revive(call: &Call, handle: &Handle) -> Result<()> {
+    if handle.get().is_live() || handle.get().is_removed() {
+        return Ok(());
     }
+    call.server.sessions.check_room(&call.server.shared.config)?;
+    session::start(handle, &call.peer.caller, StartOptions::default()).await?;
+    call.audit("restart", &handle.get());
+    Ok(())
+}
+
+fn make_up_name(call: &Call, program: &Program, purpose: Purpose, id: SessionId) -> String {
+    let own = match program {
+        Program::Argv(argv) => argv.first().and_then(|first| Path::new(first).file_name()?.to_str()),
+        _ => None,
+    };
+    let stem = match purpose {
+        Purpose::OneShot => "run",
+        _ => own.filter(|own| name::check(own).is_ok()).unwrap_or("shell"),
+    };
+    call.server.sessions.unused_name(&call.peer.name_in_scope(name::with_suffix(stem, &format!("-{}", id.0))))
 }
 
 /// Refuses what no program could be started with.
-pub fn check(start: &Start) -> Result<()> {
+pub fn validate(start: &Start) -> Result<()> {
     start.size.unwrap_or_default().checked()?;
     if start.description.as_ref().is_some_and(|text| text.len() > limits::DESCRIPTION) {
         return Err(ErrorCode::Limit

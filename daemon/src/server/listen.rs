@@ -10,53 +10,50 @@ use interprocess::local_socket::traits::tokio::Listener as _;
 use interprocess::os::unix::uds_local_socket::tokio::Listener;
 use tokio::net::UnixStream;
 
-use super::Server;
+use super::{Server, connection};
 use crate::{limits, socket};
 
-impl Server {
-    /// `claim` is what the keeper holds under [`socket::KEY`].
-    pub(super) async fn listen(self: Rc<Self>, mut claim: Vec<Rc<OwnedFd>>) -> io::Result<()> {
-        let listener_on = |held: Option<&Rc<OwnedFd>>| {
-            Listener::try_from(held.ok_or(io::ErrorKind::NotFound)?.try_clone()?)
-        };
-        let (mut listener, bell) = (listener_on(claim.first())?, listener_on(claim.get(2)).ok());
-        let open = Rc::new(Cell::new(0));
-        for number in 1.. {
-            tokio::select! {
-                (stream, pid) = accept(Some(&listener)) => {
-                    let (server, open) = (self.clone(), open.clone());
-                    crate::task::spawn(async move {
-                        let crowded = open.replace(open.get() + 1) >= limits::CONNECTIONS;
-                        server.converse(stream, pid, number, crowded).await;
-                        open.set(open.get() - 1);
-                    });
-                }
-                // Dropping the ringer's connection tells it to try again.
-                _ringer = accept(bell.as_ref()) => match self.restore_socket(&mut claim) {
-                    Ok(()) => listener = listener_on(claim.first())?,
-                    Err(error) => tracing::warn!("cannot put the socket back: {error}"),
-                },
+/// `claim` is what the keeper holds under [`socket::KEY`].
+pub(super) async fn listen(server: Rc<Server>, mut claim: Vec<Rc<OwnedFd>>) -> io::Result<()> {
+    let listener_on =
+        |held: Option<&Rc<OwnedFd>>| Listener::try_from(held.ok_or(io::ErrorKind::NotFound)?.try_clone()?);
+    let (mut listener, recovery_socket) = (listener_on(claim.first())?, listener_on(claim.get(2)).ok());
+    let open = Rc::new(Cell::new(0));
+    for number in 1.. {
+        tokio::select! {
+            (stream, pid) = accept(Some(&listener)) => {
+                let (server, open) = (server.clone(), open.clone());
+                crate::task::spawn(async move {
+                    let over_limit = open.replace(open.get() + 1) >= limits::CONNECTIONS;
+                    connection::serve(server, stream, pid, number, over_limit).await;
+                    open.set(open.get() - 1);
+                });
             }
+            // A client that found no socket file calls here. Dropping its connection tells it to try again.
+            _client = accept(recovery_socket.as_ref()) => match restore_socket(&server, &mut claim) {
+                Ok(()) => listener = listener_on(claim.first())?,
+                Err(error) => tracing::warn!("cannot put the socket back: {error}"),
+            },
         }
-        Ok(())
     }
+    Ok(())
+}
 
-    fn restore_socket(&self, claim: &mut [Rc<OwnedFd>]) -> io::Result<()> {
-        let home = &self.host.home;
-        let answers = home.with_socket_address(|path| std::os::unix::net::UnixStream::connect(path)).is_ok();
-        let [listener, lock, ..] = claim else { return Ok(()) };
-        if answers || self.course.get() != super::Course::Serving {
-            return Ok(());
-        }
-        socket::prepare(home).map_err(io::Error::other)?;
-        if let Some(fresh) = socket::lock(home)? {
-            *lock = Rc::new(fresh);
-        }
-        *listener = Rc::new(socket::listen(home)?);
-        self.host.keeper.hold(socket::KEY, Vec::new(), claim.to_vec());
-        tracing::info!("the socket file was gone, and is back");
-        Ok(())
+fn restore_socket(server: &Server, claim: &mut [Rc<OwnedFd>]) -> io::Result<()> {
+    let home = &server.shared.home;
+    let answers = home.with_socket_address(|path| std::os::unix::net::UnixStream::connect(path)).is_ok();
+    let [listener, lock, ..] = claim else { return Ok(()) };
+    if answers || !server.shutdown.is_serving() {
+        return Ok(());
     }
+    socket::prepare(home).map_err(io::Error::other)?;
+    if let Some(fresh) = socket::lock(home)? {
+        *lock = Rc::new(fresh);
+    }
+    *listener = Rc::new(socket::listen(home)?);
+    server.shared.keeper.hold(socket::KEY, Vec::new(), claim.to_vec());
+    tracing::info!("the socket file was gone, and is back");
+    Ok(())
 }
 
 /// The next connection from this same user, with the process that made it.

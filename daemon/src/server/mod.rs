@@ -1,58 +1,79 @@
 //! The daemon: it takes over from the keeper, recovers its sessions and serves clients.
 
-mod access;
+pub mod allow;
 mod call;
 mod connection;
 mod create;
 mod janitor;
 mod listen;
+mod peer;
 mod recover;
 mod registry;
 mod roster;
 mod shutdown;
 
 use std::cell::{Cell, RefCell};
-use std::collections::BTreeMap;
 use std::io;
 use std::os::unix::net::UnixStream;
+use std::pin::Pin;
 use std::rc::Rc;
 
-pub use call::{Call, Peer};
-pub use create::{Plan, check};
+pub use call::Call;
+pub use create::{SessionPlan, create, revive, validate};
 use nix::sys::signal::{SigSet, Signal};
+pub use peer::Peer;
+use pterm_config::Config;
+use pterm_proto::Timestamp;
 use pterm_proto::home::Home;
-use pterm_proto::{SessionId, Timestamp};
+use pterm_proto::reply::{EventKind, Reply};
+use pterm_proto::request::Request;
+use registry::Registry;
 use roster::Roster;
-use shutdown::Course;
+use shutdown::Shutdown;
+pub use shutdown::stop;
 use tokio::signal::unix::{SignalKind, signal};
 use tokio::sync::{Notify, broadcast};
 
 use crate::hooks::Hooks;
-use crate::session::{Handle, Host, Intake};
+use crate::session::{self, Handle, OutputSpool, Shared};
 use crate::store::audit::Audit;
 use crate::{keeper, socket};
-use pterm_config::Config;
 
 /// How far a listener may fall behind before it is told that it missed events.
 const EVENT_BACKLOG: usize = 4096;
 
+/// Serves one request. It is passed in, so that requests depend on the server and not the reverse.
+pub type Handler =
+    for<'a> fn(&'a Call, Request) -> Pin<Box<dyn Future<Output = pterm_proto::Result<Reply>> + 'a>>;
+
 pub struct Server {
-    pub host: Rc<Host>,
+    pub shared: Rc<Shared>,
+    pub sessions: Registry,
+    pub shutdown: Shutdown,
     pub audit: Audit,
     pub roster: RefCell<Roster>,
     pub clipboard: RefCell<String>,
     pub started_at: Timestamp,
-    /// What was wrong at the start.
+    /// What was wrong at the start, a sentence each.
     pub notes: RefCell<Vec<String>>,
-    course: Cell<Course>,
-    sessions: RefCell<BTreeMap<SessionId, Handle>>,
-    /// Requests that are in the midst of changing something.
-    changing: Cell<usize>,
-    /// The course is set.
-    leave: Notify,
+    handler: Handler,
 }
 
-pub fn run(home: Home, control: UnixStream) -> io::Result<()> {
+impl Server {
+    /// Deletes a finished session with all that is stored of it, and tells listeners.
+    pub fn remove(&self, handle: &Handle) {
+        session::emit(&mut handle.get(), EventKind::Removed, |event| event);
+        self.discard(handle);
+    }
+
+    fn discard(&self, handle: &Handle) {
+        self.leave_layout(handle.id);
+        self.roster.borrow_mut().retire_id(handle.id);
+        self.sessions.delete(handle, &self.shared);
+    }
+}
+
+pub fn run(home: Home, control: UnixStream, handler: Handler) -> io::Result<()> {
     // A limit on file size must fail a write, and not end the process.
     SigSet::from(Signal::SIGXFSZ).thread_block()?;
     let runtime = tokio::runtime::Builder::new_current_thread()
@@ -60,10 +81,10 @@ pub fn run(home: Home, control: UnixStream) -> io::Result<()> {
         .max_blocking_threads(8)
         .thread_keep_alive(std::time::Duration::from_millis(200))
         .build_local(Default::default())?;
-    runtime.block_on(serve(home, control))
+    runtime.block_on(serve(home, control, handler))
 }
 
-async fn serve(home: Home, control: UnixStream) -> io::Result<()> {
+async fn serve(home: Home, control: UnixStream, handler: Handler) -> io::Result<()> {
     let [mut terminate, mut hang_up] = [signal(SignalKind::terminate())?, signal(SignalKind::hangup())?];
     let (keeper, mut handover) = keeper::Link::take_over(home.clone(), control)?;
     let (config, mut notes) = Config::load(&home);
@@ -73,11 +94,11 @@ async fn serve(home: Home, control: UnixStream) -> io::Result<()> {
     let server = Rc::new(Server {
         audit: Audit::new(&home.state, config.audit),
         roster: RefCell::new(Roster::load(&home)),
-        host: Rc::new(Host {
-            intake: Intake::take_over(handover.held.remove(Intake::KEY), &keeper)?,
+        shared: Rc::new(Shared {
+            spool: OutputSpool::take_over(handover.held.remove(OutputSpool::KEY), &keeper)?,
             events: broadcast::Sender::new(EVENT_BACKLOG),
             hooks: Hooks::new(&home, &config),
-            tidy: Notify::new(),
+            janitor: Notify::new(),
             last_key: Cell::default(),
             keeper: keeper.clone(),
             home,
@@ -86,23 +107,22 @@ async fn serve(home: Home, control: UnixStream) -> io::Result<()> {
         clipboard: RefCell::default(),
         started_at: Timestamp::now(),
         notes: RefCell::new(notes),
-        course: Cell::new(Course::Serving),
-        sessions: RefCell::default(),
-        changing: Cell::new(0),
-        leave: Notify::new(),
+        sessions: Registry::default(),
+        shutdown: Shutdown::default(),
+        handler,
     });
     let claim = handover.held.remove(socket::KEY).map(|held| held.descriptors).unwrap_or_default();
-    server.recover(handover.held);
-    let _ = std::fs::remove_file(server.host.home.trouble());
-    tracing::info!("daemon {} serves {} sessions", env!("CARGO_PKG_VERSION"), server.sessions.borrow().len());
-    crate::task::spawn(server.clone().keep_tidy());
+    recover::recover(&server, handover.held);
+    let _ = std::fs::remove_file(server.shared.home.trouble());
+    tracing::info!("daemon {} serves {} sessions", env!("CARGO_PKG_VERSION"), server.sessions.all().len());
+    crate::task::spawn(janitor::run(server.clone()));
 
     tokio::select! {
-        failed = server.clone().listen(claim) => failed?,
-        () = server.leave.notified() => {}
-        _ = terminate.recv() => server.restart(),
-        _ = hang_up.recv() => server.restart(),
-        () = keeper.terminated.notified() => server.end_everything().await,
+        failed = listen::listen(server.clone(), claim) => failed?,
+        () = server.shutdown.due() => {}
+        _ = terminate.recv() => server.shutdown.restart(),
+        _ = hang_up.recv() => server.shutdown.restart(),
+        () = keeper.terminated.notified() => stop(&server).await,
     }
-    server.exit().await
+    shutdown::exit(&server).await
 }

@@ -106,10 +106,8 @@ impl Server {
         layouts.push(layout);
         layouts.retain(|layout| layout.panes().count() > 1);
         roster.save();
-        for handle in concerned.into_iter().filter_map(|id| self.get(id)) {
-            let session = handle.get();
-            session.viewers.tell(&Notice::Layout(roster.layout_of(handle.id)));
-            session.wake();
+        for handle in concerned.into_iter().filter_map(|id| self.sessions.get(id)) {
+            handle.get().viewers().tell(&Notice::Layout(roster.layout_of(handle.id)));
         }
         Ok(())
     }

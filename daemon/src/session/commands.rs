@@ -13,9 +13,9 @@ use crate::screen::Position;
 use crate::shell::Mark;
 
 /// How many prompts scroll mode can jump between.
-const PROMPTS: usize = 4096;
+const MAX_PROMPTS: usize = 4096;
 /// How many results stay at hand for a caller that is slow to look.
-const RESULTS: usize = 8;
+const MAX_RESULTS: usize = 8;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub enum Phase {
@@ -42,10 +42,10 @@ record! {
         /// The number of the last staged command that began.
         last_number: u64,
         /// Oldest first. Only the last can be unfinished.
-        recent: VecDeque<Command>,
+        recent: VecDeque<ShellCommand>,
     }
 
-    pub lenient struct Command {
+    pub lenient struct ShellCommand {
         /// The number of a command that `run` staged.
         number: Option<u64>,
         text: Option<String>,
@@ -55,31 +55,31 @@ record! {
         /// How many prompts there were up to that one.
         prompts: u64,
         from: Line,
-        end: Option<Outcome>,
+        end: Option<CommandEnd>,
     }
 
     #[derive(Copy)]
-    pub lenient struct Outcome {
+    pub lenient struct CommandEnd {
         at: Timestamp,
         /// Where its output ends.
         to: Position,
         status: Option<i32>,
         ended_by: Option<EndedBy>,
-        /// It ended the shell too.
+        /// Whether the command ended the shell too.
         ended_shell: bool,
     }
 }
 
 impl Commands {
-    pub fn last(&self) -> Option<&Command> {
+    pub fn last(&self) -> Option<&ShellCommand> {
         self.recent.back()
     }
 
-    pub fn running(&self) -> Option<&Command> {
+    pub fn running(&self) -> Option<&ShellCommand> {
         self.last().filter(|command| command.end.is_none())
     }
 
-    pub fn staged(&self, number: u64) -> Option<&Command> {
+    pub fn staged(&self, number: u64) -> Option<&ShellCommand> {
         self.recent.iter().rev().find(|command| command.number == Some(number))
     }
 
@@ -89,7 +89,7 @@ impl Commands {
     }
 
     /// Takes in a mark. Returns the command that it ends, if any.
-    pub fn follow(&mut self, mark: Mark, at: Position, record: &Record) -> Option<Command> {
+    pub fn follow(&mut self, mark: Mark, at: Position, record: &Record) -> Option<ShellCommand> {
         let below = at.next_line();
         let staged = record.staged.as_ref();
         match mark {
@@ -103,7 +103,7 @@ impl Commands {
                 self.begin(Some(number), text, below);
             }
             Mark::End { number, status } if self.running()?.number == Some(number) => {
-                return self.finish(Outcome::default().to(at).status(status), record);
+                return self.finish(CommandEnd::default().to(at).status(status), record);
             }
             Mark::Prompt { status, serial } if self.last_prompt.is_none_or(|(last, _)| last != serial) => {
                 return self.prompt(status, serial, at, record);
@@ -113,17 +113,17 @@ impl Commands {
         None
     }
 
-    fn prompt(&mut self, status: i32, serial: u64, at: Position, record: &Record) -> Option<Command> {
+    fn prompt(&mut self, status: i32, serial: u64, at: Position, record: &Record) -> Option<ShellCommand> {
         // No mark announces a line that does not parse, nor any line in a plain sh.
         let unannounced = !record.run.dialect.is_some_and(|dialect| dialect.reports_typed())
             || self.last_prompt.is_some_and(|(_, last)| last != status);
         if self.phase == Phase::Prompt && self.owes_prompt(record) && unannounced {
             self.begin(None, None, (self.prompt_at.line + 1).min(at.line));
         }
-        let ended = self.finish(Outcome::default().to(at).status(status), record);
+        let ended = self.finish(CommandEnd::default().to(at).status(status), record);
         (self.phase, self.last_prompt, self.prompt_at) = (Phase::Prompt, Some((serial, status)), at);
         self.prompts += 1;
-        if self.prompt_lines.len() == PROMPTS {
+        if self.prompt_lines.len() == MAX_PROMPTS {
             self.prompt_lines.pop_front();
         }
         self.prompt_lines.push_back(at.line);
@@ -131,16 +131,17 @@ impl Commands {
     }
 
     fn begin(&mut self, number: Option<u64>, text: Option<String>, from: Line) {
-        if self.recent.len() == RESULTS {
+        if self.recent.len() == MAX_RESULTS {
             self.recent.pop_front();
         }
-        let command = Command::default().number(number).text(text).prompt(self.prompt_at.line).from(from);
+        let command =
+            ShellCommand::default().number(number).text(text).prompt(self.prompt_at.line).from(from);
         self.recent.push_back(command.prompts(self.prompts).started_at(Timestamp::now()));
         self.phase = Phase::Command;
     }
 
     /// Ends the running command, and returns it.
-    pub fn finish(&mut self, outcome: Outcome, record: &Record) -> Option<Command> {
+    pub fn finish(&mut self, outcome: CommandEnd, record: &Record) -> Option<ShellCommand> {
         let command = self.recent.back_mut().filter(|command| command.end.is_none())?;
         let overdue = record
             .staged
@@ -153,20 +154,20 @@ impl Commands {
         Some(command.clone())
     }
 
-    /// Another shell starts.
+    /// Forgets the prompt, because another shell starts.
     pub fn start_over(&mut self) {
         (self.phase, self.last_prompt) = (Phase::Starting, None);
     }
 }
 
-impl Outcome {
+impl CommandEnd {
     /// The line after its output.
     pub fn next(&self) -> Line {
         self.to.next_line()
     }
 }
 
-impl Command {
+impl ShellCommand {
     pub fn duration_ms(&self) -> u64 {
         (self.end.map_or_else(Timestamp::now, |end| end.at) - self.started_at).as_millis() as u64
     }

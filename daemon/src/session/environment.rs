@@ -9,7 +9,7 @@ use pterm_proto::SessionId;
 use pterm_proto::home::LONGEST_SOCKET_PATH;
 use pterm_proto::peer::Caller;
 
-use super::Host;
+use super::Shared;
 use super::record::{Purpose, Record};
 
 /// Variables that describe the caller's terminal or process. A `*` stands for any ending.
@@ -40,7 +40,7 @@ const PAGERS: [&str; 7] =
 
 const AGENT: &str = "SSH_AUTH_SOCK";
 
-pub fn build(host: &Host, record: &Record, caller: &Caller) -> Vec<(OsString, OsString)> {
+pub fn build(shared: &Shared, record: &Record, caller: &Caller) -> Vec<(OsString, OsString)> {
     let mut env: BTreeMap<_, _> = caller.env.iter().filter(|(name, _)| !is_stale(name)).cloned().collect();
     let mut set = |name: &str, value: &dyn AsRef<OsStr>| env.insert(name.into(), value.as_ref().into());
     set("TERM", &"xterm-256color");
@@ -51,8 +51,8 @@ pub fn build(host: &Host, record: &Record, caller: &Caller) -> Vec<(OsString, Os
     if caller.cwd != record.cwd || caller.var("PWD").is_none() {
         set("PWD", &record.cwd);
     }
-    if host.home.custom {
-        set("PTERM_HOME", &host.home.runtime);
+    if shared.home.custom {
+        set("PTERM_HOME", &shared.home.runtime);
     }
     if ["LC_ALL", "LC_CTYPE", "LANG"].iter().all(|name| caller.var(name).is_none_or(|value| value.is_empty()))
     {
@@ -61,8 +61,8 @@ pub fn build(host: &Host, record: &Record, caller: &Caller) -> Vec<(OsString, Os
     for pager in PAGERS.iter().filter(|_| record.purpose != Purpose::Own) {
         set(pager, &"cat");
     }
-    if record.purpose != Purpose::OneShot && refresh_agent(host, record.id, caller) {
-        set(AGENT, &host.agent_link(record.id));
+    if record.purpose != Purpose::OneShot && refresh_agent(shared, record.id, caller) {
+        set(AGENT, &shared.agent_link(record.id));
     }
     env.extend(record.env.iter().cloned());
     env.into_iter().collect()
@@ -76,8 +76,8 @@ fn is_stale(name: &OsStr) -> bool {
 }
 
 /// Points a session's `SSH_AUTH_SOCK` at the caller's agent, if it has one.
-pub fn refresh_agent(host: &Host, id: SessionId, caller: &Caller) -> bool {
-    let link = host.agent_link(id);
+pub fn refresh_agent(shared: &Shared, id: SessionId, caller: &Caller) -> bool {
+    let link = shared.agent_link(id);
     let Some(agent) = caller.var(AGENT).map(Path::new).filter(|agent| agent.is_absolute()) else {
         return false;
     };

@@ -2,53 +2,54 @@
 
 use std::rc::Rc;
 
+use pterm_proto::Timestamp;
 use pterm_proto::reply::{Event, EventKind};
-use pterm_proto::{Line, Timestamp};
 
-use super::Session;
 use super::record::abridge;
+use super::{Session, describe};
 use crate::store::history::{Keep, Selection};
 
 /// How much of the output's end a hook gets.
 const HOOK_LINES: u64 = 100;
 const HOOK_BYTES: usize = 16 << 10;
 
-impl Session {
-    /// `detail` adds what only this kind of event has.
-    pub fn emit(&mut self, kind: EventKind, detail: impl FnOnce(Event) -> Event) {
-        let host = self.host.clone();
-        if host.events.receiver_count() == 0 && host.hooks.is_empty() {
-            return;
-        }
-        let running = self.transcript.commands.running().filter(|_| kind != EventKind::Ended);
-        let command = running
-            .and_then(|command| command.text.clone())
-            .unwrap_or_else(|| abridge(self.record.command()));
-        let event =
-            Event::default().event(kind).at(Timestamp::now()).session(&self.record.name).id(self.record.id);
-        let event = event.state(self.state()).command(command).password(self.wants_password());
-        let event = detail(event.cwd(self.record.cwd.to_string_lossy()));
-        let needless = self.record.hookless || (kind == EventKind::State && self.activity.person_typing);
-        if !needless && host.hooks.wants(&event) {
-            host.hooks.fire(&event, self.tail(kind));
-        }
-        let _ = host.events.send(Rc::new(event));
+/// `detail` adds what only this kind of event has.
+pub fn emit(session: &mut Session, kind: EventKind, detail: impl FnOnce(Event) -> Event) {
+    let (shared, record) = (session.shared.clone(), &session.record);
+    if shared.events.receiver_count() == 0 && shared.hooks.is_empty() {
+        return;
     }
+    let running = session.commands().running().filter(|_| kind != EventKind::Ended);
+    let command =
+        running.and_then(|command| command.text.clone()).unwrap_or_else(|| abridge(record.command()));
+    let event = Event::default().event(kind).at(Timestamp::now()).session(&record.name).id(record.id);
+    let event = event.state(session.state()).command(command).password(session.wants_password());
+    let event = detail(event.cwd(record.cwd.to_string_lossy()));
+    let needless = record.hookless || (kind == EventKind::State && session.activity.is_person_typing());
+    if !needless && shared.hooks.wants(&event) {
+        shared.hooks.fire(&event, tail(session, kind));
+    }
+    let _ = shared.events.send(Rc::new(event));
+}
 
-    /// The end of the output of what an event is about.
-    fn tail(&mut self, kind: EventKind) -> String {
-        if self.transcript.screen.modes().alternate {
-            return self.screen(false).lines.join("\n");
-        }
-        let command = self.transcript.commands.last().filter(|_| kind != EventKind::Ended);
-        let from = command.map_or(self.record.run.from, |command| command.from);
-        let end = command.and_then(|command| command.end).filter(|_| kind == EventKind::CommandDone);
-        let to: Option<Line> = end.map(|end| end.next());
-        let selection = Selection::default().from(from).to(to).tail(HOOK_LINES);
-        self.transcript
-            .snapshot()
-            .excerpt(&selection, HOOK_BYTES, Keep::Ends)
-            .map(|excerpt| excerpt.text)
-            .unwrap_or_default()
+/// Tells listeners of a live session's state if that is new, and returns whether it was.
+pub fn announce_state(session: &mut Session) -> bool {
+    let is_new = session.activity.announce(session.state());
+    if is_new {
+        emit(session, EventKind::State, |event| event);
     }
+    is_new
+}
+
+/// The last output of the command or program that an event is about.
+fn tail(session: &mut Session, kind: EventKind) -> String {
+    if session.screen().modes().alternate {
+        return describe::screen(session, false).lines.join("\n");
+    }
+    let command = session.commands().last().filter(|_| kind != EventKind::Ended);
+    let from = command.map_or(session.record.run.from, |command| command.from);
+    let end = command.and_then(|command| command.end).filter(|_| kind == EventKind::CommandDone);
+    let selection = Selection::default().from(from).to(end.map(|end| end.next())).tail(HOOK_LINES);
+    let excerpt = session.transcript_mut().snapshot().excerpt(&selection, HOOK_BYTES, Keep::Ends);
+    excerpt.map(|excerpt| excerpt.text).unwrap_or_default()
 }

@@ -1,19 +1,15 @@
 //! Giving a program input, and noting where things stood when it came.
 
-use std::rc::Rc;
-
 use memchr::{memchr2_iter, memmem};
+use pterm_proto::Result;
 use pterm_proto::keys::{PASTE_END, PASTE_START};
-use pterm_proto::peer::{Caller, Kind};
 use pterm_proto::reply::EventKind;
-use pterm_proto::{ErrorCode, Result};
 
-use super::inlet::Inlet;
-use super::record::Input;
-use super::{Phase, Session, Stroke};
+use super::record::InputMark;
+use super::{InputChunk, Phase, Session, events};
 
 #[derive(Clone, Copy, PartialEq)]
-pub enum Typist {
+pub enum InputSource {
     /// Someone attached, a key at a time.
     Person,
     /// A request, all at once.
@@ -22,80 +18,77 @@ pub enum Typist {
     Run,
 }
 
+/// The last input, for telling its echo from output. It is never stored, so a new daemon lacks it.
 #[derive(Default)]
-pub struct Typed {
-    /// What its echo would show.
-    pub lines: Vec<String>,
+pub struct LastInput {
+    /// The lines that its echo would show.
+    lines: Vec<String>,
     /// Whether the kernel echoed it, so that a line editor that starts later shows it again.
-    pub early: bool,
+    early: bool,
+    /// Whether it ends inside the brackets of a paste.
+    in_paste: bool,
 }
 
-impl Session {
-    /// Where typed input goes.
-    pub fn keyboard(&mut self) -> Result<Rc<Inlet>> {
-        let keyboard = self.live()?.wiring.keyboard().cloned();
-        keyboard.ok_or_else(|| ErrorCode::Finished.because("the program's input is closed"))
+impl LastInput {
+    pub fn echo(&self) -> &[String] {
+        &self.lines
     }
 
-    /// Closes a command's standard input, after what is queued for it.
-    pub fn end_stdin(&mut self) {
-        if let Some(stdin) = self.live().ok().and_then(|live| live.wiring.stdin.as_ref()) {
-            let _ = stdin.push(vec![Stroke::End]);
-        }
+    /// The line that a line editor may show a second time.
+    pub fn repeat(&self) -> Option<&String> {
+        self.lines.first().filter(|line| self.early && !line.is_empty())
     }
+}
 
-    /// Notes that a client that is not attached is about to type.
-    pub fn note_writer(&mut self, kind: Kind, caller: &Caller) {
-        self.record.hookless = crate::hooks::is_hook(caller);
-        self.viewers.note_writer(kind);
+/// Queues `chunks` for the program. `text` is what their echo would show.
+pub fn write_input(
+    session: &mut Session,
+    chunks: Vec<InputChunk>,
+    text: &str,
+    source: InputSource,
+) -> Result<()> {
+    let keyboard = session.keyboard()?;
+    let was_in_paste = session.last_input.as_ref().is_some_and(|input| input.in_paste);
+    let (mut length, mut enters, mut in_paste) =
+        (0, 0, was_in_paste && session.screen().modes().bracketed_paste);
+    for chunk in &chunks {
+        if let InputChunk::Bytes(bytes) = chunk {
+            length += bytes.len() as u64;
+            enters += count_enters(bytes.as_slices().0, &mut in_paste);
+        }
     }
-
-    /// Queues `strokes`. `text` is what their echo would show.
-    pub fn type_in(&mut self, strokes: Vec<Stroke>, text: &str, typist: Typist) -> Result<()> {
-        let keyboard = self.keyboard()?;
-        let (mut length, mut enters, takes_pastes) = (0, 0, self.transcript.screen.modes().bracketed_paste);
-        let mut in_paste = self.in_paste && takes_pastes;
-        for stroke in &strokes {
-            if let Stroke::Bytes(bytes) = stroke {
-                length += bytes.len() as u64;
-                enters += count_enters(bytes.as_slices().0, &mut in_paste);
-            }
-        }
-        let (echoes, at_prompt) = (!text.is_empty() && keyboard.echoes(), self.is_at_prompt());
-        let commands = &self.transcript.commands;
-        let before = self.record.input;
-        let input = Input::default()
-            .given(true)
-            .has_text(echoes)
-            .prompts(commands.prompts)
-            .entered(enters > 0 || commands.owes_prompt(&self.record))
-            .ahead(
-                typist != Typist::Run
-                    && (enters > usize::from(at_prompt) || (before.ahead && commands.phase != Phase::Prompt)),
-            );
-        self.record.input = input.at(self.transcript.screen.position());
-        let (had_attention, early) =
-            (std::mem::take(&mut self.record.attention), echoes && keyboard.is_by_lines());
-        // Stored first, so that after a crash no wait takes an old prompt for the answer.
-        if typist != Typist::Person || enters > 0 || had_attention {
-            self.save();
-        }
-        if let Err(refusal) = keyboard.push(strokes) {
-            (self.record.input, self.record.attention) = (before, had_attention);
-            self.save();
-            return Err(refusal);
-        }
-        let lines = text.lines().filter(|_| echoes).take(10_000).map(String::from).collect();
-        self.typed = Some(Typed { lines, early });
-        self.record.bytes_in += length;
-        self.in_paste = in_paste;
-        self.note_input(typist, enters > 0);
-        if had_attention && self.state() == self.activity.announced() {
-            self.emit(EventKind::State, |event| event);
-        }
-        self.announce_state();
-        Ok(())
+    let (echoes, commands) = (!text.is_empty() && keyboard.echoes(), session.commands());
+    let (before, had_attention) = (session.record.input, session.record.attention);
+    let ahead =
+        enters > usize::from(session.is_at_prompt()) || (before.ahead && commands.phase != Phase::Prompt);
+    let mark = InputMark::default()
+        .given(true)
+        .has_text(echoes)
+        .prompts(commands.prompts)
+        .entered(enters > 0 || commands.owes_prompt(&session.record))
+        .ahead(ahead && source != InputSource::Run)
+        .at(session.screen_mut().position());
+    let early = echoes && keyboard.is_by_lines();
+    session.record.update_later(|record| (record.input, record.attention) = (mark, false));
+    // Stored first, so that after a crash no wait takes an old prompt for the answer.
+    if source != InputSource::Person || enters > 0 || had_attention {
+        session.record.flush();
     }
+    if let Err(refusal) = keyboard.push(chunks) {
+        session.record.update(|record| (record.input, record.attention) = (before, had_attention));
+        return Err(refusal);
+    }
+    let lines = text.lines().filter(|_| echoes).take(10_000).map(String::from).collect();
+    session.last_input = Some(LastInput { lines, early, in_paste });
+    session.record.note_activity(length);
+    session.activity.note_input(source, enters > 0);
+    if source == InputSource::Person {
+        session.shared.last_key.set(Some((session.record.id, std::time::Instant::now())));
+    }
+    if !events::announce_state(session) && had_attention {
+        events::emit(session, EventKind::State, |event| event);
+    }
+    Ok(())
 }
 
 /// Counts line ends, and Enter as the kitty keyboard protocol spells it, but for those in a paste.

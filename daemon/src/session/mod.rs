@@ -1,268 +1,355 @@
 //! A session: one program, its screen and its history.
 //!
-//! All of the daemon is one thread. A session's state is borrowed only between `await`s, so a task
-//! that checks it and then awaits [`Handle::changed`] misses nothing.
+//! [`Session`] joins parts that each keep their own rules: the stored record, the program, the
+//! transcript, the activity and the viewers. The functions in `start`, `input`, `output`, `timers` and
+//! `exit` carry one kind of event through those parts.
+//!
+//! All of the daemon is one thread. A session is borrowed only between `await`s, so a task that checks
+//! it and then awaits [`Handle::changed`] misses nothing.
 
+mod activity;
+mod backpressure;
+mod canonical_line;
+mod changes;
 mod commands;
-mod describe;
-mod end;
+pub mod describe;
 mod environment;
 mod events;
-mod host;
-mod inlet;
+pub mod exec;
+mod exit;
+mod fingerprints;
+mod handle;
 mod input;
-mod intake;
-mod line;
+mod input_queue;
+mod merger;
 pub mod name;
 mod output;
-pub mod program;
+mod program;
+mod program_io;
+mod pty_writer;
 mod record;
-mod seen;
+mod shared;
+mod spool;
 mod start;
-mod state;
-mod tap;
-mod tend;
+mod stored;
+mod timers;
 mod transcript;
-mod typewriter;
 mod viewers;
-mod weave;
-mod wiring;
 
-use std::cell::{RefCell, RefMut};
 use std::rc::Rc;
 
-pub use commands::{Command, Outcome, Phase};
+use activity::Activity;
+use backpressure::Backpressure;
+use changes::Changes;
+pub use commands::{CommandEnd, Commands, Phase, ShellCommand};
 pub use environment::refresh_agent;
-pub use host::Host;
-pub use inlet::Stroke;
-pub use input::{Typed, Typist};
-pub use intake::Intake;
-use pterm_proto::peer::Caller;
-use pterm_proto::{ErrorCode, Result, SessionId};
+pub use events::emit;
+pub use exit::{declare_lost, kill};
+pub use fingerprints::Fingerprints;
+pub use handle::Handle;
+pub use input::{InputSource, LastInput, write_input};
+pub use input_queue::{InputChunk, InputQueue};
+pub use output::read_stranded;
+use program::{Lifecycle, RunningProgram};
+pub use program_io::KeeperKey;
+use pterm_proto::peer::Kind;
+use pterm_proto::reply::{EventKind, State};
+use pterm_proto::{ErrorCode, Line, Result, Size};
 pub use record::{Purpose, Record, Staged, abridge, spell};
-pub use seen::Seen;
-use serde::{Deserialize, Serialize};
-pub use start::Begin;
-use state::Activity;
-pub use tap::Tap;
-use tokio::sync::Notify;
-use tokio::task::AbortHandle;
-use tokio::time::Instant;
-pub use transcript::Transcript;
-pub use viewers::Viewer;
-pub use wiring::Key;
-use wiring::Wiring;
+pub use shared::Shared;
+pub use spool::OutputSpool;
+pub use start::{StartOptions, hand_over, restart, start, take_over};
+use stored::StoredRecord;
+pub use transcript::{Stream, Transcript};
+pub use viewers::{Viewer, ViewerRole, Viewers};
 
+use crate::screen::Screen;
 use crate::store::state_file::StateFile;
-use crate::sys::Process;
-
-/// A terminal has only the first.
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
-pub enum Stream {
-    Output,
-    Errors,
-}
-
-impl Stream {
-    pub const BOTH: [Self; 2] = [Self::Output, Self::Errors];
-
-    fn other(self) -> Self {
-        Self::BOTH[1 - self as usize]
-    }
-}
+use crate::sys::Verdict;
 
 pub struct Session {
-    pub host: Rc<Host>,
-    pub record: Record,
-    pub transcript: Transcript,
-    pub life: Life,
-    pub activity: Activity,
-    pub viewers: viewers::Viewers,
+    shared: Rc<Shared>,
+    changes: Rc<Changes>,
+    record: StoredRecord,
+    lifecycle: Lifecycle,
+    transcript: Transcript,
+    activity: Activity,
+    viewers: Viewers,
+    backpressure: Backpressure,
+    last_input: Option<LastInput>,
     /// The lines up to the read mark that were on the screen when they were read.
-    pub seen: Seen,
-    /// The last input, for telling its echo from output. It is never stored, so a new daemon lacks it.
-    pub typed: Option<Typed>,
-    /// Whether the input so far ends inside the brackets of a paste.
-    in_paste: bool,
-    /// Its program has ended or is about to, only to be started again.
-    pub restarting: bool,
-    pub tap: Option<Tap>,
-    /// How many waits watch it.
-    pub waiters: usize,
-    state_file: StateFile,
-    /// Whether the record has changed since it was stored.
-    unsaved: bool,
-    /// When to give up memory and descriptors, unless something happens first.
-    rest_at: Option<Instant>,
-    changed: Rc<Notify>,
-}
-
-pub enum Life {
-    /// The keeper is starting its program.
-    Spawning,
-    Live(Live),
-    Over,
-    Removed,
-}
-
-pub struct Live {
-    pub process: Process,
-    pub wiring: Wiring,
-    /// Who gave the shell its running command, and so supplies a new shell if that ends this one.
-    pub heir: Option<Rc<Caller>>,
-    pumps: Vec<AbortHandle>,
-}
-
-impl Drop for Live {
-    fn drop(&mut self) {
-        self.pumps.iter().for_each(AbortHandle::abort);
-    }
-}
-
-#[derive(Clone)]
-pub struct Handle {
-    pub id: SessionId,
-    session: Rc<RefCell<Session>>,
-    changed: Rc<Notify>,
-}
-
-impl Handle {
-    /// A session with no program, as yet or any more.
-    pub fn new(host: Rc<Host>, record: Record, state_file: StateFile, transcript: Transcript) -> Self {
-        let (id, changed) = (record.id, Rc::new(Notify::new()));
-        let session = Session {
-            host,
-            activity: Activity::new(),
-            record,
-            transcript,
-            life: Life::Over,
-            viewers: viewers::Viewers::default(),
-            seen: Seen::default(),
-            typed: None,
-            in_paste: false,
-            restarting: false,
-            tap: None,
-            waiters: 0,
-            state_file,
-            unsaved: false,
-            rest_at: None,
-            changed: changed.clone(),
-        };
-        let handle = Self { id, session: Rc::new(RefCell::new(session)), changed };
-        crate::task::spawn(handle.clone().tend());
-        handle
-    }
-
-    pub fn get(&self) -> RefMut<'_, Session> {
-        self.session.borrow_mut()
-    }
-
-    /// Completes at the first change after this call, also one that comes before the `await`.
-    pub fn changed(&self) -> tokio::sync::futures::Notified<'_> {
-        self.changed.notified()
-    }
-
-    /// Returns once `done` holds, and says whether it came to that within `patience`.
-    pub async fn until(
-        &self,
-        patience: std::time::Duration,
-        mut done: impl FnMut(&mut Session) -> bool,
-    ) -> bool {
-        if done(&mut self.get()) {
-            return true;
-        }
-        let _watching = self.watch();
-        let wait = async {
-            while !done(&mut self.get()) {
-                self.changed().await;
-            }
-        };
-        tokio::time::timeout(patience, wait).await.is_ok()
-    }
-
-    /// Keeps the session's state fresh for as long as the guard lives.
-    pub fn watch(&self) -> Watching {
-        self.get().waiters += 1;
-        self.changed.notify_waiters();
-        Watching(self.clone())
-    }
-}
-
-pub struct Watching(Handle);
-
-impl Drop for Watching {
-    fn drop(&mut self) {
-        self.0.get().waiters -= 1;
-        self.0.changed.notify_waiters();
-    }
+    read_lines: Fingerprints,
+    /// Whether the program has ended, or is about to, only to be started again.
+    restarting: bool,
 }
 
 impl Session {
-    pub fn is_live(&self) -> bool {
-        matches!(self.life, Life::Spawning | Life::Live(_))
+    /// A session with no program, as yet or any more.
+    pub fn new(shared: Rc<Shared>, record: Record, file: StateFile, transcript: Transcript) -> Self {
+        let (changes, viewers, backpressure, last_input, read_lines, restarting) = Default::default();
+        let record = StoredRecord::new(record, file, Rc::clone(&changes));
+        let (lifecycle, activity) = (Lifecycle::Finished, Activity::new());
+        Self {
+            shared,
+            changes,
+            record,
+            lifecycle,
+            transcript,
+            activity,
+            viewers,
+            backpressure,
+            last_input,
+            read_lines,
+            restarting,
+        }
     }
 
-    /// Its running program, or the error that says what to do about there being none.
-    pub fn live(&mut self) -> Result<&mut Live> {
+    pub fn record(&self) -> &Record {
+        &self.record
+    }
+
+    pub fn name(&self) -> &str {
+        &self.record.name
+    }
+
+    /// Changes the record, stores it and wakes those who watch the session.
+    pub fn update(&mut self, change: impl FnOnce(&mut Record)) {
+        self.record.update(change);
+    }
+
+    pub fn transcript(&self) -> &Transcript {
+        &self.transcript
+    }
+
+    /// Reading may wake the screen and open files, so this schedules the rest that undoes that.
+    pub fn transcript_mut(&mut self) -> &mut Transcript {
+        self.changes.schedule_rest();
+        &mut self.transcript
+    }
+
+    pub fn screen(&self) -> &Screen {
+        self.transcript.screen()
+    }
+
+    pub fn screen_mut(&mut self) -> &mut Screen {
+        self.transcript_mut().screen_mut()
+    }
+
+    pub fn commands(&self) -> &Commands {
+        self.transcript.commands()
+    }
+
+    pub fn activity(&self) -> &Activity {
+        &self.activity
+    }
+
+    pub fn last_input(&self) -> Option<&LastInput> {
+        self.last_input.as_ref()
+    }
+
+    pub fn viewers(&self) -> &Viewers {
+        &self.viewers
+    }
+
+    pub fn running(&self) -> Option<&RunningProgram> {
+        if let Lifecycle::Running(program) = &self.lifecycle { Some(program) } else { None }
+    }
+
+    /// The running program, or the error that says what to do about there being none.
+    pub fn program(&mut self) -> Result<&mut RunningProgram> {
         let (name, state) = (&self.record.name, self.state());
-        match &mut self.life {
-            Life::Live(live) => Ok(live),
+        match &mut self.lifecycle {
+            Lifecycle::Running(program) => Ok(program),
             _ => Err(ErrorCode::Finished
                 .because(format!("session {name:?} has finished ({state}): read its output, or restart it"))),
         }
     }
 
-    /// Wakes those who watch it. Call it after any change, and after a look that woke the screen.
-    pub fn stir(&mut self) {
-        self.rest_at.get_or_insert_with(|| Instant::now() + tend::REST_AFTER);
-        self.changed.notify_waiters();
+    /// Where typed input goes.
+    pub fn keyboard(&mut self) -> Result<Rc<InputQueue>> {
+        let keyboard = self.program()?.io().keyboard().cloned();
+        keyboard.ok_or_else(|| ErrorCode::Finished.because("the program's input is closed"))
     }
 
-    /// Wakes those who watch it, for a change that leaves nothing to put to rest.
-    pub fn wake(&self) {
-        self.changed.notify_waiters();
+    pub fn is_spawning(&self) -> bool {
+        matches!(self.lifecycle, Lifecycle::Spawning)
+    }
+
+    pub fn is_live(&self) -> bool {
+        self.is_spawning() || self.running().is_some()
+    }
+
+    /// Whether the program has ended, and is not about to start again.
+    pub fn is_over(&self) -> bool {
+        !self.is_live() && !self.restarting
+    }
+
+    pub fn is_removed(&self) -> bool {
+        matches!(self.lifecycle, Lifecycle::Removed)
+    }
+
+    /// Whether a viewer or a wait is on the session.
+    pub fn is_watched(&self) -> bool {
+        self.changes.has_waiters() || !self.viewers.is_empty()
+    }
+
+    /// The state comes from the shell's marks and from the kernel, never from silence alone.
+    pub fn state(&self) -> State {
+        let shell = self.record.run.dialect.map(|_| self.commands().phase);
+        match &self.lifecycle {
+            _ if !self.is_live() => self.record.run.end.as_ref().map_or(State::Lost, |end| end.state),
+            Lifecycle::Spawning if shell.is_some() => State::Starting,
+            _ if self.is_at_prompt() => State::Idle,
+            _ if self.activity.wait() != Verdict::Busy && shell != Some(Phase::Between) => State::Waiting,
+            _ if shell == Some(Phase::Starting) => State::Starting,
+            _ => State::Running,
+        }
+    }
+
+    pub fn wants_password(&self) -> bool {
+        self.state() == State::Waiting && self.activity.wait() == Verdict::Waiting { password: true }
+    }
+
+    fn is_at_prompt(&self) -> bool {
+        let commands = self.commands();
+        self.record.run.dialect.is_some()
+            && commands.phase == Phase::Prompt
+            && !commands.owes_prompt(&self.record)
+    }
+
+    /// Whether a shell is at its prompt and has dealt with all its input.
+    pub fn is_ready(&self) -> bool {
+        let input = self.record.input;
+        let answered = !input.given || (input.prompts < self.commands().prompts && !input.ahead);
+        self.state() == State::Idle && (answered || self.activity.has_settled())
+    }
+
+    /// Brings the state up to date, by asking the kernel whether the program waits for input.
+    pub fn probe(&mut self) {
+        let Lifecycle::Running(program) = &self.lifecycle else { return };
+        if self.is_ready() {
+            return;
+        }
+        let before = (self.state(), self.activity.wait());
+        if self.activity.probe(program, self.transcript.screen_mut()) {
+            self.changes.schedule_rest();
+        }
+        if self.state() == State::Waiting {
+            self.transcript.release_held();
+        }
+        events::announce_state(self);
+        if self.is_ready() || before != (self.state(), self.activity.wait()) {
+            self.changes.wake();
+        }
+    }
+
+    /// Takes some pending output ahead of time, so that what is looked at next is up to date.
+    pub fn catch_up(&mut self) {
+        output::read_ahead(self, 16 << 10);
+    }
+
+    /// Notes who is about to type. Input from a hook fires no hook.
+    pub fn note_writer(&mut self, unattached: Option<Kind>, is_hook: bool) {
+        self.record.update_later(|record| record.hookless = is_hook);
+        unattached.into_iter().for_each(|kind| self.viewers.note_writer(kind));
+    }
+
+    pub fn note_signal(&mut self) {
+        self.activity.note_signal();
+        self.record.note_activity(0);
+    }
+
+    pub fn add_viewer(&mut self, role: ViewerRole) -> Rc<Viewer> {
+        self.changes.wake();
+        self.viewers.add(role, self.changes.clone())
+    }
+
+    /// Changes the viewers, and takes the size that `change` returns.
+    pub fn update_viewers(&mut self, change: impl FnOnce(&mut Viewers) -> Option<Size>) {
+        change(&mut self.viewers).into_iter().for_each(|size| self.resize(size));
+        self.changes.schedule_rest();
+        self.changes.wake();
+    }
+
+    pub fn resize(&mut self, size: Size) {
+        if size == self.screen().size() || self.is_removed() {
+            return;
+        }
+        // What the program wrote for the old size is read at the old size.
+        self.catch_up();
+        self.transcript.resize(size);
+        self.running().into_iter().for_each(|program| program.io().resize(size));
+        self.record.update_later(|record| record.size = size);
+    }
+
+    pub fn rename(&mut self, mut name: String) {
+        self.record.update(|record| std::mem::swap(&mut record.name, &mut name));
+        emit(self, EventKind::Renamed, |event| event.message(name));
+    }
+
+    /// The first line up to the read mark that was redrawn after it was read, and the end of those lines.
+    pub fn redrawn_since_read(&mut self) -> (Option<Line>, Line) {
+        self.changes.schedule_rest();
+        (self.read_lines.first_change(&mut self.transcript), self.read_lines.end())
     }
 
     /// The read mark, or an earlier line that was redrawn after it was read.
-    pub fn unread_from(&mut self) -> pterm_proto::Line {
-        self.seen
-            .first_change(&mut self.transcript)
-            .unwrap_or(self.record.read_mark)
-            .min(self.record.read_mark)
+    pub fn unread_from(&mut self) -> Line {
+        self.redrawn_since_read().0.unwrap_or(Line(u64::MAX)).min(self.record.read_mark)
     }
 
-    /// Stores the record now.
-    pub fn save(&mut self) {
-        if matches!(self.life, Life::Removed) {
-            return;
+    /// Moves the read mark to `next`, unless a later read has moved it. `bytes` is the output at the read.
+    pub fn mark_read(&mut self, next: Line, bytes: u64, lines: Fingerprints) {
+        if bytes >= self.record.read_bytes {
+            self.read_lines = lines;
+            self.record.update(|record| (record.read_mark, record.read_bytes) = (next, bytes));
         }
-        let stored = self.state_file.store(&self.record);
-        if let Err(error) = &stored {
-            tracing::debug!("cannot store the record of {:?}: {error}", self.record.name);
-        }
-        self.unsaved = stored.is_err();
     }
 
-    /// Stores the record when the session next comes to rest.
-    pub fn save_later(&mut self) {
-        self.unsaved = true;
-        self.stir();
+    /// Holds the program back for a client that streams all of its output from here on.
+    pub fn hold_output(&mut self) {
+        self.backpressure.engage(self.transcript.bytes_out(), &self.record, &self.shared);
+    }
+
+    /// Notes that the streaming client has had the first `amount` bytes of output.
+    pub fn pass_output(&mut self, amount: u64) {
+        if self.backpressure.holds(self.transcript.bytes_out()) {
+            self.changes.wake();
+        }
+        self.backpressure.pass(amount);
+    }
+
+    pub fn release_output(&mut self) {
+        self.backpressure = Backpressure::Off;
+        self.record.update_later(|record| record.run.streamed = false);
+    }
+
+    /// Brings the stored directory up to date, for when the program is no longer there to ask.
+    fn note_directory(&mut self) {
+        if let Some(cwd) = self.running().and_then(|program| program.process().cwd())
+            && cwd != self.record.cwd
+        {
+            self.record.update(|record| record.cwd = cwd.into());
+        }
     }
 
     /// Stores everything, and gives up what an idle session does not need.
     pub fn rest(&mut self) {
-        self.rest_at = None;
-        if matches!(self.life, Life::Removed) {
-            return;
+        if !self.is_removed() {
+            self.note_directory();
+            self.transcript.rest();
+            self.record.flush();
+            if self.viewers.is_empty() {
+                self.transcript.screen_mut().sleep();
+            }
+            self.shared.janitor.notify_one();
         }
-        self.note_directory();
-        self.transcript.rest();
-        if self.unsaved {
-            self.save();
-        }
-        if self.viewers.is_empty() {
-            self.transcript.screen.sleep();
-        }
-        self.host.tidy.notify_one();
+        self.changes.cancel_rest();
+    }
+
+    /// Ends the session's tasks and its storing, before its files are deleted.
+    pub fn mark_removed(&mut self) {
+        self.lifecycle = Lifecycle::Removed;
+        self.record.stop_storing();
     }
 }

@@ -2,7 +2,7 @@
 
 use pterm_proto::{ErrorCode, Result};
 
-const LONGEST: usize = 64;
+const MAX_LENGTH: usize = 64;
 
 pub fn check(name: &str) -> Result<()> {
     // Many scripts need combining marks, which are no letters to `char`.
@@ -17,19 +17,19 @@ pub fn check(name: &str) -> Result<()> {
     };
     let problem = match name.chars().find(|c| !fits(*c)) {
         _ if name.is_empty() => "it is empty".into(),
-        _ if name.chars().count() > LONGEST => format!("it is longer than {LONGEST} characters"),
+        _ if name.chars().count() > MAX_LENGTH => format!("it is longer than {MAX_LENGTH} characters"),
         Some(c) => format!("it holds {c:?}"),
         None if name.starts_with(['-', '.']) => "it starts with `-` or `.`".into(),
         None => return Ok(()),
     };
-    let shown: String = name.chars().take(LONGEST + 1).collect();
+    let shown: String = name.chars().take(MAX_LENGTH + 1).collect();
     Err(ErrorCode::Invalid
         .because(format!("invalid session name {shown:?}: {problem}; use letters, digits, `.`, `_` and `-`")))
 }
 
 /// `name` and `suffix`, with `name` cut short where both would not fit.
 pub fn with_suffix(name: &str, suffix: &str) -> String {
-    name.chars().take(LONGEST - suffix.len()).chain(suffix.chars()).collect()
+    name.chars().take(MAX_LENGTH - suffix.len()).chain(suffix.chars()).collect()
 }
 
 #[cfg(test)]

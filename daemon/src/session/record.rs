@@ -16,12 +16,12 @@ use crate::sys::Moment;
 /// What a session was made for.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub enum Purpose {
-    /// Whatever its program does.
+    /// A session that runs the program it was given, as it is.
     #[default]
     Own,
-    /// The commands of `run`, so pagers are off and its shell is bash.
+    /// A shell for the commands of `run`. It is bash, and its pagers are off.
     Commands,
-    /// One such command. It ends with its program, background jobs included.
+    /// A single `run`. The session ends with its program, and so do background jobs.
     OneShot,
 }
 
@@ -31,10 +31,11 @@ record! {
         name: String,
         created_at: Timestamp,
         description: Option<String>,
-        /// What was asked for.
+        /// The program as the client asked for it.
         program: Program,
-        /// What that came to, without `sudo` and without integration.
+        /// The arguments that `program` resolved to, without `sudo` and without shell integration.
         argv: Vec<OsString>,
+        /// The command line that a restart runs in place of `program`.
         resume: Option<OsString>,
         /// The last directory known.
         cwd: OsString,
@@ -46,31 +47,31 @@ record! {
         pipe: bool,
         purpose: Purpose,
         personal: bool,
-        /// Its output stays off the disk.
+        /// Whether the output stays off the disk.
         in_memory: bool,
         /// The nonce in its shell's marks.
         mark_key: String,
-        /// A hook started it or gave it its last input, so it fires none.
+        /// Whether a hook started the session or typed last. It then fires no hook, which prevents loops.
         hookless: bool,
         /// How many programs it has started.
         starts: u64,
-        run: Run,
+        run: ProgramRun,
         staged: Option<Staged>,
-        input: Input,
+        input: InputMark,
         read_mark: Line,
         /// How many bytes of output there were when the read mark last moved.
         read_bytes: u64,
         bytes_in: u64,
         last_active_at: Timestamp,
         attention: bool,
-        /// Recovery had to make this record up, or go back to an old one.
+        /// Whether recovery had to make this record up, or go back to an old one.
         damaged: bool,
-        /// The disk refused its shell's private files, so those are kept off it.
+        /// Whether the shell's private files are in memory, because the disk refused them.
         shell_in_memory: bool,
     }
 
     /// The current or the last start of its program.
-    pub lenient struct Run {
+    pub lenient struct ProgramRun {
         started_at: Timestamp,
         /// Where its output begins.
         from: Line,
@@ -79,33 +80,33 @@ record! {
         deadline: Option<Timestamp>,
         /// Set when pterm begins to end it.
         ended_by: Option<EndedBy>,
-        end: Option<End>,
-        /// A client passes its output on, and must not be outrun.
-        tapped: bool,
+        end: Option<ProgramEnd>,
+        /// Whether a client streams all the output, so that the program is held back for it.
+        streamed: bool,
     }
 
-    pub lenient struct End {
+    pub lenient struct ProgramEnd {
         at: Timestamp,
         state: State,
         exit_code: Option<i32>,
         signal: Option<i32>,
-        /// Background jobs were ended with it.
+        /// Whether background jobs were ended with the program.
         ended_jobs: bool,
     }
 
     /// The last command that `run` gave its shell.
     pub lenient struct Staged {
         number: u64,
-        /// Its first few hundred bytes.
+        /// The start of the command's text.
         text: String,
-        /// When to end it, and the moment from which processes are its own.
+        /// When to end the command, and the moment from which new processes belong to it.
         deadline: Option<(Timestamp, Moment)>,
         overdue: bool,
     }
 
-    /// Where things stood at the last input.
+    /// Where the cursor and the shell stood at the last input. A wait measures from here.
     #[derive(Copy)]
-    pub lenient struct Input {
+    pub lenient struct InputMark {
         at: Position,
         /// How many prompts the shell had shown.
         prompts: u64,
@@ -115,7 +116,7 @@ record! {
         given: bool,
         /// Whether it had text that would be echoed.
         has_text: bool,
-        /// Whether the shell's next prompt may find some of it still unread.
+        /// Whether some of the input may still be unread at the shell's next prompt.
         ahead: bool,
     }
 }
@@ -142,15 +143,15 @@ pub fn spell(argv: &[OsString]) -> String {
 
 /// The start of a text that may be too long for a list.
 pub fn abridge(mut text: String) -> String {
-    const LONGEST: usize = 1000;
-    if text.len() > LONGEST {
-        text.truncate(text.floor_char_boundary(LONGEST));
+    const MAX_LENGTH: usize = 1000;
+    if text.len() > MAX_LENGTH {
+        text.truncate(text.floor_char_boundary(MAX_LENGTH));
         text.push('…');
     }
     text
 }
 
-impl End {
+impl ProgramEnd {
     pub fn status(&self) -> Option<i32> {
         exit::status(self.exit_code, self.signal)
     }

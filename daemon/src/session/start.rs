@@ -1,4 +1,4 @@
-//! Starting a session's program, and taking one over from an earlier daemon.
+//! Starting a session's program, and passing one from a daemon to the next.
 
 use std::io;
 use std::time::Duration;
@@ -8,173 +8,160 @@ use pterm_proto::reply::EventKind;
 use pterm_proto::request::Program;
 use pterm_proto::{Result, Timestamp};
 
-use super::inlet::Unwritten;
-use super::record::{Input, Run};
-use super::wiring::{Key, Wiring};
-use super::{Handle, Life, Live, Session, Stream, Tap, Typed, program};
+use super::program_io::ProgramIo;
+use super::record::{InputMark, ProgramRun};
+use super::{
+    Activity, Backpressure, Handle, KeeperKey, LastInput, Lifecycle, RunningProgram, Session, Stream, emit,
+    exec, exit, output,
+};
 use crate::hooks;
 use crate::keeper::{Exec, Exiting, Held};
 
 /// What differs from one start of a session's program to the next.
 #[derive(Clone, Copy, Default)]
-pub struct Begin {
+pub struct StartOptions {
     pub kill_after: Option<Duration>,
     /// Whether standard input is a pipe, though the outputs are a terminal.
     pub stdin: bool,
-    /// Whether a client is about to pass all output on.
-    pub tapped: bool,
+    /// Whether a client is about to stream all the output.
+    pub streamed: bool,
 }
 
-impl Handle {
-    /// Starts the program of a session that has none running.
-    pub async fn start(&self, caller: &Caller, begin: Begin) -> Result<()> {
-        let before = self.get().record.clone();
-        let prepared = self.get().prepare(caller, begin);
-        let started = match prepared {
-            Ok(()) => self.spawn(caller, begin).await,
-            Err(error) => Err(error),
-        };
-        match started {
-            Ok((wiring, program)) => {
-                self.go_live(wiring, program);
-                self.get().emit(EventKind::Started, |event| event);
-                Ok(())
-            }
-            Err(error) => {
-                let mut session = self.get();
-                (session.life, session.record, session.tap) = (Life::Over, before, None);
-                session.host.keeper.release(&Key::Program.of(self.id));
-                session.save();
-                session.stir();
-                Err(error)
-            }
+/// Starts the program of a session that has none running.
+pub async fn start(handle: &Handle, caller: &Caller, options: StartOptions) -> Result<()> {
+    let before = handle.get().record.clone();
+    let started = async {
+        prepare(&mut handle.get(), caller, options)?;
+        spawn(handle, caller, options).await
+    };
+    match started.await {
+        Ok((io, program)) => {
+            go_live(handle, io, program);
+            emit(&mut handle.get(), EventKind::Started, |event| event);
+            Ok(())
         }
-    }
-
-    async fn spawn(&self, caller: &Caller, begin: Begin) -> Result<(Wiring, Exiting)> {
-        let (host, mut record) = {
-            let session = self.get();
-            (session.host.clone(), session.record.clone())
-        };
-        if record.sudo {
-            program::check_sudo(&record.argv, caller).await?;
+        Err(error) => {
+            let mut session = handle.get();
+            (session.lifecycle, session.backpressure) = (Lifecycle::Finished, Backpressure::Off);
+            session.shared.keeper.release(&KeeperKey::Program.of(handle.id));
+            session.record.update(|record| *record = before);
+            Err(error)
         }
-        // A full disk is just when someone needs a shell, to make room.
-        let mut first = program::exec(&host, &record, caller);
-        if first.is_err() && !std::mem::replace(&mut record.shell_in_memory, true) {
-            self.get().record.shell_in_memory = true;
-            self.get().save();
-            first = program::exec(&host, &record, caller);
-        }
-        let exec = first?;
-        let attempt = async |exec: Exec| -> io::Result<(Wiring, Exiting)> {
-            let (mut wiring, [stdout, stderr]) = match record.pipe {
-                true => Wiring::pipes()?,
-                false => {
-                    Wiring::terminal(record.size).map(|(wiring, slave)| (wiring, [slave.clone(), slave]))?
-                }
-            };
-            let stdin = if record.pipe || begin.stdin {
-                wiring.open_stdin(self.id, &host.keeper)?
-            } else {
-                stdout.clone()
-            };
-            let note = postcard::to_stdvec(&record).map_err(io::Error::other)?;
-            let (key, outputs) = (Key::Program.of(self.id), wiring.outputs.clone());
-            Ok((wiring, host.keeper.spawn(&key, note, exec, [stdin, stdout, stderr], outputs).await?))
-        };
-        let mut pause = Duration::from_millis(10);
-        loop {
-            match attempt(exec.clone()).await {
-                Err(error) if error.kind() == io::ErrorKind::WouldBlock && pause < Duration::from_secs(2) => {
-                    tokio::time::sleep(pause).await;
-                    pause *= 2;
-                }
-                outcome => return outcome.map_err(|error| program::refusal(&exec.program, &error)),
-            }
-        }
-    }
-
-    /// Goes on with a program that an earlier daemon left with the keeper.
-    pub fn take_over(&self, outputs: Held, stdin: Option<Held>, unwritten: Option<Held>) {
-        let Some(program) = outputs.program else { return };
-        let keeper = self.get().host.keeper.clone();
-        let mut wiring = Wiring::recover(outputs.descriptors);
-        if let Some(end) = stdin.and_then(|mut stdin| stdin.descriptors.pop()) {
-            let _ = wiring.set_stdin(end, self.id, &keeper);
-        }
-        keeper.release(&Key::Unwritten.of(self.id));
-        let left: [Option<Unwritten>; 2] =
-            unwritten.and_then(|held| postcard::from_bytes(&held.note).ok()).unwrap_or_default();
-        for (inlet, left) in [&wiring.terminal, &wiring.stdin].into_iter().zip(left) {
-            if let (Some(inlet), Some(left)) = (inlet, left) {
-                inlet.take_over(left);
-            }
-        }
-        // The last daemon may have died between the two halves of a resize.
-        wiring.resize(self.get().transcript.screen.size());
-        self.go_live(wiring, program);
-        let mut session = self.get();
-        session.tap = session.record.run.tapped.then(|| Tap::at(session.transcript.bytes_out()));
-        if let Some(by) = session.record.run.ended_by {
-            crate::task::spawn(self.clone().kill(by, false));
-        }
-    }
-
-    fn go_live(&self, wiring: Wiring, program: Exiting) {
-        let pumps = (Stream::BOTH.into_iter().zip(wiring.outputs.clone()))
-            .map(|(stream, source)| crate::task::spawn(self.clone().pump(stream, source)).abort_handle())
-            .collect();
-        let mut session = self.get();
-        session.life = Life::Live(Live { process: program.process, wiring, heir: None, pumps });
-        session.begin_activity();
-        session.stir();
-        crate::task::spawn(self.clone().see_out(program));
     }
 }
 
-impl Session {
-    fn prepare(&mut self, caller: &Caller, begin: Begin) -> Result<()> {
-        let again = self.record.starts > 0;
-        let program = match &self.record.resume {
-            Some(script) if again => Program::Script(script.clone()),
-            _ => self.record.program.clone(),
-        };
-        // A shell that is started again is the same shell, whoever asks.
-        if !(again && program == Program::Shell && self.record.is_shell() && !self.record.argv.is_empty()) {
-            self.record.argv = program::argv(&self.host, &program, self.record.purpose, caller)?;
-        }
-        let dialect = program::dialect(&self.record);
-        if again {
-            let last = (dialect.is_some() || program == Program::Shell).then_some(&self.record.cwd);
-            let dir = last.and_then(|dir| program::nearest_directory(dir));
-            let dir = dir.unwrap_or_else(|| self.record.first_cwd.clone());
-            self.record.cwd = program::directory(Some(&dir), caller)?.into();
-            self.host.make_dirs(self.record.id, self.record.in_memory)?;
-            self.transcript.start_over(self.record.pipe);
-        }
-        let (now, from) =
-            (Timestamp::now(), if again { self.transcript.screen.position() } else { Default::default() });
-        let run = Run::default().started_at(now).from(from.line).dialect(dialect).tapped(begin.tapped);
-        self.record.run = run.deadline(begin.kill_after.map(|time| now + time));
-        self.record.input = Input::default().at(from);
-        self.record.hookless = hooks::is_hook(caller);
-        (self.record.last_active_at, self.record.attention) = (now, false);
-        self.record.starts += 1;
-        self.tap = begin.tapped.then(|| Tap::at(self.transcript.bytes_out()));
-        (self.life, self.typed, self.in_paste) = (Life::Spawning, Some(Typed::default()), false);
-        self.save();
-        Ok(())
-    }
+/// Runs `steps`, which end the program and start it again. Meanwhile the session does not count as over.
+pub async fn restart(handle: &Handle, steps: impl Future<Output = Result<()>>) -> Result<()> {
+    handle.get().restarting = true;
+    let outcome = steps.await;
+    let mut session = handle.get();
+    session.restarting = false;
+    session.changes.wake();
+    outcome
+}
 
-    /// Leaves input that is not written yet with the keeper, for the next daemon.
-    pub fn hand_over_input(&mut self) {
-        let Life::Live(Live { wiring, .. }) = &self.life else { return };
-        let left = [&wiring.terminal, &wiring.stdin].map(|inlet| inlet.as_ref()?.hand_over());
-        if left.iter().any(Option::is_some)
-            && let Ok(note) = postcard::to_stdvec(&left)
-        {
-            self.host.keeper.hold(&Key::Unwritten.of(self.record.id), note, Vec::new());
+fn prepare(session: &mut Session, caller: &Caller, options: StartOptions) -> Result<()> {
+    let (mut record, again) = (session.record.clone(), session.record.starts > 0);
+    let program = record.resume.clone().filter(|_| again).map_or(record.program.clone(), Program::Script);
+    // A shell that is started again is the same shell, whoever asks.
+    if !(again && program == Program::Shell && record.is_shell() && !record.argv.is_empty()) {
+        record.argv = exec::argv(&session.shared, &program, record.purpose, caller)?;
+    }
+    let dialect = exec::dialect(&record);
+    if again {
+        let last = (dialect.is_some() || program == Program::Shell).then_some(&record.cwd);
+        let dir = last.and_then(|dir| exec::nearest_directory(dir)).unwrap_or(record.first_cwd.clone());
+        record.cwd = exec::directory(Some(&dir), caller)?.into();
+        session.shared.make_dirs(record.id, record.in_memory)?;
+        session.transcript.start_over(record.pipe);
+    }
+    let (now, from) =
+        (Timestamp::now(), if again { session.screen_mut().position() } else { Default::default() });
+    let run =
+        ProgramRun::default().started_at(now).from(from.line).dialect(dialect).streamed(options.streamed);
+    record.run = run.deadline(options.kill_after.map(|time| now + time));
+    record.starts += 1;
+    let record = record.input(InputMark::default().at(from)).last_active_at(now).attention(false);
+    session.record.update(|stored| *stored = record.hookless(hooks::is_hook(caller)));
+    (session.lifecycle, session.last_input) = (Lifecycle::Spawning, Some(LastInput::default()));
+    session.backpressure = Backpressure::Off;
+    Ok(())
+}
+
+async fn spawn(handle: &Handle, caller: &Caller, options: StartOptions) -> Result<(ProgramIo, Exiting)> {
+    let shared = handle.get().shared.clone();
+    let mut record = handle.get().record.clone();
+    if record.sudo {
+        exec::check_sudo(&record.argv, caller).await?;
+    }
+    // A full disk is just when someone needs a shell, to make room.
+    let mut first = exec::exec(&shared, &record, caller);
+    if first.is_err() && !std::mem::replace(&mut record.shell_in_memory, true) {
+        handle.get().record.update(|record| record.shell_in_memory = true);
+        first = exec::exec(&shared, &record, caller);
+    }
+    let exec = first?;
+    let attempt = async |exec: Exec| -> io::Result<(ProgramIo, Exiting)> {
+        let (mut io, [stdout, stderr]) = match record.pipe {
+            true => ProgramIo::pipes()?,
+            false => ProgramIo::terminal(record.size).map(|(io, slave)| (io, [slave.clone(), slave]))?,
+        };
+        let is_piped = record.pipe || options.stdin;
+        let stdin = if is_piped { io.open_stdin(handle.id, &shared.keeper)? } else { stdout.clone() };
+        let note = postcard::to_stdvec(&record).map_err(io::Error::other)?;
+        let (key, outputs) = (KeeperKey::Program.of(handle.id), io.outputs().to_vec());
+        Ok((io, shared.keeper.spawn(&key, note, exec, [stdin, stdout, stderr], outputs).await?))
+    };
+    let mut pause = Duration::from_millis(10);
+    loop {
+        match attempt(exec.clone()).await {
+            Err(error) if error.kind() == io::ErrorKind::WouldBlock && pause < Duration::from_secs(2) => {
+                tokio::time::sleep(pause).await;
+                pause *= 2;
+            }
+            outcome => return outcome.map_err(|error| exec::start_error(&exec.program, &error)),
         }
+    }
+}
+
+fn go_live(handle: &Handle, io: ProgramIo, program: Exiting) {
+    let read =
+        |(stream, source)| crate::task::spawn(output::read_until_closed(handle.clone(), stream, source));
+    let readers =
+        Stream::BOTH.into_iter().zip(io.outputs().to_vec()).map(read).map(|task| task.abort_handle());
+    let session = &mut *handle.get();
+    session.lifecycle = Lifecycle::Running(RunningProgram::new(program.process, io, readers.collect()));
+    if session.record.run.streamed {
+        session.hold_output();
+    }
+    // The first state is no news, since `started` tells of it.
+    session.activity = Activity::new();
+    session.activity.announce(session.state());
+    session.changes.wake();
+    crate::task::spawn(exit::await_exit(handle.clone(), program));
+}
+
+/// Leaves input that is not written yet with the keeper, for the next daemon.
+pub fn hand_over(session: &Session) {
+    if let Some(note) = session.running().and_then(|program| program.io().hand_over()) {
+        session.shared.keeper.hold(&KeeperKey::PendingInput.of(session.record.id), note, Vec::new());
+    }
+}
+
+/// Goes on with a program that an earlier daemon left with the keeper.
+pub fn take_over(handle: &Handle, outputs: Held, stdin: Option<Held>, pending: Option<Held>) {
+    let Some(program) = outputs.program else { return };
+    let keeper = handle.get().shared.keeper.clone();
+    let mut io = ProgramIo::recover(outputs.descriptors);
+    if let Some(end) = stdin.and_then(|mut stdin| stdin.descriptors.pop()) {
+        let _ = io.set_stdin(end, handle.id, &keeper);
+    }
+    keeper.release(&KeeperKey::PendingInput.of(handle.id));
+    pending.iter().for_each(|held| io.take_over(&held.note));
+    // The last daemon may have died between the two halves of a resize.
+    io.resize(handle.get().screen().size());
+    go_live(handle, io, program);
+    if let Some(by) = handle.get().record.run.ended_by {
+        crate::task::spawn(exit::kill(handle.clone(), by, false));
     }
 }

@@ -1,16 +1,16 @@
 //! A session's output on its way: journal → screen → history.
 //!
-//! A checkpoint says what the journal, up to some offset, came to. Recovery loads it and replays
+//! A checkpoint holds the state that the journal produced up to some offset. Recovery loads it and replays
 //! the rest. So whatever changes the screen without passing through the journal takes a checkpoint.
 
 use std::path::Path;
 
 use pterm_proto::{Line, Size, record};
+use serde::{Deserialize, Serialize};
 
-use super::Stream;
-use super::commands::{Command, Commands};
+use super::commands::{CommandEnd, Commands, ShellCommand};
+use super::merger::StreamMerger;
 use super::record::Record;
-use super::weave::Weave;
 use crate::screen::{Effects, Event, Screen};
 use crate::shell::Mark;
 use crate::store::history::{History, Snapshot};
@@ -20,6 +20,21 @@ use crate::store::state_file::{LoadError, StateFile};
 /// How much output a recovery replays at most.
 const CHECKPOINT_EVERY: u64 = 1 << 20;
 
+/// An output stream. Sessions on a terminal have only `Output`; piped ones also have `Errors`.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub enum Stream {
+    Output,
+    Errors,
+}
+
+impl Stream {
+    pub const BOTH: [Self; 2] = [Self::Output, Self::Errors];
+
+    pub(super) fn other(self) -> Self {
+        Self::BOTH[1 - self as usize]
+    }
+}
+
 record! {
     lenient struct Checkpoint {
         offsets: [u64; 2],
@@ -27,16 +42,16 @@ record! {
         committed: Line,
         screen: Vec<u8>,
         commands: Commands,
-        weave: Weave,
+        merger: StreamMerger,
     }
 }
 
 pub struct Transcript {
-    pub journals: [Journal; 2],
-    pub screen: Screen,
-    pub history: History,
-    pub commands: Commands,
-    weave: Option<Weave>,
+    journals: [Journal; 2],
+    screen: Screen,
+    history: History,
+    commands: Commands,
+    merger: Option<StreamMerger>,
     state_file: StateFile,
     /// The offsets of the last checkpoint.
     saved: [u64; 2],
@@ -46,13 +61,13 @@ pub struct Transcript {
     effects: Effects,
 }
 
-/// What some output asks of the session.
+/// What the session must do about a piece of output.
 #[derive(Default)]
-pub struct News {
+pub struct OutputEffects {
     pub replies: Vec<u8>,
-    /// All but marks.
+    /// The screen's events, except for shell marks.
     pub events: Vec<Event>,
-    pub ended: Vec<Command>,
+    pub ended: Vec<ShellCommand>,
 }
 
 impl Transcript {
@@ -62,7 +77,7 @@ impl Transcript {
             screen: blank_screen(record, Line(1)),
             history: History::open(dir, limit),
             commands: Commands::default(),
-            weave: record.pipe.then(Weave::default),
+            merger: record.pipe.then(StreamMerger::default),
             state_file: StateFile::new(dir.join("checkpoint")),
             saved: [0; 2],
             damage: None,
@@ -71,7 +86,7 @@ impl Transcript {
         }
     }
 
-    /// Brings back what an earlier daemon had, unless that was a newer one.
+    /// Recovers what an earlier daemon stored. Returns `None` if a newer release stored it.
     pub fn recover(dir: &Path, limit: u64, record: &Record) -> Option<Self> {
         let mut this = Self::new(dir, limit, record);
         let checkpoint = match this.state_file.load::<Checkpoint>() {
@@ -82,7 +97,7 @@ impl Transcript {
         let starts = this.journals.each_ref().map(Journal::start);
         let checkpoint = checkpoint.unwrap_or_else(|| Checkpoint::default().committed(Line(1)));
         this.commands = checkpoint.commands;
-        this.weave = this.weave.map(|_| checkpoint.weave);
+        this.merger = this.merger.map(|_| checkpoint.merger);
 
         // Where the journal cannot write history's last lines again, they stay, at the risk of a repeat.
         let ends = this.offsets();
@@ -122,6 +137,40 @@ impl Transcript {
         Some(this)
     }
 
+    pub fn screen(&self) -> &Screen {
+        &self.screen
+    }
+
+    /// The screen, for looking at its cells, which wakes a sleeping one.
+    pub fn screen_mut(&mut self) -> &mut Screen {
+        &mut self.screen
+    }
+
+    pub fn history(&self) -> &History {
+        &self.history
+    }
+
+    pub fn commands(&self) -> &Commands {
+        &self.commands
+    }
+
+    pub fn journal(&mut self, stream: Stream) -> &mut Journal {
+        &mut self.journals[stream as usize]
+    }
+
+    /// Drops the oldest lines of the history, and returns how many bytes that freed.
+    pub fn drop_oldest(&mut self) -> u64 {
+        self.history.drop_oldest()
+    }
+
+    /// Ends the running command, if there is one, because its shell has ended.
+    pub fn end_with_shell(&mut self, end: CommandEnd, record: &Record) -> Option<ShellCommand> {
+        self.commands.running()?;
+        let command = self.commands.finish(end.to(self.screen.position()).ended_shell(true), record);
+        self.checkpoint();
+        command
+    }
+
     pub fn offsets(&self) -> [u64; 2] {
         self.journals.each_ref().map(Journal::end)
     }
@@ -131,33 +180,34 @@ impl Transcript {
     }
 
     /// Interprets bytes that are in the journal already.
-    pub fn show(&mut self, stream: Stream, bytes: &[u8], record: &Record) -> News {
-        match &mut self.weave {
+    pub fn show(&mut self, stream: Stream, bytes: &[u8], record: &Record) -> OutputEffects {
+        match &mut self.merger {
             None => self.screen.feed(bytes, &mut self.effects),
-            Some(weave) => {
-                let mut woven = Vec::new();
-                weave.add(stream, bytes, &mut woven);
-                self.screen.feed(&woven, &mut self.effects);
+            Some(merger) => {
+                let mut merged = Vec::new();
+                merger.add(stream, bytes, &mut merged);
+                self.screen.feed(&merged, &mut self.effects);
             }
         }
         self.commit();
         let prompts = self.commands.prompts;
-        let mut news = News { replies: std::mem::take(&mut self.effects.replies), ..News::default() };
+        let mut effects =
+            OutputEffects { replies: std::mem::take(&mut self.effects.replies), ..OutputEffects::default() };
         for event in self.effects.events.drain(..) {
             match event {
                 Event::Mark { payload, at } => {
-                    news.ended.extend(
+                    effects.ended.extend(
                         Mark::parse(&payload).and_then(|mark| self.commands.follow(mark, at, record)),
                     );
                 }
-                event => news.events.push(event),
+                event => effects.events.push(event),
             }
         }
         // A prompt comes in one write with its mark.
         if self.commands.prompts > prompts {
             self.commands.prompt_end = self.screen.position().line;
         }
-        news
+        effects
     }
 
     fn commit(&mut self) {
@@ -182,16 +232,16 @@ impl Transcript {
     /// Makes ready for another program.
     pub fn start_over(&mut self, pipe: bool) {
         self.commands.start_over();
-        self.weave = pipe.then(Weave::default);
+        self.merger = pipe.then(StreamMerger::default);
         self.alter(Screen::start_over);
     }
 
     /// Shows what one pipe wrote while the other was in mid-line.
     pub fn release_held(&mut self) {
-        if let Some(weave) = self.weave.as_mut().filter(|weave| weave.is_holding()) {
-            let mut woven = Vec::new();
-            weave.flush(&mut woven);
-            self.alter(|screen, effects| screen.feed(&woven, effects));
+        if let Some(merger) = self.merger.as_mut().filter(|merger| merger.is_holding()) {
+            let mut merged = Vec::new();
+            merger.flush(&mut merged);
+            self.alter(|screen, effects| screen.feed(&merged, effects));
         }
     }
 
@@ -235,7 +285,7 @@ impl Transcript {
             committed: self.screen.committed(),
             screen: self.screen.snapshot(),
             commands: self.commands.clone(),
-            weave: self.weave.clone().unwrap_or_default(),
+            merger: self.merger.clone().unwrap_or_default(),
         }
     }
 

@@ -10,23 +10,30 @@ use pterm_proto::peer::Kind;
 use pterm_proto::view::Notice;
 use tokio::time::Instant;
 
-use super::{Life, Session};
+use super::changes::Changes;
 
 /// How many notices wait for a stalled viewer.
-const NOTICES: usize = 16;
+const MAX_NOTICES: usize = 16;
 /// How long an agent or a script counts as present after it wrote.
-const PRESENT: Duration = Duration::from_secs(30);
+const WRITER_PRESENCE: Duration = Duration::from_secs(30);
 
-pub struct Viewer {
+/// Who a viewer is, and what it may do.
+#[derive(Clone, Copy)]
+pub struct ViewerRole {
     pub kind: Kind,
-    /// The connection that it came on. The panes of one client share it.
+    /// The connection that the viewer came on. The panes of one client share it.
     pub connection: u64,
     pub read_only: bool,
     pub preview: bool,
-    pub room: Cell<Option<Size>>,
-    /// Whether it has attached or typed, and so may have the session take its size.
-    pub leads: Cell<bool>,
-    pub notices: RefCell<VecDeque<Notice>>,
+}
+
+pub struct Viewer {
+    pub role: ViewerRole,
+    viewport: Cell<Option<Size>>,
+    /// Whether the viewer has attached or typed, and so may give the session its size.
+    leads: Cell<bool>,
+    notices: RefCell<VecDeque<Notice>>,
+    changes: Rc<Changes>,
 }
 
 impl Viewer {
@@ -35,18 +42,24 @@ impl Viewer {
         // Only the latest of each kind matters, but for notifications.
         if !matches!(notice, Notice::Notification { .. }) {
             notices.retain(|old| std::mem::discriminant(old) != std::mem::discriminant(notice));
-        } else if notices.len() >= NOTICES {
+        } else if notices.len() >= MAX_NOTICES {
             return;
         }
         notices.push_back(notice.clone());
+        self.changes.wake();
+    }
+
+    pub fn take_notices(&self) -> VecDeque<Notice> {
+        self.notices.take()
     }
 }
 
+/// The methods that return a size return the one that the session should now take.
 #[derive(Default)]
 pub struct Viewers {
     /// The one who typed last is last.
     all: Vec<Rc<Viewer>>,
-    /// The last client that wrote without being attached.
+    /// The last client that wrote without being attached, and until when it counts as present.
     writer: Option<(Kind, Instant)>,
 }
 
@@ -57,7 +70,7 @@ impl Viewers {
 
     /// Those who are attached, the one who typed last first.
     pub fn people(&self) -> impl Iterator<Item = &Rc<Viewer>> {
-        self.all.iter().rev().filter(|viewer| !viewer.preview)
+        self.all.iter().rev().filter(|viewer| !viewer.role.preview)
     }
 
     pub fn attached(&self) -> u32 {
@@ -68,68 +81,50 @@ impl Viewers {
         self.people().for_each(|viewer| viewer.tell(notice));
     }
 
-    pub fn add(&mut self, viewer: Rc<Viewer>) {
-        self.all.insert(0, viewer);
+    pub(super) fn add(&mut self, role: ViewerRole, changes: Rc<Changes>) -> Rc<Viewer> {
+        let (viewport, leads, notices) = Default::default();
+        self.all.insert(0, Rc::new(Viewer { role, viewport, leads, notices, changes }));
+        self.all[0].clone()
+    }
+
+    pub fn remove(&mut self, viewer: &Rc<Viewer>) -> Option<Size> {
+        let had_size = self.sizer().is_some_and(|sizer| Rc::ptr_eq(sizer, viewer));
+        self.all.retain(|other| !Rc::ptr_eq(other, viewer));
+        self.size_from(self.sizer().filter(|_| had_size)?)
+    }
+
+    /// Makes the size follow `viewer` from now on.
+    pub fn follow(&mut self, viewer: &Rc<Viewer>) -> Option<Size> {
+        viewer.leads.set(true);
+        self.all.sort_by_key(|other| Rc::ptr_eq(other, viewer));
+        self.size_from(viewer)
+    }
+
+    pub fn set_viewport(&mut self, viewer: &Rc<Viewer>, size: Option<Size>) -> Option<Size> {
+        viewer.viewport.set(size);
+        self.size_from(viewer)
     }
 
     pub fn note_writer(&mut self, kind: Kind) {
-        self.writer = Some((kind, Instant::now() + PRESENT));
+        self.writer = Some((kind, Instant::now() + WRITER_PRESENCE));
     }
 
     /// Who is here besides `viewer`, and when that changes by itself.
-    pub fn company(&self, viewer: &Viewer) -> (Vec<Kind>, Option<Instant>) {
+    pub fn others(&self, viewer: &Viewer) -> (Vec<Kind>, Option<Instant>) {
         let writer = self.writer.filter(|(_, until)| *until > Instant::now());
-        let others =
-            self.people().filter(|other| other.connection != viewer.connection).map(|other| other.kind);
-        (others.chain(writer.map(|(kind, _)| kind)).collect(), writer.map(|(_, until)| until))
+        let others = self.people().filter(|other| other.role.connection != viewer.role.connection);
+        let kinds = others.map(|other| other.role.kind).chain(writer.map(|(kind, _)| kind));
+        (kinds.collect(), writer.map(|(_, until)| until))
     }
 
+    /// The viewer whose size the session follows.
     fn sizer(&self) -> Option<&Rc<Viewer>> {
-        self.people().find(|viewer| !viewer.read_only && viewer.room.get().is_some())
-    }
-}
-
-impl Session {
-    /// Makes the size follow `viewer` from now on.
-    pub fn follow(&mut self, viewer: &Rc<Viewer>) {
-        viewer.leads.set(true);
-        self.viewers.all.sort_by_key(|other| Rc::ptr_eq(other, viewer));
-        self.fit(viewer);
+        self.people().find(|viewer| !viewer.role.read_only && viewer.viewport.get().is_some())
     }
 
-    /// Takes the size of `viewer`, if that is the one to follow.
-    pub fn fit(&mut self, viewer: &Rc<Viewer>) {
-        let is_alone = self.viewers.attached() == 1;
-        if let Some(room) = self
-            .viewers
-            .sizer()
-            .filter(|sizer| Rc::ptr_eq(sizer, viewer) && (sizer.leads.get() || is_alone))
-            .and_then(|sizer| sizer.room.get())
-        {
-            self.resize(room.clamped());
-        }
-    }
-
-    pub fn dismiss(&mut self, viewer: &Rc<Viewer>) {
-        let had_size = self.viewers.sizer().is_some_and(|sizer| Rc::ptr_eq(sizer, viewer));
-        self.viewers.all.retain(|other| !Rc::ptr_eq(other, viewer));
-        if let Some(next) = self.viewers.sizer().filter(|_| had_size).cloned() {
-            self.fit(&next);
-        }
-        self.stir();
-    }
-
-    pub fn resize(&mut self, size: Size) {
-        if size == self.transcript.screen.size() || matches!(self.life, Life::Removed) {
-            return;
-        }
-        // What the program wrote for the old size is read at the old size.
-        self.catch_up();
-        self.transcript.resize(size);
-        if let Life::Live(live) = &self.life {
-            live.wiring.resize(size);
-        }
-        self.record.size = size;
-        self.save_later();
+    /// The size of `viewer`, if that is the one to follow.
+    fn size_from(&self, viewer: &Rc<Viewer>) -> Option<Size> {
+        let is_followed = Rc::ptr_eq(self.sizer()?, viewer) && (viewer.leads.get() || self.attached() == 1);
+        viewer.viewport.get().filter(|_| is_followed).map(Size::clamped)
     }
 }

@@ -4,11 +4,10 @@ use pterm_proto::reply::{Output, Reason, State};
 use pterm_proto::text::{TOKEN_BYTES, tokens};
 use pterm_proto::{Line, Result, Timestamp};
 
-use super::{Subject, Watch, excerpt};
+use super::{Sink, Subject, Waiter, excerpt, spell_since};
 use crate::limits;
 use crate::screen::Position;
-use crate::server::Call;
-use crate::session::{Handle, Seen, Session};
+use crate::session::{Fingerprints, Handle, Session, describe};
 use crate::store::history::{Keep, Selection, Snapshot, plain};
 
 /// How many bytes of output a reply may hold.
@@ -17,32 +16,23 @@ pub fn budget(max_tokens: Option<u64>) -> usize {
         as usize
 }
 
-/// A reply that says how a session stands, with no output.
-pub fn standing(session: &Session) -> Output {
-    let record = &session.record;
+/// A reply with the session's state and no text.
+pub fn empty_output(session: &Session) -> Output {
+    let record = session.record();
     let output = Output::default().session(&record.name).id(record.id).state(session.state());
-    let output = output.password(session.wants_password()).program(session.program_name());
-    let output = output.from(record.read_mark.0).next(record.read_mark.0).notes(session.notes());
+    let output = output.password(session.wants_password()).program(describe::program_name(session));
+    let output = output.from(record.read_mark.0).next(record.read_mark.0).notes(describe::notes(session));
     match &record.run.end {
         Some(end) => output.exit_code(end.exit_code).signal(end.signal).ended_by(record.run.ended_by),
         None => output,
     }
 }
 
-/// Has the read mark move to `next` once the answer is delivered. `amount` is the output that there was then.
-pub fn move_mark(call: &Call, handle: &Handle, next: Line, mut seen: Seen, amount: u64) {
-    if call.peer.identity.read_only {
-        return;
-    }
-    seen.keep(Line(1)..next + 1);
+/// Has the read mark move to `next` once the answer is delivered. `amount` is the output's length so far.
+pub fn move_mark(sink: &impl Sink, handle: &Handle, next: Line, mut lines: Fingerprints, amount: u64) {
+    lines.keep(Line(1)..next + 1);
     let handle = handle.clone();
-    call.on_delivery(move || {
-        let mut session = handle.get();
-        if amount >= session.record.read_bytes {
-            (session.record.read_mark, session.record.read_bytes, session.seen) = (next, amount, seen);
-            session.save();
-        }
-    });
+    sink.on_delivery(move || handle.get().mark_read(next, amount, lines));
 }
 
 /// Where the output to return ends.
@@ -53,37 +43,41 @@ struct Extent {
     next: Line,
 }
 
-impl Watch {
+impl Waiter {
     pub(super) async fn answer(
         &mut self,
-        call: &Call,
+        sink: &impl Sink,
         handle: &Handle,
         reason: Reason,
         matched: Option<Line>,
     ) -> Result<Output> {
         let (mut output, end, snapshot, seen, amount) = {
             let mut session = handle.get();
-            session.transcript.release_held();
-            let output = self.outcome(call, &mut session, reason, matched);
+            session.transcript_mut().release_held();
+            let output = self.outcome(sink, &mut session, reason, matched);
             let end = self.extent(&mut session);
             let is_final = !session.is_live() || session.state() == State::Idle;
-            let transcript = &mut session.transcript;
+            let transcript = session.transcript_mut();
             self.from = self.sent.first_change(transcript).unwrap_or(self.from);
-            let seen = if is_final { Seen::default() } else { Seen::of(transcript, Line(1)..end.next + 1) };
+            let seen = if is_final {
+                Fingerprints::default()
+            } else {
+                Fingerprints::of(transcript, Line(1)..end.next + 1)
+            };
             (output, end, transcript.snapshot(), seen, transcript.bytes_out())
         };
         let mut next = end.next;
         // An unfinished last line comes without the newline that it does not have.
         let last = last_line(&snapshot, end.at).filter(|_| self.from <= end.at.line);
         if self.raw.is_some() {
-            self.relay_raw(call, handle).await?;
+            self.relay_raw(sink, handle).await?;
         } else if self.until.stream {
-            self.send_lines(call, snapshot, end.at.line).await?;
+            self.send_lines(sink, snapshot, end.at.line).await?;
             output.output = last.map(|(line, length)| line[..length].into()).unwrap_or_default();
         } else {
             let to = end.at.line + u64::from(last.is_some());
             let keep = if self.until.since.is_some() { Keep::Start } else { Keep::Ends };
-            let selection = Selection::default().from(self.from.min(to)).to(to).hint(call.hint());
+            let selection = Selection::default().from(self.from.min(to)).to(to).hint(sink.hint());
             let excerpt = excerpt(snapshot, selection, budget(self.until.max_tokens), keep).await?;
             output.output = excerpt.text;
             if let Some((line, length)) =
@@ -95,7 +89,7 @@ impl Watch {
             next = if excerpt.next < to { excerpt.next } else { next };
         }
         if self.until.since.is_none() {
-            move_mark(call, handle, next, seen, amount);
+            move_mark(sink, handle, next, seen, amount);
         }
         output.tokens = tokens(output.output.len());
         Ok(output.from(self.first.min(next).0).next(next.0).truncated(self.truncated))
@@ -104,16 +98,17 @@ impl Watch {
     /// All of the answer but its text.
     fn outcome(
         &mut self,
-        call: &Call,
+        sink: &impl Sink,
         session: &mut Session,
         reason: Reason,
         matched: Option<Line>,
     ) -> Output {
         if !matches!(reason, Reason::Done | Reason::Input) {
-            session.judge();
+            session.probe();
         }
-        let mut output =
-            standing(session).reason(reason).duration_ms((Timestamp::now() - self.began).as_millis() as u64);
+        let mut output = empty_output(session)
+            .reason(reason)
+            .duration_ms((Timestamp::now() - self.began).as_millis() as u64);
         let is_live = session.is_live();
         match self.command(session).map(|command| (command, command.end)) {
             Some((command, None)) => output.duration_ms = command.duration_ms(),
@@ -125,29 +120,30 @@ impl Watch {
                     output.duration_ms(command.duration_ms()).exit_code(end.status).ended_by(end.ended_by);
                 output.shell_replaced = end.ended_shell && is_live && end.status.is_some();
             }
-            _ if !is_live || self.subject == Subject::Program => output.duration_ms = session.uptime_ms(),
+            _ if !is_live || self.subject == Subject::Program => {
+                output.duration_ms = describe::uptime_ms(session)
+            }
             _ => {}
         }
         output.notes.append(&mut self.notes);
-        if session.record.run.end.as_ref().is_some_and(|end| end.ended_jobs) {
+        if session.record().run.end.as_ref().is_some_and(|end| end.ended_jobs) {
             output
                 .notes
                 .push("its background jobs were ended with it; in a named session they live on".into());
         }
-        if session.record.starts != self.starts && !output.shell_replaced {
+        if session.record().starts != self.starts && !output.shell_replaced {
             output.notes.push("the session was restarted meanwhile".into());
         }
-        let mark = session.record.read_mark;
+        let mark = session.record().read_mark;
         if let Some(line) = matched.filter(|line| *line < mark && self.until.since.is_none()) {
-            let since = call.spell_since(mark);
+            let since = spell_since(sink.hint(), mark);
             output.notes.push(format!(
                 "the match is in line {line}, which was read before; {since} waits for a new one"
             ));
         }
-        if session.transcript.screen.modes().alternate && is_live && output.state != State::Idle {
-            output.screen = Some(session.screen(false));
+        if session.screen().modes().alternate && is_live && output.state != State::Idle {
+            output.screen = Some(describe::screen(session, false));
         }
-        session.stir();
         output
     }
 
@@ -155,8 +151,8 @@ impl Watch {
         if let Some(end) = self.own_outcome(session) {
             return Extent { at: end.to, next: end.next() };
         }
-        let (cursor, end) = (session.transcript.screen.position(), session.transcript.snapshot().next());
-        let (commands, input) = (&session.transcript.commands, session.record.input);
+        let (cursor, end) = (session.screen_mut().position(), session.transcript_mut().snapshot().next());
+        let (commands, input) = (session.commands(), session.record().input);
         // A fresh prompt is no output. One that was typed at, or that a background job wrote after, is.
         let is_fresh =
             (input.prompts < commands.prompts || !input.given) && commands.prompt_end == cursor.line;

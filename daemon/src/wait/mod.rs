@@ -6,24 +6,40 @@ mod search;
 
 use std::time::Duration;
 
-pub use answer::{budget, move_mark, standing};
+pub use answer::{budget, empty_output, move_mark};
 use pterm_proto::reply::{Reason, Reply, State};
 use pterm_proto::request::Until;
 use pterm_proto::{ErrorCode, Line, Result, SessionId, Timestamp, record};
-pub use relay::{Settling, excerpt, off_thread, page};
-use search::Search;
+pub use relay::{SettleDetector, excerpt, off_thread, page};
+use search::PatternSearch;
 use serde::{Deserialize, Serialize};
 use tokio::time::{Instant, sleep, sleep_until};
 
-use crate::requests::Token;
 use crate::screen::Position;
-use crate::server::Call;
-use crate::session::{Command, Handle, Life, Phase, Seen, Session, Tap};
+use crate::session::{CommandEnd, Fingerprints, Handle, InputChunk, Phase, Session, ShellCommand};
+use crate::store::history::Hint;
 
 /// How long a finished command's result waits for a slow prompt.
-const SLOW_PROMPT: Duration = Duration::from_secs(1);
+const PROMPT_TIMEOUT: Duration = Duration::from_secs(1);
 /// The pause between looks at a flood.
 pub const PACE: Duration = Duration::from_millis(5);
+
+/// Where a wait's results go.
+pub trait Sink {
+    /// Sends a reply that is not the last, with the state from which another daemon can go on.
+    async fn send_progress(&self, reply: Option<Reply>, waiter: &Waiter) -> Result<()>;
+
+    /// Has `action` run once the answer has arrived, unless the receiver may change nothing.
+    fn on_delivery(&self, action: impl FnOnce() + 'static);
+
+    /// How the receiver spells the way to read on.
+    fn hint(&self) -> Hint;
+}
+
+/// How a client asks for the output from `line` on.
+pub fn spell_since(hint: Hint, line: Line) -> String {
+    if hint == Hint::Cli { format!("--since {line}") } else { format!("since={line}") }
+}
 
 /// What a wait is for.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -31,7 +47,7 @@ pub enum Subject {
     /// Whatever the session is doing.
     #[default]
     Session,
-    /// What the last input set off.
+    /// The effect of the last input.
     Input,
     /// The program of a one-shot run.
     Program,
@@ -41,12 +57,12 @@ pub enum Subject {
 
 record! {
     /// A wait, with all that another daemon needs to go on with it.
-    pub lenient struct Watch {
+    pub lenient struct Waiter {
         session: SessionId,
         subject: Subject,
         until: Until,
         began: Timestamp,
-        /// Which start of the session's program it is about.
+        /// Which start of the session's program the wait is about.
         starts: u64,
         /// How many prompts the shell had shown at the last input.
         prompts: u64,
@@ -56,7 +72,7 @@ record! {
         from: Line,
         search_from: Position,
         /// What was streamed from the screen, and might yet be redrawn.
-        sent: Seen,
+        sent: Fingerprints,
         /// Where pipes are passed on untouched, how much of each the client has had.
         raw: Option<[u64; 2]>,
         /// Whether the client feeds the command's standard input, which then ends with the wait.
@@ -73,11 +89,11 @@ pub fn check(until: &Until) -> Result<()> {
 
 /// The line that `since` means, unless no reply could have given it. People and models write 0 for the start.
 pub fn check_since(since: Line, session: &mut Session) -> Result<Line> {
-    let end = session.transcript.snapshot().next().max(session.record.read_mark);
+    let end = session.transcript_mut().snapshot().next().max(session.record().read_mark);
     if since <= end {
         return Ok(since.max(Line(1)));
     }
-    let name = &session.record.name;
+    let name = session.name();
     Err(ErrorCode::Invalid
         .because(format!("line {since} is past the end of session {name:?}: give one from 1 to {end}")))
 }
@@ -90,15 +106,15 @@ pub async fn wake_at(change: impl Future<Output = ()>, due: Option<Instant>) {
     }
 }
 
-impl Watch {
+impl Waiter {
     /// A wait for what follows the read mark, or `since`.
     pub fn new(session: &mut Session, subject: Subject, mut until: Until) -> Result<Self> {
         until.since = until.since.map(|since| check_since(since, session)).transpose()?;
         let from = until.since.unwrap_or_else(|| session.unread_from());
-        let search_from = until.since.map_or(session.record.input.at, |line| Position { line, offset: 0 });
-        let record = &session.record;
-        let watch = Self::default().session(record.id).subject(subject).until(until).began(Timestamp::now());
-        Ok(watch
+        let search_from = until.since.map_or(session.record().input.at, |line| Position { line, offset: 0 });
+        let record = session.record();
+        let waiter = Self::default().session(record.id).subject(subject).until(until).began(Timestamp::now());
+        Ok(waiter
             .starts(record.starts)
             .prompts(record.input.prompts)
             .first(from)
@@ -106,36 +122,36 @@ impl Watch {
             .search_from(search_from))
     }
 
-    /// Narrows it to the output from `line` on.
+    /// Narrows the wait to the output from `line` on.
     pub fn starting_at(self, line: Line) -> Self {
         self.first(line).from(line).search_from(Position { line, offset: 0 })
     }
 
-    /// The command whose status it reports.
-    fn command<'a>(&self, session: &'a Session) -> Option<&'a Command> {
-        let commands = &session.transcript.commands;
+    /// The command whose status the wait reports.
+    fn command<'a>(&self, session: &'a Session) -> Option<&'a ShellCommand> {
+        let commands = session.commands();
         match self.subject {
             Subject::Command(number) => commands.staged(number),
-            _ if !session.is_live() || session.record.run.dialect.is_none() => None,
+            _ if !session.is_live() || session.record().run.dialect.is_none() => None,
             Subject::Input => commands.last().filter(|command| command.prompts >= self.prompts),
             _ => commands.last(),
         }
     }
 
     /// The command of a `run`, once it has ended.
-    fn own_outcome(&self, session: &Session) -> Option<crate::session::Outcome> {
+    fn own_outcome(&self, session: &Session) -> Option<CommandEnd> {
         self.command(session).filter(|_| matches!(self.subject, Subject::Command(_)))?.end
     }
 
-    /// Whether what it waits for has ended; else when to look again though nothing changes.
+    /// `Ok` if the subject has ended. The error holds when to look again even if nothing changes.
     fn has_ended(&self, session: &Session) -> Result<(), Option<Instant>> {
-        let ended = match (self.subject, &session.life) {
-            (_, Life::Over | Life::Removed) => true,
-            (Subject::Command(_), _) => match self.command(session).map(|command| command.end) {
+        let ended = match self.subject {
+            _ if !session.is_live() => true,
+            Subject::Command(_) => match self.command(session).map(|command| command.end) {
                 // The shell should be ready for the next command by the time this one's result arrives.
                 Some(Some(end)) if session.state() != State::Idle => {
-                    let left = (end.at + SLOW_PROMPT) - Timestamp::now();
-                    let overtaken = session.transcript.commands.running().is_some();
+                    let left = (end.at + PROMPT_TIMEOUT) - Timestamp::now();
+                    let overtaken = session.commands().running().is_some();
                     return if left.is_zero() || overtaken {
                         Ok(())
                     } else {
@@ -145,13 +161,13 @@ impl Watch {
                 Some(end) => end.is_some(),
                 None => true,
             },
-            _ if session.record.starts != self.starts => true,
+            _ if session.record().starts != self.starts => true,
             _ => self.until.pattern.is_none() && session.is_ready(),
         };
         if ended { Ok(()) } else { Err(None) }
     }
 
-    /// Why the wait ends now; else when it would with no change.
+    /// Why the wait ends now. The error holds when it would end if nothing changed.
     fn reason(&self, session: &mut Session, began: Instant) -> Result<Reason, Option<Instant>> {
         let Err(mut next) = self.has_ended(session) else { return Ok(Reason::Done) };
         let until = &self.until;
@@ -160,10 +176,10 @@ impl Watch {
         if unconditional && !self.feeds_stdin && next.is_none() && session.state() == State::Waiting {
             return Ok(Reason::Input);
         }
-        let is_prompt_due = session.transcript.commands.phase == Phase::Between;
+        let is_prompt_due = session.commands().phase == Phase::Between;
         let pause = until.pause.filter(|_| unconditional && !is_prompt_due && self.has_unread(session));
         let quiet = [until.quiet, until.settle.filter(|_| unconditional), pause].into_iter().flatten().min();
-        let quiet_from = session.activity.output_at.map_or(began, |at| at.max(began));
+        let quiet_from = session.activity().output_at().map_or(began, |at| at.max(began));
         let timeout = until.timeout.map(|timeout| (self.began + timeout) - Timestamp::now());
         let limits = [(quiet_from, quiet, Reason::Quiet), (Instant::now(), timeout, Reason::Timeout)];
         for (due, reason) in
@@ -179,41 +195,48 @@ impl Watch {
 
     /// Whether there is text to return. A mark or a title is output too, but not that.
     fn has_unread(&self, session: &mut Session) -> bool {
-        let cursor = session.transcript.screen.position();
-        let grown = self.until.since.is_none() && session.transcript.bytes_out() > session.record.read_bytes;
+        let cursor = session.screen_mut().position();
+        let grown =
+            self.until.since.is_none() && session.transcript().bytes_out() > session.record().read_bytes;
         let is_new = |session: &mut Session| {
-            let unseen = cursor.offset > 0 && session.seen.end() <= cursor.line;
-            unseen
-                || session.transcript.screen.modes().alternate
-                || session.seen.first_change(&mut session.transcript).is_some()
+            let (redrawn, read_end) = session.redrawn_since_read();
+            (cursor.offset > 0 && read_end <= cursor.line)
+                || session.screen().modes().alternate
+                || redrawn.is_some()
         };
         self.from < cursor.line || (grown && is_new(session))
     }
 
     /// Waits, and returns the answer. `first` goes out at once, with the token that resumes the wait.
-    pub async fn run(mut self, call: &Call, handle: &Handle, first: Option<Reply>) -> Result<Reply> {
-        let _watching = handle.watch();
-        let _relaying = Relaying::begin(handle, &self);
-        call.unless_cancelled(async {
-            call.send_resumable(first, &Token::Watch(self.clone())).await?;
-            let (reason, matched) = self.wait(call, handle).await?;
-            self.answer(call, handle, reason, matched).await.map(|output| Reply::Output(Box::new(output)))
-        })
-        .await
+    ///
+    /// The hold on the session begins with this call, so it also ends if the future is never polled.
+    pub fn run(
+        mut self,
+        sink: &impl Sink,
+        handle: &Handle,
+        first: Option<Reply>,
+    ) -> impl Future<Output = Result<Reply>> {
+        let guards = (RelayGuard::new(handle, &self), handle.watch());
+        async move {
+            let _guards = guards;
+            sink.send_progress(first, &self).await?;
+            let (reason, matched) = self.wait(sink, handle).await?;
+            self.answer(sink, handle, reason, matched).await.map(|output| Reply::Output(Box::new(output)))
+        }
     }
 
-    /// Returns why it ended, and the line of a match.
-    async fn wait(&mut self, call: &Call, handle: &Handle) -> Result<(Reason, Option<Line>)> {
+    /// Returns why the wait ended, and the line of a match.
+    async fn wait(&mut self, sink: &impl Sink, handle: &Handle) -> Result<(Reason, Option<Line>)> {
         let began = Instant::now();
-        let mut search = Search::new(self, &handle.get())?;
-        let mut settling = Settling::default();
+        let mut search = PatternSearch::new(self, &handle.get())?;
+        let mut settling = SettleDetector::default();
         if matches!(self.subject, Subject::Session) {
             handle.get().catch_up();
-            handle.get().judge();
+            handle.get().probe();
         }
         loop {
             let changed = handle.changed();
-            let before = handle.get().transcript.bytes_out();
+            let before = handle.get().transcript().bytes_out();
             let reason = self.reason(&mut handle.get(), began);
             if let Some(search) = &mut search
                 && let Some(line) = search.advance(handle, self).await
@@ -225,10 +248,10 @@ impl Watch {
                 Err(next) => next,
             };
             if self.until.stream {
-                next = [next, self.relay(call, handle, &mut settling).await?].into_iter().flatten().min();
+                next = [next, self.relay(sink, handle, &mut settling).await?].into_iter().flatten().min();
             }
             wake_at(changed, next).await;
-            let is_flood = handle.get().transcript.bytes_out() > before + 2048;
+            let is_flood = handle.get().transcript().bytes_out() > before + 2048;
             if is_flood && self.raw.is_none() && (self.until.stream || search.is_some()) {
                 sleep(PACE).await;
             }
@@ -237,32 +260,33 @@ impl Watch {
 }
 
 /// A `run`'s hold on its command's output and input, which ends with the wait, however that ends.
-struct Relaying<'a> {
+struct RelayGuard<'a> {
     handle: &'a Handle,
-    taps: bool,
+    holds_output: bool,
     feeds_stdin: bool,
 }
 
-impl<'a> Relaying<'a> {
-    fn begin(handle: &'a Handle, watch: &Watch) -> Self {
-        let taps = watch.until.stream && matches!(watch.subject, Subject::Program | Subject::Command(_));
-        if taps {
-            let mut session = handle.get();
-            let passed = session.transcript.bytes_out();
-            session.tap.get_or_insert_with(|| Tap::at(passed));
+impl<'a> RelayGuard<'a> {
+    fn new(handle: &'a Handle, waiter: &Waiter) -> Self {
+        let holds_output =
+            waiter.until.stream && matches!(waiter.subject, Subject::Program | Subject::Command(_));
+        if holds_output {
+            handle.get().hold_output();
         }
-        Self { handle, taps, feeds_stdin: watch.feeds_stdin }
+        Self { handle, holds_output, feeds_stdin: waiter.feeds_stdin }
     }
 }
 
-impl Drop for Relaying<'_> {
+impl Drop for RelayGuard<'_> {
     fn drop(&mut self) {
         let mut session = self.handle.get();
-        if self.taps {
-            session.untap();
+        if self.holds_output {
+            session.release_output();
         }
-        if self.feeds_stdin {
-            session.end_stdin();
+        if let Some(stdin) =
+            session.running().and_then(|program| program.io().stdin()).filter(|_| self.feeds_stdin)
+        {
+            let _ = stdin.push(vec![InputChunk::End]);
         }
     }
 }

@@ -7,10 +7,8 @@ use pterm_proto::reply::Reply;
 use pterm_proto::{ErrorCode, Line, Result};
 use tokio::time::Instant;
 
-use super::Watch;
-use crate::requests::Token;
-use crate::server::Call;
-use crate::session::{Handle, Seen, Stream, Transcript};
+use super::{Sink, Waiter};
+use crate::session::{Fingerprints, Handle, Stream, Transcript, describe};
 use crate::store::history::{Excerpt, Keep, Selection, Snapshot};
 
 /// How long a line above the cursor stays unchanged before it counts as settled.
@@ -21,21 +19,21 @@ const RAW_CHUNK: usize = 32 << 10;
 
 /// Decides which lines have settled. Those that scrolled off have; those on the screen may be redrawn.
 #[derive(Default)]
-pub struct Settling {
-    sample: Option<(Seen, Instant)>,
+pub struct SettleDetector {
+    sample: Option<(Fingerprints, Instant)>,
     has_redrawn: bool,
 }
 
-impl Settling {
+impl SettleDetector {
     pub fn has_redrawn(&self) -> bool {
         self.has_redrawn
     }
 
     /// The first of the `sent` lines that was redrawn since, and so must go out again.
-    pub fn redrawn(&mut self, transcript: &mut Transcript, sent: &mut Seen) -> Option<Line> {
+    pub fn redrawn(&mut self, transcript: &mut Transcript, sent: &mut Fingerprints) -> Option<Line> {
         let line = sent.first_change(transcript);
         self.has_redrawn |= line.is_some();
-        sent.keep(transcript.screen.committed()..line.unwrap_or(Line(u64::MAX)));
+        sent.keep(transcript.screen().committed()..line.unwrap_or(Line(u64::MAX)));
         line
     }
 
@@ -45,18 +43,18 @@ impl Settling {
         &mut self,
         transcript: &mut Transcript,
         from: Line,
-        sent: &mut Seen,
+        sent: &mut Fingerprints,
     ) -> (Line, Option<Instant>) {
-        let mut to = transcript.screen.committed().max(from);
-        let is_lively = self.has_redrawn || transcript.screen.modes().cursor_hidden;
+        let mut to = transcript.screen().committed().max(from);
+        let is_lively = self.has_redrawn || transcript.screen().modes().cursor_hidden;
         let still = if is_lively { STILL_IF_REDRAWN } else { STILL };
         if self.sample.as_ref().is_none_or(|(_, taken)| taken.elapsed() >= still) {
-            let cursor = transcript.screen.position().line;
+            let cursor = transcript.screen_mut().position().line;
             if let Some((sample, _)) = self.sample.take().filter(|(sample, _)| sample.start() <= Some(to)) {
                 to = to.max(sample.first_change(transcript).unwrap_or(sample.end()).min(cursor));
-                *sent = Seen::of(transcript, sent.start().unwrap_or(from)..to);
+                *sent = Fingerprints::of(transcript, sent.start().unwrap_or(from)..to);
             }
-            self.sample = (to < cursor).then(|| (Seen::of(transcript, to..cursor), Instant::now()));
+            self.sample = (to < cursor).then(|| (Fingerprints::of(transcript, to..cursor), Instant::now()));
         }
         (to, self.sample.as_ref().map(|(_, taken)| *taken + still))
     }
@@ -93,63 +91,65 @@ pub async fn page(snapshot: &Arc<Snapshot>, selection: &mut Selection) -> Result
     Ok(text)
 }
 
-impl Watch {
+impl Waiter {
     /// Sends what has settled, and returns when more may have.
     pub(super) async fn relay(
         &mut self,
-        call: &Call,
+        sink: &impl Sink,
         handle: &Handle,
-        settling: &mut Settling,
+        settling: &mut SettleDetector,
     ) -> Result<Option<Instant>> {
         if self.raw.is_some() {
-            return self.relay_raw(call, handle).await.map(|()| None);
+            return self.relay_raw(sink, handle).await.map(|()| None);
         }
         let (snapshot, to, again, amount) = {
             let mut session = handle.get();
             if self.own_outcome(&session).is_some() {
                 return Ok(None);
             }
-            let transcript = &mut session.transcript;
+            let transcript = session.transcript_mut();
             self.from = settling.redrawn(transcript, &mut self.sent).unwrap_or(self.from);
             let (to, again) = settling.settled(transcript, self.from, &mut self.sent);
             ((self.from < to).then(|| transcript.snapshot_before(to)), to, again, transcript.bytes_out())
         };
         if let Some(snapshot) = snapshot {
-            self.send_lines(call, snapshot, to).await?;
+            self.send_lines(sink, snapshot, to).await?;
         }
-        handle.get().pass_tap(amount);
+        handle.get().pass_output(amount);
         Ok(again)
     }
 
-    pub(super) async fn send_lines(&mut self, call: &Call, snapshot: Snapshot, to: Line) -> Result<()> {
+    pub(super) async fn send_lines(&mut self, sink: &impl Sink, snapshot: Snapshot, to: Line) -> Result<()> {
         let snapshot = Arc::new(snapshot);
-        let mut selection = Selection::default().from(self.from).to(to).hint(call.hint());
+        let mut selection = Selection::default().from(self.from).to(to).hint(sink.hint());
         while self.from < to
             && let Some(text) = page(&snapshot, &mut selection).await?
         {
             self.from = selection.position();
             self.truncated |= selection.truncated();
-            call.send_resumable(Some(Reply::Text(text)), &Token::Watch(self.clone())).await?;
+            sink.send_progress(Some(Reply::Text(text)), self).await?;
         }
         Ok(())
     }
 
     /// Sends both pipes as they were written.
-    pub(super) async fn relay_raw(&mut self, call: &Call, handle: &Handle) -> Result<()> {
-        let ends = handle.get().transcript.offsets();
+    pub(super) async fn relay_raw(&mut self, sink: &impl Sink, handle: &Handle) -> Result<()> {
+        let ends = handle.get().transcript().offsets();
         for stream in Stream::BOTH {
             let index = stream as usize;
             while let Some(offsets) = self.raw.as_mut().filter(|offsets| offsets[index] < ends[index]) {
-                let (at, bytes) = handle.get().transcript.journals[index].read(offsets[index], RAW_CHUNK);
+                let (at, bytes) =
+                    handle.get().transcript_mut().journal(stream).read(offsets[index], RAW_CHUNK);
                 if at != offsets[index] || bytes.is_empty() {
-                    let cause = handle.get().notes().pop().unwrap_or_else(|| "it was cleared".into());
+                    let cause =
+                        describe::notes(&handle.get()).pop().unwrap_or_else(|| "it was cleared".into());
                     return Err(ErrorCode::Failed.because(format!("some of the output is lost: {cause}")));
                 }
                 offsets[index] += bytes.len() as u64;
-                handle.get().pass_tap(offsets.iter().sum());
+                handle.get().pass_output(offsets.iter().sum());
                 let reply =
                     if stream == Stream::Output { Reply::Stdout(bytes) } else { Reply::Stderr(bytes) };
-                call.send_resumable(Some(reply), &Token::Watch(self.clone())).await?;
+                sink.send_progress(Some(reply), self).await?;
             }
         }
         Ok(())

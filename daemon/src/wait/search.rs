@@ -5,8 +5,8 @@ use std::collections::VecDeque;
 use pterm_proto::{Line, Result};
 use regex::bytes::Regex;
 
-use super::{Subject, Watch};
-use crate::session::{Handle, Session};
+use super::{Subject, Waiter};
+use crate::session::{Handle, Session, describe};
 use crate::store::history::{self, Snapshot, plain};
 
 /// How much of the text before is searched again, so that a pattern can span lines.
@@ -14,7 +14,7 @@ const OVERLAP: usize = 4096;
 const BATCH_BYTES: usize = 128 << 10;
 const BATCH_LINES: u64 = 8192;
 
-pub struct Search {
+pub struct PatternSearch {
     pattern: Regex,
     /// The first line that has not been searched in its final form.
     next: Line,
@@ -28,7 +28,7 @@ pub struct Search {
 /// What is left to strip of the input's echo.
 #[derive(Clone, Default)]
 struct Echo {
-    /// Where in the first line the output starts; nothing after that line.
+    /// Where in the first line the output starts. `None` once that line is stripped.
     offset: Option<usize>,
     typed: VecDeque<String>,
     /// The typed text is unknown, so the rest of the first line is taken for it.
@@ -67,7 +67,7 @@ impl Echo {
 }
 
 /// A session's output at one moment.
-struct Sight {
+struct SearchInput {
     lines: Snapshot,
     /// The lines before this one are final.
     committed: Line,
@@ -78,62 +78,61 @@ struct Sight {
     screen: Option<String>,
 }
 
-impl Sight {
-    fn of(session: &mut Session, watch: &Watch) -> Self {
-        let has_drawn = session.activity.output_at >= session.activity.input_at;
-        let screen = (session.transcript.screen.modes().alternate && has_drawn)
-            .then(|| session.screen(false).lines.join("\n"));
+impl SearchInput {
+    fn of(session: &mut Session, waiter: &Waiter) -> Self {
+        let has_drawn = session.activity().has_output_since_input();
+        let screen = (session.screen().modes().alternate && has_drawn)
+            .then(|| describe::screen(session, false).lines.join("\n"));
         let is_editing =
-            session.record.is_shell() || session.keyboard().is_ok_and(|keyboard| !keyboard.is_by_lines());
-        let lines = session.transcript.snapshot();
-        let end = watch.own_outcome(session).map_or(lines.next(), |end| end.next().min(lines.next()));
-        let (committed, cursor) =
-            (session.transcript.screen.committed(), session.transcript.screen.position().line);
+            session.record().is_shell() || session.keyboard().is_ok_and(|keyboard| !keyboard.is_by_lines());
+        let lines = session.transcript_mut().snapshot();
+        let end = waiter.own_outcome(session).map_or(lines.next(), |end| end.next().min(lines.next()));
+        let (committed, cursor) = (session.screen_mut().committed(), session.screen_mut().position().line);
         Self { lines, committed, end, cursor, is_editing, screen }
     }
 }
 
-impl Search {
-    pub fn new(watch: &Watch, session: &Session) -> Result<Option<Self>> {
-        let Some(pattern) = &watch.until.pattern else { return Ok(None) };
-        let mut echo = Echo { offset: Some(watch.search_from.offset), ..Echo::default() };
-        if matches!(watch.subject, Subject::Session | Subject::Input) && watch.until.since.is_none() {
-            match &session.typed {
+impl PatternSearch {
+    pub fn new(waiter: &Waiter, session: &Session) -> Result<Option<Self>> {
+        let Some(pattern) = &waiter.until.pattern else { return Ok(None) };
+        let mut echo = Echo { offset: Some(waiter.search_from.offset), ..Echo::default() };
+        if matches!(waiter.subject, Subject::Session | Subject::Input) && waiter.until.since.is_none() {
+            match session.last_input() {
                 Some(typed) => {
-                    echo.typed = typed.lines.iter().cloned().collect();
-                    echo.again = typed.lines.first().filter(|line| typed.early && !line.is_empty()).cloned();
+                    echo.typed = typed.echo().iter().cloned().collect();
+                    echo.again = typed.repeat().cloned();
                 }
-                None => echo.unknown = session.record.input.has_text,
+                None => echo.unknown = session.record().input.has_text,
             }
         }
-        let (pattern, next) = (history::pattern(pattern)?, watch.search_from.line);
+        let (pattern, next) = (history::pattern(pattern)?, waiter.search_from.line);
         Ok(Some(Self { pattern, next, echo, overlap: Vec::new(), searched: None }))
     }
 
-    /// Searches what is new, and returns the line of a match. One on a full screen is in no line.
-    pub async fn advance(&mut self, handle: &Handle, watch: &Watch) -> Option<Line> {
-        let version = Some(handle.get().transcript.version());
+    /// Searches what is new, and returns the line of a match. A match on the alternate screen is `u64::MAX`.
+    pub async fn advance(&mut self, handle: &Handle, waiter: &Waiter) -> Option<Line> {
+        let version = Some(handle.get().transcript().version());
         if std::mem::replace(&mut self.searched, version) == version {
             return None;
         }
-        let sight = Sight::of(&mut handle.get(), watch);
-        while self.next < sight.end {
-            let is_final = self.next < sight.committed;
+        let input = SearchInput::of(&mut handle.get(), waiter);
+        while self.next < input.end {
+            let is_final = self.next < input.committed;
             let (end, most) = if is_final {
-                (sight.committed.min(sight.end), BATCH_BYTES)
+                (input.committed.min(input.end), BATCH_BYTES)
             } else {
-                (sight.end, usize::MAX)
+                (input.end, usize::MAX)
             };
             let (from, lines) =
-                sight.lines.lines(self.next, (end - self.next).min(BATCH_LINES) as usize, most);
+                input.lines.lines(self.next, (end - self.next).min(BATCH_LINES) as usize, most);
             let mut echo = if from == self.next { self.echo.clone() } else { Echo::default() };
             let mut text = self.overlap.clone();
             for (line, number) in lines.iter().zip(from.0..) {
-                let (line, is_open) = (plain(line), !is_final && Line(number) == sight.cursor);
+                let (line, is_open) = (plain(line), !is_final && Line(number) == input.cursor);
                 text.extend_from_slice(echo.strip(
                     line.strip_suffix(b"\n").unwrap_or(&line),
                     is_open,
-                    sight.is_editing,
+                    input.is_editing,
                 ));
                 text.extend((!is_open).then_some(b'\n'));
             }
@@ -152,7 +151,7 @@ impl Search {
                 tokio::task::yield_now().await;
             }
         }
-        sight.screen.filter(|screen| self.pattern.is_match(screen.as_bytes())).map(|_| Line(u64::MAX))
+        input.screen.filter(|screen| self.pattern.is_match(screen.as_bytes())).map(|_| Line(u64::MAX))
     }
 }
 

@@ -1,57 +1,56 @@
 //! A viewer of a session: what it feeds in, and the frames and notices that go out to it.
 
-mod shown;
+mod frames;
 
-use std::cell::{Cell, RefCell};
+use std::cell::Cell;
 use std::rc::Rc;
 use std::time::Duration;
 
+use frames::FrameDiffer;
 use pterm_proto::reply::{EventKind, Reply};
 use pterm_proto::view::{Feed, Notice, View};
 use pterm_proto::{ErrorCode, Result};
-use shown::Shown;
+use tokio::sync::Notify;
 use tokio::time::Instant;
 
-use crate::server::Call;
-use crate::session::{Handle, Life, Stroke, Typist, Viewer};
+use crate::server::{Call, allow};
+use crate::session::{Handle, InputChunk, InputSource, Viewer, ViewerRole, emit, write_input};
 use crate::wait::wake_at;
 
 /// How often a person's typing goes into the audit log.
-const AUDIT: Duration = Duration::from_secs(10);
+const AUDIT_INTERVAL: Duration = Duration::from_secs(10);
 
-/// What a viewer's feeds change.
-struct Seat {
+/// The state of one view, which the client's feeds change.
+struct ViewState {
     handle: Handle,
     viewer: Rc<Viewer>,
-    /// Whether the last frame is yet to be taken.
+    /// Whether the client has yet to acknowledge the last frame.
     is_drawing: Cell<bool>,
+    acknowledged: Notify,
     typed_at: Cell<Option<Instant>>,
     /// Bytes typed since the last audit entry.
     typed: Cell<u64>,
-    /// Why it may not type, if so.
+    /// Why the viewer may not type, if it may not.
     refusal: Option<String>,
 }
 
 pub async fn view(call: &Call, request: View) -> Result<Reply> {
     let handle = call.lookup(&request.session)?;
     let identity = &call.peer.identity;
-    let refusal = match call.check_writable(&handle.get().record) {
+    let refusal = match allow::check_writable(call, handle.get().record()) {
         _ if identity.read_only || request.preview => Some("this view is read-only".into()),
         allowed => allowed.err().map(|error| error.message),
     };
-    let viewer = Rc::new(Viewer {
+    let viewer = handle.get().add_viewer(ViewerRole {
         kind: identity.kind,
         connection: call.peer.connection,
         read_only: refusal.is_some(),
         preview: request.preview,
-        room: Cell::new(request.size),
-        leads: Cell::new(false),
-        notices: RefCell::default(),
     });
-    let (is_drawing, typed_at, typed) = Default::default();
-    let seat = Rc::new(Seat { handle, viewer, is_drawing, typed_at, typed, refusal });
-    let _presence = Presence::begin(call, &seat, request.keep_size);
-    let (fed, server) = (seat.clone(), call.server.clone());
+    let (is_drawing, acknowledged, typed_at, typed) = Default::default();
+    let view = Rc::new(ViewState { handle, viewer, is_drawing, acknowledged, typed_at, typed, refusal });
+    let _guard = ViewerGuard::new(call, &view, &request);
+    let (fed, server) = (view.clone(), call.server.clone());
     call.on_feed(move |feed| {
         let is_input = matches!(feed, Feed::Input(_)) && fed.refusal.is_none();
         fed.take(feed);
@@ -59,35 +58,38 @@ pub async fn view(call: &Call, request: View) -> Result<Reply> {
             server.roster.borrow_mut().note_used(fed.handle.id);
         }
     });
-    show(call, &seat).await
+    show(call, &view).await
 }
 
-impl Seat {
+impl ViewState {
     fn take(&self, feed: Feed) {
         let mut session = self.handle.get();
         match (feed, &self.refusal) {
-            (Feed::Took, _) => self.is_drawing.set(false),
+            (Feed::Took, _) => {
+                self.is_drawing.set(false);
+                self.acknowledged.notify_one();
+            }
             (Feed::Size(size), _) => {
-                self.viewer.room.set(Some(size));
-                session.fit(&self.viewer);
+                session.update_viewers(|viewers| viewers.set_viewport(&self.viewer, Some(size)))
             }
             (Feed::Input(_), Some(refusal)) => self.viewer.tell(&Notice::Refused(refusal.clone())),
             (_, Some(_)) => {}
             (Feed::Input(bytes), None) => {
-                session.follow(&self.viewer);
-                session.record.hookless = false;
+                session.update_viewers(|viewers| viewers.follow(&self.viewer));
+                session.note_writer(None, false);
                 self.typed.set(self.typed.get() + bytes.len() as u64);
                 self.typed_at.set(Some(Instant::now()));
-                if let Err(error) = session.type_in(vec![Stroke::bytes(bytes)], "", Typist::Person) {
+                if let Err(error) =
+                    write_input(&mut session, vec![InputChunk::bytes(bytes)], "", InputSource::Person)
+                {
                     self.viewer.tell(&Notice::Refused(error.message));
                 }
             }
             (Feed::Report(bytes), None) => {
-                drop(session.keyboard().map(|keyboard| keyboard.push(vec![Stroke::bytes(bytes)])))
+                drop(session.keyboard().map(|keyboard| keyboard.push(vec![InputChunk::bytes(bytes)])))
             }
-            (Feed::Palette(palette), None) => session.transcript.screen.set_palette(palette),
+            (Feed::Palette(palette), None) => session.screen_mut().set_palette(palette),
         }
-        session.wake();
     }
 
     fn audit(&self, call: &Call) {
@@ -97,55 +99,53 @@ impl Seat {
     }
 }
 
-/// A viewer's place among those of its session, for as long as this lives.
-struct Presence<'a>(&'a Call, &'a Seat);
+/// Announces a viewer, and removes it from its session when dropped.
+struct ViewerGuard<'a>(&'a Call, &'a ViewState);
 
-impl<'a> Presence<'a> {
-    fn begin(call: &'a Call, seat: &'a Seat, keep_size: bool) -> Self {
-        let mut session = seat.handle.get();
-        session.viewers.add(seat.viewer.clone());
-        if !keep_size {
-            session.follow(&seat.viewer);
-        }
-        if !seat.viewer.preview {
+impl<'a> ViewerGuard<'a> {
+    fn new(call: &'a Call, view: &'a ViewState, request: &View) -> Self {
+        let mut session = view.handle.get();
+        session.update_viewers(|viewers| {
+            viewers.set_viewport(&view.viewer, request.size);
+            if request.keep_size { None } else { viewers.follow(&view.viewer) }
+        });
+        if !view.viewer.role.preview {
             call.audit("attach", &session);
-            session.emit(EventKind::Attached, |event| event);
+            emit(&mut session, EventKind::Attached, |event| event);
         }
-        session.wake();
-        Self(call, seat)
+        Self(call, view)
     }
 }
 
-impl Drop for Presence<'_> {
+impl Drop for ViewerGuard<'_> {
     fn drop(&mut self) {
-        let Self(call, seat) = self;
-        seat.audit(call);
-        let mut session = seat.handle.get();
-        session.dismiss(&seat.viewer);
-        if !seat.viewer.preview {
-            session.emit(EventKind::Detached, |event| event);
+        let Self(call, view) = self;
+        view.audit(call);
+        let mut session = view.handle.get();
+        session.update_viewers(|viewers| viewers.remove(&view.viewer));
+        if !view.viewer.role.preview {
+            emit(&mut session, EventKind::Detached, |event| event);
         }
     }
 }
 
-async fn show(call: &Call, seat: &Seat) -> Result<Reply> {
-    let (mut shown, mut company, mut audited_at) = (Shown::default(), Vec::new(), Instant::now());
+async fn show(call: &Call, view: &ViewState) -> Result<Reply> {
+    let (mut frames, mut others, mut audited_at) = (FrameDiffer::default(), Vec::new(), Instant::now());
     loop {
-        let changed = seat.handle.changed();
+        let changed = view.handle.changed();
         let (mut replies, again, removed) = {
-            let mut session = seat.handle.get();
-            let (present, departure) = session.viewers.company(&seat.viewer);
-            if present != company && !seat.viewer.preview {
-                seat.viewer.tell(&Notice::Company(present.iter().map(ToString::to_string).collect()));
-                company = present;
+            let mut session = view.handle.get();
+            let (present, departure) = session.viewers().others(&view.viewer);
+            if present != others && !view.viewer.role.preview {
+                view.viewer.tell(&Notice::Company(present.iter().map(ToString::to_string).collect()));
+                others = present;
             }
-            let (frame, due) = shown.next_frame(&mut session, seat);
-            let removed = matches!(session.life, Life::Removed)
-                .then(|| format!("session {:?} was removed", session.record.name));
+            let (frame, due) = frames.next_frame(&mut session, view);
+            let removed = session.is_removed().then(|| format!("session {:?} was removed", session.name()));
             (Vec::from_iter(frame.map(|frame| Reply::Frame(Box::new(frame)))), due.or(departure), removed)
         };
-        for notice in seat.viewer.notices.take() {
-            if let (Notice::Copy(text), None) = (&notice, &seat.refusal) {
+        for notice in view.viewer.take_notices() {
+            if let (Notice::Copy(text), None) = (&notice, &view.refusal) {
                 call.server.clipboard.replace(text.clone());
             }
             // A viewer that is told to leave need not first see its program end.
@@ -160,10 +160,10 @@ async fn show(call: &Call, seat: &Seat) -> Result<Reply> {
         if let Some(removed) = removed {
             return Err(ErrorCode::NotFound.because(removed));
         }
-        if audited_at.elapsed() > AUDIT {
-            seat.audit(call);
+        if audited_at.elapsed() > AUDIT_INTERVAL {
+            view.audit(call);
             audited_at = Instant::now();
         }
-        wake_at(changed, again).await;
+        tokio::select! { () = wake_at(changed, again) => {}, () = view.acknowledged.notified() => {} }
     }
 }

@@ -6,32 +6,33 @@ use std::path::PathBuf;
 use std::rc::Rc;
 use std::time::{Duration, Instant};
 
+use pterm_config::Config;
 use pterm_proto::home::Home;
 use pterm_proto::reply::Event;
 use pterm_proto::{ErrorCode, Result, SessionId};
 use tokio::sync::{Notify, broadcast};
 
 use super::Record;
-use super::intake::Intake;
+use super::spool::OutputSpool;
 use crate::hooks::Hooks;
 use crate::store::private;
+use crate::store::state_file::StateFile;
 use crate::{keeper, limits};
-use pterm_config::Config;
 
-pub struct Host {
+pub struct Shared {
     pub home: Home,
     pub config: Config,
     pub keeper: Rc<keeper::Link>,
-    pub intake: Intake,
+    pub spool: OutputSpool,
     pub events: broadcast::Sender<Rc<Event>>,
     pub hooks: Hooks,
-    /// A session finished, came to rest or grew: the limits across sessions want checking.
-    pub tidy: Notify,
+    /// Wakes the janitor, which checks the limits across sessions, when one finishes, rests or grows.
+    pub janitor: Notify,
     /// Where and when a person last pressed a key.
     pub last_key: Cell<Option<(SessionId, Instant)>>,
 }
 
-impl Host {
+impl Shared {
     pub fn sessions_dir(&self) -> PathBuf {
         self.home.state.join("sessions")
     }
@@ -39,6 +40,10 @@ impl Host {
     /// Holds a session's record.
     pub fn session_dir(&self, id: SessionId) -> PathBuf {
         self.sessions_dir().join(id.0.to_string())
+    }
+
+    pub fn record_file(&self, id: SessionId) -> StateFile {
+        StateFile::new(self.session_dir(id).join("record"))
     }
 
     /// Where output goes that must stay off the disk. Unlike the daemon's own memory, it survives a crash.

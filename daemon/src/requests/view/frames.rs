@@ -5,7 +5,7 @@ use std::time::Duration;
 use pterm_proto::view::{Frame, Row};
 use tokio::time::Instant;
 
-use super::Seat;
+use super::ViewState;
 use crate::limits::SYNCHRONIZED;
 use crate::session::Session;
 
@@ -17,9 +17,9 @@ const ECHO: Duration = Duration::from_millis(20);
 /// The most text and links in a frame. The other rows follow in the next.
 const FRAME_BYTES: usize = 1 << 20;
 
-/// What a viewer has been sent.
+/// Remembers what a viewer has been sent, to send only what changed.
 #[derive(Default)]
-pub struct Shown {
+pub struct FrameDiffer {
     /// The last frame, without its rows.
     frame: Option<Frame>,
     rows: Vec<Row>,
@@ -29,24 +29,24 @@ pub struct Shown {
     synchronizing_since: Option<Instant>,
 }
 
-impl Shown {
+impl FrameDiffer {
     /// The frame to send now, or else when there will be one.
     pub(super) fn next_frame(
         &mut self,
         session: &mut Session,
-        seat: &Seat,
+        view: &ViewState,
     ) -> (Option<Frame>, Option<Instant>) {
-        let finished = !session.is_live() && !session.restarting;
-        let version = Some((session.transcript.version(), finished));
-        if seat.is_drawing.get() || version == self.version {
+        let finished = session.is_over();
+        let version = Some((session.transcript().version(), finished));
+        if view.is_drawing.get() || version == self.version {
             return (None, None);
         }
-        let (now, screen) = (Instant::now(), &mut session.transcript.screen);
-        let is_echo = seat.typed_at.get().is_some_and(|at| now < at + ECHO);
+        let (now, screen) = (Instant::now(), session.screen_mut());
+        let is_echo = view.typed_at.get().is_some_and(|at| now < at + ECHO);
         let pace = self
             .at
             .filter(|_| !is_echo)
-            .map(|at| at + if seat.viewer.preview { PREVIEW_FRAME } else { FRAME });
+            .map(|at| at + if view.viewer.role.preview { PREVIEW_FRAME } else { FRAME });
         self.synchronizing_since =
             (screen.is_synchronizing() && !finished).then(|| self.synchronizing_since.unwrap_or(now));
         if let Some(due) =
@@ -81,7 +81,7 @@ impl Shown {
             return (None, None);
         }
         (self.frame, self.at) = (Some(head.clone()), Some(now));
-        seat.is_drawing.set(true);
+        view.is_drawing.set(true);
         (Some(head.whole(whole).rows(rows)), None)
     }
 }

@@ -18,34 +18,36 @@ use crate::keeper::{Held, Link};
 use crate::store::journal::Journal;
 
 /// A terminal hands over at most this much at once.
-const READ: usize = 4096;
+const READ_SIZE: usize = 4096;
 
-pub struct Intake {
-    outlet: Rc<OwnedFd>,
-    inlet: Rc<OwnedFd>,
+pub struct OutputSpool {
+    read_end: Rc<OwnedFd>,
+    write_end: Rc<OwnedFd>,
     label: Rc<OwnedFd>,
     owner: Cell<Option<(SessionId, Stream)>>,
 }
 
-/// What a source had left after a read.
+/// Whether a terminal or pipe may have more output after a read.
 #[derive(Clone, Copy, PartialEq)]
-pub enum Source {
+pub enum ReadOutcome {
     More,
-    Dry,
+    Empty,
     Closed,
 }
 
-impl Intake {
+impl OutputSpool {
+    /// The keeper holds the spool under this key, which no release may change.
     pub const KEY: &str = "intake";
 
-    /// The intake that the last daemon left, else a new one.
+    /// The spool that the last daemon left, else a new one.
     pub fn take_over(held: Option<Held>, keeper: &Link) -> io::Result<Self> {
-        let [outlet, inlet, label] = match held.and_then(|held| held.descriptors.try_into().ok()) {
+        let [read_end, write_end, label] = match held.and_then(|held| held.descriptors.try_into().ok()) {
             Some(descriptors) => descriptors,
             None => {
-                let (outlet, inlet) = rustix::pipe::pipe_with(PipeFlags::CLOEXEC | PipeFlags::NONBLOCK)?;
+                let (read_end, write_end) =
+                    rustix::pipe::pipe_with(PipeFlags::CLOEXEC | PipeFlags::NONBLOCK)?;
                 let label = rustix::fs::memfd_create("pterm-intake", rustix::fs::MemfdFlags::CLOEXEC)?;
-                let descriptors = [outlet, inlet, label].map(Rc::new);
+                let descriptors = [read_end, write_end, label].map(Rc::new);
                 keeper.hold(Self::KEY, Vec::new(), descriptors.to_vec());
                 descriptors
             }
@@ -54,23 +56,23 @@ impl Intake {
         rustix::io::pread(&label, &mut stored, 0)?;
         let stored = u64::from_le_bytes(stored);
         let owner = (SessionId(stored / 2), Stream::BOTH[stored as usize % 2]);
-        Ok(Self { outlet, inlet, label, owner: Cell::new(Some(owner)) })
+        Ok(Self { read_end, write_end, label, owner: Cell::new(Some(owner)) })
     }
 
-    /// Whose bytes the last daemon died over, and how many there are.
+    /// The owner and the length of the bytes that were in the pipe when the last daemon died.
     pub fn stranded(&self) -> Option<(SessionId, Stream, usize)> {
         let (id, stream) = self.owner.get()?;
-        let length = rustix::io::ioctl_fionread(&self.outlet).ok().filter(|length| *length > 0)?;
+        let length = rustix::io::ioctl_fionread(&self.read_end).ok().filter(|length| *length > 0)?;
         Some((id, stream, length as usize))
     }
 
     pub fn pipe(&self) -> BorrowedFd<'_> {
-        self.outlet.as_fd()
+        self.read_end.as_fd()
     }
 
     /// Drops stranded bytes that nobody claimed.
     pub fn discard(&self) {
-        while rustix::io::read(&self.outlet, &mut [0; READ]).is_ok_and(|length| length > 0) {}
+        while rustix::io::read(&self.read_end, &mut [0; READ_SIZE]).is_ok_and(|length| length > 0) {}
     }
 
     /// Moves one read's worth from `source` to `journal`, and appends it to `bytes`.
@@ -80,32 +82,32 @@ impl Intake {
         source: BorrowedFd<'_>,
         journal: &mut Journal,
         bytes: &mut Vec<u8>,
-    ) -> Source {
+    ) -> ReadOutcome {
         if self.owner.replace(Some(owner)) != Some(owner) {
             let _ = rustix::io::pwrite(&self.label, &(owner.0.0 * 2 + owner.1 as u64).to_le_bytes(), 0);
         }
-        match rustix::pipe::splice(source, None, &self.inlet, None, READ, SpliceFlags::NONBLOCK) {
-            Err(Errno::AGAIN) => Source::Dry,
+        match rustix::pipe::splice(source, None, &self.write_end, None, READ_SIZE, SpliceFlags::NONBLOCK) {
+            Err(Errno::AGAIN) => ReadOutcome::Empty,
             Err(Errno::INVAL | Errno::NOSYS | Errno::PERM) => read(source, journal, bytes),
-            Ok(0) | Err(_) => Source::Closed,
+            Ok(0) | Err(_) => ReadOutcome::Closed,
             Ok(length) => {
                 journal.take(self.pipe(), length, bytes);
-                Source::More
+                ReadOutcome::More
             }
         }
     }
 }
 
 /// For kernels that cannot splice from a terminal. A kill then loses the one read in flight.
-fn read(source: BorrowedFd<'_>, journal: &mut Journal, bytes: &mut Vec<u8>) -> Source {
-    let mut chunk = [0; READ];
+fn read(source: BorrowedFd<'_>, journal: &mut Journal, bytes: &mut Vec<u8>) -> ReadOutcome {
+    let mut chunk = [0; READ_SIZE];
     match rustix::io::read(source, &mut chunk) {
-        Err(Errno::AGAIN) => Source::Dry,
-        Ok(0) | Err(_) => Source::Closed,
+        Err(Errno::AGAIN) => ReadOutcome::Empty,
+        Ok(0) | Err(_) => ReadOutcome::Closed,
         Ok(length) => {
             journal.append(&chunk[..length]);
             bytes.extend_from_slice(&chunk[..length]);
-            Source::More
+            ReadOutcome::More
         }
     }
 }

@@ -10,39 +10,39 @@ use rustix::pipe::PipeFlags;
 use rustix::pty::OpenptFlags;
 use rustix::termios::{InputModes, OptionalActions, Winsize};
 
-use super::inlet::{Inlet, Sink};
-use super::typewriter::Typewriter;
+use super::input_queue::{InputQueue, InputTarget, PendingInput};
+use super::pty_writer::PtyWriter;
 use crate::keeper::Link;
 
 const FLAGS: OpenptFlags = OpenptFlags::RDWR.union(OpenptFlags::NOCTTY).union(OpenptFlags::CLOEXEC);
 
 /// The keeper's keys for what belongs to a session.
 #[derive(Clone, Copy)]
-pub enum Key {
+pub enum KeeperKey {
     /// The program, with its outputs. The note is its record at the start.
     Program,
     /// The pipe that is its standard input.
     Stdin,
     /// Input that a restarting daemon had not written yet, as a note.
-    Unwritten,
+    PendingInput,
 }
 
-impl Key {
-    pub const ALL: [Self; 3] = [Self::Program, Self::Stdin, Self::Unwritten];
+impl KeeperKey {
+    pub const ALL: [Self; 3] = [Self::Program, Self::Stdin, Self::PendingInput];
 
     pub fn of(self, id: SessionId) -> String {
         format!("{}/{}", ["program", "stdin", "unwritten"][self as usize], id.0)
     }
 }
 
-pub struct Wiring {
+pub struct ProgramIo {
     /// A terminal's master, or the pipes of standard output and standard error.
-    pub outputs: Vec<Rc<OwnedFd>>,
-    pub terminal: Option<Rc<Inlet>>,
-    pub stdin: Option<Rc<Inlet>>,
+    outputs: Vec<Rc<OwnedFd>>,
+    terminal: Option<Rc<InputQueue>>,
+    stdin: Option<Rc<InputQueue>>,
 }
 
-impl Wiring {
+impl ProgramIo {
     /// A new terminal, and the program's end of it.
     ///
     /// The daemon keeps that end open too. A program may close its terminal and open it again, and
@@ -55,13 +55,13 @@ impl Wiring {
         mode.input_modes |= InputModes::IUTF8;
         rustix::termios::tcsetattr(&master, OptionalActions::Now, &mode)?;
         let slave = Rc::new(rustix::pty::ioctl_tiocgptpeer(&master, FLAGS)?);
-        let wiring = Self::on_master(Rc::new(master), Some(slave.clone()));
-        wiring.resize(size);
-        Ok((wiring, slave))
+        let io = Self::on_master(Rc::new(master), Some(slave.clone()));
+        io.resize(size);
+        Ok((io, slave))
     }
 
     fn on_master(master: Rc<OwnedFd>, slave: Option<Rc<OwnedFd>>) -> Self {
-        let terminal = Inlet::new(Sink::Terminal(Rc::new(Typewriter::new(master.clone(), slave))));
+        let terminal = InputQueue::new(InputTarget::Terminal(Rc::new(PtyWriter::new(master.clone(), slave))));
         Self { outputs: vec![master], terminal: Some(terminal), stdin: None }
     }
 
@@ -74,7 +74,7 @@ impl Wiring {
         Ok((Self { outputs: vec![output, errors], terminal: None, stdin: None }, [stdout, stderr]))
     }
 
-    /// From what the keeper held.
+    /// Rebuilds this from the descriptors that the keeper held.
     pub fn recover(outputs: Vec<Rc<OwnedFd>>) -> Self {
         match outputs.as_slice() {
             [master] => Self::on_master(
@@ -95,9 +95,10 @@ impl Wiring {
     pub fn set_stdin(&mut self, end: Rc<OwnedFd>, id: SessionId, keeper: &Rc<Link>) -> io::Result<()> {
         rustix::fs::fcntl_setfl(&end, OFlags::NONBLOCK)?;
         self.close_stdin();
-        let (keeper, key) = (keeper.clone(), Key::Stdin.of(id));
+        let (keeper, key) = (keeper.clone(), KeeperKey::Stdin.of(id));
         keeper.hold(&key, Vec::new(), vec![end.clone()]);
-        self.stdin = Some(Inlet::new(Sink::Pipe { end, closed: Box::new(move || keeper.release(&key)) }));
+        self.stdin =
+            Some(InputQueue::new(InputTarget::Pipe { end, closed: Box::new(move || keeper.release(&key)) }));
         Ok(())
     }
 
@@ -107,8 +108,36 @@ impl Wiring {
         }
     }
 
+    /// Takes the input that is not written yet, as a note for the next daemon.
+    pub fn hand_over(&self) -> Option<Vec<u8>> {
+        let pending = [&self.terminal, &self.stdin].map(|queue| queue.as_ref()?.hand_over());
+        postcard::to_stdvec(&pending).ok().filter(|_| pending.iter().any(Option::is_some))
+    }
+
+    /// Queues the input in a note from [`hand_over`](Self::hand_over).
+    pub fn take_over(&self, note: &[u8]) {
+        let pending: [Option<PendingInput>; 2] = postcard::from_bytes(note).unwrap_or_default();
+        for pair in [&self.terminal, &self.stdin].into_iter().zip(pending) {
+            if let (Some(queue), Some(pending)) = pair {
+                queue.take_over(pending);
+            }
+        }
+    }
+
+    pub fn outputs(&self) -> &[Rc<OwnedFd>] {
+        &self.outputs
+    }
+
+    pub fn terminal_input(&self) -> Option<&Rc<InputQueue>> {
+        self.terminal.as_ref()
+    }
+
+    pub fn stdin(&self) -> Option<&Rc<InputQueue>> {
+        self.stdin.as_ref()
+    }
+
     /// Where typed input goes.
-    pub fn keyboard(&self) -> Option<&Rc<Inlet>> {
+    pub fn keyboard(&self) -> Option<&Rc<InputQueue>> {
         self.terminal.as_ref().or(self.stdin.as_ref())
     }
 
@@ -124,9 +153,9 @@ impl Wiring {
     }
 }
 
-impl Drop for Wiring {
+impl Drop for ProgramIo {
     fn drop(&mut self) {
-        self.terminal.iter().chain(&self.stdin).for_each(|inlet| inlet.close());
+        self.terminal.iter().chain(&self.stdin).for_each(|queue| queue.close());
     }
 }
 

@@ -13,20 +13,20 @@ use tokio::io::Interest;
 use tokio::sync::Notify;
 use tokio::time::{Instant, sleep};
 
-use super::line::OpenLine;
-use super::typewriter::Typewriter;
+use super::canonical_line::CanonicalLine;
+use super::pty_writer::PtyWriter;
 use crate::limits::PENDING_INPUT;
 
 #[derive(Serialize, Deserialize)]
-pub enum Stroke {
+pub enum InputChunk {
     Bytes(VecDeque<u8>),
-    /// Let the program read all so far, and this long pass, so that what follows is a key press of its own.
+    /// Wait for the program to read, and then this long, so that the next chunk is a key press of its own.
     Gap(Duration),
     End,
 }
 
-pub enum Sink {
-    Terminal(Rc<Typewriter>),
+pub enum InputTarget {
+    Terminal(Rc<PtyWriter>),
     /// `closed` lets go of the keeper's copy.
     Pipe {
         end: Rc<OwnedFd>,
@@ -34,35 +34,35 @@ pub enum Sink {
     },
 }
 
-/// Why the next stroke cannot be written now.
-pub enum Obstacle {
+/// Why the next chunk cannot be written now.
+pub enum WriteStall {
     Full,
-    /// It takes the end-of-file character, and nobody reads the terminal yet.
+    /// The chunk needs the end-of-file character, and nobody reads the terminal yet.
     NoReader,
     Gap(Duration),
     Closed,
 }
 
-/// What one daemon leaves for the next.
+/// The unwritten input that a restarting daemon leaves for the next one.
 #[derive(Serialize, Deserialize)]
-pub struct Unwritten {
-    strokes: Vec<Stroke>,
-    line: OpenLine,
+pub struct PendingInput {
+    chunks: Vec<InputChunk>,
+    line: CanonicalLine,
 }
 
-pub struct Inlet {
-    /// Nothing once it is closed.
-    sink: RefCell<Option<Sink>>,
-    queue: RefCell<VecDeque<Stroke>>,
+pub struct InputQueue {
+    /// `None` once the input is closed.
+    target: RefCell<Option<InputTarget>>,
+    queue: RefCell<VecDeque<InputChunk>>,
     pending: Cell<usize>,
     progress_at: Cell<Instant>,
     progress: Notify,
 }
 
-impl Inlet {
-    pub fn new(sink: Sink) -> Rc<Self> {
+impl InputQueue {
+    pub fn new(target: InputTarget) -> Rc<Self> {
         Rc::new(Self {
-            sink: RefCell::new(Some(sink)),
+            target: RefCell::new(Some(target)),
             queue: RefCell::default(),
             pending: Cell::new(0),
             progress_at: Cell::new(Instant::now()),
@@ -71,14 +71,18 @@ impl Inlet {
     }
 
     pub fn descriptor(&self) -> Option<Rc<OwnedFd>> {
-        Some(match self.sink.borrow().as_ref()? {
-            Sink::Terminal(terminal) => terminal.master.clone(),
-            Sink::Pipe { end, .. } => end.clone(),
+        Some(match self.target.borrow().as_ref()? {
+            InputTarget::Terminal(terminal) => terminal.master().clone(),
+            InputTarget::Pipe { end, .. } => end.clone(),
         })
     }
 
-    fn terminal(&self) -> Option<Rc<Typewriter>> {
-        if let Some(Sink::Terminal(terminal)) = &*self.sink.borrow() { Some(terminal.clone()) } else { None }
+    fn terminal(&self) -> Option<Rc<PtyWriter>> {
+        if let Some(InputTarget::Terminal(terminal)) = &*self.target.borrow() {
+            Some(terminal.clone())
+        } else {
+            None
+        }
     }
 
     pub fn pending(&self) -> usize {
@@ -98,12 +102,12 @@ impl Inlet {
         self.terminal().is_some_and(|terminal| terminal.echoes())
     }
 
-    /// Takes all of `strokes` or none, and writes what it can at once.
-    pub fn push(self: &Rc<Self>, strokes: Vec<Stroke>) -> Result<()> {
-        if self.sink.borrow().is_none() {
+    /// Takes all of `chunks` or none, and writes what it can at once.
+    pub fn push(self: &Rc<Self>, chunks: Vec<InputChunk>) -> Result<()> {
+        if self.target.borrow().is_none() {
             return Err(ErrorCode::Finished.because("the program's input is closed"));
         }
-        let pending = self.pending.get() + strokes.iter().map(Stroke::weight).sum::<usize>();
+        let pending = self.pending.get() + chunks.iter().map(InputChunk::weight).sum::<usize>();
         if pending > PENDING_INPUT {
             return Err(ErrorCode::Limit.because(format!(
                 "nothing was sent: {} bytes of input are still unread, and {} MiB may wait; \
@@ -112,47 +116,50 @@ impl Inlet {
                 PENDING_INPUT >> 20
             )));
         }
-        self.terminal().map_or(Ok(()), |terminal| terminal.check(&strokes))?;
+        self.terminal().map_or(Ok(()), |terminal| terminal.check(&chunks))?;
         let was_idle = self.is_empty();
         self.pending.set(pending);
-        self.queue.borrow_mut().extend(strokes);
+        self.queue.borrow_mut().extend(chunks);
         if was_idle {
             self.progress_at.set(Instant::now());
             match self.write() {
                 Ok(()) => {}
-                Err(Obstacle::Closed) => self.close(),
+                Err(WriteStall::Closed) => self.close(),
                 Err(_) => drop(crate::task::spawn(self.clone().work())),
             }
         }
         Ok(())
     }
 
-    /// Returns when all is written, or when the program has taken nothing for `patience`.
-    pub async fn drained(&self, patience: Duration) {
-        while !self.is_empty() && self.progress_at.get().elapsed() < patience {
-            let left = patience.saturating_sub(self.progress_at.get().elapsed());
+    /// Returns when all is written, or when the program has taken nothing for `timeout`.
+    pub async fn drained(&self, timeout: Duration) {
+        while !self.is_empty() && self.progress_at.get().elapsed() < timeout {
+            let left = timeout.saturating_sub(self.progress_at.get().elapsed());
             let _ = tokio::time::timeout(left, self.progress.notified()).await;
         }
     }
 
     /// Empties the queue, and returns what the next daemon must know, if anything.
-    pub fn hand_over(&self) -> Option<Unwritten> {
+    pub fn hand_over(&self) -> Option<PendingInput> {
         self.pending.set(0);
-        let line = self.terminal().map(|terminal| terminal.line.take()).unwrap_or_default();
-        Some(Unwritten { strokes: self.queue.take().into(), line })
-            .filter(|left| !left.strokes.is_empty() || !left.line.is_empty())
+        let line = self
+            .terminal()
+            .map(|terminal| terminal.replace_line(CanonicalLine::default()))
+            .unwrap_or_default();
+        Some(PendingInput { chunks: self.queue.take().into(), line })
+            .filter(|left| !left.chunks.is_empty() || !left.line.is_empty())
     }
 
-    pub fn take_over(self: &Rc<Self>, Unwritten { strokes, line }: Unwritten) {
+    pub fn take_over(self: &Rc<Self>, PendingInput { chunks, line }: PendingInput) {
         if let Some(terminal) = self.terminal() {
-            terminal.line.replace(line);
+            terminal.replace_line(line);
         }
         // They were within the limits before.
-        let _ = self.push(strokes);
+        let _ = self.push(chunks);
     }
 
     pub fn close(&self) {
-        if let Some(Sink::Pipe { closed, .. }) = self.sink.take() {
+        if let Some(InputTarget::Pipe { closed, .. }) = self.target.take() {
             closed();
         }
         self.hand_over();
@@ -160,16 +167,16 @@ impl Inlet {
     }
 
     async fn work(self: Rc<Self>) {
-        while let Err(obstacle) = self.write() {
-            match obstacle {
-                Obstacle::Closed => self.close(),
-                Obstacle::Full => self.writable().await,
-                Obstacle::NoReader => {
+        while let Err(stall) = self.write() {
+            match stall {
+                WriteStall::Closed => self.close(),
+                WriteStall::Full => self.writable().await,
+                WriteStall::NoReader => {
                     if let Some(terminal) = self.terminal() {
                         self.unless_closed(terminal.await_reader()).await;
                     }
                 }
-                Obstacle::Gap(gap) => {
+                WriteStall::Gap(gap) => {
                     let give_up = Instant::now() + Duration::from_millis(500);
                     while self.terminal().is_some_and(|terminal| terminal.is_unread())
                         && Instant::now() < give_up
@@ -183,7 +190,7 @@ impl Inlet {
         }
     }
 
-    /// Only a full sink is watched: a terminal would otherwise wake the daemon at each key that its
+    /// Only a full target is watched: a terminal would otherwise wake the daemon at each key that its
     /// program reads.
     async fn writable(&self) {
         let copy = self.descriptor().and_then(|end| end.try_clone().ok());
@@ -199,24 +206,24 @@ impl Inlet {
     }
 
     /// Writes until the queue is empty or something is in the way.
-    fn write(&self) -> Result<(), Obstacle> {
+    fn write(&self) -> Result<(), WriteStall> {
         loop {
             let mut queue = self.queue.borrow_mut();
-            let is_whole = match (queue.front_mut(), &*self.sink.borrow()) {
+            let is_whole = match (queue.front_mut(), &*self.target.borrow()) {
                 (None, _) | (_, None) => return Ok(()),
-                (Some(Stroke::Gap(gap)), _) => return Err(Obstacle::Gap(*gap)),
-                (Some(Stroke::Bytes(bytes)), _) if bytes.is_empty() => true,
-                (Some(Stroke::Bytes(bytes)), Some(sink)) => {
-                    let length = match sink {
-                        Sink::Terminal(terminal) => terminal.write(bytes.as_slices().0)?,
-                        Sink::Pipe { end, .. } => rustix::io::write(end, bytes.as_slices().0)?,
+                (Some(InputChunk::Gap(gap)), _) => return Err(WriteStall::Gap(*gap)),
+                (Some(InputChunk::Bytes(bytes)), _) if bytes.is_empty() => true,
+                (Some(InputChunk::Bytes(bytes)), Some(target)) => {
+                    let length = match target {
+                        InputTarget::Terminal(terminal) => terminal.write(bytes.as_slices().0)?,
+                        InputTarget::Pipe { end, .. } => rustix::io::write(end, bytes.as_slices().0)?,
                     };
                     bytes.drain(..length);
                     self.pending.set(self.pending.get() - length);
                     bytes.is_empty()
                 }
-                (Some(Stroke::End), Some(Sink::Terminal(terminal))) => terminal.end()?,
-                (Some(Stroke::End), Some(Sink::Pipe { .. })) => return Err(Obstacle::Closed),
+                (Some(InputChunk::End), Some(InputTarget::Terminal(terminal))) => terminal.end()?,
+                (Some(InputChunk::End), Some(InputTarget::Pipe { .. })) => return Err(WriteStall::Closed),
             };
             drop(queue);
             if is_whole { self.pop() } else { self.progress_at.set(Instant::now()) }
@@ -224,26 +231,26 @@ impl Inlet {
     }
 
     fn pop(&self) {
-        if let Some(stroke) = self.queue.borrow_mut().pop_front() {
-            self.pending.set(self.pending.get() - stroke.weight());
+        if let Some(chunk) = self.queue.borrow_mut().pop_front() {
+            self.pending.set(self.pending.get() - chunk.weight());
         }
         self.progress_at.set(Instant::now());
         self.progress.notify_waiters();
     }
 }
 
-impl From<Errno> for Obstacle {
+impl From<Errno> for WriteStall {
     fn from(error: Errno) -> Self {
         if error == Errno::AGAIN { Self::Full } else { Self::Closed }
     }
 }
 
-impl Stroke {
+impl InputChunk {
     pub fn bytes(bytes: impl Into<Vec<u8>>) -> Self {
         Self::Bytes(bytes.into().into())
     }
 
-    /// What it counts towards the limit, which bounds strokes without bytes too.
+    /// The chunk's size for the queue's limit. Chunks without bytes count too, so their number is bounded.
     fn weight(&self) -> usize {
         size_of::<Self>() + if let Self::Bytes(bytes) = self { bytes.len() } else { 0 }
     }

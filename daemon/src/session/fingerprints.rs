@@ -6,16 +6,16 @@ use super::Transcript;
 
 record! {
     /// Fingerprints of lines that were still on the screen.
-    pub lenient struct Seen {
+    pub lenient struct Fingerprints {
         first: Line,
         lines: Vec<u32>,
     }
 }
 
-impl Seen {
+impl Fingerprints {
     /// The lines now on the screen within `range`.
     pub fn of(transcript: &mut Transcript, range: std::ops::Range<Line>) -> Self {
-        let first = transcript.screen.committed().max(range.start);
+        let first = transcript.screen().committed().max(range.start);
         Self { first, lines: fingerprints(transcript, first, range.end - first) }
     }
 
@@ -37,7 +37,7 @@ impl Seen {
 
     /// The first of those lines that reads differently now.
     pub fn first_change(&self, transcript: &mut Transcript) -> Option<Line> {
-        if self.first < transcript.history.first() {
+        if self.first < transcript.history().first() {
             return None;
         }
         let now = fingerprints(transcript, self.first, self.lines.len() as u64);

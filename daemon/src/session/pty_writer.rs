@@ -9,33 +9,44 @@ use pterm_proto::{ErrorCode, Result};
 use rustix::termios::{LocalModes, SpecialCodeIndex, Termios, tcgetattr};
 use tokio::time::{Instant, sleep};
 
-use super::inlet::{Obstacle, Stroke};
-use super::line::{OpenLine, is_canonical, special};
+use super::canonical_line::{CanonicalLine, is_canonical, special};
+use super::input_queue::{InputChunk, WriteStall};
 
 /// How long the end-of-file character waits for someone to read the terminal. Until then the
 /// program may yet leave canonical mode, and would get that character as a NUL.
-const AWAIT_READER: Duration = Duration::from_secs(3);
+const READER_TIMEOUT: Duration = Duration::from_secs(3);
 
+/// Whether a process is known to read the terminal.
 #[derive(Clone, Copy)]
-enum Reader {
+enum ReaderState {
     Unknown,
-    /// One was there for the open line.
+    /// A reader was there for the current line.
     Seen,
-    /// None came, as with a program that waits in `poll`. That holds while the character keeps being needed.
+    /// No reader came, as with a program that waits in `poll`. The writer does not wait again while
+    /// it keeps needing the character.
     GivenUp(Instant),
 }
 
-pub struct Typewriter {
-    pub master: Rc<OwnedFd>,
-    /// Nothing where the program has locked others out of its terminal.
+pub struct PtyWriter {
+    master: Rc<OwnedFd>,
+    /// `None` where the program has locked others out of its terminal.
     slave: Option<Rc<OwnedFd>>,
-    pub line: RefCell<OpenLine>,
-    reader: Cell<Reader>,
+    line: RefCell<CanonicalLine>,
+    reader: Cell<ReaderState>,
 }
 
-impl Typewriter {
+impl PtyWriter {
     pub fn new(master: Rc<OwnedFd>, slave: Option<Rc<OwnedFd>>) -> Self {
-        Self { master, slave, line: RefCell::default(), reader: Cell::new(Reader::Unknown) }
+        Self { master, slave, line: RefCell::default(), reader: Cell::new(ReaderState::Unknown) }
+    }
+
+    pub fn master(&self) -> &Rc<OwnedFd> {
+        &self.master
+    }
+
+    /// Replaces the unfinished line, to carry it from one daemon to the next.
+    pub fn replace_line(&self, line: CanonicalLine) -> CanonicalLine {
+        self.line.replace(line)
     }
 
     pub fn is_by_lines(&self) -> bool {
@@ -53,20 +64,20 @@ impl Typewriter {
         self.slave.as_ref().is_some_and(crate::sys::is_readable)
     }
 
-    /// Refuses strokes that need the end-of-file character, where the terminal has none.
-    pub fn check(&self, strokes: &[Stroke]) -> Result<()> {
-        if matches!(strokes, [Stroke::Bytes(key)] if key.len() < self.line.borrow().room()) {
+    /// Refuses chunks that need the end-of-file character, where the terminal has none.
+    pub fn check(&self, chunks: &[InputChunk]) -> Result<()> {
+        if matches!(chunks, [InputChunk::Bytes(key)] if key.len() < self.line.borrow().capacity_left()) {
             return Ok(());
         }
         let lacks_it = |modes: &Termios| special(modes, SpecialCodeIndex::VEOF).is_none();
         let Some(modes) = tcgetattr(&self.master).ok().filter(lacks_it) else { return Ok(()) };
         let mut line = self.line.borrow().clone();
-        let needs_it = strokes.iter().any(|stroke| match stroke {
-            Stroke::Bytes(bytes) => {
-                bytes.iter().any(|byte| !line.follow(&[*byte], &modes) && line.room() == 0)
+        let needs_it = chunks.iter().any(|chunk| match chunk {
+            InputChunk::Bytes(bytes) => {
+                bytes.iter().any(|byte| !line.follow(&[*byte], &modes) && line.capacity_left() == 0)
             }
-            Stroke::Gap(_) => false,
-            Stroke::End => true,
+            InputChunk::Gap(_) => false,
+            InputChunk::End => true,
         });
         let refusal = "nothing was sent: the terminal has no end-of-file character, which an end of input \
                        and a line of 4,000 bytes or more need; `stty eof ^D` gives it one";
@@ -74,9 +85,9 @@ impl Typewriter {
     }
 
     /// Types some of `bytes`, or else hands over the line that they go on with. Returns how many.
-    pub fn write(&self, bytes: &[u8]) -> Result<usize, Obstacle> {
+    pub fn write(&self, bytes: &[u8]) -> Result<usize, WriteStall> {
         let modes = tcgetattr(&self.master)?;
-        let room = if is_canonical(&modes) { self.line.borrow().room() } else { usize::MAX };
+        let room = if is_canonical(&modes) { self.line.borrow().capacity_left() } else { usize::MAX };
         if room == 0 {
             return self.type_end_of_file(&modes).map(|()| 0);
         }
@@ -88,7 +99,7 @@ impl Typewriter {
     }
 
     /// Types the end-of-file character. Returns whether that ended the input, and not just a partial line.
-    pub fn end(&self) -> Result<bool, Obstacle> {
+    pub fn end(&self) -> Result<bool, WriteStall> {
         let modes = tcgetattr(&self.master)?;
         let is_last = self.line.borrow().is_empty() || !is_canonical(&modes);
         self.type_end_of_file(&modes)?;
@@ -98,17 +109,17 @@ impl Typewriter {
         Ok(is_last)
     }
 
-    /// Clears [`Obstacle::NoReader`].
+    /// Clears [`WriteStall::NoReader`].
     pub async fn await_reader(&self) {
-        let (give_up, mut pause) = (Instant::now() + AWAIT_READER, Duration::from_millis(1));
+        let (give_up, mut pause) = (Instant::now() + READER_TIMEOUT, Duration::from_millis(1));
         while self.lacks_reader() {
             if Instant::now() >= give_up {
-                return self.reader.set(Reader::GivenUp(Instant::now()));
+                return self.reader.set(ReaderState::GivenUp(Instant::now()));
             }
             sleep(pause).await;
             pause = (pause * 2).min(Duration::from_millis(50));
         }
-        self.reader.set(Reader::Seen);
+        self.reader.set(ReaderState::Seen);
     }
 
     fn lacks_reader(&self) -> bool {
@@ -117,11 +128,13 @@ impl Typewriter {
             && (self.is_unread() || crate::sys::is_being_read(self.master.as_fd()) == Some(false))
     }
 
-    fn type_end_of_file(&self, modes: &Termios) -> Result<(), Obstacle> {
+    fn type_end_of_file(&self, modes: &Termios) -> Result<(), WriteStall> {
         self.reader.set(match self.reader.get() {
-            Reader::GivenUp(at) if at.elapsed() < AWAIT_READER => Reader::GivenUp(Instant::now()),
-            Reader::Unknown | Reader::GivenUp(_) if self.lacks_reader() => return Err(Obstacle::NoReader),
-            _ => Reader::Seen,
+            ReaderState::GivenUp(at) if at.elapsed() < READER_TIMEOUT => ReaderState::GivenUp(Instant::now()),
+            ReaderState::Unknown | ReaderState::GivenUp(_) if self.lacks_reader() => {
+                return Err(WriteStall::NoReader);
+            }
+            _ => ReaderState::Seen,
         });
         if let Some(character) = special(modes, SpecialCodeIndex::VEOF) {
             rustix::io::write(&self.master, &[character])?;
@@ -131,8 +144,8 @@ impl Typewriter {
     }
 
     fn end_line(&self) {
-        if let Reader::Seen = self.reader.get() {
-            self.reader.set(Reader::Unknown);
+        if let ReaderState::Seen = self.reader.get() {
+            self.reader.set(ReaderState::Unknown);
         }
     }
 }

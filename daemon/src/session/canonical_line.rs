@@ -1,5 +1,5 @@
-//! The line that the kernel holds while a terminal is in canonical mode. No call tells of it, so
-//! this follows what is typed, by the rules in termios(3).
+//! The line that the kernel holds while a terminal is in canonical mode. No system call reports it, so
+//! this module follows what is typed, by the rules in termios(3).
 
 use rustix::termios::{InputModes, LocalModes, SpecialCodeIndex as Code, Termios};
 use serde::{Deserialize, Serialize};
@@ -9,15 +9,15 @@ use serde::{Deserialize, Serialize};
 const PIECE: usize = 4000;
 
 #[derive(Clone, Default, Serialize, Deserialize)]
-pub struct OpenLine(Vec<u8>);
+pub struct CanonicalLine(Vec<u8>);
 
-impl OpenLine {
+impl CanonicalLine {
     pub fn is_empty(&self) -> bool {
         self.0.is_empty()
     }
 
-    /// How many more bytes it takes for sure.
-    pub fn room(&self) -> usize {
+    /// How many more bytes the kernel is sure to keep in this line.
+    pub fn capacity_left(&self) -> usize {
         PIECE.saturating_sub(self.0.len())
     }
 
@@ -90,7 +90,7 @@ mod tests {
         let mut random = fastrand::Rng::with_seed(1);
         for _ in 0..500 {
             let typed: String = (0..random.usize(..12)).map(|_| KEYS[random.usize(..KEYS.len())]).collect();
-            let (mut line, mut read) = (OpenLine::default(), [0; 64]);
+            let (mut line, mut read) = (CanonicalLine::default(), [0; 64]);
             line.follow(typed.as_bytes(), &modes);
             rustix::io::write(&master, format!("{typed}\n").as_bytes()).unwrap();
             let length = rustix::io::read(&slave, &mut read).unwrap();

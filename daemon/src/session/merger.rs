@@ -1,25 +1,25 @@
-//! Making one terminal's worth of text from a program's two pipes.
+//! Merging a program's standard output and standard error into one stream for the screen.
 
 use pterm_proto::record;
 
 use super::Stream;
 
 /// How much of one stream may wait for the other to finish its line.
-const HELD: usize = 64 << 10;
+const MAX_HELD: usize = 64 << 10;
 
 record! {
     /// Keeps lines whole: while one stream is in mid-line, the other waits.
-    pub lenient struct Weave {
+    pub lenient struct StreamMerger {
         in_mid_line: Option<Stream>,
         held: Vec<u8>,
     }
 }
 
-impl Weave {
+impl StreamMerger {
     pub fn add(&mut self, stream: Stream, bytes: &[u8], out: &mut Vec<u8>) {
         if self.in_mid_line == Some(stream.other()) {
             self.held.extend_from_slice(bytes);
-            if self.held.len() > HELD {
+            if self.held.len() > MAX_HELD {
                 self.flush(out);
             }
             return;
@@ -38,7 +38,7 @@ impl Weave {
         !self.held.is_empty()
     }
 
-    /// Lets what waits go, though that may break a line.
+    /// Writes out the held bytes, even though that may break a line.
     pub fn flush(&mut self, out: &mut Vec<u8>) {
         if self.is_holding()
             && let Some(stream) = self.in_mid_line.take()
@@ -66,12 +66,12 @@ impl Weave {
 mod tests {
     use super::*;
 
-    fn weave(parts: &[(Stream, &str)]) -> String {
-        let (mut weave, mut out) = (Weave::default(), Vec::new());
+    fn merger(parts: &[(Stream, &str)]) -> String {
+        let (mut merger, mut out) = (StreamMerger::default(), Vec::new());
         for (stream, text) in parts {
-            weave.add(*stream, text.as_bytes(), &mut out);
+            merger.add(*stream, text.as_bytes(), &mut out);
         }
-        weave.flush(&mut out);
+        merger.flush(&mut out);
         String::from_utf8(out).unwrap().replace("\r\n", "|")
     }
 
@@ -83,11 +83,14 @@ mod tests {
             (Stream::Output, "b\nc\n"),
             (Stream::Errors, "z\n"),
         ];
-        assert_eq!(weave(&parts), "ab|c|[stderr] x|[stderr] yz|");
+        assert_eq!(merger(&parts), "ab|c|[stderr] x|[stderr] yz|");
     }
 
     #[test]
     fn an_unfinished_line_does_not_hide_the_other_stream() {
-        assert_eq!(weave(&[(Stream::Output, "name? "), (Stream::Errors, "oops\n")]), "name? |[stderr] oops|");
+        assert_eq!(
+            merger(&[(Stream::Output, "name? "), (Stream::Errors, "oops\n")]),
+            "name? |[stderr] oops|"
+        );
     }
 }

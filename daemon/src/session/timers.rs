@@ -1,0 +1,118 @@
+//! What happens to a session because time passes. An idle one that nobody watches sets no timer.
+
+use std::time::Duration;
+
+use pterm_proto::Timestamp;
+use pterm_proto::reply::{EndedBy, State};
+use tokio::time::Instant;
+
+use super::{Handle, Session, exit};
+use crate::sys;
+
+#[derive(Clone, Copy)]
+enum Timer {
+    Probe,
+    Rest,
+    ReleaseOutput,
+    Deadline,
+    CommandDeadline,
+    Idle,
+}
+
+pub async fn run(handle: Handle) {
+    let mut sleep = Box::pin(tokio::time::sleep(Duration::ZERO));
+    // The idle timeout counts from here too: after a restart, those who were attached have yet to come back.
+    let mut used_at = Timestamp::now();
+    while !handle.get().is_removed() {
+        let next = next_timer(&handle.get(), used_at);
+        match next {
+            Some((due, timer)) if due <= Instant::now() => fire(&handle, timer, &mut used_at),
+            Some((due, _)) => {
+                // Most changes only put a timer off, and then the sleep can stay as it is.
+                if sleep.is_elapsed() || due < sleep.deadline() {
+                    sleep.as_mut().reset(due);
+                }
+                tokio::select! { () = &mut sleep => {}, () = handle.changed() => {} }
+            }
+            None => {
+                // Dropping the sleep is the only way to take it off the clock.
+                sleep.set(tokio::time::sleep(Duration::ZERO));
+                handle.changed().await;
+            }
+        }
+    }
+}
+
+fn next_timer(session: &Session, used_at: Timestamp) -> Option<(Instant, Timer)> {
+    // Far-off times are looked at again, in case the clock was set meanwhile.
+    let at =
+        |time: Timestamp| Instant::now() + (time - Timestamp::now()).min(Duration::from_secs(365 * 86_400));
+    let (record, has_waiters) = (&session.record, session.changes.has_waiters());
+    let running = session.running().is_some() && record.run.ended_by.is_none();
+    let is_of_interest = has_waiters || (session.state() != State::Idle && session.shared.has_listeners());
+    let probes = session.running().is_some() && !session.is_ready() && is_of_interest;
+    let staged = record
+        .staged
+        .as_ref()
+        .filter(|staged| running && !staged.overdue && is_running(session, staged.number));
+    let idle_timeout = session.shared.config.idle_timeout.filter(|_| running);
+    let timers = [
+        (probes.then(|| session.activity.next_probe(has_waiters)), Timer::Probe),
+        (session.changes.rest_at(), Timer::Rest),
+        (session.backpressure.expires().filter(|_| !has_waiters), Timer::ReleaseOutput),
+        (record.run.deadline.filter(|_| running).map(at), Timer::Deadline),
+        (staged.and_then(|staged| staged.deadline).map(|(time, _)| at(time)), Timer::CommandDeadline),
+        (idle_timeout.map(|limit| at(record.last_active_at.max(used_at) + limit)), Timer::Idle),
+    ];
+    timers.into_iter().filter_map(|(due, timer)| Some((due?, timer))).min_by_key(|(due, _)| *due)
+}
+
+fn fire(handle: &Handle, timer: Timer, used_at: &mut Timestamp) {
+    let mut session = handle.get();
+    let kill = |session: &mut Session, by| {
+        session.record.update_later(|record| record.run.ended_by = Some(by));
+        crate::task::spawn(exit::kill(handle.clone(), by, false));
+    };
+    match timer {
+        Timer::Probe => session.probe(),
+        Timer::Rest => session.rest(),
+        Timer::ReleaseOutput => session.release_output(),
+        Timer::Deadline => kill(&mut session, EndedBy::Deadline),
+        Timer::CommandDeadline => {
+            session.record.update(|record| record.staged.iter_mut().for_each(|staged| staged.overdue = true));
+            crate::task::spawn(end_command(handle.clone()));
+        }
+        Timer::Idle if is_unused(&mut session) => kill(&mut session, EndedBy::Idle),
+        Timer::Idle => *used_at = Timestamp::now(),
+    }
+}
+
+/// Ends the shell's running command. A shell that will not let go of it is replaced.
+async fn end_command(handle: Handle) -> Option<()> {
+    let process = handle.get().running()?.process();
+    let staged = handle.get().record.staged.clone()?;
+    for _ in 0..3 {
+        sys::end_job(process, staged.deadline?.1).await;
+        if handle.until(Duration::from_millis(700), |session| !is_running(session, staged.number)).await {
+            return None;
+        }
+    }
+    sys::end_session(process, true).await;
+    None
+}
+
+/// Whether the staged command of this `number` is running.
+fn is_running(session: &Session, number: u64) -> bool {
+    session.commands().running().is_some_and(|command| command.number == Some(number))
+}
+
+/// Whether nobody is attached or waiting, and no process is at work, in the background either.
+fn is_unused(session: &mut Session) -> bool {
+    session.probe();
+    let Some(program) = session.running() else { return false };
+    let is_still = match session.state() {
+        State::Idle => sys::members(program.process()).len() <= 1,
+        state => state == State::Waiting,
+    };
+    is_still && session.viewers.attached() == 0 && !session.changes.has_waiters()
+}
