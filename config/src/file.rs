@@ -18,7 +18,7 @@ pub fn read(path: &Path) -> (Config, Vec<String>) {
             let (config, problems) = parse(&text);
             let located =
                 problems.iter().map(|(line, problem)| format!("{}:{line}: {problem}", path.display()));
-            (config, located.take(source::MOST_FAULTS).map(|problem| printable(&problem).into()).collect())
+            (config, located.take(source::MAX_FAULTS).map(|problem| printable(&problem).into()).collect())
         }
         Err(error) if matches!(error.kind(), ErrorKind::NotFound | ErrorKind::NotADirectory) => {
             Default::default()
@@ -34,13 +34,13 @@ pub fn read(path: &Path) -> (Config, Vec<String>) {
 /// The settings, and the first problem on each line.
 pub fn parse(text: &str) -> (Config, BTreeMap<usize, String>) {
     let (toml, problems) = source::repair(text);
-    let mut reader = Reader { text: &toml, config: Config::default(), problems, allow: None };
+    let mut reader = FileParser { text: &toml, config: Config::default(), problems, allow: None };
     reader.settings(DeTable::parse_recoverable(&toml).0.get_ref());
     reader.guard_allow(text);
     (reader.config, reader.problems)
 }
 
-struct Reader<'a> {
+struct FileParser<'a> {
     text: &'a str,
     config: Config,
     problems: BTreeMap<usize, String>,
@@ -48,7 +48,7 @@ struct Reader<'a> {
     allow: Option<usize>,
 }
 
-impl Reader<'_> {
+impl FileParser<'_> {
     fn report(&mut self, line: usize, problem: String) {
         self.problems.entry(line).or_insert(problem);
     }

@@ -7,15 +7,15 @@ use std::path::Path;
 
 use toml::de::DeTable;
 
-const LONGEST_FILE: u64 = 64 << 10;
+const MAX_FILE_BYTES: u64 = 64 << 10;
 
 /// More than this mean that the file is no config at all.
-pub const MOST_FAULTS: usize = 20;
+pub const MAX_FAULTS: usize = 20;
 
 pub fn read(path: &Path) -> io::Result<String> {
     let mut bytes = Vec::new();
-    File::open(path)?.take(LONGEST_FILE + 1).read_to_end(&mut bytes)?;
-    if bytes.len() as u64 > LONGEST_FILE {
+    File::open(path)?.take(MAX_FILE_BYTES + 1).read_to_end(&mut bytes)?;
+    if bytes.len() as u64 > MAX_FILE_BYTES {
         return Err(io::Error::other("it is longer than 64 KiB"));
     }
     Ok(encoding_rs::UTF_8.decode(&bytes).0.replace("\r\n", "\n").replace('\r', "\n"))
@@ -36,7 +36,7 @@ pub fn repair(text: &str) -> (String, BTreeMap<usize, String>) {
             Some(line) => format!("this is not TOML: write {line}"),
             None => error.message().to_owned(),
         };
-        if faults.insert(index + 1, fault).is_some() || faults.len() == MOST_FAULTS {
+        if faults.insert(index + 1, fault).is_some() || faults.len() == MAX_FAULTS {
             lines.truncate(index);
         }
     }

@@ -11,95 +11,104 @@ use tokio::signal::unix::{SignalKind, signal};
 use tokio::sync::mpsc::Receiver;
 use tokio::time::{Instant, sleep_until, timeout};
 
-use super::calls::{Calls, News};
-use super::desk::{Desk, Exit};
+use super::app::App;
+use super::calls::{AppEvent, Backend};
+use super::feedback::ExitReason;
 use super::input::{Input, Parser};
+use super::navigator::Navigator;
+use super::pane_set::PaneSet;
+use super::render::pane_area;
 use super::terminal::Terminal;
 
 /// How long a slow terminal or daemon may hold up the exit.
-const PARTING: Duration = Duration::from_secs(1);
+const EXIT_TIMEOUT: Duration = Duration::from_secs(1);
 
 const SIGNALS: [Signal; 10] = {
     use Signal::*;
     [SIGWINCH, SIGTSTP, SIGCONT, SIGHUP, SIGINT, SIGQUIT, SIGTERM, SIGALRM, SIGUSR1, SIGUSR2]
 };
 
-pub async fn run(client: Client, config: Config, read_only: bool, opened: Opened) -> Exit {
-    let (calls, inbox) = Calls::new(client);
+pub async fn run(client: Client, config: Config, read_only: bool, opened: Opened) -> ExitReason {
+    let (calls, events) = Backend::new(client);
     let terminal = match forward_signals(&calls).and_then(|()| Terminal::take()) {
         Ok(terminal) => terminal,
         Err(error) => {
-            return Exit::Failed(ErrorCode::Failed.because(format!("cannot use the terminal: {error}")));
+            return ExitReason::Failed(
+                ErrorCode::Failed.because(format!("cannot use the terminal: {error}")),
+            );
         }
     };
-    let desk = Desk::new(calls, config, read_only, opened, terminal.canvas.size(), terminal.depth());
-    let mut running = Loop { terminal, desk, inbox, parser: Parser::default(), give_up_at: None };
-    let exit = running.serve().await.unwrap_or(Exit::HungUp);
+    let panes = PaneSet::new(pane_area(terminal.canvas.size(), &config), read_only);
+    let app = App::new(Navigator::new(calls, panes, opened), config, terminal.depth());
+    let mut running = EventLoop { terminal, app, events, parser: Parser::default(), give_up_at: None };
+    let exit = running.serve().await.unwrap_or(ExitReason::HungUp);
     running.await_replies().await;
 
-    let Loop { terminal, desk, inbox, .. } = running;
-    drop((inbox, terminal));
-    let _ = timeout(PARTING, desk.close()).await;
+    let EventLoop { terminal, app, events, .. } = running;
+    drop((events, terminal));
+    let _ = timeout(EXIT_TIMEOUT, app.close()).await;
     exit
 }
 
-fn forward_signals(calls: &Calls) -> io::Result<()> {
+fn forward_signals(calls: &Backend) -> io::Result<()> {
     for which in SIGNALS {
         let (mut signals, calls) = (signal(SignalKind::from_raw(which as i32))?, calls.clone());
         tokio::spawn(async move {
             while signals.recv().await.is_some() {
-                calls.tell(News::Signal(which)).await;
+                calls.emit(AppEvent::Signal(which)).await;
             }
         });
     }
     Ok(())
 }
 
-struct Loop {
+struct EventLoop {
     terminal: Terminal,
-    desk: Desk,
-    inbox: Receiver<News>,
+    app: App,
+    events: Receiver<AppEvent>,
     parser: Parser,
     /// When the parser stops waiting for the rest of a sequence.
     give_up_at: Option<Instant>,
 }
 
-impl Loop {
-    /// An error is the terminal's, which is gone.
-    async fn serve(&mut self) -> io::Result<Exit> {
+impl EventLoop {
+    /// An error means that the terminal is gone.
+    async fn serve(&mut self) -> io::Result<ExitReason> {
         let mut buffer = vec![0; 16 << 10];
         loop {
-            self.desk.settle();
+            self.app.settle();
             if !self.terminal.tty.is_behind() {
                 self.show()?;
             }
-            if let Some(exit) = self.desk.exit.take() {
+            if let Some(exit) = self.app.nav.feedback.take_exit() {
                 return Ok(exit);
             }
-            let alarm = self.give_up_at.into_iter().chain(self.desk.alarm()).min();
-            let alarm = async {
-                match alarm {
+            let deadline = self.give_up_at.into_iter().chain(self.app.deadline()).min();
+            let deadline = async {
+                match deadline {
                     Some(moment) => sleep_until(moment).await,
                     None => std::future::pending().await,
                 }
             };
+            let takes_input = self.app.takes_input();
             tokio::select! {
-                bytes = self.terminal.tty.ready(&mut buffer, self.desk.takes_input()) => {
+                Some(then) = self.app.nav.answered() => then(&mut self.app.nav),
+                bytes = self.terminal.tty.ready(&mut buffer, takes_input) => {
                     let inputs = self.parser.feed(bytes?);
                     self.take_inputs(inputs)?;
                 }
-                Some(news) = self.inbox.recv() => {
-                    self.take_news(news).await?;
-                    while let Ok(news) = self.inbox.try_recv() {
-                        self.take_news(news).await?;
+                Some(event) = self.events.recv() => {
+                    self.take_event(event).await?;
+                    while let Ok(event) = self.events.try_recv() {
+                        self.take_event(event).await?;
                     }
                 }
-                () = alarm => {
+                () = deadline => {
                     if self.give_up_at.is_some_and(|moment| moment <= Instant::now()) {
                         let inputs = self.parser.give_up();
                         self.take_inputs(inputs)?;
                     }
-                    self.desk.wake();
+                    self.app.wake();
                 }
             }
         }
@@ -107,16 +116,16 @@ impl Loop {
 
     /// While the terminal is behind, no frame is acknowledged, so the daemon skips them.
     fn show(&mut self) -> io::Result<()> {
-        for effect in std::mem::take(&mut self.desk.effects) {
+        while let Some(effect) = self.app.nav.feedback.next_effect() {
             self.terminal.pass_on(effect)?;
         }
-        if self.desk.exit.is_none()
-            && let Some(trim) = self.desk.draw(&mut self.terminal.canvas)
+        if !self.app.nav.feedback.is_leaving()
+            && let Some(trim) = self.app.draw(&mut self.terminal.canvas)
         {
             self.terminal.paint(&trim)?;
         }
         if !self.terminal.tty.is_behind() {
-            self.desk.acknowledge();
+            self.app.acknowledge();
         }
         Ok(())
     }
@@ -127,10 +136,10 @@ impl Loop {
             match input {
                 Input::Reply(reply) => {
                     if let Some(traits) = self.terminal.learn(reply)?.cloned() {
-                        self.desk.learn(traits, self.terminal.depth());
+                        self.app.learn(traits, self.terminal.depth());
                     }
                 }
-                input => self.desk.queue(input),
+                input => self.app.queue(input),
             }
         }
         Ok(())
@@ -146,12 +155,12 @@ impl Loop {
             }
             io::Result::Ok(())
         };
-        let _ = timeout(PARTING, replies).await;
+        let _ = timeout(EXIT_TIMEOUT, replies).await;
     }
 
-    async fn take_news(&mut self, news: News) -> io::Result<()> {
-        let News::Signal(signal) = news else {
-            self.desk.take_news(news);
+    async fn take_event(&mut self, event: AppEvent) -> io::Result<()> {
+        let AppEvent::Signal(signal) = event else {
+            self.app.take_event(event);
             return Ok(());
         };
         match signal {
@@ -162,13 +171,13 @@ impl Loop {
                 self.terminal.resume()?;
             }
             Signal::SIGCONT => self.terminal.resume()?,
-            Signal::SIGHUP => self.desk.leave(Exit::HungUp),
+            Signal::SIGHUP => self.app.nav.feedback.leave(ExitReason::HungUp),
             _ => {
                 let message = format!("detached by {signal}; the session goes on");
-                self.desk.leave(Exit::Failed(ErrorCode::Interrupted.because(message)));
+                self.app.nav.feedback.leave(ExitReason::Failed(ErrorCode::Interrupted.because(message)));
             }
         }
-        self.desk.resize(self.terminal.canvas.size());
+        self.app.resize(self.terminal.canvas.size());
         Ok(())
     }
 }

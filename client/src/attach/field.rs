@@ -5,7 +5,7 @@ use pterm_proto::view::{Style, char_width, text_width};
 
 use super::terminal::Pen;
 
-const MOST_BYTES: usize = 1024;
+const MAX_BYTES: usize = 1024;
 
 #[derive(Default)]
 pub struct Field {
@@ -24,7 +24,7 @@ impl Field {
     }
 
     pub fn insert(&mut self, text: &str) {
-        for c in text.chars().filter(|c| !c.is_control()).take(MOST_BYTES.saturating_sub(self.text.len())) {
+        for c in text.chars().filter(|c| !c.is_control()).take(MAX_BYTES.saturating_sub(self.text.len())) {
             self.text.insert(self.cursor, c);
             self.cursor += c.len_utf8();
         }

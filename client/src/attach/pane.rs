@@ -1,157 +1,161 @@
-//! One session as this client has it: its last frame, its view, and the part of it that fits.
+//! One session on the screen: its view, the input on its way to it, and its scroll mode.
 
-use std::collections::BTreeSet;
+use pterm_proto::view::{Feed, Frame, Palette, View};
+use pterm_proto::{ErrorCode, Result, SessionId};
 
-use pterm_proto::view::{Feed, Frame, Modes, Palette, Row, Style, View};
-use pterm_proto::{SessionId, Size};
-
-use super::calls::{Calls, Task, ViewId, Viewer};
+use super::calls::{AppEvent, Backend, Task, ViewId, ViewStream};
 use super::geometry::{Point, Rect};
-use super::scroll::Scroll;
+use super::pane_screen::PaneScreen;
+use super::scroll::{Fetch, Fetched, Scroll, ScrollEvent, Step};
 use super::terminal::Canvas;
 use super::theme::Theme;
 
 /// The most input that may wait for a daemon that does not take it.
-const MOST_UNSENT: usize = 64 << 20;
-/// Input goes out in pieces, between which other messages get their turn.
-const PIECE: usize = 64 << 10;
+const MAX_UNSENT: usize = 64 << 20;
+/// Input goes out in chunks, between which other messages get their turn.
+const CHUNK: usize = 64 << 10;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Life {
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum RunState {
     /// No frame has come yet.
+    #[default]
     Unknown,
     Live,
-    /// It ended while this client showed it.
+    /// The program ended while this client showed it.
     Ended,
-    /// It had ended before.
+    /// The program had ended before this client showed it.
     FoundEnded,
 }
 
+#[derive(Default)]
 pub struct Pane {
     pub session: SessionId,
-    pub life: Life,
-    pub size: Size,
-    pub rows: Vec<Row>,
-    pub cursor: Point,
-    pub modes: Modes,
-    pub title: String,
-    /// The session's cell that is shown at the top left, where the session is larger than its pane.
-    pub crop: Point,
+    pub screen: PaneScreen,
+    /// The kinds of the other clients that use the session.
     pub company: Vec<String>,
-    pub scroll: Option<Scroll>,
-    /// The call that scroll mode waits for.
-    pub fetch: Option<Task>,
+    run_state: RunState,
+    rect: Rect,
+    /// The session's cell that is shown at the top left, where the session is larger than its pane.
+    crop: Point,
     request: View,
-    /// Nothing while the daemon is away.
-    viewer: Option<Viewer>,
+    /// `None` while the daemon is away.
+    view: Option<ViewStream>,
     unsent: Vec<u8>,
-    /// The rows that changed since the last drawing, while the daemon waits to hear of that.
-    undrawn: Option<BTreeSet<u16>>,
+    scroll: Option<Scroll>,
+    /// While scroll mode waits for its first page: whether the mouse opened it, and the steps to take.
+    opening: Option<(bool, Vec<Step>)>,
+    /// The call that scroll mode waits for.
+    fetch: Option<Task>,
 }
 
 impl Pane {
-    /// It shows nothing until it is [connected](Self::connect).
+    /// The pane shows nothing until it is [connected](Self::connect).
     pub fn new(session: SessionId, request: View) -> Self {
-        Self {
-            session,
-            life: Life::Unknown,
-            size: Size::MAX,
-            rows: Vec::new(),
-            cursor: Point::default(),
-            modes: Modes::default(),
-            title: String::new(),
-            crop: Point::default(),
-            company: Vec::new(),
-            scroll: None,
-            fetch: None,
-            request: request.session(session),
-            viewer: None,
-            unsent: Vec::new(),
-            undrawn: None,
-        }
+        Self { session, request: request.session(session), ..Self::default() }
     }
 
-    pub fn connect(&mut self, calls: &Calls, palette: &Palette) {
-        if self.viewer.is_none() {
-            self.viewer = Some(calls.view(self.request.clone()));
+    pub fn connect(&mut self, calls: &Backend, palette: &Palette) {
+        if self.view.is_none() {
+            self.view = Some(calls.view(self.request.clone()));
             self.request.keep_size = true;
             self.tell_palette(palette);
         }
     }
 
     /// Gives up the view, with all that was typed handed to it.
-    pub fn disconnect(&mut self) -> Option<Viewer> {
+    pub fn disconnect(&mut self) -> Option<ViewStream> {
         self.flush();
-        self.viewer.take()
+        self.view.take()
     }
 
     pub fn has_view(&self, id: ViewId) -> bool {
-        self.viewer.as_ref().is_some_and(|viewer| viewer.id == id)
+        self.view.as_ref().is_some_and(|view| view.id == id)
+    }
+
+    pub fn rect(&self) -> Rect {
+        self.rect
+    }
+
+    pub fn run_state(&self) -> RunState {
+        self.run_state
     }
 
     pub fn is_finished(&self) -> bool {
-        matches!(self.life, Life::Ended | Life::FoundEnded)
+        matches!(self.run_state, RunState::Ended | RunState::FoundEnded)
+    }
+
+    /// Whether it is known where a key goes: the first frame has come, and scroll mode waits for nothing.
+    pub fn is_ready(&self) -> bool {
+        !self.screen.rows.is_empty() && self.opening.is_none() && !self.scroll().is_some_and(Scroll::is_busy)
+    }
+
+    /// Notes that the program runs, since it may end before any frame shows it live.
+    pub fn note_started(&mut self) {
+        self.run_state = if self.is_finished() { RunState::Ended } else { RunState::Live };
+    }
+
+    /// Keeps an ended program on the screen, so that its output can be read.
+    pub fn keep_open(&mut self) {
+        self.run_state = RunState::FoundEnded;
     }
 
     /// Returns whether more changed than rows, cursor and modes.
     pub fn take_frame(&mut self, frame: Frame) -> bool {
-        let life = match (self.life, frame.finished) {
-            (_, false) => Life::Live,
-            (Life::Live | Life::Ended, true) => Life::Ended,
-            (Life::Unknown | Life::FoundEnded, true) => Life::FoundEnded,
+        let before = (self.run_state, self.crop, self.screen.size, false);
+        self.run_state = match (self.run_state, frame.finished) {
+            (_, false) => RunState::Live,
+            (RunState::Live | RunState::Ended, true) => RunState::Ended,
+            (RunState::Unknown | RunState::FoundEnded, true) => RunState::FoundEnded,
         };
-        let changed = frame.whole || frame.size != self.size || life != self.life;
-        if frame.whole {
-            self.rows.clear();
+        let whole = frame.whole;
+        self.screen.take_frame(frame);
+        self.crop = self.screen.follow_cursor(self.crop, self.rect);
+        before != (self.run_state, self.crop, self.screen.size, whole)
+    }
+
+    /// Takes an event of its own view, where the pane is only looked at.
+    pub fn take_event(&mut self, event: AppEvent) {
+        match event {
+            AppEvent::Frame(_, frame) => drop(self.take_frame(*frame)),
+            AppEvent::ViewEnded(_, Some(error)) if error.code == ErrorCode::Interrupted => self.view = None,
+            _ => {}
         }
-        self.size = frame.size.clamped();
-        self.rows.resize(self.size.rows.into(), Row::default());
-        let undrawn = self.undrawn.get_or_insert_default();
-        for (index, row) in frame.rows {
-            if let Some(place) = self.rows.get_mut(usize::from(index)) {
-                *place = row;
-                undrawn.insert(index);
-            }
-        }
-        let (x, y) = (frame.cursor.col.min(self.size.cols - 1), frame.cursor.row.min(self.size.rows - 1));
-        (self.life, self.cursor, self.modes, self.title) = (life, Point { x, y }, frame.modes, frame.title);
-        changed
     }
 
     /// Asks for the next frame, now that the terminal has the last one.
     pub fn acknowledge(&mut self) {
-        if let (Some(_), Some(viewer)) = (self.undrawn.take(), &self.viewer) {
-            viewer.took();
+        if let (true, Some(view)) = (self.screen.mark_drawn(), &self.view) {
+            view.acknowledge();
         }
     }
 
-    /// Keeps typed bytes for the next [`flush`](Self::flush). Returns whether there was room.
+    /// Keeps typed bytes for the next [`flush`](Self::flush). Returns false if too much waits already.
     pub fn type_in(&mut self, bytes: &[u8]) -> bool {
-        let has_room = self.unsent.len() + self.viewer.as_ref().map_or(0, Viewer::queued) < MOST_UNSENT;
-        if has_room {
+        let fits = self.unsent.len() + self.view.as_ref().map_or(0, ViewStream::queued) < MAX_UNSENT;
+        if fits {
             self.unsent.extend_from_slice(bytes);
         }
-        has_room
+        fits
     }
 
     pub fn flush(&mut self) {
-        if let Some(viewer) = &self.viewer {
-            for piece in std::mem::take(&mut self.unsent).chunks(PIECE) {
-                viewer.send(Feed::Input(piece.into()));
-            }
+        if let Some(view) = &self.view {
+            std::mem::take(&mut self.unsent)
+                .chunks(CHUNK)
+                .for_each(|chunk| view.send(Feed::Input(chunk.into())));
         }
     }
 
     /// Sends what is of no use later, so that it is dropped while the daemon is away or far behind.
     pub fn feed(&mut self, feed: Feed) {
         self.flush();
-        if let Some(viewer) = self.viewer.as_ref().filter(|viewer| viewer.queued() < 2 * MOST_UNSENT) {
-            viewer.send(feed);
+        if let Some(view) = self.view.as_ref().filter(|view| view.queued() < 2 * MAX_UNSENT) {
+            view.send(feed);
         }
     }
 
     pub fn tell_focus(&mut self, focused: bool) {
-        if self.modes.focus && self.request.size.is_some() {
+        if self.screen.modes.focus && self.request.size.is_some() {
             self.feed(Feed::Report(if focused { b"\x1b[I" } else { b"\x1b[O" }.into()));
         }
     }
@@ -162,72 +166,125 @@ impl Pane {
         }
     }
 
-    /// Offers the session a new size, unless this viewer only looks on.
-    pub fn set_room(&mut self, rect: Rect) {
+    /// Moves the pane, and offers the session its size unless this client only looks on.
+    pub fn place(&mut self, rect: Rect) {
+        (self.rect, self.crop) = (rect, self.screen.follow_cursor(self.crop, rect));
         if self.request.size.is_some_and(|size| size != rect.size()) {
             self.request.size = Some(rect.size());
-            self.request.keep_size &= self.viewer.is_some();
+            self.request.keep_size &= self.view.is_some();
             self.feed(Feed::Size(rect.size()));
         }
-        if let Some(scroll) = &mut self.scroll {
-            scroll.resize(rect.width, rect.height);
-        }
-    }
-
-    /// Moves the crop as little as keeps the cursor in sight. Returns whether it moved.
-    pub fn follow_cursor(&mut self, rect: Rect) -> bool {
-        let follow = |offset: u16, cursor: u16, room: u16, whole: u16| {
-            offset.max((cursor + 1).saturating_sub(room)).min(cursor).min(whole.saturating_sub(room))
-        };
-        let y = follow(self.crop.y, self.cursor.y, rect.height, self.size.rows);
-        // Lines begin on the left, so that is what to show wherever the cursor allows. Full-screen
-        // programs leave a hidden cursor anywhere.
-        let crop = match self.cursor.x < rect.width {
-            _ if self.modes.cursor_hidden && self.modes.alternate => Point::default(),
-            true => Point { x: 0, y },
-            false => Point { x: follow(self.crop.x, self.cursor.x, rect.width, self.size.cols), y },
-        };
-        std::mem::replace(&mut self.crop, crop) != crop
+        self.scroll.iter_mut().for_each(|scroll| scroll.resize(rect.width, rect.height));
     }
 
     /// Where the program's cursor is on the terminal.
-    pub fn cursor_in(&self, rect: Rect) -> Point {
-        let x = rect.x + self.cursor.x.saturating_sub(self.crop.x);
-        let at = rect.within(Point { x, y: rect.y + self.cursor.y.saturating_sub(self.crop.y) });
+    pub fn cursor(&self) -> Point {
+        let (Point { x, y }, rect) = (self.screen.cursor, self.rect);
+        let at = rect.within(Point {
+            x: rect.x + x.saturating_sub(self.crop.x),
+            y: rect.y + y.saturating_sub(self.crop.y),
+        });
         Point { x: rect.x + at.x, y: rect.y + at.y }
     }
 
     /// The session's cell that is nearest to a place on the terminal.
-    pub fn cell_at(&self, rect: Rect, point: Point) -> Point {
-        let Point { x, y } = rect.within(point);
-        Point { x: (x + self.crop.x).min(self.size.cols - 1), y: (y + self.crop.y).min(self.size.rows - 1) }
+    pub fn cell_at(&self, point: Point) -> Point {
+        let (Point { x, y }, size) = (self.rect.within(point), self.screen.size.clamped());
+        Point { x: (x + self.crop.x).min(size.cols - 1), y: (y + self.crop.y).min(size.rows - 1) }
     }
 
-    pub fn draw(&self, canvas: &mut Canvas, rect: Rect, theme: &Theme) {
-        for y in 0..rect.height {
-            self.draw_row(canvas, rect.row(y), y + self.crop.y);
-            // Dots show where a smaller session ends.
-            let inside = if y < self.size.rows { self.size.cols } else { 0 };
-            let outside = rect.row(y).slice(false, inside, u16::MAX);
-            if !self.request.preview {
-                canvas.pen(outside).text(&"·".repeat(outside.width.into()), &theme.line);
+    /// Returns where the cursor of scroll mode is.
+    pub fn draw(&self, canvas: &mut Canvas, theme: &Theme) -> Option<Point> {
+        if let Some(scroll) = &self.scroll {
+            return scroll.draw(canvas, self.rect, theme);
+        }
+        self.screen.draw(canvas, self.rect, self.crop);
+        // Dots show where a smaller session ends.
+        for y in (0..self.rect.height).filter(|_| !self.screen.rows.is_empty()) {
+            let inside = if y < self.screen.size.rows { self.screen.size.cols } else { 0 };
+            let outside = self.rect.row(y).slice(false, inside, u16::MAX);
+            canvas.pen(outside).text(&"·".repeat(outside.width.into()), &theme.line);
+        }
+        None
+    }
+
+    pub fn draw_changes(&self, canvas: &mut Canvas) {
+        if self.scroll.is_none() {
+            self.screen.draw_changes(canvas, self.rect, self.crop);
+        }
+    }
+
+    pub fn scroll(&self) -> Option<&Scroll> {
+        self.scroll.as_ref()
+    }
+
+    /// Scroll mode, to change it. That may change what it needs, so its call is cancelled.
+    pub fn scroll_mut(&mut self) -> Option<&mut Scroll> {
+        self.fetch.take_if(|_| self.scroll.is_some());
+        self.scroll.as_mut()
+    }
+
+    pub fn is_fetching(&self) -> bool {
+        self.fetch.is_some()
+    }
+
+    /// Takes `steps` in scroll mode, which is opened if need be.
+    pub fn open_scroll(&mut self, by_mouse: bool, steps: Vec<Step>) {
+        match self.scroll_mut() {
+            Some(scroll) => scroll.queue(steps),
+            None => self.opening.get_or_insert((by_mouse, Vec::new())).1.extend(steps),
+        }
+    }
+
+    /// Takes `steps` if scroll mode is open or opening.
+    pub fn queue_steps(&mut self, steps: impl Into<Vec<Step>>) {
+        if self.scroll.is_some() || self.opening.is_some() {
+            self.open_scroll(true, steps.into());
+        }
+    }
+
+    pub fn close_scroll(&mut self) {
+        (self.scroll, self.opening, self.fetch) = (None, None, None);
+    }
+
+    /// Gives up a long search or copy. Returns whether there was one.
+    pub fn cancel_scroll_step(&mut self) -> bool {
+        self.scroll().is_some_and(Scroll::is_busy)
+            && self.scroll_mut().map(|it| it.abandon("cancelled".into())).is_some()
+    }
+
+    /// Takes scroll mode as far as it can go without the daemon. Returns whether anything changed.
+    pub fn advance_scroll(&mut self, calls: Option<&Backend>, copies: &mut Vec<String>) -> bool {
+        let mut changed = false;
+        while self.fetch.is_none() && (self.opening.is_some() || self.scroll().is_some_and(Scroll::has_steps))
+        {
+            changed = true;
+            let first_page = || ScrollEvent::Ask(Fetch::Lines(Scroll::first_page(&self.screen)));
+            match (self.scroll.as_mut().map_or_else(first_page, Scroll::advance), calls) {
+                (ScrollEvent::Idle, _) => {}
+                (ScrollEvent::Close, _) => self.close_scroll(),
+                (ScrollEvent::Copied(text), _) => copies.push(text),
+                (ScrollEvent::Ask(fetch), Some(calls)) => self.fetch = Some(calls.fetch(self.session, fetch)),
+                (ScrollEvent::Ask(_), None) => {
+                    self.take_fetched(Err(ErrorCode::Unavailable.because("the daemon is not back yet")))
+                }
             }
         }
+        changed
     }
 
-    /// Draws only the rows that the last frame changed.
-    pub fn draw_changes(&self, canvas: &mut Canvas, rect: Rect) {
-        let inside = rect.slice(false, 0, self.size.cols);
-        for &index in self.undrawn.iter().flatten().filter(|&&index| index >= self.crop.y) {
-            self.draw_row(canvas, inside.row(index - self.crop.y), index);
-        }
-    }
-
-    fn draw_row(&self, canvas: &mut Canvas, place: Rect, index: u16) {
-        canvas.fill(place, &Style::default());
-        let mut pen = canvas.pen(place).crop(self.crop.x);
-        for span in self.rows.get(usize::from(index)).iter().flat_map(|row| &row.0) {
-            pen.text(&span.text, &span.style);
+    pub fn take_fetched(&mut self, fetched: Result<Fetched>) {
+        self.fetch = None;
+        match (fetched, &mut self.scroll) {
+            (Ok(fetched), Some(scroll)) => scroll.take_fetched(fetched),
+            (Err(error), Some(scroll)) => scroll.abandon(error.message),
+            (Ok(Fetched::Page(asked, page)), None) if asked.from.is_none() => {
+                let Some((by_mouse, steps)) = self.opening.take() else { return };
+                let scroll = Scroll::new(page, &self.screen, self.crop, self.rect, by_mouse);
+                self.scroll.insert(scroll).queue(steps);
+            }
+            (Ok(_), None) => {}
+            (Err(_), None) => self.opening = None,
         }
     }
 }

@@ -1,4 +1,4 @@
-//! The styles of pterm's own furniture, made of the terminal's colours so that any theme suits them.
+//! The styles of what pterm itself draws, made of the terminal's colours so that any theme suits them.
 
 use pterm_proto::view::{Color, Palette, Style};
 

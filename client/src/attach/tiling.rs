@@ -6,7 +6,7 @@ use pterm_proto::layout::{Layout, Node};
 use super::geometry::{Point, Rect};
 
 /// The least width and height of a pane, where the terminal has room.
-const LEAST: u16 = 2;
+const MIN_LENGTH: u16 = 2;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Direction {
@@ -71,7 +71,7 @@ impl Tiling {
 
     /// Whether the pane of `session` has room for two.
     pub fn can_halve(&self, session: SessionId, below: bool) -> bool {
-        self.rect(session).is_some_and(|rect| rect.span(below).1 > 2 * LEAST)
+        self.rect(session).is_some_and(|rect| rect.span(below).1 > 2 * MIN_LENGTH)
     }
 
     /// The panes that touch one side of `session`, or those at the far edge where it has none.
@@ -109,6 +109,11 @@ impl Tiling {
 }
 
 impl Divider {
+    /// Whether both are the line of one split, wherever that line has moved.
+    pub fn is_same(&self, other: &Self) -> bool {
+        (self.node, self.below, self.area) == (other.node, other.below, other.area)
+    }
+
     /// Moves the line as near to `point` as the panes on both sides allow.
     pub fn drag(&self, layout: &mut Layout, point: Point) {
         let (start, length) = self.area.span(self.below);
@@ -122,7 +127,7 @@ impl Divider {
 }
 
 impl Direction {
-    /// Whether it is upright, and whether it leads away from the origin.
+    /// Whether the direction is vertical, and whether it leads away from the origin.
     fn axis(self) -> (bool, bool) {
         (matches!(self, Self::Up | Self::Down), matches!(self, Self::Right | Self::Down))
     }
@@ -142,7 +147,7 @@ fn least<'a>(nodes: &mut impl Iterator<Item = &'a Node>, down: bool) -> u16 {
             let (first, second) = (least(nodes, down), least(nodes, down));
             if *below == down { first + 1 + second } else { first.max(second) }
         }
-        _ => LEAST,
+        _ => MIN_LENGTH,
     }
 }
 
@@ -187,7 +192,12 @@ mod tests {
             }
             let has_room = |down| least(&mut layout.0.iter(), down) <= area.span(down).1;
             if has_room(true) && has_room(false) {
-                assert!(tiling.panes.iter().all(|(_, rect)| rect.width >= LEAST && rect.height >= LEAST));
+                assert!(
+                    tiling
+                        .panes
+                        .iter()
+                        .all(|(_, rect)| rect.width >= MIN_LENGTH && rect.height >= MIN_LENGTH)
+                );
             }
         }
     }
@@ -211,8 +221,8 @@ mod tests {
                 let tiling = Tiling::new(&layout, area);
                 let before = tiling.rect(a).unwrap().width;
                 tiling.nudge(&mut layout, c, Direction::Left, 1);
-                assert_eq!(Tiling::new(&layout, area).rect(a).unwrap().width, (before - 1).max(LEAST));
-                if before == LEAST {
+                assert_eq!(Tiling::new(&layout, area).rect(a).unwrap().width, (before - 1).max(MIN_LENGTH));
+                if before == MIN_LENGTH {
                     break;
                 }
             }

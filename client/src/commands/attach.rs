@@ -5,7 +5,7 @@ use pterm_proto::peer::{Identity, Kind};
 use pterm_proto::{Client, Result};
 
 use super::completions::any_session;
-use crate::attach::{self, Options};
+use crate::attach::{self, AttachOptions};
 use crate::context::Context;
 
 const EXAMPLES: &str = "\
@@ -38,7 +38,7 @@ pub struct Args {
 impl Args {
     pub async fn run(self, context: &Context) -> Result<u8> {
         attach::require_terminal()?;
-        let options = Options {
+        let options = AttachOptions {
             create: !self.no_create && self.target.is_none(),
             session: self.name.or(self.target),
             read_only: self.read_only,
@@ -48,7 +48,7 @@ impl Args {
     }
 }
 
-pub async fn show(context: &Context, config: &Config, options: Options) -> Result<u8> {
+pub async fn show(context: &Context, config: &Config, options: AttachOptions) -> Result<u8> {
     let identity = Identity::default().kind(Kind::Person).read_only(options.read_only);
     attach::run(Client::new(context.dialer()?, identity), config, options).await.map(|()| 0)
 }

@@ -6,7 +6,7 @@ use pterm_proto::reply::{Reason, Reply};
 use pterm_proto::request::{New, Read};
 use pterm_proto::{Client, ErrorCode, Line, Result, Size, unfit_answer};
 
-use crate::attach::{Options, require_terminal};
+use crate::attach::{AttachOptions, require_terminal};
 use crate::context::{Context, at_terminal};
 use crate::flags::{self, StartFlags, WaitFlags};
 use crate::{outcome, print};
@@ -90,7 +90,8 @@ impl Args {
         if !attach || status != 0 {
             return Ok(status);
         }
-        let options = Options { session: Some(name), create: false, read_only: false, detach_others: false };
+        let options =
+            AttachOptions { session: Some(name), create: false, read_only: false, detach_others: false };
         super::attach::show(context, &config, options).await
     }
 }

@@ -1,4 +1,4 @@
-//! Calls to the daemon. Each runs as a task and reports back, so that none can hold up a key or a frame.
+//! Backend to the daemon. Each runs as a task and reports back, so that none can hold up a key or a frame.
 
 mod view;
 mod watch;
@@ -6,19 +6,18 @@ mod watch;
 use nix::sys::signal::Signal;
 use pterm_proto::layout::Layout;
 use pterm_proto::reply::Session;
-use pterm_proto::request::Ask;
 use pterm_proto::view::{Frame, Notice};
 use pterm_proto::{Client, Error, Result, SessionId};
 use tokio::sync::mpsc;
 use tokio::task::JoinHandle;
-pub use view::{ViewId, Viewer};
+pub use view::{ViewId, ViewStream};
 
-use super::desk::Desk;
+use super::scroll::{Fetch, Fetched};
 
-pub enum News {
+pub enum AppEvent {
     Frame(ViewId, Box<Frame>),
     Notice(ViewId, Notice),
-    /// With no error, its session was removed.
+    /// A view ended. Without an error, its session was removed.
     ViewEnded(ViewId, Option<Error>),
     /// The daemon answers, for the first time or again.
     Connected,
@@ -27,19 +26,22 @@ pub enum News {
     Sessions(Vec<Session>, Vec<Layout>),
     /// Any session rang the bell, or sent a notification with this text.
     Attention(SessionId, Option<String>),
-    /// What to do with the answer to a request.
-    Answer(Box<dyn FnOnce(&mut Desk) + Send>),
+    /// The daemon answered a session's scroll mode.
+    Fetched(SessionId, Result<Fetched>),
     Signal(Signal),
+}
+
+impl AppEvent {
+    pub fn view(&self) -> Option<ViewId> {
+        let (Self::Frame(view, _) | Self::Notice(view, _) | Self::ViewEnded(view, _)) = self else {
+            return None;
+        };
+        Some(*view)
+    }
 }
 
 /// A running call, which dropping cancels.
 pub struct Task(JoinHandle<()>);
-
-impl Task {
-    pub fn is_running(&self) -> bool {
-        !self.0.is_finished()
-    }
-}
 
 impl Drop for Task {
     fn drop(&mut self) {
@@ -48,30 +50,34 @@ impl Drop for Task {
 }
 
 #[derive(Clone)]
-pub struct Calls {
+pub struct Backend {
     pub client: Client,
-    news: mpsc::Sender<News>,
+    events: mpsc::Sender<AppEvent>,
 }
 
-impl Calls {
-    pub fn new(client: Client) -> (Self, mpsc::Receiver<News>) {
-        let (news, inbox) = mpsc::channel(64);
-        (Self { client, news }, inbox)
+impl Backend {
+    pub fn new(client: Client) -> (Self, mpsc::Receiver<AppEvent>) {
+        let (events, receiver) = mpsc::channel(64);
+        (Self { client, events }, receiver)
     }
 
-    pub fn ask<R>(&self, request: R, then: impl FnOnce(&mut Desk, Result<R::Answer>) + Send + 'static) -> Task
-    where
-        R: Ask<Answer: Send> + Send + 'static,
-    {
-        let calls = self.clone();
+    pub fn fetch(&self, session: SessionId, fetch: Fetch) -> Task {
+        let (calls, client) = (self.clone(), self.client.clone());
         Task(tokio::spawn(async move {
-            let answer = calls.client.ask(request).await;
-            calls.tell(News::Answer(Box::new(move |desk| then(desk, answer)))).await;
+            let fetched = match fetch {
+                Fetch::Lines(asked) => {
+                    client.ask(asked.clone().session(session)).await.map(|it| Fetched::Page(asked, it))
+                }
+                Fetch::Find(asked) => {
+                    client.ask(asked.clone().session(session)).await.map(|it| Fetched::Found(asked, it))
+                }
+            };
+            calls.emit(AppEvent::Fetched(session, fetched)).await;
         }))
     }
 
-    pub async fn tell(&self, news: News) {
+    pub async fn emit(&self, event: AppEvent) {
         // Nobody listens once the client is leaving.
-        let _ = self.news.send(news).await;
+        let _ = self.events.send(event).await;
     }
 }

@@ -1,4 +1,4 @@
-//! One view of a session: frames come in as news, and what is fed to it goes out in order.
+//! One view of a session: frames come in as events, and what is fed to it goes out in order.
 
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, AtomicUsize, Ordering};
@@ -8,39 +8,39 @@ use pterm_proto::view::{Feed, View};
 use pterm_proto::{Feeder, Result};
 use tokio::sync::{Notify, mpsc};
 
-use super::{Calls, News, Task};
+use super::{AppEvent, Backend, Task};
 
-/// Tells a view's news from that of an earlier view of the same session.
+/// Tells a view's events from those of an earlier view of the same session.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct ViewId(u64);
 
-pub struct Viewer {
+pub struct ViewStream {
     pub id: ViewId,
     feeds: mpsc::UnboundedSender<Feed>,
-    shared: Arc<Shared>,
+    flow: Arc<FlowControl>,
     task: Option<Task>,
 }
 
 #[derive(Default)]
-struct Shared {
-    /// Apart from the queue, so that frames keep coming during a long paste.
+struct FlowControl {
+    /// Acknowledgements bypass the queue, so that frames keep coming during a long paste.
     took: Notify,
-    /// The weight of what is queued, by which the sender bounds it.
+    /// About how many bytes are queued, by which the sender bounds the queue.
     queued: AtomicUsize,
 }
 
-impl Calls {
-    pub fn view(&self, view: View) -> Viewer {
+impl Backend {
+    pub fn view(&self, view: View) -> ViewStream {
         static LAST_ID: AtomicU64 = AtomicU64::new(0);
         let id = ViewId(LAST_ID.fetch_add(1, Ordering::Relaxed));
         let (feeds, queue) = mpsc::unbounded_channel();
-        let (calls, shared) = (self.clone(), Arc::new(Shared::default()));
-        let state = shared.clone();
+        let (calls, flow) = (self.clone(), Arc::new(FlowControl::default()));
+        let state = flow.clone();
         let task = tokio::spawn(async move {
             let outcome = calls.follow(id, view, queue, &state).await;
-            calls.tell(News::ViewEnded(id, outcome.err())).await;
+            calls.emit(AppEvent::ViewEnded(id, outcome.err())).await;
         });
-        Viewer { id, feeds, shared, task: Some(Task(task)) }
+        ViewStream { id, feeds, flow, task: Some(Task(task)) }
     }
 
     async fn follow(
@@ -48,15 +48,15 @@ impl Calls {
         id: ViewId,
         view: View,
         queue: mpsc::UnboundedReceiver<Feed>,
-        shared: &Shared,
+        flow: &FlowControl,
     ) -> Result<()> {
         let mut call = self.client.call(view).await?;
-        let sending = send_feeds(call.feeder(), queue, shared);
+        let sending = send_feeds(call.feeder(), queue, flow);
         let receiving = async {
             while let Some(reply) = call.next().await? {
                 match reply {
-                    Reply::Frame(frame) => self.tell(News::Frame(id, frame)).await,
-                    Reply::Notice(notice) => self.tell(News::Notice(id, notice)).await,
+                    Reply::Frame(frame) => self.emit(AppEvent::Frame(id, frame)).await,
+                    Reply::Notice(notice) => self.emit(AppEvent::Notice(id, notice)).await,
                     _ => {}
                 }
             }
@@ -70,14 +70,18 @@ impl Calls {
     }
 }
 
-async fn send_feeds(feeder: Feeder, mut queue: mpsc::UnboundedReceiver<Feed>, shared: &Shared) -> Result<()> {
+async fn send_feeds(
+    feeder: Feeder,
+    mut queue: mpsc::UnboundedReceiver<Feed>,
+    flow: &FlowControl,
+) -> Result<()> {
     loop {
         let feed = tokio::select! {
             biased;
-            () = shared.took.notified() => Feed::Took,
+            () = flow.took.notified() => Feed::Took,
             feed = queue.recv() => {
                 let Some(feed) = feed else { return Ok(()) };
-                shared.queued.fetch_sub(weight(&feed), Ordering::Relaxed);
+                flow.queued.fetch_sub(weight(&feed), Ordering::Relaxed);
                 feed
             }
         };
@@ -93,20 +97,20 @@ fn weight(feed: &Feed) -> usize {
         }
 }
 
-impl Viewer {
+impl ViewStream {
     pub fn send(&self, feed: Feed) {
-        self.shared.queued.fetch_add(weight(&feed), Ordering::Relaxed);
+        self.flow.queued.fetch_add(weight(&feed), Ordering::Relaxed);
         // A view that has ended says so itself.
         let _ = self.feeds.send(feed);
     }
 
-    pub fn took(&self) {
-        self.shared.took.notify_one();
+    pub fn acknowledge(&self) {
+        self.flow.took.notify_one();
     }
 
     /// About how many bytes wait to be sent.
     pub fn queued(&self) -> usize {
-        self.shared.queued.load(Ordering::Relaxed)
+        self.flow.queued.load(Ordering::Relaxed)
     }
 
     /// Ends the view once all that was fed to it is on its way. Dropping it does not wait for that.

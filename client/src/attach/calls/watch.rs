@@ -10,22 +10,22 @@ use pterm_proto::{ErrorCode, Result};
 use tokio::sync::Notify;
 use tokio::time::sleep;
 
-use super::{Calls, News, Task};
+use super::{AppEvent, Backend, Task};
 
 /// The least time between two lists, however many events busy agents cause.
-const LIST_PAUSE: Duration = Duration::from_millis(100);
-const RETRY_PAUSE: Duration = Duration::from_secs(1);
+const LIST_INTERVAL: Duration = Duration::from_millis(100);
+const RETRY_INTERVAL: Duration = Duration::from_secs(1);
 
-impl Calls {
+impl Backend {
     pub fn watch(&self) -> Task {
         let calls = self.clone();
         Task(tokio::spawn(async move {
             loop {
                 match calls.follow_events().await {
                     Err(error) if error.code != ErrorCode::Interrupted => {
-                        return calls.tell(News::Gone(error)).await;
+                        return calls.emit(AppEvent::Gone(error)).await;
                     }
-                    _ => sleep(RETRY_PAUSE).await,
+                    _ => sleep(RETRY_INTERVAL).await,
                 }
             }
         }))
@@ -43,9 +43,9 @@ impl Calls {
                 () = &mut listing => continue,
             };
             match reply {
-                Some(Reply::Ready) => self.tell(News::Connected).await,
+                Some(Reply::Ready) => self.emit(AppEvent::Connected).await,
                 Some(Reply::Event(event)) if event.event == EventKind::Attention => {
-                    self.tell(News::Attention(event.id, event.message)).await
+                    self.emit(AppEvent::Attention(event.id, event.message)).await
                 }
                 Some(_) => {}
                 None => return Ok(()),
@@ -62,9 +62,9 @@ impl Calls {
             if let Ok((sessions, layouts)) =
                 tokio::try_join!(self.client.ask(sessions), self.client.ask(layouts))
             {
-                self.tell(News::Sessions(sessions, layouts)).await;
+                self.emit(AppEvent::Sessions(sessions, layouts)).await;
             }
-            sleep(LIST_PAUSE).await;
+            sleep(LIST_INTERVAL).await;
         }
     }
 }

@@ -10,7 +10,7 @@ use crate::attach::scroll;
 use crate::attach::terminal::Canvas;
 use crate::attach::theme::Theme;
 
-type Entry = (String, &'static str);
+type HelpEntry = (String, &'static str);
 
 /// Families of actions that take one entry while their keys are these.
 const FAMILIES: [(&str, &str, &str); 3] = [
@@ -22,10 +22,10 @@ const FAMILIES: [(&str, &str, &str); 3] = [
 enum HelpRow<'a> {
     Heading(&'a str),
     /// One entry for each column.
-    Entries(Vec<&'a Entry>),
+    Entries(Vec<&'a HelpEntry>),
 }
 
-/// Draws it from row `offset` on, or from as far down as is of use, and returns that offset.
+/// Draws the list from row `offset` on, or from as far down as is of use, and returns that offset.
 pub fn draw_help(
     canvas: &mut Canvas,
     area: Rect,
@@ -93,8 +93,8 @@ fn widths(rows: &[HelpRow<'_>], column: usize) -> (u16, u16) {
         .fold((0, 0), |widths, (keys, help)| (text_width(keys).max(widths.0), text_width(help).max(widths.1)))
 }
 
-fn entries(prefix: Key, bindings: &[(Key, Action)]) -> Vec<Entry> {
-    let mut entries: Vec<Entry> = Vec::new();
+fn entries(prefix: Key, bindings: &[(Key, Action)]) -> Vec<HelpEntry> {
+    let mut entries: Vec<HelpEntry> = Vec::new();
     for info in ACTIONS {
         let keys =
             bindings.iter().filter(|(_, action)| *action == info.action).map(|(key, _)| key.to_string());
@@ -105,7 +105,7 @@ fn entries(prefix: Key, bindings: &[(Key, Action)]) -> Vec<Entry> {
     }
     for (members, keys, help) in FAMILIES {
         let size = members.split(' ').count();
-        let is_family = |run: &[Entry]| run.iter().map(|(keys, _)| keys.as_str()).eq(members.split(' '));
+        let is_family = |run: &[HelpEntry]| run.iter().map(|(keys, _)| keys.as_str()).eq(members.split(' '));
         if let Some(at) = entries.windows(size).position(is_family) {
             entries.splice(at..at + size, [(keys.into(), help)]);
         }

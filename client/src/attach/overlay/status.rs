@@ -4,8 +4,8 @@ use pterm_proto::SessionId;
 use pterm_proto::layout::Layout;
 use pterm_proto::view::{Style, text_width};
 
+use crate::attach::catalog::{Alert, Catalog};
 use crate::attach::geometry::Rect;
-use crate::attach::roster::{Need, Roster};
 use crate::attach::terminal::Canvas;
 use crate::attach::theme::Theme;
 use crate::display::shorten;
@@ -13,8 +13,8 @@ use crate::display::shorten;
 /// The places where a click goes to a session.
 pub type Hotspots = Vec<(Rect, SessionId)>;
 
-pub struct Status<'a> {
-    pub roster: &'a Roster,
+pub struct StatusLine<'a> {
+    pub catalog: &'a Catalog,
     pub layout: &'a Layout,
     pub focus: SessionId,
     /// The style of the focused session's name.
@@ -26,7 +26,7 @@ pub struct Status<'a> {
     pub theme: &'a Theme,
 }
 
-struct Piece {
+struct Label {
     text: String,
     style: Style,
     leads_to: Option<SessionId>,
@@ -38,7 +38,7 @@ struct Detail {
     hints: bool,
     /// Whether the other panes on the screen are named.
     panes: bool,
-    /// The room for the name of each other stop or pane.
+    /// The room for the name of each other window or pane.
     name_width: u16,
     /// How many sessions are named for each need.
     needy: usize,
@@ -62,7 +62,7 @@ const DETAILS: [Detail; 9] = {
     ]
 };
 
-impl Need {
+impl Alert {
     pub fn look(self, theme: &Theme) -> (&'static str, &'static str, &Style) {
         match self {
             Self::Attention => ("●", "attention", &theme.attention),
@@ -72,13 +72,13 @@ impl Need {
     }
 }
 
-impl Status<'_> {
+impl StatusLine<'_> {
     pub fn draw(&self, canvas: &mut Canvas, line: Rect) -> Hotspots {
-        let width = |pieces: &[Piece]| {
-            pieces.iter().fold(0u16, |sum, piece| sum.saturating_add(text_width(&piece.text)))
+        let width = |labels: &[Label]| {
+            labels.iter().fold(0u16, |sum, label| sum.saturating_add(text_width(&label.text)))
         };
-        let stops = self.roster.stops();
-        let sides = |detail| (self.left(&stops, detail), self.right(detail));
+        let windows = self.catalog.windows();
+        let sides = |detail| (self.left(&windows, detail), self.right(detail));
         let fitting = DETAILS
             .into_iter()
             .map(sides)
@@ -89,9 +89,9 @@ impl Status<'_> {
         canvas.fill(line, &self.theme.shaded(&self.theme.plain));
         let mut hotspots = Vec::new();
         let right_start = line.width.saturating_sub(width(&right)).max(width(&left));
-        for (start, pieces) in [(0, left), (right_start, right)] {
+        for (start, labels) in [(0, left), (right_start, right)] {
             let mut pen = canvas.pen(line.slice(false, start, u16::MAX));
-            for Piece { text, style, leads_to } in pieces {
+            for Label { text, style, leads_to } in labels {
                 let x = pen.x();
                 let width = pen.text(&text, &style).x() - x;
                 hotspots.extend(leads_to.map(|session| (Rect { x, width, ..line }, session)));
@@ -100,60 +100,60 @@ impl Status<'_> {
         hotspots
     }
 
-    fn piece(&self, text: impl Into<String>, style: &Style, leads_to: Option<SessionId>) -> Piece {
-        Piece { text: text.into(), style: self.theme.shaded(style), leads_to }
+    fn label(&self, text: impl Into<String>, style: &Style, leads_to: Option<SessionId>) -> Label {
+        Label { text: text.into(), style: self.theme.shaded(style), leads_to }
     }
 
-    fn focused(&self) -> Piece {
-        Piece {
-            text: format!(" {} ", self.roster.name(self.focus)),
+    fn focused(&self) -> Label {
+        Label {
+            text: format!(" {} ", self.catalog.name(self.focus)),
             style: self.badge.clone(),
             leads_to: None,
         }
     }
 
-    fn left(&self, stops: &[Layout], detail: Detail) -> Vec<Piece> {
+    fn left(&self, windows: &[Layout], detail: Detail) -> Vec<Label> {
         let theme = self.theme;
-        let name = |id| shorten(&self.roster.name(id), detail.name_width);
-        let mut pieces = Vec::new();
-        let here = |pieces: &mut Vec<Piece>| {
+        let name = |id| shorten(&self.catalog.name(id), detail.name_width);
+        let mut labels = Vec::new();
+        let here = |labels: &mut Vec<Label>| {
             for id in self.layout.panes() {
                 if id == self.focus {
-                    pieces.push(self.focused());
+                    labels.push(self.focused());
                 } else if detail.panes {
-                    pieces.push(self.piece(format!(" {} ", name(id)), &theme.accent, Some(id)));
+                    labels.push(self.label(format!(" {} ", name(id)), &theme.accent, Some(id)));
                 }
             }
         };
-        if !stops.iter().any(|stop| stop.contains(self.focus)) {
-            here(&mut pieces);
+        if !windows.iter().any(|window| window.contains(self.focus)) {
+            here(&mut labels);
         }
-        for (number, stop) in stops.iter().enumerate() {
-            let first = stop.panes().next();
-            if !stop.contains(self.focus) {
-                pieces.push(self.piece(format!(" {number} "), &theme.muted, first));
+        for (number, window) in windows.iter().enumerate() {
+            let first = window.panes().next();
+            if !window.contains(self.focus) {
+                labels.push(self.label(format!(" {number} "), &theme.muted, first));
                 let named = first.filter(|_| detail.name_width > 0);
-                pieces.extend(named.map(|id| self.piece(name(id) + " ", &theme.plain, first)));
+                labels.extend(named.map(|id| self.label(name(id) + " ", &theme.plain, first)));
                 continue;
             }
-            if stops.len() > 1 {
+            if windows.len() > 1 {
                 let joins_badge = first == Some(self.focus) || !detail.panes;
                 let style = if joins_badge { self.badge.clone() } else { theme.shaded(&theme.accent) };
-                pieces.push(Piece { text: format!(" {number}"), style, leads_to: first });
+                labels.push(Label { text: format!(" {number}"), style, leads_to: first });
             }
-            here(&mut pieces);
+            here(&mut labels);
         }
-        pieces
+        labels
     }
 
-    fn right(&self, detail: Detail) -> Vec<Piece> {
+    fn right(&self, detail: Detail) -> Vec<Label> {
         let theme = self.theme;
-        let mut pieces = Vec::new();
-        for need in [Need::Attention, Need::Waiting, Need::Failed] {
-            // A pane in sight speaks for itself, but for its bell.
-            let is_other = |id| id != self.focus && (need == Need::Attention || !self.layout.contains(id));
-            let sessions = self.roster.sessions.iter().rev().filter(|session| is_other(session.id));
-            let needy: Vec<_> = sessions.filter(|session| self.roster.need(session) == Some(need)).collect();
+        let mut labels = Vec::new();
+        for need in [Alert::Attention, Alert::Waiting, Alert::Failed] {
+            // The person can see what a visible pane needs, but not that it rang the bell.
+            let is_other = |id| id != self.focus && (need == Alert::Attention || !self.layout.contains(id));
+            let sessions = self.catalog.sessions.iter().rev().filter(|session| is_other(session.id));
+            let needy: Vec<_> = sessions.filter(|session| self.catalog.need(session) == Some(need)).collect();
             let Some(first) = needy.first() else { continue };
             let (sign, word, style) = need.look(theme);
             let label = if detail.needy == 0 {
@@ -161,24 +161,24 @@ impl Status<'_> {
             } else {
                 format!(" {sign} {word}")
             };
-            pieces.push(self.piece(label, style, Some(first.id)));
+            labels.push(self.label(label, style, Some(first.id)));
             for session in needy.iter().take(detail.needy) {
-                pieces.push(self.piece(
+                labels.push(self.label(
                     format!(" {}", shorten(&session.name, 24)),
                     &theme.strong,
                     Some(session.id),
                 ));
             }
             if detail.needy > 0 && needy.len() > detail.needy {
-                pieces.push(self.piece(format!(" +{}", needy.len() - detail.needy), &theme.muted, None));
+                labels.push(self.label(format!(" +{}", needy.len() - detail.needy), &theme.muted, None));
             }
-            pieces.push(self.piece(" ", &theme.plain, None));
+            labels.push(self.label(" ", &theme.plain, None));
         }
-        pieces.extend(self.flags.iter().map(|(flag, style)| self.piece(format!(" {flag} "), style, None)));
+        labels.extend(self.flags.iter().map(|(flag, style)| self.label(format!(" {flag} "), style, None)));
         for (keys, does) in self.hints.iter().filter(|_| detail.hints) {
-            pieces.push(self.piece(format!(" {keys} "), &theme.plain, None));
-            pieces.push(self.piece(format!("{does} "), &theme.muted, None));
+            labels.push(self.label(format!(" {keys} "), &theme.plain, None));
+            labels.push(self.label(format!("{does} "), &theme.muted, None));
         }
-        pieces
+        labels
     }
 }

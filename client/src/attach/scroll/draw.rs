@@ -5,8 +5,8 @@ use std::ops::Range;
 use pterm_proto::view::{Style, text_width};
 
 use super::Scroll;
-use super::book::Place;
-use super::text::Text;
+use super::cache::RowPos;
+use super::text::WrappedLine;
 use crate::attach::field::Field;
 use crate::attach::geometry::{Point, Rect};
 use crate::attach::overlay::draw_tag;
@@ -18,17 +18,17 @@ impl Scroll {
     pub fn draw(&self, canvas: &mut Canvas, rect: Rect, theme: &Theme) -> Option<Point> {
         canvas.fill(rect, &theme.plain);
         let mut cursor = None;
-        let view = self.book.window(self.top, self.height).unwrap_or_default();
+        let view = self.cache.window(self.top, self.height).unwrap_or_default();
         let mut y = 0;
         for rows in view.chunk_by(|a, b| a.line == b.line) {
-            let text = self.book.text(rows[0].line).ok()?;
+            let text = self.cache.text(rows[0].line).ok()?;
             let shown = text.row(rows[0].row).start..text.row(rows[rows.len() - 1].row).end;
             let matches = self.search.iter().flat_map(|search| search.regex.find_iter(&text.text));
             let matches = matches.map(|found| found.range()).skip_while(|found| found.end <= shown.start);
             let matches: Vec<_> = matches.take_while(|found| found.start < shown.end).collect();
             for &place in rows {
                 self.draw_row(&mut canvas.pen(rect.row(y)), text, place, &matches, theme);
-                if self.book.place_of(self.cursor.spot).is_ok_and(|at| at == place) {
+                if self.cache.place_of(self.cursor.spot).is_ok_and(|at| at == place) {
                     let x = text.column_of(self.cursor.spot.at).min(rect.width.saturating_sub(1));
                     cursor = Some(Point { x: rect.x + x, y: rect.y + y });
                 }
@@ -36,7 +36,7 @@ impl Scroll {
             }
         }
 
-        let position = format!("{}/{}", self.cursor.spot.line, self.book.last);
+        let position = format!("{}/{}", self.cursor.spot.line, self.cache.last);
         // It must not hide what is being selected or looked for.
         if !cursor
             .is_some_and(|cursor| cursor.y == rect.y && cursor.x + text_width(&position) + 10 > rect.right())
@@ -49,8 +49,8 @@ impl Scroll {
     fn draw_row(
         &self,
         pen: &mut Pen<'_>,
-        text: &Text,
-        place: Place,
+        text: &WrappedLine,
+        place: RowPos,
         matches: &[Range<usize>],
         theme: &Theme,
     ) {
@@ -80,7 +80,7 @@ impl Scroll {
 
     /// What is being asked for, with the answer so far.
     pub fn question(&self) -> Option<(&'static str, &Field)> {
-        self.keyboard.question()
+        self.keys.question()
     }
 
     pub fn note(&self) -> Option<&str> {

@@ -4,18 +4,18 @@ use pterm_proto::Line;
 use pterm_proto::keys::{Code, Key, Modifiers};
 use regex::Regex;
 
-use super::book::{Place, Spot};
-use super::commands::{Command, command_of};
+use super::cache::{CharPos, RowPos};
+use super::commands::{ViCommand, command_of};
 use super::motion::Motion;
-use super::search::Search;
+use super::search::SearchTerm;
 use super::{Scroll, Step};
 use crate::attach::field::{Field, cancels};
 use crate::attach::geometry::Point;
 
-const MOST_REPEATS: u64 = 9999;
+const MAX_REPEATS: u64 = 9999;
 
 #[derive(Default)]
-pub struct Keyboard {
+pub struct KeyState {
     expects: Expects,
     count: Option<u64>,
     last_character: Option<Motion>,
@@ -33,12 +33,12 @@ enum Expects {
     Pattern {
         field: Field,
         backward: bool,
-        from: (Place, Spot),
-        before: Option<Search>,
+        from: (RowPos, CharPos),
+        before: Option<SearchTerm>,
     },
 }
 
-impl Keyboard {
+impl KeyState {
     pub fn question(&self) -> Option<(&'static str, &Field)> {
         match &self.expects {
             Expects::Line(field) => Some(("go to line", field)),
@@ -56,18 +56,18 @@ impl Scroll {
             Key { code: Code::Char(c), modifiers: Modifiers::NONE } => Some(c),
             _ => None,
         };
-        match std::mem::take(&mut self.keyboard.expects) {
-            Expects::Command => match (typed.and_then(|c| c.to_digit(10)), self.keyboard.count) {
+        match std::mem::take(&mut self.keys.expects) {
+            Expects::Command => match (typed.and_then(|c| c.to_digit(10)), self.keys.count) {
                 (Some(digit @ 1..), count) | (Some(digit), count @ Some(_)) => {
-                    self.keyboard.count =
+                    self.keys.count =
                         Some(count.unwrap_or(0).saturating_mul(10).saturating_add(digit.into()));
                 }
-                _ => command_of(key).into_iter().for_each(|command| self.obey(command)),
+                _ => command_of(key).into_iter().for_each(|command| self.run(command)),
             },
             Expects::Character { backward, till } => {
                 if let Some(wanted) = typed {
-                    self.keyboard.last_character = Some(Motion::Character { wanted, backward, till });
-                    self.obey(Command::CharacterAgain { reverse: false });
+                    self.keys.last_character = Some(Motion::Character { wanted, backward, till });
+                    self.run(ViCommand::CharacterAgain(false));
                 }
             }
             Expects::Line(field) if key.code == Code::Enter => match field.text().trim().parse() {
@@ -83,12 +83,12 @@ impl Scroll {
             Expects::Pattern { field, from, backward, before } if key.code == Code::Enter => {
                 // With nothing typed, the last search goes on.
                 if field.text().is_empty() {
-                    self.search = before.map(|search| Search { backward, ..search });
+                    self.search = before.map(|search| SearchTerm { backward, ..search });
                     self.queue([Step::Search { from, backward }]);
                 }
             }
             expects => {
-                self.keyboard.expects = expects;
+                self.keys.expects = expects;
                 self.edit(|field| field.press(key));
             }
         }
@@ -96,11 +96,11 @@ impl Scroll {
 
     /// Changes the text that is being asked for. Returns whether there is one.
     pub fn edit(&mut self, change: impl FnOnce(&mut Field)) -> bool {
-        match &mut self.keyboard.expects {
+        match &mut self.keys.expects {
             Expects::Line(field) => change(field),
             Expects::Pattern { field, backward, from, .. } => {
                 change(field);
-                self.search = Search::new(field.text(), *backward);
+                self.search = SearchTerm::new(field.text(), *backward);
                 self.steps = [Step::Search { from: *from, backward: *backward }].into();
             }
             Expects::Command | Expects::Character { .. } => return false,
@@ -108,57 +108,57 @@ impl Scroll {
         true
     }
 
-    fn obey(&mut self, command: Command) {
+    fn run(&mut self, command: ViCommand) {
         let (height, from) = (self.height, (self.top, self.cursor.spot));
-        let count = self.keyboard.count.take();
-        let times = count.unwrap_or(1).min(MOST_REPEATS) as usize;
+        let count = self.keys.count.take();
+        let times = count.unwrap_or(1).min(MAX_REPEATS) as usize;
         let repeat = |step: &dyn Fn() -> Step| (0..times).map(|_| step()).collect();
         let steps: Vec<Step> = match command {
-            Command::Move(motion) => repeat(&|| Step::Move(motion)),
-            Command::Down(rows) => repeat(&|| Step::Down(rows)),
-            Command::Roll(rows) => repeat(&|| Step::Roll(rows)),
-            Command::Page(halves) => repeat(&|| Step::Page(halves * i32::from(((height - 1) / 2).max(1)))),
-            Command::Row(halves) => vec![Step::Point(Point { x: 0, y: (height - 1) * halves / 2 })],
-            Command::Line(line) => vec![Step::Move(Motion::Line(count.map_or(line, Line)))],
-            Command::CharacterAgain { reverse } => match self.keyboard.last_character {
+            ViCommand::Move(motion) => repeat(&|| Step::Move(motion)),
+            ViCommand::Down(rows) => repeat(&|| Step::Down(rows)),
+            ViCommand::Roll(rows) => repeat(&|| Step::Roll(rows)),
+            ViCommand::Page(halves) => repeat(&|| Step::Page(halves * i32::from(((height - 1) / 2).max(1)))),
+            ViCommand::Row(halves) => vec![Step::Point(Point { x: 0, y: (height - 1) * halves / 2 })],
+            ViCommand::GoTo(line) => vec![Step::Move(Motion::Line(count.map_or(line, Line)))],
+            ViCommand::CharacterAgain(reverse) => match self.keys.last_character {
                 Some(Motion::Character { wanted, backward, till }) => {
                     repeat(&|| Step::Move(Motion::Character { wanted, backward: backward != reverse, till }))
                 }
                 _ => Vec::new(),
             },
-            Command::SearchAgain { reverse } => self
+            ViCommand::SearchAgain(reverse) => self
                 .search
                 .iter()
                 .map(|search| Step::Search { from, backward: search.backward != reverse })
                 .collect(),
-            Command::SearchWord { backward } => self.search_word(backward).into_iter().collect(),
-            Command::Prompt { backward } => repeat(&|| Step::Jump { to: None, backward }),
-            Command::Paragraph { backward } => {
+            ViCommand::SearchWord(backward) => self.search_word(backward).into_iter().collect(),
+            ViCommand::Prompt(backward) => repeat(&|| Step::Jump { to: None, backward }),
+            ViCommand::Paragraph(backward) => {
                 let blank = Regex::new(r"^\s*$").ok();
                 repeat(&|| Step::Jump { to: blank.clone(), backward })
             }
-            Command::Copy => vec![Step::Copy, Step::Close],
-            Command::Close => vec![Step::Close],
-            Command::Cancel if self.anchor.is_none() => vec![Step::Close],
-            Command::Cancel => vec![Step::Select(None)],
-            Command::Select(shape) => match &mut self.anchor {
+            ViCommand::Copy => vec![Step::Copy, Step::Close],
+            ViCommand::Close => vec![Step::Close],
+            ViCommand::Cancel if self.anchor.is_none() => vec![Step::Close],
+            ViCommand::Cancel => vec![Step::Select(None)],
+            ViCommand::Select(shape) => match &mut self.anchor {
                 Some((present, _)) if *present != shape => {
                     *present = shape;
                     Vec::new()
                 }
                 _ => vec![Step::Select(Some(shape))],
             },
-            Command::OtherEnd => {
+            ViCommand::OtherEnd => {
                 if let Some((_, anchor)) = &mut self.anchor {
                     std::mem::swap(anchor, &mut self.cursor);
                 }
                 vec![Step::Reveal]
             }
-            Command::AskLine => return self.ask(Expects::Line(Field::default()), None),
-            Command::AskCharacter { backward, till } => {
+            ViCommand::AskLine => return self.ask(Expects::Line(Field::default()), None),
+            ViCommand::AskCharacter(backward, till) => {
                 return self.ask(Expects::Character { backward, till }, count);
             }
-            Command::AskPattern { backward } => {
+            ViCommand::AskPattern(backward) => {
                 let before = self.search.take();
                 return self.ask(Expects::Pattern { field: Field::default(), backward, from, before }, None);
             }
@@ -167,14 +167,14 @@ impl Scroll {
     }
 
     fn ask(&mut self, expects: Expects, count: Option<u64>) {
-        (self.keyboard.expects, self.keyboard.count, self.note) = (expects, count, None);
+        (self.keys.expects, self.keys.count, self.note) = (expects, count, None);
     }
 
     fn search_word(&mut self, backward: bool) -> Option<Step> {
         let spot = self.cursor.spot;
-        let text = self.book.text(spot.line).ok()?;
+        let text = self.cache.text(spot.line).ok()?;
         let word = text.words(false).find(|word| word.end > spot.at)?;
-        self.search = Search::new(&regex::escape(&text.text[word.clone()]), backward);
-        Some(Step::Search { from: (self.top, Spot { at: word.start, ..spot }), backward })
+        self.search = SearchTerm::new(&regex::escape(&text.text[word.clone()]), backward);
+        Some(Step::Search { from: (self.top, CharPos { at: word.start, ..spot }), backward })
     }
 }

@@ -2,7 +2,7 @@
 //!
 //! Keys and the mouse queue [`Step`]s. It does no I/O: [`Scroll::advance`] says what it needs.
 
-mod book;
+mod cache;
 mod commands;
 mod draw;
 mod keys;
@@ -16,52 +16,51 @@ mod text;
 
 use std::collections::VecDeque;
 
-pub use book::Want;
-use book::{Book, Place, Spot};
+use cache::{CharPos, LineCache, RowPos};
+pub use cache::{Fetch, Fetched};
 pub use commands::help;
-use keys::Keyboard;
-use pterm_proto::Line;
-use pterm_proto::view::{Find, Lines, Page, Row};
-use search::Search;
-use selection::End;
+use keys::KeyState;
+use pterm_proto::view::{Lines, Page, Row};
+use search::SearchTerm;
+use selection::Caret;
 pub use selection::Shape;
 pub use steps::Step;
 
-use super::geometry::Rect;
-use super::pane::Pane;
+use super::geometry::{Point, Rect};
+use super::pane_screen::PaneScreen;
 
 /// What the caller is to do.
 #[derive(Debug)]
-pub enum Outcome {
-    Rest,
-    Ask(Want),
+pub enum ScrollEvent {
+    Idle,
+    Ask(Fetch),
     Copied(String),
     Close,
 }
 
 pub struct Scroll {
-    book: Book,
+    cache: LineCache,
     height: u16,
-    top: Place,
-    /// Its column is the one that it keeps to on the way up and down.
-    cursor: End,
-    anchor: Option<(Shape, End)>,
-    search: Option<Search>,
+    top: RowPos,
+    /// The cursor, with the column that it keeps to on the way up and down.
+    cursor: Caret,
+    anchor: Option<(Shape, Caret)>,
+    search: Option<SearchTerm>,
     steps: VecDeque<Step>,
-    keyboard: Keyboard,
+    keys: KeyState,
     by_mouse: bool,
-    /// What the last step has to say.
+    /// A message from the last step, such as "no match".
     note: Option<String>,
 }
 
 impl Scroll {
-    /// What to ask for to open it on `pane`.
-    pub fn first_page(pane: &Pane) -> Lines {
-        Lines::default().session(pane.session).count(u32::from(pane.size.rows) + 200)
+    /// What to ask for to open scroll mode on `pane`.
+    pub fn first_page(pane: &PaneScreen) -> Lines {
+        Lines::default().count(u32::from(pane.size.rows) + 200)
     }
 
     /// Starts with the view and the cursor where the pane has them.
-    pub fn new(page: Page, pane: &Pane, rect: Rect, by_mouse: bool) -> Self {
+    pub fn new(page: Page, pane: &PaneScreen, crop: Point, rect: Rect, by_mouse: bool) -> Self {
         // A full-screen program's screen is not in history, and goes after it.
         let (frozen, mut screen) = match pane.modes.alternate {
             true => (page.next, pane.rows.clone()),
@@ -73,25 +72,28 @@ impl Scroll {
         let used =
             |rows: &[Row]| rows.iter().rposition(|row| !row.text().trim().is_empty()).map_or(0, |at| at + 1);
         let height = rect.height.max(1);
-        let (used_rows, shown_rows) = (used(&pane.rows), usize::from(pane.crop.y + height));
+        let (used_rows, shown_rows) = (used(&pane.rows), usize::from(crop.y + height));
         screen.resize((used(&screen) + shown_rows.saturating_sub(used_rows)).max(1), Row::default());
 
-        let book = Book::new(page, frozen, screen, rect.width.max(1));
-        let (top, hidden) = (Place { line: book.last, row: 0 }, used_rows.saturating_sub(shown_rows));
-        let cursor = End { spot: Spot { line: book.last, at: 0 }, column: 0 };
+        let cache = LineCache::new(page, frozen, screen, rect.width.max(1));
+        let (top, hidden) = (RowPos { line: cache.last, row: 0 }, used_rows.saturating_sub(shown_rows));
+        let cursor = Caret { spot: CharPos { line: cache.last, at: 0 }, column: 0 };
         let steps = [
             Step::Roll(i32::MAX),
             Step::Roll(-(hidden as i32)),
-            Step::Point(rect.within(pane.cursor_in(rect))),
+            Step::Point(Point {
+                x: pane.cursor.x.saturating_sub(crop.x),
+                y: pane.cursor.y.saturating_sub(crop.y),
+            }),
         ];
-        let (steps, keyboard) = (steps.into(), Keyboard::default());
-        Self { book, height, top, cursor, anchor: None, search: None, steps, keyboard, by_mouse, note: None }
+        let (steps, keys) = (steps.into(), KeyState::default());
+        Self { cache, height, top, cursor, anchor: None, search: None, steps, keys, by_mouse, note: None }
     }
 
     pub fn resize(&mut self, width: u16, height: u16) {
         let (width, height) = (width.max(1), height.max(1));
-        if (width, height) != (self.book.width(), self.height) {
-            self.book.rewrap(width);
+        if (width, height) != (self.cache.width(), self.height) {
+            self.cache.rewrap(width);
             self.height = height;
             self.steps.push_back(Step::Reveal);
         }
@@ -102,12 +104,11 @@ impl Scroll {
         self.steps.extend(steps);
     }
 
-    pub fn take_page(&mut self, asked: &Lines, page: Page) {
-        self.book.take_page(asked, page);
-    }
-
-    pub fn take_found(&mut self, asked: Find, line: Option<Line>) {
-        self.book.take_found(asked, line);
+    pub fn take_fetched(&mut self, fetched: Fetched) {
+        match fetched {
+            Fetched::Page(asked, page) => self.cache.take_page(&asked, page),
+            Fetched::Found(asked, line) => self.cache.take_found(asked, line),
+        }
     }
 
     /// Gives up the steps that are left.
@@ -126,17 +127,17 @@ impl Scroll {
     }
 
     /// Takes as many steps as it can.
-    pub fn advance(&mut self) -> Outcome {
+    pub fn advance(&mut self) -> ScrollEvent {
         while let Some(mut step) = self.steps.pop_front() {
             match self.take(&mut step) {
-                Ok(None) => self.book.tidy([self.top.line, self.cursor.spot.line], self.height),
+                Ok(None) => self.cache.evict([self.top.line, self.cursor.spot.line], self.height),
                 Ok(Some(outcome)) => return outcome,
-                Err(want) => {
+                Err(fetch) => {
                     self.steps.push_front(step);
-                    return Outcome::Ask(want);
+                    return ScrollEvent::Ask(fetch);
                 }
             }
         }
-        Outcome::Rest
+        ScrollEvent::Idle
     }
 }

@@ -2,7 +2,7 @@
 
 use pterm_proto::Line;
 
-use super::book::{Book, Spot, Want};
+use super::cache::{CharPos, Fetch, LineCache};
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Motion {
@@ -31,16 +31,16 @@ pub enum Motion {
 }
 
 impl Motion {
-    pub fn apply(self, book: &Book, from: Spot) -> Result<Spot, Want> {
-        let Spot { line, at } = from;
-        let text = book.text(line)?;
-        let here = |at| Ok(Spot { line, at });
+    pub fn apply(self, cache: &LineCache, from: CharPos) -> Result<CharPos, Fetch> {
+        let CharPos { line, at } = from;
+        let text = cache.text(line)?;
+        let here = |at| Ok(CharPos { line, at });
         // What runs off the line goes on in the next, where a blank one counts as a word.
-        let elsewhere = |line: Line, pick: &dyn Fn(&super::text::Text) -> Option<usize>| {
-            if line == from.line || line < book.first || line > book.last {
+        let elsewhere = |line: Line, pick: &dyn Fn(&super::text::WrappedLine) -> Option<usize>| {
+            if line == from.line || line < cache.first || line > cache.last {
                 return Ok(from);
             }
-            Ok(Spot { line, at: pick(book.text(line)?).unwrap_or(0) })
+            Ok(CharPos { line, at: pick(cache.text(line)?).unwrap_or(0) })
         };
         match self {
             Self::Left if at == 0 => elsewhere(line - 1, &|text| Some(text.text.len())),
@@ -77,7 +77,7 @@ impl Motion {
                 };
                 here(stop.unwrap_or(at))
             }
-            Self::Line(line) => Ok(Spot { line: line.clamp(book.first, book.last), at: 0 }),
+            Self::Line(line) => Ok(CharPos { line: line.clamp(cache.first, cache.last), at: 0 }),
         }
     }
 }

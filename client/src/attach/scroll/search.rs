@@ -2,16 +2,16 @@
 
 use regex::Regex;
 
-use super::book::{Book, Spot, Want};
+use super::cache::{CharPos, Fetch, LineCache};
 
 #[derive(Clone, Debug)]
-pub struct Search {
+pub struct SearchTerm {
     pub typed: String,
     pub regex: Regex,
     pub backward: bool,
 }
 
-impl Search {
+impl SearchTerm {
     /// Case counts only where there is a capital, and what is no regular expression is taken literally.
     pub fn new(typed: &str, backward: bool) -> Option<Self> {
         let has_capital =
@@ -24,24 +24,29 @@ impl Search {
     }
 
     /// The match after `from`, going round at the end of the history, and whether it did go round.
-    pub fn next(&self, book: &Book, from: Spot, backward: bool) -> Result<Option<(Spot, bool)>, Want> {
+    pub fn next(
+        &self,
+        cache: &LineCache,
+        from: CharPos,
+        backward: bool,
+    ) -> Result<Option<(CharPos, bool)>, Fetch> {
         let pick = |line, wanted: &dyn Fn(usize) -> bool| {
-            let starts = self.regex.find_iter(&book.text(line)?.text).map(|found| found.start());
+            let starts = self.regex.find_iter(&cache.text(line)?.text).map(|found| found.start());
             let mut starts = starts.filter(|at| wanted(*at));
-            Ok(if backward { starts.last() } else { starts.next() }.map(|at| Spot { line, at }))
+            Ok(if backward { starts.last() } else { starts.next() }.map(|at| CharPos { line, at }))
         };
         if let Some(spot) = pick(from.line, &|at| if backward { at < from.at } else { at > from.at })? {
             return Ok(Some((spot, false)));
         }
         let (onward, around) = match backward {
-            true => ((from.line > book.first).then(|| from.line - 1), book.last),
-            false => (Some(from.line + 1), book.first),
+            true => ((from.line > cache.first).then(|| from.line - 1), cache.last),
+            false => (Some(from.line + 1), cache.first),
         };
         for (start, wrapped) in [(onward, false), (Some(around), true)] {
             if let Some(start) = start
-                && let Some(line) = book.find(Some(&self.regex), start, backward)?
+                && let Some(line) = cache.find(Some(&self.regex), start, backward)?
             {
-                return Ok(Some((pick(line, &|_| true)?.unwrap_or(Spot { line, at: 0 }), wrapped)));
+                return Ok(Some((pick(line, &|_| true)?.unwrap_or(CharPos { line, at: 0 }), wrapped)));
             }
         }
         Ok(None)

@@ -5,8 +5,8 @@ use std::ops::Range;
 use pterm_proto::Line;
 use pterm_proto::view::{LONGEST_COPY, Lines};
 
-use super::book::{Book, Place, Spot, Want};
-use super::text::Text;
+use super::cache::{CharPos, Fetch, LineCache, RowPos};
+use super::text::WrappedLine;
 
 /// A copy only goes forward, so it takes history in larger pages than the view does.
 const PAGE: u32 = 5000;
@@ -20,8 +20,8 @@ pub enum Shape {
 
 /// One end of a selection. A block needs the column, which may lie past the end of a short line.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
-pub struct End {
-    pub spot: Spot,
+pub struct Caret {
+    pub spot: CharPos,
     pub column: u16,
 }
 
@@ -29,17 +29,17 @@ pub struct End {
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Selection {
     shape: Shape,
-    start: End,
-    end: End,
+    start: Caret,
+    end: Caret,
 }
 
 impl Selection {
-    pub fn new(shape: Shape, one: End, other: End) -> Self {
+    pub fn new(shape: Shape, one: Caret, other: Caret) -> Self {
         Self { shape, start: one.min(other), end: one.max(other) }
     }
 
     /// The selected bytes of a row of `text`, unless the row is outside the selection.
-    pub fn within(&self, text: &Text, place: Place) -> Option<Range<usize>> {
+    pub fn within(&self, text: &WrappedLine, place: RowPos) -> Option<Range<usize>> {
         let (start, end, row) = (self.start.spot, self.end.spot, text.row(place.row));
         if !(start.line..=end.line).contains(&place.line) {
             return None;
@@ -70,10 +70,10 @@ impl Copying {
     }
 
     /// Takes in one more line. Returns the copy when it is whole, or already too long.
-    pub fn advance(&mut self, book: &Book) -> Result<Option<String>, Want> {
+    pub fn advance(&mut self, cache: &LineCache) -> Result<Option<String>, Fetch> {
         let (line, shape) = (self.next, self.selection.shape);
-        let text = book.text(line).map_err(|_| Want::Lines(Lines::default().from(line).count(PAGE)))?;
-        for range in (0..=text.last_row()).filter_map(|row| self.selection.within(text, Place { line, row }))
+        let text = cache.text(line).map_err(|_| Fetch::Lines(Lines::default().from(line).count(PAGE)))?;
+        for range in (0..=text.last_row()).filter_map(|row| self.selection.within(text, RowPos { line, row }))
         {
             self.text.push_str(text.text.get(range).unwrap_or_default());
             if shape == Shape::Block {

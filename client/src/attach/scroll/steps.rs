@@ -3,10 +3,10 @@
 use pterm_proto::view::LONGEST_COPY;
 use regex::Regex;
 
-use super::book::{Place, Spot, Want};
+use super::cache::{CharPos, Fetch, RowPos};
 use super::motion::Motion;
-use super::selection::{Copying, End, Selection, Shape};
-use super::{Outcome, Scroll};
+use super::selection::{Caret, Copying, Selection, Shape};
+use super::{Scroll, ScrollEvent};
 use crate::attach::geometry::Point;
 
 #[derive(Debug)]
@@ -28,7 +28,7 @@ pub enum Step {
     SelectWord,
     /// Goes to the next match after `from`, or else back there.
     Search {
-        from: (Place, Spot),
+        from: (RowPos, CharPos),
         backward: bool,
     },
     /// Goes to the next line that matches, or that holds a prompt.
@@ -45,13 +45,13 @@ pub enum Step {
 }
 
 impl Scroll {
-    pub(super) fn take(&mut self, step: &mut Step) -> Result<Option<Outcome>, Want> {
-        let End { spot, column } = self.cursor;
+    pub(super) fn take(&mut self, step: &mut Step) -> Result<Option<ScrollEvent>, Fetch> {
+        let Caret { spot, column } = self.cursor;
         match *step {
-            Step::Move(motion) => self.go(motion.apply(&self.book, spot)?)?,
+            Step::Move(motion) => self.go(motion.apply(&self.cache, spot)?)?,
             Step::Down(rows) => {
                 self.cursor.spot =
-                    self.book.spot_at(self.book.walk(self.book.place_of(spot)?, rows)?, column)?;
+                    self.cache.spot_at(self.cache.walk(self.cache.place_of(spot)?, rows)?, column)?;
                 self.steps.push_front(Step::Reveal);
             }
             Step::Roll(rows) => self.roll(rows)?,
@@ -64,18 +64,18 @@ impl Scroll {
             }
             Step::Point(Point { x, y }) => {
                 self.cursor =
-                    End { spot: self.book.spot_at(self.book.walk(self.top, y.into())?, x)?, column: x };
+                    Caret { spot: self.cache.spot_at(self.cache.walk(self.top, y.into())?, x)?, column: x };
             }
             Step::Reveal => self.reveal()?,
             Step::Select(shape) => self.anchor = shape.map(|shape| (shape, self.cursor)),
             Step::SelectWord => {
-                let text = self.book.text(spot.line)?;
+                let text = self.cache.text(spot.line)?;
                 let word = text
                     .words(true)
                     .find(|word| word.contains(&spot.at))
                     .unwrap_or(spot.at..text.after(spot.at));
                 self.anchor =
-                    Some((Shape::Characters, End { spot: Spot { at: word.start, ..spot }, column }));
+                    Some((Shape::Characters, Caret { spot: CharPos { at: word.start, ..spot }, column }));
                 self.cursor.spot.at = text.before(word.end).max(word.start);
             }
             Step::Search { from, backward } => self.search_from(from, backward)?,
@@ -86,10 +86,10 @@ impl Scroll {
                 self.steps.push_front(Step::Copying(Copying::new(selection)));
             }
             Step::Copying(ref mut copying) => return self.copy(copying),
-            Step::Close => return Ok(Some(Outcome::Close)),
+            Step::Close => return Ok(Some(ScrollEvent::Close)),
             Step::CloseIfBack => {
                 let is_back = self.by_mouse && self.anchor.is_none() && self.top >= self.lowest_top()?;
-                return Ok(is_back.then_some(Outcome::Close));
+                return Ok(is_back.then_some(ScrollEvent::Close));
             }
         }
         Ok(None)
@@ -99,47 +99,47 @@ impl Scroll {
         self.anchor.map(|(shape, anchor)| Selection::new(shape, anchor, self.cursor))
     }
 
-    fn go(&mut self, spot: Spot) -> Result<(), Want> {
-        self.cursor = End { spot, column: self.book.text(spot.line)?.column_of(spot.at) };
+    fn go(&mut self, spot: CharPos) -> Result<(), Fetch> {
+        self.cursor = Caret { spot, column: self.cache.text(spot.line)?.column_of(spot.at) };
         self.steps.push_front(Step::Reveal);
         Ok(())
     }
 
-    fn lowest_top(&self) -> Result<Place, Want> {
-        self.book.walk(Place { line: self.book.last, row: usize::MAX }, 1 - i32::from(self.height))
+    fn lowest_top(&self) -> Result<RowPos, Fetch> {
+        self.cache.walk(RowPos { line: self.cache.last, row: usize::MAX }, 1 - i32::from(self.height))
     }
 
     /// The rows of a view that starts as near to `top` as it can.
-    fn view_from(&self, top: Place) -> Result<Vec<Place>, Want> {
-        self.book.window(top.min(self.lowest_top()?), self.height)
+    fn view_from(&self, top: RowPos) -> Result<Vec<RowPos>, Fetch> {
+        self.cache.window(top.min(self.lowest_top()?), self.height)
     }
 
-    fn roll(&mut self, rows: i32) -> Result<(), Want> {
-        let place = self.book.place_of(self.cursor.spot)?;
-        let offset = self.book.window(self.top, self.height)?.iter().position(|row| *row == place);
-        let view = self.view_from(self.book.walk(self.top, rows)?)?;
+    fn roll(&mut self, rows: i32) -> Result<(), Fetch> {
+        let place = self.cache.place_of(self.cursor.spot)?;
+        let offset = self.cache.window(self.top, self.height)?.iter().position(|row| *row == place);
+        let view = self.view_from(self.cache.walk(self.top, rows)?)?;
         let place = view[offset.unwrap_or(0).min(view.len() - 1)];
-        (self.top, self.cursor.spot) = (view[0], self.book.spot_at(place, self.cursor.column)?);
+        (self.top, self.cursor.spot) = (view[0], self.cache.spot_at(place, self.cursor.column)?);
         Ok(())
     }
 
     /// Scrolls by one row where that is enough, and else puts the cursor in the middle.
-    fn reveal(&mut self) -> Result<(), Want> {
-        let place = self.book.place_of(self.cursor.spot)?;
+    fn reveal(&mut self) -> Result<(), Fetch> {
+        let place = self.cache.place_of(self.cursor.spot)?;
         for rows in [0, -1, 1] {
-            let view = self.view_from(self.book.walk(self.top, rows)?)?;
+            let view = self.view_from(self.cache.walk(self.top, rows)?)?;
             if view.contains(&place) {
                 self.top = view[0];
                 return Ok(());
             }
         }
-        self.top = self.view_from(self.book.walk(place, -i32::from(self.height / 2))?)?[0];
+        self.top = self.view_from(self.cache.walk(place, -i32::from(self.height / 2))?)?[0];
         Ok(())
     }
 
-    fn search_from(&mut self, (top, from): (Place, Spot), backward: bool) -> Result<(), Want> {
+    fn search_from(&mut self, (top, from): (RowPos, CharPos), backward: bool) -> Result<(), Fetch> {
         let found = match &self.search {
-            Some(search) => search.next(&self.book, from, backward)?,
+            Some(search) => search.next(&self.cache, from, backward)?,
             None => None,
         };
         self.go(found.map_or(from, |(spot, _)| spot))?;
@@ -152,30 +152,30 @@ impl Scroll {
         Ok(())
     }
 
-    fn jump(&mut self, to: Option<&Regex>, backward: bool) -> Result<(), Want> {
+    fn jump(&mut self, to: Option<&Regex>, backward: bool) -> Result<(), Fetch> {
         let line = self.cursor.spot.line;
         let from = if backward { line - 1 } else { line + 1 };
-        match self.book.find(to, from, backward)?.filter(|found| *found != line) {
+        match self.cache.find(to, from, backward)?.filter(|found| *found != line) {
             Some(line) => {
-                self.go(Spot { line, at: 0 })?;
+                self.go(CharPos { line, at: 0 })?;
                 if to.is_none() {
                     // A command reads from its prompt down.
-                    self.top = Place { line, row: 0 };
+                    self.top = RowPos { line, row: 0 };
                 }
             }
             None if to.is_some() => {
-                self.go(Spot { line: if backward { self.book.first } else { self.book.last }, at: 0 })?
+                self.go(CharPos { line: if backward { self.cache.first } else { self.cache.last }, at: 0 })?
             }
             None => self.note = Some(format!("no {} command", if backward { "earlier" } else { "later" })),
         }
         Ok(())
     }
 
-    fn copy(&mut self, copying: &mut Copying) -> Result<Option<Outcome>, Want> {
+    fn copy(&mut self, copying: &mut Copying) -> Result<Option<ScrollEvent>, Fetch> {
         loop {
-            match copying.advance(&self.book)? {
-                None => self.book.tidy([self.top.line, self.cursor.spot.line], self.height),
-                Some(text) if text.len() <= LONGEST_COPY => return Ok(Some(Outcome::Copied(text))),
+            match copying.advance(&self.cache)? {
+                None => self.cache.evict([self.top.line, self.cursor.spot.line], self.height),
+                Some(text) if text.len() <= LONGEST_COPY => return Ok(Some(ScrollEvent::Copied(text))),
                 Some(_) => break,
             }
         }

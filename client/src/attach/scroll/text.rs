@@ -6,7 +6,7 @@ use pterm_proto::view::{Row, Style, char_width};
 
 const TAB: u16 = 8;
 
-pub struct Text {
+pub struct WrappedLine {
     pub text: String,
     /// Each style with the offset at which it ends.
     styles: Vec<(usize, Style)>,
@@ -23,7 +23,7 @@ pub struct Glyph {
     pub width: u16,
 }
 
-impl Text {
+impl WrappedLine {
     pub fn new(row: Row, width: u16) -> Self {
         let mut line = Self { text: String::new(), styles: Vec::new(), starts: Vec::new(), width };
         for span in row.0 {

@@ -7,37 +7,32 @@ use pterm_proto::layout::Layout;
 use pterm_proto::reply::{EndedBy, Session, State};
 use pterm_proto::{SessionId, Timestamp};
 
-/// A session that finished longer than this before the person came is no news to them.
-const OLD_NEWS: Duration = Duration::from_secs(60 * 60);
+/// A session that finished longer than this before the client attached raises no alert.
+const STALE_AFTER: Duration = Duration::from_secs(60 * 60);
 
 /// Why a session needs a person, the most pressing first.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Need {
+pub enum Alert {
     Attention,
     Waiting,
     Failed,
 }
 
-pub struct Roster {
+pub struct Catalog {
     /// Oldest first.
     pub sessions: Vec<Session>,
     layouts: Vec<Layout>,
     /// The last activity of each session that the person has seen, which the next list fills in.
     seen: HashMap<SessionId, Option<Timestamp>>,
     /// Whether the first list has come.
-    pub is_listed: bool,
-    came: Timestamp,
+    is_listed: bool,
+    attached_at: Timestamp,
 }
 
-impl Roster {
+impl Catalog {
     pub fn new() -> Self {
-        Self {
-            sessions: Vec::new(),
-            layouts: Vec::new(),
-            seen: HashMap::new(),
-            is_listed: false,
-            came: Timestamp::now(),
-        }
+        let (sessions, layouts, seen, is_listed) = Default::default();
+        Self { sessions, layouts, seen, is_listed, attached_at: Timestamp::now() }
     }
 
     /// Takes in a list, which may be older than the layout on the screen.
@@ -77,35 +72,43 @@ impl Roster {
         self.sessions.iter().find(|session| session.id == id)
     }
 
+    pub fn is_listed(&self) -> bool {
+        self.is_listed
+    }
+
+    pub fn is_live(&self, id: SessionId) -> bool {
+        self.get(id).is_some_and(|session| !session.state.is_finished())
+    }
+
     pub fn name(&self, id: SessionId) -> String {
         self.get(id).map_or_else(|| id.to_string(), |session| session.name.clone())
     }
 
-    /// The stops of `n`, `p` and the numbers: a person's live sessions, a split counting once.
-    pub fn stops(&self) -> Vec<Layout> {
-        let mut stops: Vec<Layout> = Vec::new();
+    /// What `n`, `p` and the numbers go between: a person's live sessions, a split counting once.
+    pub fn windows(&self) -> Vec<Layout> {
+        let mut windows: Vec<Layout> = Vec::new();
         for session in self.sessions.iter().filter(|session| session.personal && !session.state.is_finished())
         {
             match self.layouts.iter().find(|layout| layout.contains(session.id)) {
-                Some(layout) if stops.contains(layout) => {}
-                Some(layout) => stops.push(layout.clone()),
-                None => stops.push(Layout::single(session.id)),
+                Some(layout) if windows.contains(layout) => {}
+                Some(layout) => windows.push(layout.clone()),
+                None => windows.push(Layout::single(session.id)),
             }
         }
-        stops
+        windows
     }
 
-    pub fn need(&self, session: &Session) -> Option<Need> {
+    pub fn need(&self, session: &Session) -> Option<Alert> {
         let finished = session.state.is_finished();
-        let is_news = self
+        let is_unseen = self
             .seen
             .get(&session.id)
             .is_none_or(|seen| seen.is_some_and(|seen| seen < session.last_active_at))
-            && !(finished && self.came - session.last_active_at > OLD_NEWS);
+            && !(finished && self.attached_at - session.last_active_at > STALE_AFTER);
         match session.state {
-            _ if session.attention && !finished => Some(Need::Attention),
-            State::Waiting => Some(Need::Waiting),
-            State::Idle | State::Exited if session.failed && is_news => Some(Need::Failed),
+            _ if session.attention && !finished => Some(Alert::Attention),
+            State::Waiting => Some(Alert::Waiting),
+            State::Idle | State::Exited if session.failed && is_unseen => Some(Alert::Failed),
             _ => None,
         }
     }

@@ -1,7 +1,7 @@
 //! The lines of a history that are at hand, and walking over their rows.
 //!
 //! History can be far larger than memory, so whatever needs a line that is not here fails with a
-//! [`Want`], changes nothing, and is tried again once the daemon has answered.
+//! [`Fetch`], changes nothing, and is tried again once the daemon has answered.
 
 use std::collections::BTreeMap;
 
@@ -9,40 +9,46 @@ use pterm_proto::Line;
 use pterm_proto::view::{Find, Lines, Page, Row};
 use regex::Regex;
 
-use super::text::Text;
+use super::text::WrappedLine;
 
 /// How many lines to fetch on each side of one that is needed.
-const REACH: u32 = 300;
+const PREFETCH: u32 = 300;
 /// How much may be fetched before what is out of sight is dropped.
-const MOST_WEIGHT: usize = 16 << 20;
+const MAX_WEIGHT: usize = 16 << 20;
 
 /// What must be asked of the daemon before a step can be taken.
 #[derive(Debug)]
-pub enum Want {
+pub enum Fetch {
     Lines(Lines),
     Find(Find),
 }
 
+/// The daemon's answer to a [`Fetch`], with what was asked.
+pub enum Fetched {
+    Page(Lines, Page),
+    Found(Find, Option<Line>),
+}
+
 /// A row of a wrapped line.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
-pub struct Place {
+pub struct RowPos {
     pub line: Line,
     pub row: usize,
 }
 
 /// A character, by its byte offset in a line.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
-pub struct Spot {
+pub struct CharPos {
     pub line: Line,
     pub at: usize,
 }
 
-pub struct Book {
+pub struct LineCache {
     pub first: Line,
     pub last: Line,
     /// From here on the lines are a copy of the screen, which the program may since have redrawn.
     frozen: Line,
-    lines: BTreeMap<Line, Text>,
+    lines: BTreeMap<Line, WrappedLine>,
     width: u16,
     fetched_weight: usize,
     /// How many lines before a needed one to fetch: none once they proved too long to share a page with it.
@@ -51,20 +57,30 @@ pub struct Book {
     found: Vec<(Find, Option<Line>)>,
 }
 
-impl Book {
+impl LineCache {
     /// `screen` holds the lines from `frozen` on, and at least one.
     pub fn new(page: Page, frozen: Line, screen: Vec<Row>, width: u16) -> Self {
         let older = (page.from.0..frozen.0).zip(page.lines);
         let last = frozen + (screen.len() as u64).saturating_sub(1);
-        let lines = older.chain((frozen.0..).zip(screen)).map(|(n, row)| (Line(n), Text::new(row, width)));
+        let lines =
+            older.chain((frozen.0..).zip(screen)).map(|(n, row)| (Line(n), WrappedLine::new(row, width)));
         let (first, lines) = (page.first.min(frozen), lines.collect());
-        Self { first, last, frozen, lines, width, fetched_weight: 0, lead: REACH.into(), found: Vec::new() }
+        Self {
+            first,
+            last,
+            frozen,
+            lines,
+            width,
+            fetched_weight: 0,
+            lead: PREFETCH.into(),
+            found: Vec::new(),
+        }
     }
 
-    pub fn text(&self, line: Line) -> Result<&Text, Want> {
+    pub fn text(&self, line: Line) -> Result<&WrappedLine, Fetch> {
         self.lines.get(&line).ok_or_else(|| {
             let from = (line - self.lead).max(self.first).min(line);
-            Want::Lines(Lines::default().from(from).count(2 * REACH))
+            Fetch::Lines(Lines::default().from(from).count(2 * PREFETCH))
         })
     }
 
@@ -75,7 +91,7 @@ impl Book {
         let kept_from = if page.lines.is_empty() { self.frozen } else { page.from };
         let gone = (asked_from.0..kept_from.0).take(asked.count as usize).map(|n| (n, Row::default()));
         for (number, row) in gone.chain((page.from.0..).zip(page.lines)).filter(|(n, _)| *n < self.frozen.0) {
-            let text = Text::new(row, self.width);
+            let text = WrappedLine::new(row, self.width);
             self.fetched_weight += text.weight();
             self.lines.entry(Line(number)).or_insert(text);
         }
@@ -90,9 +106,9 @@ impl Book {
     }
 
     /// Ends a step. Lines further than `margin` from all of `kept` may go.
-    pub fn tidy(&mut self, kept: [Line; 2], margin: u16) {
+    pub fn evict(&mut self, kept: [Line; 2], margin: u16) {
         self.found.clear();
-        if self.fetched_weight > MOST_WEIGHT {
+        if self.fetched_weight > MAX_WEIGHT {
             let is_near = |line: Line| kept.iter().any(|kept| kept.0.abs_diff(line.0) <= margin.into());
             self.lines.retain(|&line, _| line >= self.frozen || is_near(line));
             self.fetched_weight = 0;
@@ -108,24 +124,24 @@ impl Book {
         self.lines.values_mut().for_each(|text| text.wrap(width));
     }
 
-    pub fn place_of(&self, spot: Spot) -> Result<Place, Want> {
-        Ok(Place { line: spot.line, row: self.text(spot.line)?.row_of(spot.at) })
+    pub fn place_of(&self, spot: CharPos) -> Result<RowPos, Fetch> {
+        Ok(RowPos { line: spot.line, row: self.text(spot.line)?.row_of(spot.at) })
     }
 
-    pub fn spot_at(&self, place: Place, column: u16) -> Result<Spot, Want> {
-        Ok(Spot { line: place.line, at: self.text(place.line)?.at_column(place.row, column) })
+    pub fn spot_at(&self, place: RowPos, column: u16) -> Result<CharPos, Fetch> {
+        Ok(CharPos { line: place.line, at: self.text(place.line)?.at_column(place.row, column) })
     }
 
     /// The row that is `rows` below `place`, or as far as there are any.
-    pub fn walk(&self, mut place: Place, rows: i32) -> Result<Place, Want> {
+    pub fn walk(&self, mut place: RowPos, rows: i32) -> Result<RowPos, Fetch> {
         place.row = place.row.min(self.text(place.line)?.last_row());
         for _ in 0..rows.unsigned_abs() {
-            let Place { line, row } = place;
+            let RowPos { line, row } = place;
             place = match rows > 0 {
-                true if row < self.text(line)?.last_row() => Place { line, row: row + 1 },
-                true if line < self.last => Place { line: line + 1, row: 0 },
-                false if row > 0 => Place { line, row: row - 1 },
-                false if line > self.first => Place { line: line - 1, row: self.text(line - 1)?.last_row() },
+                true if row < self.text(line)?.last_row() => RowPos { line, row: row + 1 },
+                true if line < self.last => RowPos { line: line + 1, row: 0 },
+                false if row > 0 => RowPos { line, row: row - 1 },
+                false if line > self.first => RowPos { line: line - 1, row: self.text(line - 1)?.last_row() },
                 _ => break,
             };
         }
@@ -133,7 +149,7 @@ impl Book {
     }
 
     /// The rows from `top` down, at most `height` of them.
-    pub fn window(&self, top: Place, height: u16) -> Result<Vec<Place>, Want> {
+    pub fn window(&self, top: RowPos, height: u16) -> Result<Vec<RowPos>, Fetch> {
         let mut rows = vec![self.walk(top, 0)?];
         while rows.len() < usize::from(height) {
             let row = rows[rows.len() - 1];
@@ -146,11 +162,15 @@ impl Book {
     }
 
     /// The nearest line from `from` on that matches, or that holds a prompt where there is no pattern.
-    pub fn find(&self, pattern: Option<&Regex>, from: Line, backward: bool) -> Result<Option<Line>, Want> {
+    pub fn find(&self, pattern: Option<&Regex>, from: Line, backward: bool) -> Result<Option<Line>, Fetch> {
         let ask = |from: Line| {
             let pattern = pattern.map(|pattern| pattern.as_str().to_owned());
             let find = Find::default().pattern(pattern).from(from).backward(backward);
-            self.found.iter().find(|(asked, _)| *asked == find).map(|(_, line)| *line).ok_or(Want::Find(find))
+            self.found
+                .iter()
+                .find(|(asked, _)| *asked == find)
+                .map(|(_, line)| *line)
+                .ok_or(Fetch::Find(find))
         };
         let Some(pattern) = pattern else { return Ok(ask(from)?.filter(|line| *line <= self.last)) };
         let on_screen = self.lines.range(self.frozen..).filter(|(_, text)| pattern.is_match(&text.text));
