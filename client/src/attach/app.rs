@@ -8,14 +8,14 @@ use tokio::time::Instant;
 use super::actions;
 use super::calls::AppEvent;
 use super::field::{Field, cancels};
-use super::input::{Input, PASTE_END, PASTE_START};
+use super::input::{InputEvent, PASTE_END, PASTE_START};
 use super::keyboard::{Keyboard, Routed, pressed};
 use super::navigator::Navigator;
 use super::overlay::{Choice, Overlay};
 use super::pane::Pane;
 use super::pointer::{Gesture, Pointer};
 use super::render::{Renderer, Scene, pane_area};
-use super::terminal::{Canvas, Depth, Traits, Trim};
+use super::terminal::{Canvas, Capabilities, ColorDepth, TerminalState};
 use super::theme::Theme;
 
 pub struct App {
@@ -32,7 +32,7 @@ pub struct App {
 }
 
 impl App {
-    pub fn new(nav: Navigator, config: Config, depth: Depth) -> Self {
+    pub fn new(nav: Navigator, config: Config, depth: ColorDepth) -> Self {
         let (keyboard, renderer) = (Keyboard::new(&config), Renderer::new(depth));
         let pointer = Pointer::default();
         Self {
@@ -51,7 +51,7 @@ impl App {
         !self.keyboard.is_full()
     }
 
-    pub fn queue(&mut self, input: Input) {
+    pub fn queue(&mut self, input: InputEvent) {
         // Ctrl-c gives up a long search or copy, so it cannot wait in the queue behind one.
         let is_interrupt = pressed(&input) == Some(Key::new(Code::Char('c'), Modifiers::CTRL));
         if is_interrupt && self.nav.panes.focused_mut().cancel_scroll_step() {
@@ -68,7 +68,7 @@ impl App {
             if let Some(text) = self.nav.take_paste() {
                 // Without its escapes, the text cannot end the brackets early.
                 let text = text.replace("\r\n", "\r").replace('\n', "\r").replace('\x1b', "");
-                [Input::PasteStart, Input::Pasted(text.into()), Input::PasteEnd]
+                [InputEvent::PasteStart, InputEvent::Pasted(text.into()), InputEvent::PasteEnd]
                     .into_iter()
                     .for_each(|input| self.take_other(input));
             }
@@ -113,14 +113,14 @@ impl App {
         self.nav.panes.set_area(pane_area(size, &self.config));
     }
 
-    pub fn learn(&mut self, Traits { palette, knows_kitty_keys }: Traits, depth: Depth) {
+    pub fn learn(&mut self, Capabilities { palette, knows_kitty_keys }: Capabilities, depth: ColorDepth) {
         self.lacks_kitty_keys = !knows_kitty_keys;
         self.renderer.set_theme(Theme::new(&palette, depth));
         self.nav.panes.set_palette(palette);
     }
 
     /// Draws what has changed, if anything has.
-    pub fn draw(&mut self, canvas: &mut Canvas) -> Option<Trim> {
+    pub fn draw(&mut self, canvas: &mut Canvas) -> Option<TerminalState> {
         let damage = self.nav.take_damage();
         let Self { nav, config, keyboard, overlay, lacks_kitty_keys, .. } = self;
         let scene =
@@ -170,20 +170,20 @@ impl App {
         }
     }
 
-    fn take_other(&mut self, input: Input) {
+    fn take_other(&mut self, input: InputEvent) {
         match (input, self.pasting) {
-            (Input::PasteStart, _) => self.start_paste(),
-            (Input::Pasted(text), Some((session, _))) => self.nav.type_in(session, &text),
-            (Input::Pasted(text), None) => {
-                drop(self.edit(|field| field.insert(&String::from_utf8_lossy(&text))))
+            (InputEvent::PasteStart, _) => self.start_paste(),
+            (InputEvent::Pasted(text), Some((session, _))) => self.nav.type_in(session, &text),
+            (InputEvent::Pasted(text), None) => {
+                _ = self.edit(|field| field.insert(&String::from_utf8_lossy(&text)))
             }
-            (Input::PasteEnd, _) => {
+            (InputEvent::PasteEnd, _) => {
                 if let Some((session, true)) = self.pasting.take() {
                     self.nav.type_in(session, PASTE_END);
                 }
             }
-            (Input::Focus(focused), _) => self.nav.panes.focused_mut().tell_focus(focused),
-            (Input::Mouse(report), _) => match self.overlay.take() {
+            (InputEvent::Focus(focused), _) => self.nav.panes.focused_mut().tell_focus(focused),
+            (InputEvent::Mouse(report), _) => match self.overlay.take() {
                 Some(overlay) => self.follow(overlay.point(report, &self.nav.catalog)),
                 None => match self.pointer.take(report, &mut self.nav.panes, self.config.mouse) {
                     Some(Gesture::Click(point)) => {

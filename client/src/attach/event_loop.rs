@@ -14,11 +14,11 @@ use tokio::time::{Instant, sleep_until, timeout};
 use super::app::App;
 use super::calls::{AppEvent, Backend};
 use super::feedback::ExitReason;
-use super::input::{Input, Parser};
+use super::input::{InputEvent, InputParser};
 use super::navigator::Navigator;
 use super::pane_set::PaneSet;
 use super::render::pane_area;
-use super::terminal::Terminal;
+use super::terminal::OuterTerminal;
 
 /// How long a slow terminal or daemon may hold up the exit.
 const EXIT_TIMEOUT: Duration = Duration::from_secs(1);
@@ -30,7 +30,7 @@ const SIGNALS: [Signal; 10] = {
 
 pub async fn run(client: Client, config: Config, read_only: bool, opened: Opened) -> ExitReason {
     let (calls, events) = Backend::new(client);
-    let terminal = match forward_signals(&calls).and_then(|()| Terminal::take()) {
+    let terminal = match forward_signals(&calls).and_then(|()| OuterTerminal::take()) {
         Ok(terminal) => terminal,
         Err(error) => {
             return ExitReason::Failed(
@@ -40,7 +40,7 @@ pub async fn run(client: Client, config: Config, read_only: bool, opened: Opened
     };
     let panes = PaneSet::new(pane_area(terminal.canvas.size(), &config), read_only);
     let app = App::new(Navigator::new(calls, panes, opened), config, terminal.depth());
-    let mut running = EventLoop { terminal, app, events, parser: Parser::default(), give_up_at: None };
+    let mut running = EventLoop { terminal, app, events, parser: InputParser::default(), give_up_at: None };
     let exit = running.serve().await.unwrap_or(ExitReason::HungUp);
     running.await_replies().await;
 
@@ -63,10 +63,10 @@ fn forward_signals(calls: &Backend) -> io::Result<()> {
 }
 
 struct EventLoop {
-    terminal: Terminal,
+    terminal: OuterTerminal,
     app: App,
     events: Receiver<AppEvent>,
-    parser: Parser,
+    parser: InputParser,
     /// When the parser stops waiting for the rest of a sequence.
     give_up_at: Option<Instant>,
 }
@@ -120,9 +120,9 @@ impl EventLoop {
             self.terminal.pass_on(effect)?;
         }
         if !self.app.nav.feedback.is_leaving()
-            && let Some(trim) = self.app.draw(&mut self.terminal.canvas)
+            && let Some(state) = self.app.draw(&mut self.terminal.canvas)
         {
-            self.terminal.paint(&trim)?;
+            self.terminal.paint(&state)?;
         }
         if !self.terminal.tty.is_behind() {
             self.app.acknowledge();
@@ -130,13 +130,13 @@ impl EventLoop {
         Ok(())
     }
 
-    fn take_inputs(&mut self, inputs: Vec<Input>) -> io::Result<()> {
+    fn take_inputs(&mut self, inputs: Vec<InputEvent>) -> io::Result<()> {
         self.give_up_at = self.parser.patience().map(|patience| Instant::now() + patience);
         for input in inputs {
             match input {
-                Input::Reply(reply) => {
-                    if let Some(traits) = self.terminal.learn(reply)?.cloned() {
-                        self.app.learn(traits, self.terminal.depth());
+                InputEvent::Reply(reply) => {
+                    if let Some(capabilities) = self.terminal.learn(reply)?.cloned() {
+                        self.app.learn(capabilities, self.terminal.depth());
                     }
                 }
                 input => self.app.queue(input),

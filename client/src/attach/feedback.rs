@@ -6,7 +6,7 @@ use std::time::Duration;
 use pterm_proto::Error;
 use tokio::time::Instant;
 
-use super::terminal::Effect;
+use super::terminal::Passthrough;
 
 const MESSAGE_TIME: Duration = Duration::from_secs(4);
 /// How many bells, notifications and copies may wait for a terminal that is behind.
@@ -24,7 +24,7 @@ pub struct Feedback {
     /// The message in the status line, and when it expires.
     message: Option<(String, Instant)>,
     changed: bool,
-    effects: VecDeque<Effect>,
+    effects: VecDeque<Passthrough>,
     exit: Option<ExitReason>,
 }
 
@@ -54,14 +54,14 @@ impl Feedback {
         std::mem::take(&mut self.changed)
     }
 
-    pub fn pass_on(&mut self, effect: Effect) {
+    pub fn pass_on(&mut self, effect: Passthrough) {
         if self.effects.len() == MAX_EFFECTS {
             self.effects.pop_front();
         }
         self.effects.push_back(effect);
     }
 
-    pub fn next_effect(&mut self) -> Option<Effect> {
+    pub fn next_effect(&mut self) -> Option<Passthrough> {
         self.effects.pop_front()
     }
 

@@ -8,7 +8,7 @@ use pterm_proto::keys::{Code, Key, Modifiers};
 use tokio::time::Instant;
 
 use super::field::cancels;
-use super::input::{Input, Stroke, character_length};
+use super::input::{InputEvent, KeyEvent, character_length};
 
 /// For how long a resize key works again without the prefix, as with tmux's `repeat-time`.
 const REPEAT_TIME: Duration = Duration::from_millis(500);
@@ -30,7 +30,7 @@ pub enum Routed {
     /// A key that means nothing after the prefix.
     Unbound,
     /// A paste, or a mouse or focus report.
-    Other(Input),
+    Other(InputEvent),
 }
 
 pub struct Keyboard {
@@ -38,7 +38,7 @@ pub struct Keyboard {
     bindings: Vec<(Key, Action)>,
     prefix: Prefix,
     changed: bool,
-    queue: VecDeque<Input>,
+    queue: VecDeque<InputEvent>,
     /// When a detach key that is still in the queue takes effect regardless.
     detach_at: Option<Instant>,
     /// The keys whose press pterm took, so that the program must not hear of their release.
@@ -93,7 +93,7 @@ impl Keyboard {
             .map(|(key, _)| format!("{} {key}", self.prefix_key))
     }
 
-    pub fn push(&mut self, input: Input) {
+    pub fn push(&mut self, input: InputEvent) {
         self.detach_at = self.deadline();
         if pressed(&input).and_then(|key| self.action_of(key)) == Some(Action::Detach) {
             let before = self.queue.iter().rev().take(8).find_map(pressed);
@@ -111,34 +111,36 @@ impl Keyboard {
             self.last_input = Some(Instant::now());
             let may_hold_prefix = self.prefix_key.modifiers == Modifiers::NONE;
             let bytes = match input {
-                Input::Text(text) if typing && matches!(self.prefix, Prefix::Idle) && !may_hold_prefix => {
+                InputEvent::Text(text)
+                    if typing && matches!(self.prefix, Prefix::Idle) && !may_hold_prefix =>
+                {
                     return Some(Routed::Text(text));
                 }
-                Input::Text(mut text) => {
+                InputEvent::Text(mut text) => {
                     let rest = text.split_off(character_length(&text).unwrap_or(text.len()));
                     if !rest.is_empty() {
-                        self.queue.push_front(Input::Text(rest));
+                        self.queue.push_front(InputEvent::Text(rest));
                     }
                     text
                 }
-                Input::Key(bytes) => bytes,
+                InputEvent::Key(bytes) => bytes,
                 other => {
-                    if other == Input::PasteStart {
+                    if other == InputEvent::PasteStart {
                         self.prefix = Prefix::Idle;
                     }
                     return Some(Routed::Other(other));
                 }
             };
-            match Stroke::of(&bytes) {
+            match KeyEvent::of(&bytes) {
                 // Esc and then the prefix, typed so quickly that they look like one key with Alt.
-                Stroke::Press(_) if matches!(bytes[..], [0x1b, key] if Stroke::of(&[key]) == Stroke::Press(self.prefix_key)) => {
-                    bytes.iter().rev().for_each(|byte| self.queue.push_front(Input::Key(vec![*byte])))
+                KeyEvent::Press(_) if matches!(bytes[..], [0x1b, key] if KeyEvent::of(&[key]) == KeyEvent::Press(self.prefix_key)) => {
+                    bytes.iter().rev().for_each(|byte| self.queue.push_front(InputEvent::Key(vec![*byte])))
                 }
-                Stroke::Press(key) => return Some(self.press(key, bytes)),
-                Stroke::Release(key) if self.swallowed.contains(&key.code) => {
+                KeyEvent::Press(key) => return Some(self.press(key, bytes)),
+                KeyEvent::Release(key) if self.swallowed.contains(&key.code) => {
                     self.swallowed.retain(|code| *code != key.code)
                 }
-                Stroke::Unknown if self.is_prefixed() => return Some(self.press(Code::F(0).into(), bytes)),
+                KeyEvent::Unknown if self.is_prefixed() => return Some(self.press(Code::F(0).into(), bytes)),
                 _ if typing => return Some(Routed::Raw(bytes)),
                 _ => {}
             }
@@ -172,7 +174,7 @@ impl Keyboard {
             }
             // As in tmux, the key goes on to turn the first page.
             Routed::Action(Action::Scroll) if key.code == Code::PageUp => {
-                self.queue.push_front(Input::Key(bytes))
+                self.queue.push_front(InputEvent::Key(bytes))
             }
             _ => {}
         }
@@ -183,13 +185,13 @@ impl Keyboard {
 }
 
 /// The first key of an input.
-pub fn pressed(input: &Input) -> Option<Key> {
+pub fn pressed(input: &InputEvent) -> Option<Key> {
     let stroke = match input {
-        Input::Key(bytes) => Stroke::of(bytes),
-        Input::Text(text) => Stroke::of(&text[..character_length(text)?]),
+        InputEvent::Key(bytes) => KeyEvent::of(bytes),
+        InputEvent::Text(text) => KeyEvent::of(&text[..character_length(text)?]),
         _ => return None,
     };
-    if let Stroke::Press(key) = stroke { Some(key) } else { None }
+    if let KeyEvent::Press(key) = stroke { Some(key) } else { None }
 }
 
 fn repeats(action: Action) -> bool {

@@ -11,7 +11,7 @@ use super::catalog::{Catalog, ending};
 use super::feedback::{ExitReason, Feedback};
 use super::pane::{Pane, RunState};
 use super::pane_set::{Damage, PaneSet};
-use super::terminal::Effect;
+use super::terminal::Passthrough;
 
 /// What to do now that a request has its answer.
 pub type Continuation = Box<dyn FnOnce(&mut Navigator) + Send>;
@@ -73,7 +73,7 @@ impl Navigator {
             if !self.panes.is_read_only() && self.online {
                 self.ask(Clipboard::default().copy(text.clone()), |_, _| {});
             }
-            self.feedback.pass_on(Effect::Copy(text));
+            self.feedback.pass_on(Passthrough::Copy(text));
         }
     }
 
@@ -255,8 +255,9 @@ impl Navigator {
                     self.catalog.get(id).filter(|it| it.personal && !self.panes.layout().contains(id))
                 {
                     let title = session.name.clone();
-                    self.feedback
-                        .pass_on(text.map_or(Effect::Bell, |body| Effect::Notification { title, body }));
+                    self.feedback.pass_on(
+                        text.map_or(Passthrough::Bell, |body| Passthrough::Notification { title, body }),
+                    );
                 }
             }
             _ => {}
@@ -266,12 +267,12 @@ impl Navigator {
 
     fn take_notice(&mut self, session: SessionId, notice: Notice) {
         match notice {
-            Notice::Bell => self.feedback.pass_on(Effect::Bell),
+            Notice::Bell => self.feedback.pass_on(Passthrough::Bell),
             Notice::Notification { title, body } => {
-                self.feedback.pass_on(Effect::Notification { title, body })
+                self.feedback.pass_on(Passthrough::Notification { title, body })
             }
-            Notice::Copy(text) => self.feedback.pass_on(Effect::Copy(text)),
-            Notice::Primary(text) => self.feedback.pass_on(Effect::Primary(text)),
+            Notice::Copy(text) => self.feedback.pass_on(Passthrough::Copy(text)),
+            Notice::Primary(text) => self.feedback.pass_on(Passthrough::Primary(text)),
             Notice::Layout(layout) => self.take_layout(session, layout),
             Notice::Switch(session) => self.open(session),
             Notice::Detach(why) => {

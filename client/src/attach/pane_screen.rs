@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use pterm_proto::Size;
-use pterm_proto::view::{Frame, Modes, Row, Style};
+use pterm_proto::view::{Frame, Modes, Row};
 
 use super::geometry::{Point, Rect};
 use super::terminal::Canvas;
@@ -72,10 +72,6 @@ impl PaneScreen {
     }
 
     fn draw_row(&self, canvas: &mut Canvas, place: Rect, index: u16, from: u16) {
-        canvas.fill(place, &Style::default());
-        let mut pen = canvas.pen(place).crop(from);
-        for span in self.rows.get(usize::from(index)).iter().flat_map(|row| &row.0) {
-            pen.text(&span.text, &span.style);
-        }
+        canvas.draw_row(place, self.rows.get(usize::from(index)).unwrap_or(&Row::default()), from);
     }
 }

@@ -14,7 +14,7 @@ use super::navigator::Navigator;
 use super::overlay::{Hotspots, Overlay, StatusLine, draw_dividers, draw_help, draw_tag};
 use super::pane::RunState;
 use super::pane_set::Damage;
-use super::terminal::{Canvas, Depth, Trim};
+use super::terminal::{Canvas, ColorDepth, TerminalState};
 use super::theme::Theme;
 
 /// The part of a terminal that the status line leaves.
@@ -66,7 +66,7 @@ impl Banner<'_> {
 }
 
 impl Renderer {
-    pub fn new(depth: Depth) -> Self {
+    pub fn new(depth: ColorDepth) -> Self {
         let theme = Theme::new(&Default::default(), depth);
         Self { theme, damage: Damage::All, hotspots: Vec::new(), cursor: None, covers_panes: false }
     }
@@ -85,7 +85,7 @@ impl Renderer {
     }
 
     /// Draws what has changed, if anything has.
-    pub fn draw(&mut self, canvas: &mut Canvas, scene: &Scene<'_>, damage: Damage) -> Option<Trim> {
+    pub fn draw(&mut self, canvas: &mut Canvas, scene: &Scene<'_>, damage: Damage) -> Option<TerminalState> {
         match std::mem::take(&mut self.damage).max(damage) {
             Damage::None => return None,
             Damage::Rows if !self.covers_panes => {
@@ -93,7 +93,7 @@ impl Renderer {
             }
             _ => self.draw_all(canvas, scene),
         }
-        Some(scene.trim(self.cursor))
+        Some(scene.terminal_state(self.cursor))
     }
 
     fn draw_all(&mut self, canvas: &mut Canvas, scene: &Scene<'_>) {
@@ -227,7 +227,7 @@ impl Scene<'_> {
         }
     }
 
-    fn trim(&self, own_cursor: Option<Point>) -> Trim {
+    fn terminal_state(&self, own_cursor: Option<Point>) -> TerminalState {
         let pane = self.nav.panes.focused();
         let (cursor, mut modes) = match self.is_typing() {
             true => (pane.cursor(), pane.screen.modes),
@@ -258,7 +258,7 @@ impl Scene<'_> {
         } else {
             printable(&pane.screen.title).into()
         };
-        Trim { cursor, modes, title }
+        TerminalState { cursor, modes, title }
     }
 }
 

@@ -2,7 +2,7 @@
 
 use pterm_proto::view::{Color, Palette, Style};
 
-use super::terminal::Depth;
+use super::terminal::ColorDepth;
 
 pub struct Theme {
     pub plain: Style,
@@ -23,13 +23,13 @@ pub struct Theme {
 }
 
 impl Theme {
-    pub fn new(palette: &Palette, depth: Depth) -> Self {
+    pub fn new(palette: &Palette, depth: ColorDepth) -> Self {
         let colored = std::env::var_os("NO_COLOR").is_none_or(|value| value.is_empty());
         let flagged = |flags| Style { flags, ..Style::default() };
         let inked = |foreground| Style { foreground, ..Style::default() };
         let hue = |index| if colored { inked(Color::Indexed(index)) } else { Style::default() };
         let ends = palette.background.zip(palette.foreground);
-        let ends = ends.filter(|_| colored && matches!(depth, Depth::Indexed | Depth::True));
+        let ends = ends.filter(|_| colored && matches!(depth, ColorDepth::Indexed | ColorDepth::True));
         let blend = |percent: u16| {
             let (from, to) = ends?;
             let level =

@@ -5,7 +5,7 @@ use pterm_proto::{Line, Size};
 use regex::Regex;
 
 use super::*;
-use crate::attach::input::Stroke;
+use crate::attach::input::KeyEvent;
 
 const RECT: Rect = Rect { x: 0, y: 0, width: 20, height: 5 };
 
@@ -70,8 +70,8 @@ impl Fixture {
 
     fn types(&mut self, keys: &str) -> &mut Self {
         for c in keys.chars() {
-            if let (Stroke::Press(key), Some(scroll)) =
-                (Stroke::of(c.to_string().as_bytes()), &mut self.scroll)
+            if let (KeyEvent::Press(key), Some(scroll)) =
+                (KeyEvent::of(c.to_string().as_bytes()), &mut self.scroll)
             {
                 scroll.press(key);
             }
