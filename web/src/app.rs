@@ -1,4 +1,4 @@
-//! What the routes share: the ways to the daemon.
+//! What the routes share: connections to the daemon, and how the server was started.
 
 use std::sync::Arc;
 
@@ -7,24 +7,24 @@ use pterm_proto::{Client, Dial};
 
 use crate::Options;
 
-pub struct App {
+pub struct WebApp {
     dialer: Arc<dyn Dial>,
-    /// For calls with one answer, which is taken at once and so holds up no other.
+    /// The shared connection, for calls with one answer. A stream that nobody reads would block it.
     pub client: Client,
-    /// Like `client`, but it starts no daemon.
-    pub probe: Client,
+    /// A shared connection that never starts a daemon.
+    pub passive: Client,
     pub read_only: bool,
     pub tls: bool,
 }
 
-pub type Shared = axum::extract::State<Arc<App>>;
+pub type AppState = axum::extract::State<Arc<WebApp>>;
 
-impl App {
+impl WebApp {
     pub fn new(dialer: Arc<dyn Dial>, options: &Options) -> Self {
         let identity = identity(Kind::Web, options.read_only);
         Self {
             client: Client::new(dialer.clone(), identity.clone()),
-            probe: Client::onlooker(dialer.clone(), identity),
+            passive: Client::onlooker(dialer.clone(), identity),
             dialer,
             read_only: options.read_only,
             tls: options.tls.is_some(),
@@ -37,7 +37,7 @@ impl App {
     }
 
     /// A connection of its own that starts no daemon: a page left open must not undo `daemon stop`.
-    pub fn onlooker(&self) -> Client {
+    pub fn passive_client(&self) -> Client {
         Client::onlooker(self.dialer.clone(), identity(Kind::Web, self.read_only))
     }
 }

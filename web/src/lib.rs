@@ -6,10 +6,10 @@
 
 mod app;
 mod attach;
+mod error;
 mod guard;
 mod listen;
 mod page;
-mod refusal;
 mod routes;
 mod socket;
 mod tls;
@@ -22,8 +22,8 @@ use pterm_proto::request::Status;
 use pterm_proto::{Dial, ErrorCode, Result};
 use tokio::signal::unix::{SignalKind, signal};
 
-use crate::app::App;
-use crate::guard::{Guard, Site, Token};
+use crate::app::WebApp;
+use crate::guard::{AccessToken, Guard, Site};
 use crate::tls::Tls;
 
 /// The flags of `pterm web`.
@@ -61,9 +61,9 @@ pub async fn serve(dialer: Arc<dyn Dial>, options: Options) -> Result<()> {
     let tls = options.tls.as_ref().map(|(chain, key)| Tls::load(chain, key)).transpose()?;
     let (listener, address) = listen::bind(&options).await?;
     let site = Site::new(&options, address, tls.as_ref().map(Tls::certificate))?;
-    let token = options.token_file.as_deref().map_or_else(Token::random, Token::from_file)?;
+    let token = options.token_file.as_deref().map_or_else(AccessToken::random, AccessToken::from_file)?;
 
-    let app = Arc::new(App::new(dialer, &options));
+    let app = Arc::new(WebApp::new(dialer, &options));
     // A daemon or a host that cannot be reached is better reported here than on every request.
     app.client.ask(Status::default()).await?;
 

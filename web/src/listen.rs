@@ -1,4 +1,4 @@
-//! The port: where it may be, and the connections that come to it.
+//! Binding the listening socket, and accepting its connections.
 
 use std::io::ErrorKind;
 use std::net::SocketAddr;
@@ -20,11 +20,11 @@ use crate::tls::Tls;
 
 pub const PORT: u16 = 7681;
 
-/// Further ones wait to be accepted. With the WebSockets, this fits the usual limit of 1,024 descriptors.
+/// More connections wait in the backlog. With the WebSockets, this fits the usual limit of 1,024 descriptors.
 pub const MAX_CONNECTIONS: usize = 600;
 
 /// How long a connection may take over its handshake or a request's head, idle time included.
-const HEAD_TIME: Duration = Duration::from_secs(30);
+const HEAD_TIMEOUT: Duration = Duration::from_secs(30);
 const MAX_HEAD: usize = 64 << 10;
 
 /// `listen` as `HOST:PORT`, where it gave only one of them.
@@ -74,10 +74,10 @@ pub async fn accept(listener: TcpListener, tls: Option<Tls>, router: Router) {
         let (acceptor, router) = (tls.as_ref().map(Tls::acceptor), router.clone());
         tokio::spawn(async move {
             match acceptor {
-                None => converse(stream, router).await,
+                None => serve(stream, router).await,
                 Some(acceptor) => {
-                    if let Ok(Ok(stream)) = timeout(HEAD_TIME, acceptor.accept(stream)).await {
-                        converse(stream, router).await;
+                    if let Ok(Ok(stream)) = timeout(HEAD_TIMEOUT, acceptor.accept(stream)).await {
+                        serve(stream, router).await;
                     }
                 }
             }
@@ -86,9 +86,9 @@ pub async fn accept(listener: TcpListener, tls: Option<Tls>, router: Router) {
     }
 }
 
-async fn converse(stream: impl AsyncRead + AsyncWrite + Unpin + Send + 'static, router: Router) {
+async fn serve(stream: impl AsyncRead + AsyncWrite + Unpin + Send + 'static, router: Router) {
     let mut http = http1::Builder::new();
-    http.timer(TokioTimer::new()).header_read_timeout(HEAD_TIME).max_buf_size(MAX_HEAD);
+    http.timer(TokioTimer::new()).header_read_timeout(HEAD_TIMEOUT).max_buf_size(MAX_HEAD);
     let _ =
         http.serve_connection(TokioIo::new(stream), TowerToHyperService::new(router)).with_upgrades().await;
 }

@@ -12,22 +12,22 @@ use pterm_proto::{Error, ErrorCode, Result};
 use serde::Serialize;
 use tokio::time::{Instant, sleep_until, timeout};
 
+use crate::error::{HttpError, HttpResult};
 use crate::guard::{MAX_BODY, Pool, Slot};
-use crate::refusal::{Outcome, Refusal};
 
 /// How long a peer may be silent before it is pinged, and how long it then has to answer or to read.
-const PATIENCE: Duration = Duration::from_secs(30);
+const PEER_TIMEOUT: Duration = Duration::from_secs(30);
 
 /// A request for a WebSocket, with its place among the streams.
 pub struct Upgrade(WebSocketUpgrade, Slot);
 
 impl<S: Send + Sync> FromRequestParts<S> for Upgrade {
-    type Rejection = Refusal;
+    type Rejection = HttpError;
 
-    async fn from_request_parts(head: &mut Parts, state: &S) -> Outcome<Self> {
+    async fn from_request_parts(head: &mut Parts, state: &S) -> HttpResult<Self> {
         let refuse = |cause: WebSocketUpgradeRejection| {
             let message = format!("this route is a WebSocket: {}", cause.body_text());
-            Refusal::new(StatusCode::UPGRADE_REQUIRED, ErrorCode::Invalid, message)
+            HttpError::new(StatusCode::UPGRADE_REQUIRED, ErrorCode::Invalid, message)
         };
         let upgrade = WebSocketUpgrade::from_request_parts(head, state).await.map_err(refuse)?;
         let slot = Slot::from_request_parts(head, state).await?;
@@ -37,14 +37,14 @@ impl<S: Send + Sync> FromRequestParts<S> for Upgrade {
 }
 
 impl Upgrade {
-    pub fn then<F>(self, converse: impl FnOnce(Socket) -> F + Send + 'static) -> Response
+    pub fn then<F>(self, serve: impl FnOnce(Socket) -> F + Send + 'static) -> Response
     where
         F: Future<Output = ()> + Send + 'static,
     {
         let Self(upgrade, slot) = self;
         let upgrade = upgrade.max_message_size(MAX_BODY).max_frame_size(MAX_BODY).read_buffer_size(4096);
         upgrade.protocols(["pterm"]).on_upgrade(|inner| async move {
-            converse(Socket { inner, peer: Peer::Heard(Instant::now()) }).await;
+            serve(Socket { inner, peer: Liveness::Heard(Instant::now()) }).await;
             drop(slot);
         })
     }
@@ -52,11 +52,11 @@ impl Upgrade {
 
 pub struct Socket {
     inner: WebSocket,
-    peer: Peer,
+    peer: Liveness,
 }
 
 #[derive(Clone, Copy)]
-enum Peer {
+enum Liveness {
     Heard(Instant),
     Pinged(Instant),
 }
@@ -70,18 +70,18 @@ impl Socket {
     /// Cancel-safe. A socket that the peer closed is an error like any other.
     pub async fn receive(&mut self) -> Result<Received> {
         loop {
-            let (Peer::Heard(since) | Peer::Pinged(since)) = self.peer;
+            let (Liveness::Heard(since) | Liveness::Pinged(since)) = self.peer;
             let message = tokio::select! {
                 biased;
                 message = self.inner.recv() => message,
-                () = sleep_until(since + PATIENCE) => {
-                    let Peer::Heard(_) = self.peer else { return Err(gone()) };
-                    self.peer = Peer::Pinged(Instant::now());
+                () = sleep_until(since + PEER_TIMEOUT) => {
+                    let Liveness::Heard(_) = self.peer else { return Err(gone()) };
+                    self.peer = Liveness::Pinged(Instant::now());
                     self.send(Message::Ping(Vec::new().into())).await?;
                     continue;
                 }
             };
-            self.peer = Peer::Heard(Instant::now());
+            self.peer = Liveness::Heard(Instant::now());
             match message.ok_or_else(gone)? {
                 Ok(Message::Text(text)) => return Ok(Received::Text(text.as_str().into())),
                 Ok(Message::Binary(bytes)) => return Ok(Received::Binary(bytes.into())),
@@ -97,12 +97,12 @@ impl Socket {
         self.send(Message::text(text)).await
     }
 
-    /// Returns once the kernel has it, so a peer that does not read holds one message here at most.
+    /// Returns once the kernel has the message, so at most one waits here for a peer that does not read.
     pub async fn send(&mut self, message: Message) -> Result<()> {
-        timeout(PATIENCE, self.inner.send(message)).await.ok().and_then(Result::ok).ok_or_else(gone)
+        timeout(PEER_TIMEOUT, self.inner.send(message)).await.ok().and_then(Result::ok).ok_or_else(gone)
     }
 
-    /// Says why, if for an error, and closes.
+    /// Closes the socket, after sending the error if there is one.
     pub async fn close(mut self, outcome: Result<()>) {
         if let Err(error) = outcome {
             if error == gone() {

@@ -3,7 +3,6 @@
 mod messages;
 mod paint;
 
-use axum::extract::State;
 use axum::extract::ws::Message;
 use axum::response::Response;
 use messages::{FromViewer, ToViewer};
@@ -15,8 +14,8 @@ use pterm_proto::{Client, ErrorCode, Feeder, Result, Size};
 use schemars::JsonSchema;
 use serde::Deserialize;
 
-use crate::app::Shared;
-use crate::refusal::{Outcome, Refusal};
+use crate::app::AppState;
+use crate::error::{HttpError, HttpResult};
 use crate::routes::{Name, Query};
 use crate::socket::{self, Received, Socket, Upgrade};
 
@@ -36,22 +35,22 @@ pub struct Parameters {
 }
 
 pub async fn attach(
-    State(app): Shared,
+    app: AppState,
     Name(name): Name,
     Query(asked): Query<Parameters>,
     upgrade: Upgrade,
-) -> Outcome<Response> {
+) -> HttpResult<Response> {
     let size = match (asked.cols, asked.rows) {
         (Some(cols), Some(rows)) => Some(Size { cols, rows }.checked()?),
         (None, None) => None,
-        _ => return Err(Refusal::invalid("give both cols and rows, or neither")),
+        _ => return Err(HttpError::invalid("give both cols and rows, or neither")),
     };
-    let client = app.onlooker();
+    let client = app.passive_client();
     // By id, so that a view which starts again after a rename finds the same session.
     let id = client.ask(Inspect::default().session(name)).await?.session.id;
     let view = View::default().session(id).size(size).keep_size(asked.keep_size);
     Ok(upgrade.then(async move |socket| {
-        let mut viewer = Viewer {
+        let mut viewer = TerminalRelay {
             socket,
             view,
             acks: asked.ack,
@@ -65,7 +64,7 @@ pub async fn attach(
     }))
 }
 
-struct Viewer {
+struct TerminalRelay {
     socket: Socket,
     /// The request as it would have to be sent now.
     view: View,
@@ -77,7 +76,7 @@ struct Viewer {
     palette: Option<Palette>,
 }
 
-impl Viewer {
+impl TerminalRelay {
     /// Outlives restarts of the daemon.
     async fn serve(&mut self, client: &Client) -> Result<()> {
         loop {

@@ -17,14 +17,14 @@ use pterm_proto::{Error, ErrorCode};
 pub use site::Site;
 use slots::Slots;
 pub use slots::{Pool, Slot};
-pub use token::{Token, random_word};
+pub use token::{AccessToken, random_hex};
 use tokio::time::timeout;
 
-use crate::refusal::{Outcome, Refusal};
+use crate::error::{HttpError, HttpResult};
 
-/// Also the limit of one WebSocket message.
+/// The largest request body, and the largest WebSocket message.
 pub const MAX_BODY: usize = 2 << 20;
-const BODY_TIME: Duration = Duration::from_secs(30);
+const BODY_TIMEOUT: Duration = Duration::from_secs(30);
 
 const HEADERS: [(&str, &str); 7] = [
     (
@@ -42,7 +42,7 @@ const HEADERS: [(&str, &str); 7] = [
 
 pub struct Guard {
     site: Site,
-    token: Token,
+    token: AccessToken,
     read_only: bool,
     slots: Slots,
 }
@@ -51,14 +51,14 @@ pub struct Guard {
 #[derive(Clone, Copy, PartialEq)]
 pub enum Access {
     Anyone,
-    /// It needs the token.
+    /// The route needs the token.
     Look,
-    /// It needs the token, and a server that is not read-only.
+    /// The route needs the token, and a server that is not read-only.
     Change,
 }
 
 impl Guard {
-    pub fn new(site: Site, token: Token, read_only: bool) -> Self {
+    pub fn new(site: Site, token: AccessToken, read_only: bool) -> Self {
         Self { site, token, read_only, slots: Slots::new() }
     }
 }
@@ -67,11 +67,11 @@ pub fn read_only() -> Error {
     ErrorCode::Denied.because("this server was started with --read-only")
 }
 
-/// Wraps the whole server.
-pub async fn perimeter(State(guard): State<Arc<Guard>>, request: Request, next: Next) -> Response {
+/// Middleware for the whole server: it checks the host and origin, and adds the security headers.
+pub async fn check_site(State(guard): State<Arc<Guard>>, request: Request, next: Next) -> Response {
     let mut response = match guard.site.check(request.headers()) {
         Ok(()) => next.run(request).await,
-        Err(error) => Refusal::from(error).into_response(),
+        Err(error) => HttpError::from(error).into_response(),
     };
     for (name, value) in HEADERS {
         response
@@ -82,12 +82,12 @@ pub async fn perimeter(State(guard): State<Arc<Guard>>, request: Request, next: 
     response
 }
 
-/// Wraps one route. The route gets the whole body, and its [`Slot`] as an extension.
-pub async fn door(
+/// Middleware for one route: it checks the token, then hands on the whole body and a [`Slot`].
+pub async fn authorize(
     State((guard, access)): State<(Arc<Guard>, Access)>,
     request: Request,
     next: Next,
-) -> Outcome<Response> {
+) -> HttpResult<Response> {
     if access == Access::Anyone {
         return Ok(next.run(request).await);
     }
@@ -97,26 +97,26 @@ pub async fn door(
     }
     let slot = guard.slots.admit()?;
     let (mut head, body) = request.into_parts();
-    let body = timeout(BODY_TIME, collect(body, head.headers.contains_key(header::EXPECT))).await;
+    let body = timeout(BODY_TIMEOUT, collect(body, head.headers.contains_key(header::EXPECT))).await;
     let late =
-        |_| Refusal::new(StatusCode::REQUEST_TIMEOUT, ErrorCode::Limit, "the body took over 30 seconds");
+        |_| HttpError::new(StatusCode::REQUEST_TIMEOUT, ErrorCode::Limit, "the body took over 30 seconds");
     let body = body.map_err(late)??;
     head.extensions.insert(slot.clone());
     Ok(next.run(Request::from_parts(head, body.into())).await)
 }
 
-async fn collect(body: Body, sender_asks_first: bool) -> Outcome<Vec<u8>> {
+async fn collect(body: Body, sender_asks_first: bool) -> HttpResult<Vec<u8>> {
     let announced_too_long = body.size_hint().lower() > MAX_BODY as u64;
     let mut chunks = body.into_data_stream();
     let mut whole = Vec::new();
     while !announced_too_long && whole.len() <= MAX_BODY {
         let Some(chunk) = chunks.next().await else { return Ok(whole) };
-        whole.extend(chunk.map_err(|error| Refusal::invalid(format!("the body broke off: {error}")))?);
+        whole.extend(chunk.map_err(|error| HttpError::invalid(format!("the body broke off: {error}")))?);
     }
     if !(announced_too_long && sender_asks_first) {
         // Closing on unread bytes resets the connection, and the sender would never see the refusal.
-        tokio::spawn(timeout(BODY_TIME, async move { while let Some(Ok(_)) = chunks.next().await {} }));
+        tokio::spawn(timeout(BODY_TIMEOUT, async move { while let Some(Ok(_)) = chunks.next().await {} }));
     }
     let message = format!("the body is over the limit of {} MiB: send less at once", MAX_BODY >> 20);
-    Err(Refusal::new(StatusCode::PAYLOAD_TOO_LARGE, ErrorCode::Limit, message))
+    Err(HttpError::new(StatusCode::PAYLOAD_TOO_LARGE, ErrorCode::Limit, message))
 }

@@ -7,7 +7,7 @@ use axum::http::request::Parts;
 use pterm_proto::{ErrorCode, Result};
 use tokio::sync::{OwnedSemaphorePermit, Semaphore};
 
-use crate::refusal::{Outcome, Refusal};
+use crate::error::{HttpError, HttpResult};
 
 #[derive(Clone, Copy)]
 pub enum Pool {
@@ -66,9 +66,9 @@ impl Slot {
 }
 
 impl<S: Sync> FromRequestParts<S> for Slot {
-    type Rejection = Refusal;
+    type Rejection = HttpError;
 
-    async fn from_request_parts(head: &mut Parts, _: &S) -> Outcome<Self> {
+    async fn from_request_parts(head: &mut Parts, _: &S) -> HttpResult<Self> {
         head.extensions.remove().ok_or_else(|| ErrorCode::Failed.because("this route has no guard").into())
     }
 }

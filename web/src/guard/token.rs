@@ -12,15 +12,15 @@ use pterm_proto::{ErrorCode, Result};
 use rustix::rand::{GetRandomFlags, getrandom};
 use subtle::ConstantTimeEq;
 
-use crate::refusal::{Outcome, Refusal};
+use crate::error::{HttpError, HttpResult};
 
 const LENGTHS: std::ops::RangeInclusive<usize> = 16..=1024;
 
-/// It has neither `Debug` nor `Display`, so that it cannot slip into a message.
-pub struct Token(String);
+/// The token has neither `Debug` nor `Display`, so that it cannot slip into a message.
+pub struct AccessToken(String);
 
 /// 192 bits from the kernel, in hexadecimal.
-pub fn random_word() -> Result<String> {
+pub fn random_hex() -> Result<String> {
     let mut bytes = [0; 24];
     match getrandom(&mut bytes, GetRandomFlags::empty()) {
         Ok(24) => Ok(bytes.iter().map(|byte| format!("{byte:02x}")).collect()),
@@ -28,9 +28,9 @@ pub fn random_word() -> Result<String> {
     }
 }
 
-impl Token {
+impl AccessToken {
     pub fn random() -> Result<Self> {
-        random_word().map(Self)
+        random_hex().map(Self)
     }
 
     pub fn from_file(path: &Path) -> Result<Self> {
@@ -70,7 +70,7 @@ impl Token {
         format!("#token={}", self.0)
     }
 
-    pub fn check(&self, headers: &HeaderMap) -> Outcome<()> {
+    pub fn check(&self, headers: &HeaderMap) -> HttpResult<()> {
         let offers = offers(headers);
         if offers.iter().any(|offer| offer.ct_eq(self.0.as_bytes()).into()) {
             return Ok(());
@@ -80,11 +80,11 @@ impl Token {
         } else {
             "wrong token: without --token-file, each start of `pterm web` prints a new one"
         };
-        Err(Refusal::new(StatusCode::UNAUTHORIZED, ErrorCode::Denied, message))
+        Err(HttpError::new(StatusCode::UNAUTHORIZED, ErrorCode::Denied, message))
     }
 }
 
-/// At most one guess for each way to send it.
+/// The tokens in a request: at most one from each header, which bounds the guesses per request.
 fn offers(headers: &HeaderMap) -> Vec<Vec<u8>> {
     let text = |name: HeaderName| headers.get(name).and_then(|value| value.to_str().ok());
     let bearer = text(header::AUTHORIZATION)

@@ -5,7 +5,6 @@
 use std::collections::HashMap;
 use std::time::Duration;
 
-use axum::extract::State;
 use axum::response::Response;
 use pterm_proto::reply::{Cursor, Reply, Session};
 use pterm_proto::request::{Events, List};
@@ -16,8 +15,8 @@ use tokio::sync::mpsc;
 use tokio::task::JoinSet;
 use tokio::time::{Instant, sleep_until};
 
-use super::styled::{Span, spans};
-use crate::app::Shared;
+use super::styled::{JsonSpan, spans};
+use crate::app::AppState;
 use crate::socket::{self, Received, Socket, Upgrade};
 
 const MAX_PREVIEWS: usize = 64;
@@ -47,20 +46,20 @@ enum ToPage {
         rows: u16,
         whole: bool,
         alternate: bool,
-        lines: Vec<(u16, Vec<Span>)>,
+        lines: Vec<(u16, Vec<JsonSpan>)>,
         cursor: Option<Cursor>,
     },
 }
 
 /// What the tasks that follow the daemon tell the socket.
-enum News {
+enum BoardUpdate {
     Event,
     Frame(SessionId, Box<Frame>),
 }
 
-pub async fn board(State(app): Shared, upgrade: Upgrade) -> Response {
+pub async fn board(app: AppState, upgrade: Upgrade) -> Response {
     upgrade.then(async move |mut socket| {
-        let outcome = serve(&mut socket, app.onlooker()).await;
+        let outcome = serve(&mut socket, app.passive_client()).await;
         socket.close(outcome).await;
     })
 }
@@ -94,9 +93,9 @@ async fn serve(socket: &mut Socket, client: Client) -> Result<()> {
                 }
             }
             Some(news) = news.recv() => {
-                let due = Instant::now() + if let News::Event = news { AFTER_EVENT } else { AFTER_OUTPUT };
+                let due = Instant::now() + if let BoardUpdate::Event = news { AFTER_EVENT } else { AFTER_OUTPUT };
                 list_at = Some(list_at.map_or(due, |planned| planned.min(due)));
-                if let News::Frame(id, frame) = news {
+                if let BoardUpdate::Frame(id, frame) = news {
                     socket.send_json(&ToPage::frame(id, *frame)).await?;
                 }
             }
@@ -112,11 +111,11 @@ async fn serve(socket: &mut Socket, client: Client) -> Result<()> {
     }
 }
 
-async fn follow_events(client: Client, tell: mpsc::Sender<News>) -> Result<()> {
+async fn follow_events(client: Client, tell: mpsc::Sender<BoardUpdate>) -> Result<()> {
     let mut events = client.call(Events::default()).await?;
     while events.next().await?.is_some() {
         // Waiting for room would hold up the list. When there is none, other news causes a list anyway.
-        let _ = tell.try_send(News::Event);
+        let _ = tell.try_send(BoardUpdate::Event);
     }
     Err(ErrorCode::Unavailable.because("the daemon has stopped"))
 }
@@ -125,7 +124,7 @@ async fn preview(
     client: Client,
     id: SessionId,
     mut acks: mpsc::Receiver<()>,
-    tell: mpsc::Sender<News>,
+    tell: mpsc::Sender<BoardUpdate>,
 ) -> Result<()> {
     loop {
         let mut view = client.call(View::default().session(id).preview(true)).await?;
@@ -137,7 +136,7 @@ async fn preview(
                     None => return Ok(()),
                 },
                 reply = view.next() => match reply {
-                    Ok(Some(Reply::Frame(frame))) => drop(tell.send(News::Frame(id, frame)).await),
+                    Ok(Some(Reply::Frame(frame))) => drop(tell.send(BoardUpdate::Frame(id, frame)).await),
                     Ok(Some(_)) => {}
                     Err(error) if error.code == ErrorCode::Interrupted => break,
                     // The session is gone, which the list will show.

@@ -5,12 +5,12 @@ use serde::Serialize;
 
 /// What is left out is the default.
 #[derive(Serialize)]
-pub struct Span {
+pub struct JsonSpan {
     text: String,
     #[serde(skip_serializing_if = "Option::is_none")]
-    fg: Option<Paint>,
+    fg: Option<JsonColor>,
     #[serde(skip_serializing_if = "Option::is_none")]
-    bg: Option<Paint>,
+    bg: Option<JsonColor>,
     #[serde(skip_serializing_if = "Option::is_none")]
     flags: Option<u16>,
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -21,18 +21,18 @@ pub struct Span {
 
 #[derive(Serialize)]
 #[serde(untagged)]
-enum Paint {
+enum JsonColor {
     Indexed(u8),
     Rgb([u8; 3]),
 }
 
-pub fn spans(row: Row) -> Vec<Span> {
+pub fn spans(row: Row) -> Vec<JsonSpan> {
     let paint = |color| match color {
         Color::Default => None,
-        Color::Indexed(index) => Some(Paint::Indexed(index)),
-        Color::Rgb(red, green, blue) => Some(Paint::Rgb([red, green, blue])),
+        Color::Indexed(index) => Some(JsonColor::Indexed(index)),
+        Color::Rgb(red, green, blue) => Some(JsonColor::Rgb([red, green, blue])),
     };
-    let convert = |pterm_proto::view::Span { text, style }| Span {
+    let convert = |pterm_proto::view::Span { text, style }| JsonSpan {
         text,
         fg: paint(style.foreground),
         bg: paint(style.background),

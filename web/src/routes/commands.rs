@@ -3,7 +3,6 @@
 use std::time::Duration;
 
 use axum::Json;
-use axum::extract::State;
 use axum::http::StatusCode;
 use pterm_mcp::{OpenArgs, ReadArgs, RunArgs, SendArgs};
 use pterm_proto::Result;
@@ -13,11 +12,11 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 
 use super::extract::Arguments;
-use crate::app::Shared;
+use crate::app::AppState;
+use crate::error::HttpResult;
 use crate::guard::{Pool, Slot};
-use crate::refusal::Outcome;
 
-type Answer = Json<Output>;
+type OutputResult = HttpResult<Json<Output>>;
 
 /// Lifts what MCP imposes for a model's sake, the cap on the timeout and the default cut of the output,
 /// and counts a real wait among the waits.
@@ -40,7 +39,7 @@ fn prepare_optional(
     until.filter(|_| timeout != Some(0.0)).map(|until| prepare(until, timeout, max_tokens, slot)).transpose()
 }
 
-pub async fn run(State(app): Shared, slot: Slot, Arguments(given): Arguments<RunArgs>) -> Outcome<Answer> {
+pub async fn run(app: AppState, slot: Slot, Arguments(given): Arguments<RunArgs>) -> OutputResult {
     let (timeout, max_tokens) = (given.timeout, given.max_tokens);
     let mut request = given.request()?;
     request.wait = prepare(request.wait, timeout, max_tokens, &slot)?;
@@ -48,17 +47,17 @@ pub async fn run(State(app): Shared, slot: Slot, Arguments(given): Arguments<Run
 }
 
 pub async fn create(
-    State(app): Shared,
+    app: AppState,
     slot: Slot,
     Arguments(given): Arguments<OpenArgs>,
-) -> Outcome<(StatusCode, Answer)> {
+) -> HttpResult<(StatusCode, Json<Output>)> {
     let timeout = given.timeout;
     let mut request = given.request()?;
     request.wait = prepare_optional(request.wait, timeout, None, &slot)?;
     Ok((StatusCode::CREATED, Json(app.client.ask(request).await?)))
 }
 
-pub async fn write(State(app): Shared, slot: Slot, Arguments(given): Arguments<SendArgs>) -> Outcome<Answer> {
+pub async fn write(app: AppState, slot: Slot, Arguments(given): Arguments<SendArgs>) -> OutputResult {
     let (timeout, max_tokens) = (given.timeout, given.max_tokens);
     let mut request = given.request()?;
     request.wait = prepare_optional(request.wait, timeout, max_tokens, &slot)?;
@@ -82,7 +81,7 @@ pub struct WaitArgs {
     max_tokens: Option<u64>,
 }
 
-pub async fn wait(State(app): Shared, slot: Slot, Arguments(given): Arguments<WaitArgs>) -> Outcome<Answer> {
+pub async fn wait(app: AppState, slot: Slot, Arguments(given): Arguments<WaitArgs>) -> OutputResult {
     let WaitArgs { session, until, quiet, exit, since, timeout, max_tokens } = given;
     let mut request = ReadArgs { session, until, quiet, since, timeout, ..ReadArgs::default() }.wait()?;
     request.wait = prepare(request.wait.pause(None).exit(exit), timeout, max_tokens, &slot)?;

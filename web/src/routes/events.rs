@@ -1,6 +1,5 @@
 //! The daemon's events, as server-sent events.
 
-use axum::extract::State;
 use axum::response::IntoResponse;
 use axum::response::sse::{Event, KeepAlive, Sse};
 use futures_util::{StreamExt, stream};
@@ -13,9 +12,9 @@ use serde::Deserialize;
 use serde_json::json;
 
 use super::extract::Query;
-use crate::app::Shared;
+use crate::app::AppState;
+use crate::error::HttpResult;
 use crate::guard::{Pool, Slot};
-use crate::refusal::Outcome;
 
 #[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
@@ -25,10 +24,10 @@ pub struct EventsQuery {
 }
 
 pub async fn events(
-    State(app): Shared,
+    app: AppState,
     slot: Slot,
     Query(query): Query<EventsQuery>,
-) -> Outcome<impl IntoResponse> {
+) -> HttpResult<impl IntoResponse> {
     slot.move_to(Pool::Streams)?;
     let mut call = app.own_client(Kind::Web).call(Events::default().session(query.session)).await?;
     // Whoever has the response's head misses nothing, and an unknown session gets its status code.

@@ -7,29 +7,29 @@ use schemars::JsonSchema;
 use serde::de::DeserializeOwned;
 use serde_json::{Map, Value};
 
-use crate::refusal::{Outcome, Refusal};
+use crate::error::{HttpError, HttpResult};
 
 /// The session in the path.
 pub struct Name(pub String);
 
 impl<S: Send + Sync> FromRequestParts<S> for Name {
-    type Rejection = Refusal;
+    type Rejection = HttpError;
 
-    async fn from_request_parts(head: &mut Parts, state: &S) -> Outcome<Self> {
+    async fn from_request_parts(head: &mut Parts, state: &S) -> HttpResult<Self> {
         let path = Path::from_request_parts(head, state).await;
-        path.map(|Path(name)| Self(name)).map_err(|cause| Refusal::invalid(cause.body_text()))
+        path.map(|Path(name)| Self(name)).map_err(|cause| HttpError::invalid(cause.body_text()))
     }
 }
 
 pub struct Query<T>(pub T);
 
 impl<S: Sync, T: DeserializeOwned> FromRequestParts<S> for Query<T> {
-    type Rejection = Refusal;
+    type Rejection = HttpError;
 
-    async fn from_request_parts(head: &mut Parts, _: &S) -> Outcome<Self> {
+    async fn from_request_parts(head: &mut Parts, _: &S) -> HttpResult<Self> {
         axum::extract::Query::try_from_uri(&head.uri).map(|query| Self(query.0)).map_err(|rejection| {
             let text = rejection.body_text();
-            Refusal::invalid(format!(
+            HttpError::invalid(format!(
                 "bad query: {}",
                 text.split_once(": ").map_or(&*text, |(_, cause)| cause)
             ))
@@ -43,22 +43,24 @@ impl<S: Sync, T: DeserializeOwned> FromRequestParts<S> for Query<T> {
 pub struct Arguments<T>(pub T);
 
 impl<S: Send + Sync, T: DeserializeOwned + JsonSchema> FromRequest<S> for Arguments<T> {
-    type Rejection = Refusal;
+    type Rejection = HttpError;
 
-    async fn from_request(request: Request, state: &S) -> Outcome<Self> {
+    async fn from_request(request: Request, state: &S) -> HttpResult<Self> {
         let (mut head, body) = request.into_parts();
         let name = Option::<Path<String>>::from_request_parts(&mut head, state).await;
-        let name = name.map_err(|cause| Refusal::invalid(cause.body_text()))?;
+        let name = name.map_err(|cause| HttpError::invalid(cause.body_text()))?;
         let body = Bytes::from_request(Request::from_parts(head, body), state).await;
-        let mut given: Map<String, Value> = match body.map_err(|cause| Refusal::invalid(cause.body_text()))? {
+        let mut given: Map<String, Value> = match body
+            .map_err(|cause| HttpError::invalid(cause.body_text()))?
+        {
             body if body.trim_ascii().is_empty() => Map::new(),
             body => serde_json::from_slice(&body)
-                .map_err(|error| Refusal::invalid(format!("the body must be a JSON object: {error}")))?,
+                .map_err(|error| HttpError::invalid(format!("the body must be a JSON object: {error}")))?,
         };
         if let Some(Path(name)) = name
             && given.insert("session".into(), name.as_str().into()).is_some_and(|other| other != name)
         {
-            return Err(Refusal::invalid("the path names the session: leave it out of the body"));
+            return Err(HttpError::invalid("the path names the session: leave it out of the body"));
         }
         Ok(Self(pterm_mcp::parse(given)?))
     }

@@ -17,22 +17,22 @@ use rmcp::transport::streamable_http_server::{StreamableHttpServerConfig, Stream
 use serde_json::Value;
 use tokio::sync::broadcast;
 
-use crate::app::App;
-use crate::guard::{MAX_BODY, Pool, Slot, random_word};
-use crate::refusal::{Outcome, Refusal};
+use crate::app::WebApp;
+use crate::error::{HttpError, HttpResult};
+use crate::guard::{MAX_BODY, Pool, Slot, random_hex};
 
 const SESSION_ID: &str = "mcp-session-id";
 
 /// A client's session id, and its id for a request.
-type CallId = (HeaderValue, Value);
+type McpRequestId = (HeaderValue, Value);
 
 pub struct Endpoint {
     service: StreamableHttpService<Server, NeverSessionManager>,
-    cancellations: broadcast::Sender<CallId>,
+    cancellations: broadcast::Sender<McpRequestId>,
 }
 
 impl Endpoint {
-    pub fn new(app: &App) -> Self {
+    pub fn new(app: &WebApp) -> Self {
         let server = Server::new(app.own_client(Kind::Agent), app.read_only);
         // The guard has checked the host and the origin.
         let config = StreamableHttpServerConfig::default().disable_allowed_hosts();
@@ -42,16 +42,20 @@ impl Endpoint {
     }
 }
 
-pub async fn post(State(endpoint): State<Arc<Endpoint>>, slot: Slot, request: Request) -> Outcome<Response> {
+pub async fn post(
+    State(endpoint): State<Arc<Endpoint>>,
+    slot: Slot,
+    request: Request,
+) -> HttpResult<Response> {
     let (head, body) = request.into_parts();
-    let body = to_bytes(body, MAX_BODY).await.map_err(|error| Refusal::invalid(error.to_string()))?;
+    let body = to_bytes(body, MAX_BODY).await.map_err(|error| HttpError::invalid(error.to_string()))?;
     let message: Value = serde_json::from_slice(&body).unwrap_or_default();
     let client = head.headers.get(SESSION_ID).cloned();
     let call_id = |id: &Value| client.clone().map(|client| (client, id.clone()));
     let answer =
         async { endpoint.service.handle(Request::from_parts(head, Body::from(body))).await.into_response() };
     match message["method"].as_str() {
-        Some("initialize") => Ok(([(SESSION_ID, random_word()?)], answer.await).into_response()),
+        Some("initialize") => Ok(([(SESSION_ID, random_hex()?)], answer.await).into_response()),
         Some("notifications/cancelled") => {
             let _ = call_id(&message["params"]["requestId"]).map(|call| endpoint.cancellations.send(call));
             Ok(answer.await)
@@ -71,7 +75,7 @@ pub async fn post(State(endpoint): State<Arc<Endpoint>>, slot: Slot, request: Re
     }
 }
 
-async fn cancelled(call: Option<CallId>, mut cancellations: broadcast::Receiver<CallId>) {
+async fn cancelled(call: Option<McpRequestId>, mut cancellations: broadcast::Receiver<McpRequestId>) {
     // The endpoint holds the sender, so the only error is having lagged.
     while !cancellations.recv().await.is_ok_and(|named| Some(named) == call) {}
 }

@@ -22,23 +22,23 @@ use openapi::Describe;
 use pterm_proto::ErrorCode;
 use schemars::{JsonSchema, SchemaGenerator};
 
-use crate::app::App;
+use crate::app::WebApp;
+use crate::error::HttpError;
 use crate::guard::{self, Access, Guard};
 use crate::page;
-use crate::refusal::Refusal;
 
-pub fn router(app: Arc<App>, guard: Arc<Guard>) -> Router {
+pub fn router(app: Arc<WebApp>, guard: Arc<Guard>) -> Router {
     let public = table::routes(&app).into_iter().map(|route| (route.path, route.access, route.handler));
     let private = [
         ("/page/board", get(page::board::board)),
         ("/page/sessions/{name}/lines", get(page::history::lines)),
         ("/page/sessions/{name}/find", get(page::history::find)),
     ];
+    let private = private.map(|(path, handler)| (path, Access::Look, handler));
     let mut router = Router::new();
-    for (path, access, handler) in public.chain(private.map(|(path, handler)| (path, Access::Look, handler)))
-    {
-        router =
-            router.route(path, handler.route_layer(from_fn_with_state((guard.clone(), access), guard::door)));
+    for (path, access, handler) in public.chain(private) {
+        let authorize = from_fn_with_state((guard.clone(), access), guard::authorize);
+        router = router.route(path, handler.route_layer(authorize));
     }
     for (path, handler) in page::files() {
         router = router.route(&path, handler);
@@ -46,17 +46,17 @@ pub fn router(app: Arc<App>, guard: Arc<Guard>) -> Router {
     router
         .method_not_allowed_fallback(async |method: Method| {
             let message = format!("this route does not take {method}: see the Allow header");
-            Refusal::new(StatusCode::METHOD_NOT_ALLOWED, ErrorCode::Invalid, message)
+            HttpError::new(StatusCode::METHOD_NOT_ALLOWED, ErrorCode::Invalid, message)
         })
-        .fallback(async || Refusal::from(ErrorCode::NotFound.because("no such route: see /openapi.json")))
-        .layer(from_fn_with_state(guard, guard::perimeter))
+        .fallback(async || HttpError::from(ErrorCode::NotFound.because("no such route: see /openapi.json")))
+        .layer(from_fn_with_state(guard, guard::check_site))
         .with_state(app)
 }
 
 struct Route {
     method: Method,
     path: &'static str,
-    handler: MethodRouter<Arc<App>>,
+    handler: MethodRouter<Arc<WebApp>>,
     access: Access,
     id: &'static str,
     summary: &'static str,
@@ -75,17 +75,17 @@ enum Success {
 
 impl Route {
     /// Unless told otherwise, a route needs the token, and all but `GET` count as changes.
-    fn new(method: Method, path: &'static str, handler: MethodRouter<Arc<App>>) -> Self {
+    fn new(method: Method, path: &'static str, handler: MethodRouter<Arc<WebApp>>) -> Self {
         let access = if method == Method::GET { Access::Look } else { Access::Change };
         let success = Success::Bare(200);
         Self { method, path, handler, access, id: "", summary: "", query: None, body: None, success }
     }
 
-    fn get<T: 'static>(path: &'static str, handler: impl Handler<T, Arc<App>>) -> Self {
+    fn get<T: 'static>(path: &'static str, handler: impl Handler<T, Arc<WebApp>>) -> Self {
         Self::new(Method::GET, path, get(handler))
     }
 
-    fn post<Body: JsonSchema, T: 'static>(path: &'static str, handler: impl Handler<T, Arc<App>>) -> Self {
+    fn post<Body: JsonSchema, T: 'static>(path: &'static str, handler: impl Handler<T, Arc<WebApp>>) -> Self {
         Self::new(Method::POST, path, post(handler)).body::<Body>()
     }
 

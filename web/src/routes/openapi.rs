@@ -6,13 +6,13 @@ use schemars::{JsonSchema, Schema, SchemaGenerator};
 use serde_json::{Map, Value, json};
 
 use super::{Route, Success};
+use crate::error::HttpError;
 use crate::guard::Access;
-use crate::refusal::Refusal;
 
 pub type Describe = fn(&mut SchemaGenerator) -> Schema;
 
 /// The MCP tools describe these with limits that do not hold here.
-const OWN_WORDS: [(&str, &str); 2] = [
+const HTTP_DESCRIPTIONS: [(&str, &str); 2] = [
     ("timeout", "Seconds to wait, 30 by default. 0 returns at once. It never kills"),
     ("max_tokens", "Cut the output to about this many tokens of 4 bytes"),
 ];
@@ -55,7 +55,7 @@ fn operation(route: &Route, requests: &mut SchemaGenerator, replies: &mut Schema
     if let Some(body) = body {
         success["content"] = body;
     }
-    let refusal = content("application/json", replies.subschema_for::<Refusal>().into());
+    let refusal = content("application/json", replies.subschema_for::<HttpError>().into());
     let mut operation = json!({
         "operationId": route.id,
         "summary": route.summary,
@@ -90,12 +90,12 @@ fn parameters(route: &Route, requests: &mut SchemaGenerator) -> Vec<Value> {
 }
 
 fn body_schema(route: &Route, mut schema: Schema) -> Value {
-    // It speaks to a model, of other tools.
+    // The MCP description is written for a model, and names other tools.
     schema.remove("description");
     if route.names_session() {
         drop_field(&mut schema, "session");
     }
-    for (field, words) in OWN_WORDS {
+    for (field, words) in HTTP_DESCRIPTIONS {
         if let Some(property) = schema.pointer_mut(&format!("/properties/{field}")) {
             property["description"] = words.into();
         }

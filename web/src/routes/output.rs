@@ -1,15 +1,14 @@
 //! The routes that read a session's history and its screen.
 
 use axum::Json;
-use axum::extract::State;
 use pterm_proto::reply::{Output, Screen};
 use pterm_proto::request::{Look, Read};
 use schemars::JsonSchema;
 use serde::Deserialize;
 
 use super::extract::{Name, Query};
-use crate::app::Shared;
-use crate::refusal::{Outcome, Refusal};
+use crate::app::AppState;
+use crate::error::{HttpError, HttpResult};
 
 const DEFAULT_LINES: u64 = 50;
 
@@ -48,15 +47,15 @@ pub struct ReadQuery {
 }
 
 pub async fn read(
-    State(app): Shared,
+    app: AppState,
     Name(name): Name,
     Query(query): Query<ReadQuery>,
-) -> Outcome<Json<Output>> {
+) -> HttpResult<Json<Output>> {
     let lines = Some(query.lines.unwrap_or(DEFAULT_LINES));
     let (head, tail) = match (query.mode, query.lines) {
         (None | Some(Mode::Full), None) => (None, None),
         (Some(Mode::Full), Some(_)) => {
-            return Err(Refusal::invalid("lines needs mode=head, tail or head-tail"));
+            return Err(HttpError::invalid("lines needs mode=head, tail or head-tail"));
         }
         (Some(Mode::Head), _) => (lines, None),
         (Some(Mode::Tail) | None, _) => (None, lines),
@@ -76,9 +75,9 @@ pub struct ScreenQuery {
 }
 
 pub async fn screen(
-    State(app): Shared,
+    app: AppState,
     Name(name): Name,
     Query(query): Query<ScreenQuery>,
-) -> Outcome<Json<Screen>> {
+) -> HttpResult<Json<Screen>> {
     Ok(Json(app.client.ask(Look::default().session(name).color(query.color)).await?))
 }

@@ -4,20 +4,19 @@ use std::collections::BTreeMap;
 use std::time::Duration;
 
 use axum::Json;
-use axum::extract::State;
 use pterm_proto::ErrorCode;
 use pterm_proto::reply::Daemon;
 use pterm_proto::request::Status;
 use schemars::JsonSchema;
 use serde::Serialize;
 
-use crate::app::Shared;
+use crate::app::AppState;
+use crate::error::HttpResult;
 use crate::guard::{MAX_BODY, Pool};
 use crate::listen::MAX_CONNECTIONS;
 use crate::page;
-use crate::refusal::Outcome;
 
-const READY_TIME: Duration = Duration::from_secs(5);
+const READY_TIMEOUT: Duration = Duration::from_secs(5);
 
 #[derive(Serialize, JsonSchema)]
 pub struct Health {
@@ -28,8 +27,8 @@ pub async fn health() -> Json<Health> {
     Json(Health { ok: true })
 }
 
-pub async fn readiness(State(app): Shared) -> Outcome<Json<Health>> {
-    match tokio::time::timeout(READY_TIME, app.probe.ask(Status::default())).await {
+pub async fn readiness(app: AppState) -> HttpResult<Json<Health>> {
+    match tokio::time::timeout(READY_TIMEOUT, app.passive.ask(Status::default())).await {
         Ok(Ok(_)) => Ok(health().await),
         // The cause may name paths or hosts, and this route needs no token.
         _ => Err(ErrorCode::Unavailable.because("not ready").into()),
@@ -54,7 +53,7 @@ pub struct Capabilities {
     tls: bool,
 }
 
-pub async fn status(State(app): Shared) -> Outcome<Json<ServerStatus>> {
+pub async fn status(app: AppState) -> HttpResult<Json<ServerStatus>> {
     let mut daemon = app.client.ask(Status::default()).await?;
     let mut own = BTreeMap::from([("body_bytes", MAX_BODY), ("connections", MAX_CONNECTIONS)]);
     own.extend(Pool::ALL.map(|pool| (pool.name(), pool.size())));

@@ -1,7 +1,6 @@
 //! The routes that list sessions and manage one.
 
 use axum::Json;
-use axum::extract::State;
 use axum::http::StatusCode;
 use pterm_mcp::KillArgs;
 use pterm_proto::reply::Session;
@@ -12,8 +11,8 @@ use serde::Deserialize;
 use serde_json::Value;
 
 use super::extract::{Arguments, Name, Query};
-use crate::app::{App, Shared};
-use crate::refusal::{Outcome, Refusal};
+use crate::app::{AppState, WebApp};
+use crate::error::{HttpError, HttpResult};
 
 #[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
@@ -23,7 +22,7 @@ pub struct ListQuery {
     all: bool,
 }
 
-pub async fn list(State(app): Shared, Query(query): Query<ListQuery>) -> Outcome<Json<Vec<Session>>> {
+pub async fn list(app: AppState, Query(query): Query<ListQuery>) -> HttpResult<Json<Vec<Session>>> {
     Ok(Json(app.client.ask(List::default().finished(query.all)).await?))
 }
 
@@ -36,19 +35,19 @@ pub struct InfoQuery {
 }
 
 pub async fn info(
-    State(app): Shared,
+    app: AppState,
     Name(name): Name,
     Query(query): Query<InfoQuery>,
-) -> Outcome<Json<Value>> {
+) -> HttpResult<Json<Value>> {
     Ok(Json(app.client.ask(Inspect::default().session(name).env(query.env)).await?.flat()))
 }
 
-pub async fn remove(State(app): Shared, Name(name): Name) -> Outcome<StatusCode> {
+pub async fn remove(app: AppState, Name(name): Name) -> HttpResult<StatusCode> {
     app.client.ask(Remove::default().session(name).force(true)).await?;
     Ok(StatusCode::NO_CONTENT)
 }
 
-pub async fn kill(State(app): Shared, Arguments(given): Arguments<KillArgs>) -> Outcome<Json<Session>> {
+pub async fn kill(app: AppState, Arguments(given): Arguments<KillArgs>) -> HttpResult<Json<Session>> {
     Ok(Json(app.client.ask(given.request()).await?))
 }
 
@@ -58,11 +57,11 @@ pub struct NoArgs {
     session: String,
 }
 
-pub async fn restart(State(app): Shared, Arguments(given): Arguments<NoArgs>) -> Outcome<Json<Session>> {
+pub async fn restart(app: AppState, Arguments(given): Arguments<NoArgs>) -> HttpResult<Json<Session>> {
     Ok(Json(app.client.ask(Restart::default().session(given.session)).await?))
 }
 
-pub async fn clear(State(app): Shared, Arguments(given): Arguments<NoArgs>) -> Outcome<Json<Session>> {
+pub async fn clear(app: AppState, Arguments(given): Arguments<NoArgs>) -> HttpResult<Json<Session>> {
     app.client.ask(Clear::default().session(&given.session)).await?;
     Ok(Json(look_up(&app, given.session).await?))
 }
@@ -75,7 +74,7 @@ pub struct RenameArgs {
     name: String,
 }
 
-pub async fn rename(State(app): Shared, Arguments(given): Arguments<RenameArgs>) -> Outcome<Json<Session>> {
+pub async fn rename(app: AppState, Arguments(given): Arguments<RenameArgs>) -> HttpResult<Json<Session>> {
     app.client.ask(Rename::default().session(given.session).name(&given.name)).await?;
     Ok(Json(look_up(&app, given.name).await?))
 }
@@ -90,9 +89,9 @@ pub struct ResizeArgs {
     rows: Option<u64>,
 }
 
-pub async fn resize(State(app): Shared, Arguments(given): Arguments<ResizeArgs>) -> Outcome<Json<Session>> {
+pub async fn resize(app: AppState, Arguments(given): Arguments<ResizeArgs>) -> HttpResult<Json<Session>> {
     if given.cols.or(given.rows).is_none() {
-        return Err(Refusal::invalid("give cols, rows or both"));
+        return Err(HttpError::invalid("give cols, rows or both"));
     }
     let now = look_up(&app, given.session).await?;
     let size = pterm_mcp::size(given.cols, given.rows, Size { cols: now.cols, rows: now.rows })?;
@@ -100,6 +99,6 @@ pub async fn resize(State(app): Shared, Arguments(given): Arguments<ResizeArgs>)
     Ok(Json(look_up(&app, now.id.into()).await?))
 }
 
-async fn look_up(app: &App, session: String) -> Result<Session> {
+async fn look_up(app: &WebApp, session: String) -> Result<Session> {
     Ok(app.client.ask(Inspect::default().session(session)).await?.session)
 }

@@ -11,14 +11,14 @@ use schemars::SchemaGenerator;
 use serde_json::{Map, Value};
 
 use super::{Route, Success, commands, events, mcp, openapi, output, service, sessions};
-use crate::app::{App, Shared};
+use crate::app::{AppState, WebApp};
 use crate::attach;
 use crate::guard::Access;
 
 type Object = Map<String, Value>;
 
-pub fn routes(app: &App) -> Vec<Route> {
-    let describe = async |app: Shared| Json(openapi::document(&routes(&app)));
+pub fn routes(app: &WebApp) -> Vec<Route> {
+    let describe = async |app: AppState| Json(openapi::document(&routes(&app)));
     let mcp = post(mcp::post).with_state(Arc::new(mcp::Endpoint::new(app)));
     vec![
         Route::get("/healthz", service::health)

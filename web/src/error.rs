@@ -9,16 +9,17 @@ use serde::Serialize;
 
 /// A failure of pterm's own.
 #[derive(Debug, Serialize, JsonSchema)]
-pub struct Refusal {
+#[schemars(rename = "Refusal")]
+pub struct HttpError {
     #[serde(skip)]
     status: StatusCode,
     error: Error,
 }
 
-pub type Outcome<T> = Result<T, Refusal>;
+pub type HttpResult<T> = Result<T, HttpError>;
 
-impl Refusal {
-    /// For where HTTP has a more exact status than the error's code implies.
+impl HttpError {
+    /// An error whose HTTP status is more exact than the one that its code implies.
     pub fn new(status: StatusCode, code: ErrorCode, message: impl Into<String>) -> Self {
         Self { status, error: code.because(message) }
     }
@@ -28,7 +29,7 @@ impl Refusal {
     }
 }
 
-impl From<Error> for Refusal {
+impl From<Error> for HttpError {
     fn from(error: Error) -> Self {
         let status = match error.code {
             ErrorCode::Invalid => StatusCode::BAD_REQUEST,
@@ -45,7 +46,7 @@ impl From<Error> for Refusal {
     }
 }
 
-impl IntoResponse for Refusal {
+impl IntoResponse for HttpError {
     fn into_response(self) -> Response {
         let mut response = (self.status, Json(&self)).into_response();
         let (name, value) = match self.status {
