@@ -8,7 +8,7 @@ mod width;
 pub use modes::{CursorShape, Modes, Mouse, MouseEncoding};
 use serde::{Deserialize, Serialize};
 pub use style::{Color, Row, Span, Style, Underline};
-pub use width::{char_width, has_agreed_width, shorten, text_width};
+pub use width::{cells, char_width, has_agreed_width, shorten, text_width};
 
 use crate::layout::Layout;
 use crate::reply::Cursor;
@@ -49,6 +49,20 @@ record! {
         title: String,
         /// Whether the program has ended.
         finished: bool,
+        /// All rows whose line goes on in the next row, changed or not.
+        wraps: Vec<(u16, Wrap)>,
+        /// What the program tells its terminal's window, beside the title.
+        hints: WindowHints,
+    }
+
+    /// What a viewer passes on to its own terminal for the program that has the focus.
+    pub lenient struct WindowHints {
+        /// The working directory as a `file:` URL with no control characters (OSC 7).
+        directory: Option<String>,
+        /// The cursor's colour (OSC 12).
+        cursor_color: Option<[u8; 3]>,
+        /// The state, from 1 to 4, and the percentage of a progress bar (OSC 9;4).
+        progress: Option<(u8, u8)>,
     }
 
     /// Asks for styled lines of history, the screen's own included.
@@ -73,6 +87,9 @@ record! {
         next: Line,
         /// The line on the screen's top row.
         top: Line,
+        /// Lines to skip, each range as its first line and the one after it. Their program has
+        /// printed them again, and they come as empty.
+        folded: Vec<(Line, Line)>,
     }
 
     /// Finds the nearest matching line.
@@ -93,7 +110,7 @@ record! {
         copy: Option<String>,
     }
 
-    /// The colours of a viewer's terminal, for programs that ask.
+    /// The colours and cell size of a viewer's terminal, for programs that ask.
     pub lenient struct Palette {
         /// The default foreground.
         foreground: Option<[u8; 3]>,
@@ -101,7 +118,21 @@ record! {
         background: Option<[u8; 3]>,
         /// Indexed colours.
         indexed: Vec<(u8, [u8; 3])>,
+        /// The cursor's colour.
+        cursor: Option<[u8; 3]>,
+        /// A cell's width and height in pixels.
+        cell_pixels: Option<(u16, u16)>,
     }
+}
+
+/// Whether a row's line goes on in the next row.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub enum Wrap {
+    #[default]
+    No,
+    Full,
+    /// The last column is padding, because a wide character did not fit.
+    Early,
 }
 
 /// What a viewer sends within its view.

@@ -10,7 +10,8 @@ pub struct Row(pub Vec<Span>);
 
 /// Text of one style, with no control characters but history's tabs.
 ///
-/// Each code point is as wide as [`char_width`](super::char_width) says.
+/// Each code point is as wide as [`char_width`](super::char_width) says, unless the style marks the
+/// span as one [cluster](Style::cluster_width).
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct Span {
     pub text: String,
@@ -58,6 +59,10 @@ impl Style {
     pub const HIDDEN: u16 = 1 << 5;
     pub const STRIKE: u16 = 1 << 6;
     pub const OVERLINE: u16 = 1 << 7;
+    /// These two are no attributes: they mark a span that is one grapheme cluster, and give its width.
+    const NARROW_CLUSTER: u16 = 1 << 8;
+    const WIDE_CLUSTER: u16 = 1 << 9;
+    const CLUSTER: u16 = Self::NARROW_CLUSTER | Self::WIDE_CLUSTER;
 
     /// Each flag with the SGR code that sets it.
     pub const FLAGS: [(u16, u8); 8] = [
@@ -71,9 +76,26 @@ impl Style {
         (Self::OVERLINE, 53),
     ];
 
+    /// The columns that the whole span takes, if it is one grapheme cluster (mode 2027) whose width
+    /// is not the sum of its code points'. Such a span is never joined to its neighbours.
+    pub fn cluster_width(&self) -> Option<u16> {
+        Some((self.flags & Self::CLUSTER) / Self::NARROW_CLUSTER).filter(|width| matches!(width, 1 | 2))
+    }
+
+    /// This style for a span that is one cluster of 1 or 2 columns.
+    pub fn for_cluster(&self, width: u16) -> Self {
+        Self { flags: self.flags & !Self::CLUSTER | (width * Self::NARROW_CLUSTER), ..self.clone() }
+    }
+
+    /// This style for ordinary text.
+    pub fn for_text(&self) -> Self {
+        self.for_cluster(0)
+    }
+
     /// Appends the sequences that change a terminal's pen from `from` to this style.
     pub fn write_change(&self, from: &Self, out: &mut String) {
-        let look = |s: &Self| (s.foreground, s.background, s.flags, s.underline, s.underline_color);
+        let look =
+            |s: &Self| (s.foreground, s.background, s.flags & !Self::CLUSTER, s.underline, s.underline_color);
         if look(self) != look(from) {
             self.write_sgr(out);
         }
@@ -93,13 +115,13 @@ impl Style {
             shape => write!(out, ";4:{}", shape as u8),
         };
         for (color, base) in [(self.foreground, 30), (self.background, 40)] {
-            let _ = match color {
-                Color::Default => Ok(()),
-                Color::Indexed(n @ 0..8) => write!(out, ";{}", base + n),
-                Color::Indexed(n @ 8..16) => write!(out, ";{}", base + 52 + n),
-                Color::Indexed(n) => write!(out, ";{};5;{n}", base + 8),
-                Color::Rgb(r, g, b) => write!(out, ";{};2;{r};{g};{b}", base + 8),
-            };
+            match color {
+                Color::Default => {}
+                Color::Indexed(n @ 0..8) => push_parameters(&[base + n], out),
+                Color::Indexed(n @ 8..16) => push_parameters(&[base + 52 + n], out),
+                Color::Indexed(n) => push_parameters(&[base + 8, 5, n], out),
+                Color::Rgb(r, g, b) => push_parameters(&[base + 8, 2, r, g, b], out),
+            }
         }
         // With colons, so that a terminal that lacks it skips the whole parameter.
         let _ = match self.underline_color {
@@ -108,6 +130,15 @@ impl Style {
             Color::Rgb(r, g, b) => write!(out, ";58:2::{r}:{g}:{b}"),
         };
         out.push('m');
+    }
+}
+
+/// Spells the digits itself: `write!` is most of the cost of a screen in true colour.
+fn push_parameters(parameters: &[u8], out: &mut String) {
+    for &number in parameters {
+        out.push(';');
+        let units = [100, 10, 1].into_iter().filter(|unit| number >= *unit || *unit == 1);
+        out.extend(units.map(|unit| char::from(b'0' + number / unit % 10)));
     }
 }
 

@@ -305,12 +305,21 @@ fn views(all: &mut Entries) {
     all.record([
         with!(Frame, size SIZE, whole true, rows [(300, row.clone())], cursor with!(Cursor, row 1u16),
         modes with!(Modes, focus true), title "t", finished true),
+        with!(Frame, wraps [(300, Wrap::Full)], hints with!(WindowHints, cursor_color [1, 2, 3])),
     ]);
     all.record([with!(Lines, session "s", from Line(300), count 301u32)]);
-    all.record([with!(Page, from Line(300), lines [row], first Line(301), next Line(302), top Line(303))]);
+    all.record([with!(WindowHints, directory text("d"), cursor_color [1, 2, 3], progress (1, 50))]);
+    all.variants([Wrap::No, Wrap::Full, Wrap::Early]);
+    all.record([
+        with!(Page, from Line(300), lines [row], first Line(301), next Line(302), top Line(303)),
+        with!(Page, folded[(Line(300), Line(301))]),
+    ]);
     all.record([with!(Find, session "s", pattern text("re"), from Line(300), backward true)]);
     all.record([with!(Clipboard, copy text("c"))]);
-    all.record([with!(Palette, foreground [1, 2, 3], background [4, 5, 6], indexed [(7, [8, 9, 255])])]);
+    all.record([
+        with!(Palette, foreground [1, 2, 3], background [4, 5, 6], indexed [(7, [8, 9, 255])]),
+        with!(Palette, cursor [1, 2, 3], cell_pixels (9, 300)),
+    ]);
     all.variants([
         Feed::Took,
         Feed::Input(vec![3]),
