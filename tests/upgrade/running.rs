@@ -44,7 +44,11 @@ fn hooked_shells_keep_their_state_and_give_exact_results() {
         let mut pterm = with_release().with_env("SHELL", shell);
         pterm.ok(&["run", "-s", "work", "export KEPT=yes"]);
         upgrade(&mut pterm);
-        assert_eq!(pterm.run(&["run", "-s", "work", "echo $KEPT; sh -c 'exit 4'"]).exits(4), "yes\n", "{shell}");
+        assert_eq!(
+            pterm.run(&["run", "-s", "work", "echo $KEPT; sh -c 'exit 4'"]).exits(4),
+            "yes\n",
+            "{shell}"
+        );
         assert_eq!(pterm.ok(&["run", "-s", "work", "--cwd", "/usr", "pwd"]), "/usr\n", "{shell}");
         let piped = pterm.spawn(&["run", "-s", "work", "--stdin", "wc -l"]).finish_with("a\nb\n");
         assert_eq!(piped.exits(0), "2\n", "{shell}");
