@@ -1,5 +1,6 @@
 //! The palette that programs can ask for and change.
 
+use std::borrow::Cow;
 use std::collections::BTreeMap;
 
 use pterm_proto::view::color::{Rgb, standard};
@@ -34,11 +35,12 @@ impl Colors {
     }
 
     /// Shows changed entries as true colour, which leaves the viewer's own palette alone.
-    pub fn recolor(&self, rows: &mut [Row]) {
+    pub fn recolor<'a>(&self, row: &'a Row) -> Cow<'a, Row> {
         if self.changed.is_empty() {
-            return;
+            return Cow::Borrowed(row);
         }
-        for style in rows.iter_mut().flat_map(|row| &mut row.0).map(|span| &mut span.style) {
+        let mut row = row.clone();
+        for style in row.0.iter_mut().map(|span| &mut span.style) {
             for color in [&mut style.foreground, &mut style.background, &mut style.underline_color] {
                 if let Color::Indexed(index) = color
                     && let Some(&[red, green, blue]) = self.changed.get(index)
@@ -47,5 +49,6 @@ impl Colors {
                 }
             }
         }
+        Cow::Owned(row)
     }
 }

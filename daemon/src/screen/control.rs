@@ -12,6 +12,7 @@ use super::{Event, sgr};
 
 impl Terminal {
     pub fn control(&mut self, byte: u8) {
+        self.settings.open_cluster.clear();
         match byte {
             0x07 if self.events.last() != Some(&Event::Bell) => self.events.push(Event::Bell),
             0x08 => self.go_by(0, -1),
@@ -30,6 +31,7 @@ impl Terminal {
     }
 
     pub fn escape(&mut self, intermediates: &[u8], action: u8) {
+        self.settings.open_cluster.clear();
         match (intermediates, action) {
             ([], b'7') => self.save_cursor(),
             ([], b'8') => self.restore_cursor(),
@@ -54,6 +56,10 @@ impl Terminal {
     }
 
     pub fn csi(&mut self, csi: &Csi) {
+        // Lazy lines leave out an erase to the end of the line, so that one must not end a cluster.
+        if (csi.marker, csi.params, csi.action) != (0, &[], b'K') {
+            self.settings.open_cluster.clear();
+        }
         match (csi.marker, csi.intermediates, csi.action) {
             (0, [], b'm') => sgr::apply(csi.params, &mut self.buffer.cursor.pen),
             (0, [], b'A'..=b'I' | b'Z' | b'`' | b'a' | b'd' | b'e' | b'f') => self.move_cursor(csi),

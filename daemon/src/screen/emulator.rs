@@ -39,14 +39,12 @@ impl Emulator {
             self.parser.advance(line, &mut self.terminal);
             bytes = rest;
         }
-        self.terminal.buffer.grid.forget_unused_styles();
     }
 
     /// The terminal, once it has seen all output.
     pub fn current(&mut self) -> &mut Terminal {
         if let Some(lazy) = self.lazy.take() {
             lazy.replay(&mut self.parser, &mut self.terminal);
-            self.terminal.buffer.grid.forget_unused_styles();
         }
         &mut self.terminal
     }

@@ -1,6 +1,8 @@
 //! Scrolling and erasing, and what each means for the lines on the screen.
 
-use super::grid::Wrap;
+use pterm_proto::view::Wrap;
+
+use super::Event;
 use super::terminal::{LastMove, Terminal};
 
 impl Terminal {
@@ -83,6 +85,12 @@ impl Terminal {
                 self.erase_in_row(1);
             }
             2 => self.clear_screen(),
+            // History is not the program's to erase. It may be about to print those lines again, though.
+            3 if self.buffer.grid.has_history() => {
+                let before = self.assembler.position().line;
+                self.events.push(Event::ScrollbackErased { before });
+                self.settings.recall_floor = before;
+            }
             _ => {}
         }
     }

@@ -4,14 +4,11 @@ use std::borrow::Cow;
 use std::ops::Range;
 
 use pterm_proto::Size;
-use pterm_proto::view::{Color, Row, Style};
+use pterm_proto::view::{Color, Row, Style, Wrap, cells};
 use serde::{Deserialize, Serialize};
 
 use super::cells::Cells;
-use super::printed::{PrintedText, advance, append, trim_end};
-
-/// How far the style table may outgrow the styles in use.
-const SPARE_STYLE_BYTES: usize = 128 << 10;
+use super::printed::{PrintedText, advance, append_blanks, row_width, trim_end};
 
 pub struct Grid {
     size: Size,
@@ -19,7 +16,6 @@ pub struct Grid {
     rows: Vec<RowState>,
     /// The alternate screen has no history, and keeps no printed text.
     has_history: bool,
-    max_style_bytes: usize,
 }
 
 /// What is known about a row. A list of these, from [`Grid::export_rows`], describes a whole grid.
@@ -34,16 +30,6 @@ pub struct RowState {
     pub ended: bool,
     /// The cells as they were last read, until one of them changes.
     cache: Option<Row>,
-}
-
-/// Whether a row's line goes on in the next row.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
-pub enum Wrap {
-    #[default]
-    No,
-    Full,
-    /// The last column is padding: a wide character did not fit.
-    Early,
 }
 
 impl RowState {
@@ -73,20 +59,20 @@ impl RowState {
 impl Grid {
     pub fn new(size: Size, has_history: bool) -> Self {
         let rows = vec![RowState::blank(has_history, &Style::default()); size.rows.into()];
-        Self { size, cells: Cells::new(size), rows, has_history, max_style_bytes: SPARE_STYLE_BYTES }
+        Self { size, cells: Cells::new(size), rows, has_history }
     }
 
     /// Draws rows from [`Self::export_rows`] on fresh cells. What does not fit is cut off.
     pub fn from_rows(size: Size, has_history: bool, states: Vec<RowState>) -> Self {
         let mut grid = Self::new(size, has_history);
         for (row, mut state) in (0..size.rows).zip(states) {
-            let cache = state.cache.take();
-            if let Some(text) = cache.as_ref().or(state.printed().map(|printed| &printed.text)) {
-                grid.paint(row, 0..size.cols, text);
+            match (state.cache.take(), state.printed()) {
+                (Some(cache), _) => grid.cells.set_row(row, cache),
+                (None, Some(printed)) => grid.paint(row, &printed.text),
+                (None, None) => {}
             }
             grid.rows[usize::from(row)] = state;
         }
-        grid.max_style_bytes += 2 * grid.style_bytes();
         grid
     }
 
@@ -99,12 +85,23 @@ impl Grid {
         states.collect()
     }
 
-    pub fn forget_unused_styles(&mut self) {
-        if self.style_bytes() > self.max_style_bytes {
-            *self = Self::from_rows(self.size, self.has_history, self.export_rows());
+    /// Cuts off what lies outside `size`. Only a grid with no history may change its width.
+    pub fn crop(&mut self, size: Size) {
+        self.rows.resize(size.rows.into(), RowState::blank(self.has_history, &Style::default()));
+        if size.cols != self.size.cols {
+            self.rows.fill(RowState::default());
         }
+        self.cells.crop(size);
+        self.size = size;
     }
 
+    /// Exchanges the first `count` rows with those of a grid of the same width.
+    pub fn swap_top_rows(&mut self, other: &mut Self, count: u16) {
+        self.rows[..count.into()].swap_with_slice(&mut other.rows[..count.into()]);
+        self.cells.swap_top_rows(&mut other.cells, count.into());
+    }
+
+    #[cfg(test)]
     pub fn style_bytes(&self) -> usize {
         self.cells.style_bytes()
     }
@@ -129,7 +126,7 @@ impl Grid {
     pub fn shown(&mut self, row: u16) -> &Row {
         let state = &mut self.rows[usize::from(row)];
         let is_blank = state.complete_text().is_some_and(|printed| printed.end == 0);
-        let read = || if is_blank { Row::default() } else { self.cells.read(row, 0..self.size.cols) };
+        let read = || if is_blank { Row::default() } else { self.cells.read(row) };
         state.cache.get_or_insert_with(read)
     }
 
@@ -147,8 +144,8 @@ impl Grid {
             Wrap::Full => cols,
             Wrap::Early => cols - 1,
         };
-        let end = text.0.iter().flat_map(|span| span.text.chars()).fold(0, |col, c| advance(col, c, cols));
-        append(&mut text, &" ".repeat(keep.saturating_sub(end).into()), &Style::default());
+        let missing = if keep == 0 { 0 } else { keep.saturating_sub(row_width(&text)) };
+        append_blanks(&mut text, missing, Color::Default);
         Cow::Owned(text)
     }
 
@@ -156,7 +153,7 @@ impl Grid {
         !self.text(row, 0).0.is_empty()
     }
 
-    /// Prints text that is `width` wide and fits in the row, or one character of no width.
+    /// Prints text that is `width` wide and fits in the row, or characters of no width.
     pub fn write(&mut self, row: u16, col: u16, text: &str, width: u16, style: &Style) {
         let state = &mut self.rows[usize::from(row)];
         state.cache = None;
@@ -171,6 +168,18 @@ impl Grid {
             state.wrap = Wrap::No;
         }
         self.cells.write(row, col, text, width, style);
+    }
+
+    /// Prepares to print over `cell`, the last that was printed, without losing the row's printed text.
+    pub fn unprint(&mut self, row: u16, cols: Range<u16>, cell: &str) {
+        let state = self.row_mut(row);
+        state.printed.take_if(|printed| printed.end != cols.end || !printed.pop(cell, cols.end - cols.start));
+    }
+
+    /// Erases cells that [`Self::unprint`] has taken out of the printed text.
+    pub fn erase_cells(&mut self, row: u16, cols: Range<u16>, blank: &Style) {
+        self.row_mut(row).cache = None;
+        self.cells.erase(row, cols, blank);
     }
 
     /// Notes a tab that went from the end of the row's text to `to`.
@@ -201,12 +210,8 @@ impl Grid {
     }
 
     pub fn erase_rows(&mut self, rows: Range<u16>, blank: &Style) {
-        if rows == (0..self.size.rows) {
-            self.rows.fill(RowState::blank(self.has_history, blank));
-            return self.cells.erase_all(blank);
-        }
         for row in rows {
-            self.erase(row, 0..self.size.cols, blank);
+            self.cells.erase(row, 0..self.size.cols, blank);
             *self.row_mut(row) = RowState::blank(self.has_history, blank);
         }
     }
@@ -223,12 +228,7 @@ impl Grid {
 
     /// Moves the cells in `cols` by `count`, to the left or the right, and blanks those left free.
     pub fn shift(&mut self, row: u16, cols: Range<u16>, count: u16, left: bool, blank: &Style) {
-        let count = count.min(cols.end - cols.start);
-        let (near, far) = (cols.start, cols.end - count);
-        let (lost, free) = if left { (near, far) } else { (far, near) };
-        self.cells.delete(row, lost, count);
-        self.cells.insert(row, free, count);
-        self.cells.erase(row, free..free + count, blank);
+        self.cells.shift(row, cols.clone(), count.min(cols.end - cols.start), left, blank);
         let state = self.row_mut(row);
         (state.printed, state.cache) = (None, None);
     }
@@ -238,51 +238,51 @@ impl Grid {
         if usize::from(count) >= rows.len() {
             return self.erase_rows(rows, blank);
         }
-        self.cells.scroll(rows.clone(), count, up);
+        self.cells.rotate(rows.clone(), 0..self.size.cols, count, up);
         let states = &mut self.rows[rows.start.into()..rows.end.into()];
         if up {
             states.rotate_left(count.into())
         } else {
             states.rotate_right(count.into())
         }
-        for row in if up { rows.end - count..rows.end } else { rows.start..rows.start + count } {
-            *self.row_mut(row) = RowState::blank(self.has_history, blank);
-            if blank.background != Color::Default {
-                self.cells.erase(row, 0..self.size.cols, blank);
-            }
-        }
+        self.erase_rows(incoming(rows, count, up), blank);
     }
 
-    /// Like [`Self::scroll`], between left and right margins, which vt100 lacks.
+    /// Like [`Self::scroll`], between left and right margins.
     pub fn scroll_block(&mut self, rows: Range<u16>, cols: Range<u16>, count: u16, up: bool, blank: &Style) {
-        let block: Vec<Row> = rows.clone().map(|row| self.cells.read(row, cols.clone())).collect();
-        for (index, row) in rows.enumerate() {
-            let from = if up { index.checked_add(count.into()) } else { index.checked_sub(count.into()) };
-            match from.and_then(|from| block.get(from)) {
-                Some(text) => {
-                    self.cells.erase(row, cols.clone(), &Style::default());
-                    self.paint(row, cols.clone(), text);
-                }
-                None => self.cells.erase(row, cols.clone(), blank),
-            }
-            *self.row_mut(row) = RowState::default();
+        let count = count.min(rows.end - rows.start);
+        if usize::from(count) < rows.len() {
+            self.cells.rotate(rows.clone(), cols.clone(), count, up);
         }
+        incoming(rows.clone(), count, up).for_each(|row| self.cells.erase(row, cols.clone(), blank));
+        self.rows[rows.start.into()..rows.end.into()].fill_with(RowState::default);
     }
 
-    /// Draws as much of `text` as fits in `cols`, on the cells alone.
-    fn paint(&mut self, row: u16, cols: Range<u16>, text: &Row) {
-        let mut col = cols.start;
+    /// Draws as much of a row's printed text as fits, on the cells alone.
+    fn paint(&mut self, row: u16, text: &Row) {
+        let mut col = 0;
         for span in &text.0 {
-            for (at, c) in span.text.char_indices() {
-                let (next, piece) = (advance(col, c, self.size.cols), &span.text[at..at + c.len_utf8()]);
-                match next - col {
-                    _ if next > cols.end => return,
-                    _ if c.is_control() => {}
-                    0 => self.cells.combine(row, col, piece),
-                    width => self.cells.write(row, col, piece, width, &span.style),
+            for (cell, width) in cells(&span.text, &span.style) {
+                let next = advance(col, (cell, width), self.size.cols);
+                // Marks go on one by one, so that the cell's limit holds.
+                let is_whole = span.style.cluster_width().is_some();
+                let marks =
+                    if is_whole { cell.len() } else { cell.ceil_char_boundary(usize::from(width > 0)) };
+                if next > self.size.cols {
+                    return;
+                } else if width > 0 {
+                    self.cells.write(row, col, &cell[..marks], width, &span.style);
+                }
+                if marks < cell.len() && !cell.starts_with(char::is_control) {
+                    self.cells.combine(row, next, &cell[marks..]);
                 }
                 col = next;
             }
         }
     }
+}
+
+/// The rows that a scroll by `count` leaves free.
+fn incoming(rows: Range<u16>, count: u16, up: bool) -> Range<u16> {
+    if up { rows.end - count..rows.end } else { rows.start..rows.start + count }
 }

@@ -2,10 +2,9 @@
 
 use std::mem::take;
 
-use pterm_proto::view::Style;
+use pterm_proto::view::{Style, Wrap};
 
 use super::assembler::LineAssembler;
-use super::grid::Wrap;
 use super::printed::split_at;
 use super::terminal::{Buffer, CursorState, LastMove, Margins, Terminal};
 use super::{Event, Position};
@@ -49,6 +48,7 @@ impl Terminal {
             let count = last.map_or(0, |last| self.start_of_prompt(last).unwrap_or(last + 1));
             self.commit_rows(count);
             self.assembler.end_line();
+            self.settings.recall_floor = self.assembler.position().line;
         }
         self.buffer.grid.erase_rows(0..self.size().rows, &self.blank());
     }
@@ -68,6 +68,7 @@ impl Terminal {
         self.on_main(|main| {
             let first = main.first_row_of_line(main.buffer.cursor.row);
             main.remove_top_rows(first.unwrap_or(0));
+            main.settings.recall_floor = main.assembler.position().next_line();
         });
     }
 
@@ -125,11 +126,7 @@ impl Terminal {
     pub fn go_to_fresh_line(&mut self) -> Position {
         self.abandon_alternate();
         let (size, used) = (self.size(), self.rows_in_use());
-        // Margins that a program left behind must not keep later lines from history.
-        let rows = &self.margins.rows;
-        if rows.start > 0 || rows.end <= used.min(size.rows - 1) || self.has_side_margins() {
-            self.margins = Margins::whole(size);
-        }
+        self.drop_stale_margins();
         let is_on_text = used > self.buffer.cursor.row;
         let row = if is_on_text { used - 1 } else { used };
         let end = self.position_at(row, u16::MAX, 0);
@@ -145,6 +142,15 @@ impl Terminal {
         end
     }
 
+    /// Margins that a program left behind must not keep later lines from history.
+    pub fn drop_stale_margins(&mut self) {
+        let (size, used) = (self.size(), self.rows_in_use());
+        let rows = &self.margins.rows;
+        if rows.start > 0 || rows.end <= used.min(size.rows - 1) || self.has_side_margins() {
+            self.margins = Margins::whole(size);
+        }
+    }
+
     pub fn line_feed(&mut self) {
         if take(&mut self.settings.last_move) == LastMove::Reflowed {
             let mut rows = self.buffer.cursor.row..self.size().rows;
@@ -157,6 +163,7 @@ impl Terminal {
     }
 
     pub fn mark(&mut self, payload: &str) {
+        self.reset_after_command(payload);
         let wants_line = payload.split(';').any(|field| field == "nl");
         let at = if wants_line { self.go_to_fresh_line() } else { self.position() };
         // The blank rows above must outlast a clear, or later text would get a place before the mark.
@@ -172,6 +179,7 @@ impl Terminal {
     pub fn start_over(&mut self) {
         self.show_main();
         self.reset_settings();
+        (self.settings.shell_modes, self.selections) = Default::default();
         let CursorState { row, col, .. } = self.buffer.cursor;
         self.buffer.cursor = CursorState::default().row(row).col(col);
         self.go_to_fresh_line();

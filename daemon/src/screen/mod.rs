@@ -7,6 +7,7 @@
 mod assembler;
 mod cells;
 mod charset;
+mod clusters;
 mod colors;
 mod control;
 mod emulator;
@@ -14,26 +15,31 @@ mod erase;
 mod grid;
 mod lazy;
 mod lines;
+mod model;
 mod modes;
 mod osc;
 mod parser;
 mod print;
 mod printed;
+mod prompt;
 mod queries;
 mod reflow;
 mod sgr;
 mod snapshot;
+mod strip;
 mod tabs;
 mod terminal;
 #[cfg(test)]
 mod tests;
 
+use std::mem::take;
+use std::ops::Range;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
 pub use assembler::{MAX_LINE, parse_line};
 use emulator::Emulator;
 use pterm_proto::reply::Cursor;
-use pterm_proto::view::{Modes, Palette, Row};
+use pterm_proto::view::{Modes, Palette, Row, WindowHints, Wrap};
 use pterm_proto::{Line, Size};
 use serde::{Deserialize, Serialize};
 use snapshot::SleepingScreen;
@@ -59,6 +65,10 @@ pub enum Event {
     Copy(String),
     /// The program made this the primary selection.
     Primary(String),
+    /// The program asked to erase the scrollback (`CSI 3 J`), which was the lines before this one.
+    ScrollbackErased {
+        before: Line,
+    },
     /// `OSC 133 ; payload ; pterm=KEY`, with the current key.
     Mark {
         payload: String,
@@ -81,9 +91,9 @@ impl Position {
     }
 }
 
-pub struct Screen(Model);
+pub struct Screen(ScreenState);
 
-enum Model {
+enum ScreenState {
     Awake(Box<Emulator>),
     Asleep(SleepingScreen),
 }
@@ -91,21 +101,25 @@ enum Model {
 impl Screen {
     /// `first` is the number of the first line that it will commit.
     pub fn new(size: Size, first: Line) -> Self {
-        Self(Model::Awake(Box::new(Emulator::new(size.clamped(), first))))
+        Self(ScreenState::Awake(Box::new(Emulator::new(size.clamped(), first))))
     }
 
     /// Reads what [`Self::snapshot`] wrote, in this release or an earlier one.
     pub fn restore(snapshot: &[u8]) -> Option<Self> {
-        SleepingScreen::from_snapshot(snapshot).map(|sleeping| Self(Model::Asleep(sleeping)))
+        SleepingScreen::from_snapshot(snapshot).map(|sleeping| Self(ScreenState::Asleep(sleeping)))
     }
 
     pub fn set_mark_key(&mut self, key: &str) {
         self.with(|emulator| emulator.terminal.settings.mark_key = key.into());
     }
 
-    /// Sets the colours that a program's queries get.
-    pub fn set_palette(&mut self, palette: Palette) {
-        self.with(|emulator| emulator.terminal.settings.colors.viewer = palette);
+    /// Sets the colours that a program's queries get. Returns the report for a program that asked to
+    /// hear of a change of theme.
+    pub fn set_palette(&mut self, palette: Palette) -> Vec<u8> {
+        self.with(|emulator| {
+            emulator.terminal.set_palette(palette);
+            take(&mut emulator.terminal.replies)
+        })
     }
 
     pub fn feed(&mut self, bytes: &[u8], out: &mut Effects) {
@@ -115,10 +129,25 @@ impl Screen {
         }
     }
 
-    pub fn resize(&mut self, size: Size, out: &mut Effects) {
+    /// Returns how many rows this has freed, for [`Self::recall`].
+    pub fn resize(&mut self, size: Size, out: &mut Effects) -> u16 {
+        let mut freed = 0;
         if size.clamped() != self.size() {
-            self.change(out, |emulator| emulator.current().resize(size.clamped()));
+            self.change(out, |emulator| freed = emulator.current().resize(size.clamped()));
         }
+        freed
+    }
+
+    /// The committed lines that may come back to fill `rows` rows. None from before a clear do.
+    pub fn recallable(&mut self, rows: u16) -> Range<Line> {
+        let floor = self.with(|emulator| emulator.terminal.settings.recall_floor);
+        (self.committed() - u64::from(rows)).max(floor).min(self.committed())..self.committed()
+    }
+
+    /// Fills up to `rows` freed rows from `lines`, the last committed ones in their stored form.
+    /// [`Self::committed`] goes back by those that show again, and history must drop them.
+    pub fn recall(&mut self, lines: &[Vec<u8>], rows: u16) {
+        self.with(|emulator| emulator.current().recall(lines, rows));
     }
 
     /// Prepares for a new program: default modes, and a fresh line under all text of the main screen.
@@ -128,14 +157,17 @@ impl Screen {
 
     /// Commits the main screen's lines above the cursor's line, which moves to the top.
     pub fn clear(&mut self, out: &mut Effects) {
-        self.change(out, |emulator| emulator.current().commit_above_cursor());
+        self.change(out, |emulator| {
+            emulator.current().commit_above_cursor();
+            emulator.terminal.selections = Default::default();
+        });
     }
 
     /// The number of the first line not yet put in [`Effects::lines`].
     pub fn committed(&self) -> Line {
         match &self.0 {
-            Model::Awake(emulator) => emulator.terminal.assembler.committed(),
-            Model::Asleep(sleeping) => sleeping.committed,
+            ScreenState::Awake(emulator) => emulator.terminal.assembler.committed(),
+            ScreenState::Asleep(sleeping) => sleeping.committed,
         }
     }
 
@@ -157,7 +189,23 @@ impl Screen {
 
     /// The rows that show now.
     pub fn rows(&mut self) -> Vec<Row> {
-        self.with(|emulator| emulator.current().rows())
+        let mut rows = Vec::new();
+        self.visit_rows(|_, row| rows.push(row.clone()));
+        rows
+    }
+
+    /// Shows `visit` each row with its index, which spares a copy of those that it does not need.
+    pub fn visit_rows(&mut self, visit: impl FnMut(u16, &Row)) {
+        self.with(|emulator| emulator.current().visit_rows(visit));
+    }
+
+    /// The rows whose line goes on in the next row.
+    pub fn wraps(&mut self) -> Vec<(u16, Wrap)> {
+        self.with(|emulator| emulator.current().wraps())
+    }
+
+    pub fn hints(&mut self) -> WindowHints {
+        self.with(|emulator| emulator.terminal.settings.hints.clone())
     }
 
     pub fn cursor(&mut self) -> Cursor {
@@ -174,47 +222,52 @@ impl Screen {
 
     pub fn size(&self) -> Size {
         match &self.0 {
-            Model::Awake(emulator) => emulator.terminal.size(),
-            Model::Asleep(sleeping) => sleeping.size,
+            ScreenState::Awake(emulator) => emulator.terminal.size(),
+            ScreenState::Asleep(sleeping) => sleeping.size,
         }
     }
 
     pub fn title(&self) -> &str {
         match &self.0 {
-            Model::Awake(emulator) => &emulator.terminal.settings.title,
-            Model::Asleep(sleeping) => &sleeping.title,
+            ScreenState::Awake(emulator) => &emulator.terminal.settings.title,
+            ScreenState::Asleep(sleeping) => &sleeping.title,
         }
     }
 
     pub fn modes(&self) -> Modes {
         match &self.0 {
-            Model::Awake(emulator) => emulator.terminal.settings.modes,
-            Model::Asleep(sleeping) => sleeping.modes,
+            ScreenState::Awake(emulator) => emulator.terminal.settings.modes,
+            ScreenState::Asleep(sleeping) => sleeping.modes,
         }
     }
 
     /// Whether the program is in the middle of a synchronized update (mode 2026).
     pub fn is_synchronizing(&self) -> bool {
         match &self.0 {
-            Model::Awake(emulator) => emulator.terminal.settings.synchronizing,
-            Model::Asleep(sleeping) => sleeping.synchronizing,
+            ScreenState::Awake(emulator) => emulator.terminal.settings.synchronizing,
+            ScreenState::Asleep(sleeping) => sleeping.synchronizing,
         }
+    }
+
+    /// Ends a synchronized update that has taken too long, so that it delays no later frame.
+    pub fn end_synchronizing(&mut self) {
+        self.with(|emulator| emulator.terminal.settings.synchronizing = false);
     }
 
     /// The whole state, even in the middle of a sequence or a character.
     pub fn snapshot(&mut self) -> Vec<u8> {
         match &self.0 {
-            Model::Awake(_) => self.with(Emulator::snapshot),
-            Model::Asleep(sleeping) => sleeping.snapshot.to_vec(),
+            ScreenState::Awake(_) => self.with(Emulator::snapshot),
+            ScreenState::Asleep(sleeping) => sleeping.snapshot.to_vec(),
         }
     }
 
     /// Keeps only a snapshot, until a call needs more.
     pub fn sleep(&mut self) {
-        if let Model::Awake(_) = self.0
+        if let ScreenState::Awake(_) = self.0
             && let Some(sleeping) = self.with(|emulator| Some(SleepingScreen::new(emulator)))
         {
-            self.0 = Model::Asleep(sleeping);
+            self.0 = ScreenState::Asleep(sleeping);
         }
     }
 
@@ -226,15 +279,15 @@ impl Screen {
     /// Runs `work` on the woken emulator. A panic costs the screen's layout, not the daemon.
     fn with<T: Default>(&mut self, work: impl FnOnce(&mut Emulator) -> T) -> T {
         match &mut self.0 {
-            Model::Awake(emulator) => {
+            ScreenState::Awake(emulator) => {
                 catch_unwind(AssertUnwindSafe(|| work(emulator))).unwrap_or_else(|_| {
                     tracing::error!("the screen model panicked; its text goes to history");
                     emulator.recover_from_panic();
                     T::default()
                 })
             }
-            Model::Asleep(sleeping) => {
-                self.0 = Model::Awake(Box::new(sleeping.wake()));
+            ScreenState::Asleep(sleeping) => {
+                self.0 = ScreenState::Awake(Box::new(sleeping.wake()));
                 self.with(work)
             }
         }

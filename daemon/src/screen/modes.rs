@@ -71,6 +71,8 @@ impl Terminal {
             1049 if !on => drop(self.show_main()),
             2004 => modes.bracketed_paste = on,
             2026 => self.settings.synchronizing = on,
+            2027 => self.settings.grapheme_mode = on,
+            2031 => self.settings.reports_theme = on,
             _ => {
                 if let Some(mouse) = MICE.into_iter().find(|mouse| *mouse as u16 == mode) {
                     modes.mouse = if on { mouse } else { Mouse::Off };
@@ -99,6 +101,8 @@ impl Terminal {
             1005 | 1006 => modes.mouse_encoding as u16 == mode,
             2004 => modes.bracketed_paste,
             2026 => self.settings.synchronizing,
+            2027 => self.settings.grapheme_mode,
+            2031 => self.settings.reports_theme,
             _ => return None,
         })
     }
@@ -166,6 +170,7 @@ impl Terminal {
     pub fn reset_settings(&mut self) {
         let old = take(&mut self.settings);
         (self.settings.mark_key, self.settings.colors.viewer) = (old.mark_key, old.colors.viewer);
+        (self.settings.shell_modes, self.settings.recall_floor) = (old.shell_modes, old.recall_floor);
         self.margins = Margins::whole(self.size());
         self.buffer.saved = CursorState::default();
     }

@@ -3,38 +3,50 @@
 use std::mem::take;
 
 use base64::Engine;
-use base64::engine::general_purpose::STANDARD_NO_PAD;
+use base64::engine::general_purpose::{STANDARD, STANDARD_NO_PAD};
 use pterm_proto::view::color;
 
 use super::queries::MAX_QUERIES;
-use super::terminal::Terminal;
+use super::terminal::{Settings, Terminal};
 use super::{Event, sgr};
 
 /// The most bytes of a title, or of a notification's title or body.
 const MAX_LABEL: usize = 1024;
 const MAX_MARK: usize = 8 << 10;
 
+const MAX_DIRECTORY: usize = 8 << 10;
+/// A copy reads as empty once this many bytes of replies wait, so that short queries cannot fill memory.
+const MAX_WAITING_REPLIES: usize = 4 << 10;
+
+/// What the session's own programs last copied, which is all that they can read back. It is not
+/// part of a snapshot, since it can be large and is often secret.
+#[derive(Default)]
+pub struct Selections {
+    clipboard: String,
+    primary: String,
+}
+
 impl Terminal {
     /// Runs an OSC. `end` is its terminator, which a reply must repeat.
     pub fn osc(&mut self, body: &[u8], end: &str) {
+        self.settings.open_cluster.clear();
         let body = String::from_utf8_lossy(body);
         let (command, rest) = body.split_once(';').unwrap_or((&body, ""));
         let (first, others) = rest.split_once(';').unwrap_or((rest, ""));
         match command {
             "0" | "2" => self.settings.title = label(rest),
             "4" => self.indexed_colors(rest, end),
+            "7" if rest.len() <= MAX_DIRECTORY && !rest.contains(char::is_control) => {
+                self.settings.hints.directory = Some(rest.into()).filter(|_| !rest.is_empty());
+            }
             "8" => sgr::apply_link(rest, &mut self.buffer.cursor.pen),
             // With a number first, it is one of ConEmu's commands, such as progress.
             "9" if first.parse::<u8>().is_err() => self.notify("", rest),
+            "9" if first == "4" => self.settings.hints.progress = progress_bar(others),
             "10" => self.default_colors(10, rest, end),
             "11" => self.default_colors(11, rest, end),
             "12" => self.default_colors(12, rest, end),
-            // No program may read the clipboard, but one that gets no answer waits for it.
-            "52" if others == "?" => self.reply(format_args!("\x1b]52;c;{end}")),
-            "52" => {
-                let event = if first == "p" { Event::Primary } else { Event::Copy };
-                self.events.extend(decode(others).filter(|text| !text.is_empty()).map(event));
-            }
+            "52" => self.selection(first, others, end),
             "99" => self.kitty_notification(first, others),
             "104" if rest.is_empty() => self.settings.colors.changed.clear(),
             "104" => {
@@ -42,6 +54,7 @@ impl Terminal {
                     self.settings.colors.changed.remove(&index);
                 }
             }
+            "112" => self.settings.hints.cursor_color = None,
             "133" => {
                 if let Some((payload, key)) = rest.rsplit_once(";pterm=")
                     && !key.is_empty()
@@ -72,12 +85,35 @@ impl Terminal {
         }
     }
 
-    /// OSC 10 to 12: foreground, background and cursor. Programs can read them, but they are the viewer's.
+    /// OSC 10 to 12: foreground, background and cursor. Programs can read all three, and set the last.
     fn default_colors(&mut self, first: u8, specs: &str, end: &str) {
-        for (which, _) in (first..=12).zip(specs.split(';')).filter(|(_, spec)| *spec == "?") {
-            let colors = &self.settings.colors;
-            let spec = color::spell(if which == 11 { colors.background() } else { colors.foreground() });
-            self.reply(format_args!("\x1b]{which};{spec}{end}"));
+        for (which, spec) in (first..=12).zip(specs.split(';')) {
+            let Settings { colors, hints, .. } = &mut self.settings;
+            let rgb = match which {
+                12 if spec != "?" => return hints.cursor_color = color::parse(spec),
+                _ if spec != "?" => continue,
+                10 => colors.foreground(),
+                11 => colors.background(),
+                _ => hints.cursor_color.or(colors.viewer.cursor).unwrap_or(colors.foreground()),
+            };
+            self.reply(format_args!("\x1b]{which};{}{end}", color::spell(rgb)));
+        }
+    }
+
+    /// OSC 52: `data` is text in base64 to copy, or `?` to read the session's last copy back.
+    fn selection(&mut self, target: &str, data: &str, end: &str) {
+        let (kept, name, event): (_, _, fn(String) -> Event) = match target {
+            "p" => (&mut self.selections.primary, 'p', Event::Primary),
+            _ => (&mut self.selections.clipboard, 'c', Event::Copy),
+        };
+        if data == "?" {
+            let text =
+                STANDARD.encode(if self.replies.len() < MAX_WAITING_REPLIES { kept.as_str() } else { "" });
+            return self.reply(format_args!("\x1b]52;{name};{text}{end}"));
+        }
+        *kept = decode(data).unwrap_or_default();
+        if !kept.is_empty() {
+            self.events.push(event(kept.clone()));
         }
     }
 
@@ -102,6 +138,13 @@ impl Terminal {
             self.events.push(Event::Notification { title: label(title), body: label(body) });
         }
     }
+}
+
+/// Reads `STATE;PERCENT`. State 0 removes the bar.
+fn progress_bar(fields: &str) -> Option<(u8, u8)> {
+    let mut numbers = fields.split(';').map(|field| field.parse::<u8>().ok());
+    let state = numbers.next()?.filter(|state| (1..=4).contains(state))?;
+    Some((state, numbers.next().flatten().unwrap_or(0).min(100)))
 }
 
 fn label(text: &str) -> String {

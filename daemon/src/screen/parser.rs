@@ -14,6 +14,10 @@ pub const MAX_SEQUENCE: usize = 256;
 /// An OSC or DCS string with this many bytes is ignored, and also ends at a line feed.
 pub const MAX_STRING: usize = 1 << 20;
 
+/// A program that believes it runs in tmux wraps sequences for the terminal in a DCS that starts so,
+/// and doubles each ESC. The body is read as any output, where a doubled ESC counts as one.
+const TMUX_PASSTHROUGH: &[u8] = b"tmux;";
+
 const BEL: u8 = 0x07;
 const CAN: u8 = 0x18;
 const SUB: u8 = 0x1a;
@@ -187,6 +191,16 @@ impl OutputParser {
 
     /// Any ESC ends a string. The backslash that makes it ST is then a sequence with no effect.
     fn string(&mut self, bytes: &[u8], terminal: &mut Terminal) -> usize {
+        if self.state == ParserState::Dcs
+            && let Some(wanted @ [next, ..]) = TMUX_PASSTHROUGH.strip_prefix(&self.held[..])
+            && bytes[0] == *next
+        {
+            match wanted {
+                [_] => self.enter(ParserState::Ground),
+                _ => self.held.push(*next),
+            }
+            return 1;
+        }
         let mut len = skip_text(bytes, 0);
         while bytes.get(len) >= Some(&b' ') {
             len = skip_text(bytes, len + 1);

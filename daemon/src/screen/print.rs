@@ -1,9 +1,8 @@
 //! Printing text at the cursor: wrapping, inserting and tabs.
 
-use pterm_proto::view::char_width;
+use pterm_proto::view::{Style, Wrap, char_width};
 
 use super::charset::draw_line;
-use super::grid::Wrap;
 use super::printed::PrintedText;
 use super::terminal::{LastMove, Terminal};
 
@@ -14,7 +13,7 @@ impl Terminal {
     /// Prints text that has no C0 controls.
     pub fn print(&mut self, text: &str) {
         if self.buffer.cursor.charsets.is_ascii() {
-            self.print_as_is(text);
+            if self.settings.grapheme_mode { self.print_clusters(text) } else { self.print_as_is(text) }
         } else {
             self.print_as_is(&text.chars().map(draw_line).collect::<String>());
         }
@@ -50,7 +49,7 @@ impl Terminal {
     }
 
     /// Wraps where a character of this width needs it. Returns whether it then fits.
-    fn make_room(&mut self, width: u16) -> bool {
+    pub fn make_room(&mut self, width: u16) -> bool {
         if self.buffer.cursor.wrap_pending && !self.settings.no_autowrap {
             self.wrap(Wrap::Full);
         }
@@ -66,8 +65,7 @@ impl Terminal {
 
     /// Prints the characters that take columns and fit. Returns their length.
     fn print_in_row(&mut self, text: &str) -> usize {
-        let (row, col, edge) = (self.buffer.cursor.row, self.buffer.cursor.col, self.right_edge());
-        let room = edge - col;
+        let room = self.right_edge() - self.buffer.cursor.col;
         let most = text.len().min(room.into());
         let mut len = if text.as_bytes()[..most].is_ascii() { most } else { 0 };
         let mut used = len as u16;
@@ -79,15 +77,22 @@ impl Terminal {
                 _ => break,
             }
         }
-        let is_at_end = self.buffer.grid.row(row).complete_text().is_some_and(|printed| printed.end == col);
-        if self.settings.insert_mode && !is_at_end {
-            self.buffer.grid.shift(row, col..edge, used, false, &self.blank());
-        }
-        let cursor = &mut self.buffer.cursor;
-        self.buffer.grid.write(row, col, &text[..len], used, &cursor.pen);
-        (cursor.col, cursor.wrap_pending) = if used == room { (edge - 1, true) } else { (col + used, false) };
+        self.put(&text[..len], used, None);
         self.settings.repeatable = text[..len].chars().next_back();
         len
+    }
+
+    /// Prints cells that are `width` wide and fit, with the pen unless there is a `style`.
+    pub fn put(&mut self, text: &str, width: u16, style: Option<&Style>) {
+        let (row, col, edge) = (self.buffer.cursor.row, self.buffer.cursor.col, self.right_edge());
+        let is_at_end = self.buffer.grid.row(row).complete_text().is_some_and(|printed| printed.end == col);
+        if self.settings.insert_mode && !is_at_end {
+            self.buffer.grid.shift(row, col..edge, width, false, &self.blank());
+        }
+        let cursor = &mut self.buffer.cursor;
+        self.buffer.grid.write(row, col, text, width, style.unwrap_or(&cursor.pen));
+        (cursor.col, cursor.wrap_pending) =
+            if col + width == edge { (edge - 1, true) } else { (col + width, false) };
     }
 
     pub fn wrap(&mut self, wrap: Wrap) {

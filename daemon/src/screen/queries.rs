@@ -1,11 +1,12 @@
 //! Answers to what a program asks its terminal.
 //!
-//! No answer repeats text that was printed, such as the title: it would arrive as if typed.
+//! No answer repeats text that was printed, such as the title: it would arrive as if typed. Nothing
+//! claims images: kitty's query goes unanswered, which its protocol takes for a no.
 
 use std::fmt::Arguments;
 use std::io::Write;
 
-use pterm_proto::view::Style;
+use pterm_proto::view::{Palette, Style};
 
 use super::parser::Csi;
 use super::terminal::Terminal;
@@ -30,7 +31,25 @@ const CAPABILITIES: [(&str, &str); 13] = [
 /// How many questions one sequence may ask.
 pub const MAX_QUERIES: usize = 512;
 
+/// A cell's size in pixels until a viewer tells its own. Programs divide by it, so it cannot be 0.
+const USUAL_CELL_PIXELS: (u16, u16) = (8, 16);
+
 impl Terminal {
+    /// Takes a viewer's colours, and reports a change of theme to a program that asked for that.
+    pub fn set_palette(&mut self, palette: Palette) {
+        let theme = |palette: &Palette| (palette.foreground, palette.background);
+        let is_changed = theme(&palette) != theme(&self.settings.colors.viewer);
+        self.settings.colors.viewer = palette;
+        if is_changed && self.settings.reports_theme {
+            self.report_theme();
+        }
+    }
+
+    fn report_theme(&mut self) {
+        let scheme = if self.settings.colors.is_light() { 2 } else { 1 };
+        self.reply(format_args!("\x1b[?997;{scheme}n"));
+    }
+
     pub fn reply(&mut self, reply: Arguments) {
         // Writing to a vector cannot fail.
         let _ = self.replies.write_fmt(reply);
@@ -59,18 +78,22 @@ impl Terminal {
                 let col = cursor.col.saturating_sub(area.cols.start) + 1;
                 self.reply(format_args!("\x1b[{private}{row};{col}R"));
             }
-            (b'?', [], b'n', 996) => {
-                let scheme = if self.settings.colors.is_light() { 2 } else { 1 };
-                self.reply(format_args!("\x1b[?997;{scheme}n"));
-            }
+            (b'?', [], b'n', 996) => self.report_theme(),
+            // XTSMGRAPHICS asks for the limits of sixel and ReGIS. Status 3 is a failure.
+            (b'?', [], b'S', item) => self.reply(format_args!("\x1b[?{item};3;0S")),
             (0 | b'?', [b'$'], b'p', mode) => {
                 let state = if csi.marker == 0 { self.mode(mode) } else { self.dec_mode(mode) };
                 self.reply(format_args!("\x1b[{private}{mode};{}$y", state.map_or(0, |on| 2 - u8::from(on))));
             }
             (b'?', [], b'u', _) => self.reply(format_args!("\x1b[?{}u", modes.kitty_keys)),
             (b'?', [], b'm', 4) => self.reply(format_args!("\x1b[>4;{}m", modes.modify_other_keys)),
-            // Pixels are unknown, as in the PTY's own size.
-            (0, [], b't', 14 | 16) => self.reply(format_args!("\x1b[{};0;0t", asked - 10)),
+            (0, [], b't', 14..=16) => {
+                let (width, height) = self.settings.colors.viewer.cell_pixels.unwrap_or(USUAL_CELL_PIXELS);
+                let (cols, rows): (u32, u32) =
+                    if asked == 16 { (1, 1) } else { (size.cols.into(), size.rows.into()) };
+                let (width, height) = (u32::from(width) * cols, u32::from(height) * rows);
+                self.reply(format_args!("\x1b[{};{height};{width}t", asked - 10));
+            }
             (0, [], b't', 18 | 19) => {
                 self.reply(format_args!("\x1b[{};{};{}t", asked - 10, size.rows, size.cols))
             }

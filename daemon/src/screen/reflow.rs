@@ -3,14 +3,18 @@
 use std::mem::{replace, take};
 
 use pterm_proto::Size;
-use pterm_proto::view::{Row, Style, char_width};
+use pterm_proto::view::{Row, Span, Style, Wrap, cells};
 
-use super::grid::{Grid, Wrap};
+use super::assembler::parse_line;
+use super::grid::Grid;
 use super::printed::split_at;
-use super::terminal::{CursorState, LastMove, Margins, Terminal};
+use super::terminal::{Buffer, CursorState, LastMove, Margins, Terminal};
 
 impl Terminal {
-    pub fn resize(&mut self, size: Size) {
+    /// Returns how many more blank rows there now are under the main screen's text.
+    pub fn resize(&mut self, size: Size) -> u16 {
+        self.settings.open_cluster.clear();
+        let blank_before = self.blank_rows();
         if self.hidden_main.is_some() {
             self.crop(size, self.buffer.cursor.row + 1);
         }
@@ -23,6 +27,45 @@ impl Terminal {
             }
         });
         self.margins = Margins::whole(size);
+        self.blank_rows().saturating_sub(blank_before)
+    }
+
+    fn blank_rows(&mut self) -> u16 {
+        self.on_main(|main| main.size().rows - main.rows_in_use().max(main.buffer.cursor.row + 1))
+    }
+
+    /// Shows the end of `lines`, the last ones of history, in up to `rows` new rows at the top of the main
+    /// screen. They are no longer committed then.
+    pub fn recall(&mut self, lines: &[Vec<u8>], rows: u16) {
+        let size = Size { rows: rows.min(self.blank_rows()) + 1, ..self.size() };
+        if size.rows < Size::MIN.rows {
+            return;
+        }
+        let partial = self.assembler.take_partial_line();
+        if self.assembler.is_in_line() {
+            return;
+        }
+        // A screen of that height takes the lines, and commits again what does not fit.
+        let mut above = Self::new(size, self.assembler.committed() - lines.len() as u64);
+        for line in lines {
+            above.reprint(&parse_line(line.strip_suffix(b"\n").unwrap_or(line)));
+            above.line_feed();
+            above.carriage_return();
+        }
+        if !partial.0.is_empty() {
+            above.reprint(&partial);
+            above.wrap(if above.buffer.cursor.wrap_pending { Wrap::Full } else { Wrap::Early });
+        }
+        above.assembler.drain_into(&mut Vec::new());
+        self.assembler = above.assembler;
+        let count = above.buffer.cursor.row;
+        self.on_main(|main| {
+            let (rows, Buffer { grid, cursor, saved }) = (main.size().rows, &mut main.buffer);
+            grid.scroll(0..rows, count, false, &Style::default());
+            grid.swap_top_rows(&mut above.buffer.grid, count);
+            cursor.row += count;
+            saved.row = (saved.row + count).min(rows - 1);
+        });
     }
 
     /// Keeps each row as it is, and row `used - 1` on the screen.
@@ -30,7 +73,7 @@ impl Terminal {
         self.remove_top_rows(used.saturating_sub(size.rows));
         let is_same_width = size.cols == self.size().cols;
         let buffer = &mut self.buffer;
-        buffer.grid = Grid::from_rows(size, buffer.grid.has_history(), buffer.grid.export_rows());
+        buffer.grid.crop(size);
         buffer.grid.row_mut(size.rows - 1).wrap = Wrap::No;
         for cursor in [&mut buffer.cursor, &mut buffer.saved] {
             cursor.wrap_pending &= is_same_width;
@@ -92,20 +135,25 @@ impl Terminal {
     /// Prints a piece of a line. Returns how often it wrapped.
     fn reprint(&mut self, text: &Row) -> usize {
         let mut wraps = 0;
-        for span in &text.0 {
-            // A wrap under a background colour would fill the next row with it.
-            for c in span.text.chars() {
-                let end_col = self.buffer.cursor.end_col();
-                let width = char_width(c);
-                if end_col + width > self.size().cols {
+        for Span { text, style } in &text.0 {
+            let room = self.size().cols - self.buffer.cursor.end_col();
+            if text.len() <= room.into() && text.bytes().all(|byte| (b' '..=b'~').contains(&byte)) {
+                self.put(text, text.len() as u16, Some(style));
+                continue;
+            }
+            for (cell, width) in cells(text, style) {
+                if self.buffer.cursor.end_col() + width > self.size().cols {
+                    // A wrap under a background colour would fill the next row with it.
                     self.buffer.cursor.pen = Style::default();
                     self.wrap(if self.buffer.cursor.wrap_pending { Wrap::Full } else { Wrap::Early });
                     wraps += 1;
                 }
-                if self.buffer.cursor.pen != span.style {
-                    self.buffer.cursor.pen.clone_from(&span.style);
+                self.buffer.cursor.pen.clone_from(style);
+                match cell {
+                    "\t" => self.tab(),
+                    _ if style.cluster_width().is_some() => self.put(cell, width, None),
+                    _ => self.print_as_is(cell),
                 }
-                if c == '\t' { self.tab() } else { self.print_as_is(c.encode_utf8(&mut [0; 4])) }
             }
         }
         self.buffer.cursor.pen = Style::default();

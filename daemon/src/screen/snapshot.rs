@@ -1,5 +1,6 @@
 //! A screen as bytes: a version, then a record that later releases may extend.
 
+use std::mem::take;
 use std::ops::Range;
 
 use pterm_proto::view::Modes;
@@ -9,6 +10,7 @@ use super::assembler::LineAssembler;
 use super::emulator::Emulator;
 use super::grid::{Grid, RowState};
 use super::lazy::LazyLines;
+use super::osc::Selections;
 use super::parser::OutputParser;
 use super::terminal::{Buffer, CursorState, Margins, Settings, Terminal};
 
@@ -41,12 +43,14 @@ pub struct SleepingScreen {
     pub title: String,
     pub modes: Modes,
     pub synchronizing: bool,
+    pub selections: Selections,
 }
 
 impl SleepingScreen {
     pub fn new(emulator: &mut Emulator) -> Self {
         let stored = StoredScreen::of(emulator);
-        Self::describe(stored.encode().into(), stored)
+        let selections = take(&mut emulator.terminal.selections);
+        Self { selections, ..Self::describe(stored.encode().into(), stored) }
     }
 
     pub fn from_snapshot(snapshot: &[u8]) -> Option<Self> {
@@ -62,12 +66,15 @@ impl SleepingScreen {
             title,
             modes,
             synchronizing,
+            selections: Selections::default(),
         }
     }
 
-    pub fn wake(&self) -> Emulator {
-        StoredScreen::decode(&self.snapshot)
-            .map_or_else(|| Emulator::new(self.size, self.committed), StoredScreen::restore)
+    pub fn wake(&mut self) -> Emulator {
+        let mut emulator = StoredScreen::decode(&self.snapshot)
+            .map_or_else(|| Emulator::new(self.size, self.committed), StoredScreen::restore);
+        emulator.terminal.selections = take(&mut self.selections);
+        emulator
     }
 }
 
@@ -119,6 +126,7 @@ impl StoredScreen {
             margins: Margins { rows: self.margins.0, cols: self.margins.1 },
             settings: self.settings,
             assembler: self.assembler,
+            selections: Selections::default(),
             replies: Vec::new(),
             events: Vec::new(),
         };

@@ -3,7 +3,7 @@
 use std::mem::{replace, swap, take};
 use std::ops::Range;
 
-use pterm_proto::view::{Color, Modes, Row, Style};
+use pterm_proto::view::{Color, Modes, Row, Style, WindowHints, Wrap};
 use pterm_proto::{Line, Size, record};
 use serde::{Deserialize, Serialize};
 
@@ -11,7 +11,9 @@ use super::assembler::LineAssembler;
 use super::charset::Charsets;
 use super::colors::Colors;
 use super::grid::Grid;
+use super::osc::Selections;
 use super::printed::split_at;
+use super::prompt::ShellModes;
 use super::tabs::Tabs;
 use super::{Effects, Event};
 
@@ -23,6 +25,7 @@ pub struct Terminal {
     pub margins: Margins,
     pub settings: Settings,
     pub assembler: LineAssembler,
+    pub selections: Selections,
     pub replies: Vec<u8>,
     pub events: Vec<Event>,
 }
@@ -96,6 +99,19 @@ record! {
         prompt: Option<Line>,
         /// Mode 40, without which DECCOLM is ignored: `tput init` sends that.
         allows_deccolm: bool,
+        /// Mode 2027: a grapheme cluster is one cell.
+        grapheme_mode: bool,
+        /// In that mode, the cell that was just printed, which the next character may extend.
+        open_cluster: String,
+        /// Mode 2031: the program is told when the viewer's colours change.
+        reports_theme: bool,
+        hints: WindowHints,
+        /// The payload of the last prompt's mark, which a redraw of that prompt repeats.
+        last_prompt_mark: String,
+        /// The modes at the shell's first prompt, which are the shell's own and no program's.
+        shell_modes: Option<ShellModes>,
+        /// A screen that grows takes back no line before this one, since it was cleared there.
+        recall_floor: Line,
     }
 }
 
@@ -134,6 +150,7 @@ impl Terminal {
             margins: Margins::whole(size),
             settings: Settings::default(),
             assembler: LineAssembler::new(first),
+            selections: Selections::default(),
             replies: Vec::new(),
             events: Vec::new(),
         }
@@ -149,11 +166,15 @@ impl Terminal {
         out.events.append(&mut self.events);
     }
 
-    pub fn rows(&mut self) -> Vec<Row> {
-        let mut rows: Vec<Row> =
-            (0..self.size().rows).map(|row| self.buffer.grid.shown(row).clone()).collect();
-        self.settings.colors.recolor(&mut rows);
-        rows
+    pub fn visit_rows(&mut self, mut visit: impl FnMut(u16, &Row)) {
+        for row in 0..self.size().rows {
+            visit(row, &self.settings.colors.recolor(self.buffer.grid.shown(row)));
+        }
+    }
+
+    pub fn wraps(&self) -> Vec<(u16, Wrap)> {
+        let rows = (0..self.size().rows - 1).map(|row| (row, self.buffer.grid.row(row).wrap));
+        rows.filter(|(_, wrap)| *wrap != Wrap::No).collect()
     }
 
     pub fn has_text_before_cursor(&mut self) -> bool {

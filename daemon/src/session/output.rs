@@ -130,7 +130,7 @@ fn interpret(session: &mut Session, stream: Stream, bytes: &[u8]) {
             }
             Event::Copy(text) => session.viewers.tell(&Notice::Copy(text)),
             Event::Primary(text) => session.viewers.tell(&Notice::Primary(text)),
-            Event::Mark { .. } => {}
+            Event::Mark { .. } | Event::ScrollbackErased { .. } => {}
         }
     }
     for command in &effects.ended {

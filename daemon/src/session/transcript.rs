@@ -20,6 +20,9 @@ use crate::store::state_file::{LoadError, StateFile};
 /// How much output a recovery replays at most.
 const CHECKPOINT_EVERY: u64 = 1 << 20;
 
+/// The most history that a resize reads to fill the rows that it frees.
+const MAX_RECALLED_BYTES: usize = 256 << 10;
+
 /// An output stream. Sessions on a terminal have only `Output`; piped ones also have `Errors`.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub enum Stream {
@@ -43,6 +46,8 @@ record! {
         screen: Vec<u8>,
         commands: Commands,
         merger: StreamMerger,
+        /// The screen has taken lines back, which the history may still hold.
+        has_recalled: bool,
     }
 }
 
@@ -107,8 +112,8 @@ impl Transcript {
             [] => Some(blank_screen(record, Line(1))),
             snapshot => Screen::restore(snapshot),
         };
-        let behind =
-            checkpoint.committed < this.history.next() && (!replayable || ends == checkpoint.offsets);
+        let is_replay_empty = ends == checkpoint.offsets && !checkpoint.has_recalled;
+        let behind = checkpoint.committed < this.history.next() && (!replayable || is_replay_empty);
         if !replayable || screen.is_none() {
             this.damage =
                 Some("its stored screen or raw output was damaged, so lines may be missing or repeated");
@@ -226,7 +231,29 @@ impl Transcript {
     }
 
     pub fn resize(&mut self, size: Size) {
-        self.alter(|screen, effects| screen.resize(size, effects));
+        let freed = self.screen.resize(size, &mut self.effects);
+        self.alterations += 1;
+        self.commit();
+        self.recall(freed);
+        // The checkpoint has the recalled lines before the history gives them up.
+        self.checkpoint();
+        if self.screen.committed() < self.history.next() {
+            self.history.rewind(self.screen.committed());
+        }
+    }
+
+    /// Brings the last lines of the history back to a screen that has gained `rows` blank rows.
+    fn recall(&mut self, rows: u16) {
+        if rows == 0 || self.history.loss().is_some() {
+            return;
+        }
+        let (wanted, snapshot) = (self.screen.recallable(rows), self.history.snapshot(Vec::new()));
+        let count = (wanted.end - wanted.start) as usize;
+        let (from, lines) = snapshot.lines(wanted.start, count, MAX_RECALLED_BYTES);
+        // A line that could not be read must not come back as blank.
+        let is_whole = from + lines.len() as u64 == wanted.end && self.history.loss().is_none();
+        let is_short = lines.iter().all(|line| line.len() <= MAX_RECALLED_BYTES);
+        self.screen.recall(if is_whole && is_short { &lines } else { &[] }, rows);
     }
 
     /// Makes ready for another program.
@@ -286,6 +313,7 @@ impl Transcript {
             screen: self.screen.snapshot(),
             commands: self.commands.clone(),
             merger: self.merger.clone().unwrap_or_default(),
+            has_recalled: self.screen.committed() < self.history.next(),
         }
     }
 

@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use pterm_proto::view::{Frame, Row};
+use pterm_proto::view::{Frame, Row, Span};
 use tokio::time::Instant;
 
 use super::ViewState;
@@ -54,29 +54,28 @@ impl FrameDiffer {
         {
             return (None, Some(due));
         }
+        if self.synchronizing_since.is_some() {
+            screen.end_synchronizing();
+        }
         let head = Frame::default().size(screen.size()).cursor(screen.cursor()).modes(screen.modes());
-        let head = head.title(screen.title()).finished(finished);
+        let head = head.title(screen.title()).finished(finished).wraps(screen.wraps()).hints(screen.hints());
         let whole = self.frame.as_ref().is_none_or(|last| last.size != head.size);
         if whole {
             self.rows = vec![Row::default(); head.size.rows.into()];
         }
         let (mut rows, mut bytes) = (Vec::new(), 0);
         (self.version, self.synchronizing_since) = (version, None);
-        for ((row, old), index) in
-            screen.rows().into_iter().zip(&mut self.rows).zip(0..).filter(|((row, old), _)| row != *old)
-        {
-            if bytes > FRAME_BYTES {
-                self.version = None;
-                break;
+        screen.visit_rows(|index, row| match self.rows.get_mut(usize::from(index)) {
+            Some(_) if bytes > FRAME_BYTES => self.version = None,
+            Some(old) if old != row => {
+                let weight =
+                    |span: &Span| 16 + span.text.len() + span.style.link.as_deref().map_or(0, str::len);
+                bytes += row.0.iter().map(weight).sum::<usize>();
+                old.clone_from(row);
+                rows.push((index, row.clone()));
             }
-            bytes += row
-                .0
-                .iter()
-                .map(|span| 16 + span.text.len() + span.style.link.as_deref().map_or(0, str::len))
-                .sum::<usize>();
-            *old = row.clone();
-            rows.push((index, row));
-        }
+            _ => {}
+        });
         if rows.is_empty() && self.frame.as_ref() == Some(&head) {
             return (None, None);
         }

@@ -14,7 +14,7 @@ use tokio::sync::Notify;
 use tokio::time::Instant;
 
 use crate::server::{Call, allow};
-use crate::session::{Handle, InputChunk, InputSource, Viewer, ViewerRole, emit, write_input};
+use crate::session::{Handle, InputChunk, InputSource, Session, Viewer, ViewerRole, emit, write_input};
 use crate::wait::wake_at;
 
 /// How often a person's typing goes into the audit log.
@@ -85,10 +85,11 @@ impl ViewState {
                     self.viewer.tell(&Notice::Refused(error.message));
                 }
             }
-            (Feed::Report(bytes), None) => {
-                drop(session.keyboard().map(|keyboard| keyboard.push(vec![InputChunk::bytes(bytes)])))
+            (Feed::Report(bytes), None) => report(&mut session, bytes),
+            (Feed::Palette(palette), None) => {
+                let theme_report = session.screen_mut().set_palette(palette);
+                report(&mut session, theme_report);
             }
-            (Feed::Palette(palette), None) => session.screen_mut().set_palette(palette),
         }
     }
 
@@ -96,6 +97,13 @@ impl ViewState {
         if self.typed.get() > 0 {
             call.audit_with("write", &self.handle.get(), Some(self.typed.take()), None);
         }
+    }
+}
+
+/// Gives the program bytes that nobody typed. A program that is gone or far behind does without them.
+fn report(session: &mut Session, bytes: Vec<u8>) {
+    if !bytes.is_empty() {
+        drop(session.keyboard().map(|keyboard| keyboard.push(vec![InputChunk::bytes(bytes)])));
     }
 }
 

@@ -75,3 +75,29 @@ fn a_full_screen_program_that_died_leaves_no_modes_to_the_next() {
     assert_eq!(bench.screen.modes(), Default::default());
     assert_eq!(bench.feed("\x1b[?1049h").screen.modes().kitty_keys, 0);
 }
+
+fn prompt(serial: u32) -> String {
+    format!("\x1b]133;A;0;{serial};pterm=key\x07")
+}
+
+#[test]
+fn a_new_prompt_undoes_what_a_typed_program_left_on() {
+    let left =
+        "\x1b[?1;1003;1006;1004;2026;2027;2031h\x1b[?7;25l\x1b=\x1b[>1u\x1b[>4;2m\x1b[4;20h\x1b[8m\x1b(0";
+    for screen in ["", "\x1b[?1049h", "\x1b[2;3r\x1b[?6h\x1b[?69h\x1b[2;5s"] {
+        let mut bench = small(&format!("{}{screen}{left}{}\x1b[H", prompt(1), prompt(2)));
+        assert_eq!((bench.screen.modes(), bench.screen.is_synchronizing()), Default::default());
+        assert_eq!(bench.feed("hello world\rH").shown(), "hello worl|H");
+        assert_eq!(bench.style(0, 0), Default::default());
+        assert_eq!(bench.feed("\x1b[?2027$p\x1b[?2031$p").replies(), "\x1b[?2027;2$y\x1b[?2031;2$y");
+    }
+}
+
+#[test]
+fn the_shells_own_modes_outlast_its_prompts_and_a_redraw_resets_nothing() {
+    let own = "\x1b[?1;1004;2004h\x1b[=5u";
+    let mut bench = small(&format!("{own}{}", prompt(1)));
+    let modes = bench.screen.modes();
+    assert_eq!(bench.feed(format!("\x1b[?1000h{own}{}", prompt(2))).screen.modes(), modes);
+    assert!(bench.feed(format!("\x1b[?25l{}", prompt(2))).screen.modes().cursor_hidden);
+}

@@ -1,5 +1,6 @@
 //! The screen's tests, and a screen that keeps all that it hands out.
 
+mod clusters;
 mod history;
 mod limits;
 mod marks;
@@ -42,6 +43,17 @@ impl Bench {
 
     fn resize(&mut self, cols: u16, rows: u16) -> &mut Self {
         self.screen.resize(Size { cols, rows }, &mut self.out);
+        self
+    }
+
+    /// Resizes as a session does, which takes lines back from history for the rows that are freed.
+    fn resize_and_recall(&mut self, cols: u16, rows: u16) -> &mut Self {
+        let freed = self.screen.resize(Size { cols, rows }, &mut self.out);
+        let lines: Vec<Vec<u8>> =
+            self.out.lines.split_inclusive(|byte| *byte == b'\n').map(Vec::from).collect();
+        let first = self.screen.recallable(freed).start - Line(1);
+        self.screen.recall(&lines[first as usize..], freed);
+        self.out.lines = lines[..(self.screen.committed() - Line(1)) as usize].concat();
         self
     }
 

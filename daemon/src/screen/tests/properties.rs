@@ -8,7 +8,7 @@ use super::{Bench, Event};
 #[rustfmt::skip]
 const TEXT: &[&str] = &[
     "a", "word", " ", "  ", "\t", "0123456789", "漢", "字😀", "é", "\u{a0}°", "\u{301}", "❤\u{fe0f}",
-    "\u{200d}", "\u{fffd}", "\u{e01ef}", "\u{17d8}",
+    "\u{200d}", "\u{fffd}", "\u{e01ef}", "\u{17d8}", "👍🏽", "🇫", "கா", "\u{fe0f}",
 ];
 #[rustfmt::skip]
 const PENS: &[&str] = &[
@@ -22,6 +22,7 @@ const SEQUENCES: &[&str] = &[
     "^H", "^#A", "^#B", "^#C", "^#D", "^#G", "^#@", "^#P", "^#X", "^#L", "^#M", "^#S", "^#T", "^#b", "^#Z",
     "^J", "^1J", "^2J", "^1K", "^2K", "^#;#r", "^r", "^r", "^?69h^#;#s", "^?69l", "^?6h", "^?6l", "^?7l",
     "^?7h", "^4h", "^4l", "^20h", "^?1049h", "^?1049l", "^?1049l", "^?47h", "^?47l", "^6n", "^>#u", "^<u",
+    "^?2027h", "^?2027h", "^?2027l", "^1#@", "^1#P", "\x1bPtmux;", "\x1b]133;A;0;#;pterm=key\x07",
     "^3g", "^!p", "\x1b7", "\x1b8", "\x1bM", "\x1bH", "\x1bc", "\x1b#8", "\x1b(0", "\x1b(B", "\x1b)0",
     "\x1b]2;é#\x07", "\x1b]8;;a#\x1b\\", "\x1b]8;;\x07", "\x1b]133;A;pterm=key\x07",
     "\x1b]133;D;nl;pterm=key\x1b\\", "\x1bP$qm\x1b\\",
@@ -160,6 +161,7 @@ fn straight_text_comes_back_byte_for_byte_through_any_resizes() {
         in_pieces(&mut bench, printed.as_bytes(), rng, |bench, rng| match rng.u8(..12) {
             0 => _ = bench.screen.rows(),
             1 => _ = bench.resize(rng.u16(2..30), rng.u16(2..8)),
+            2 => _ = bench.resize_and_recall(rng.u16(2..30), rng.u16(2..8)),
             _ => {}
         });
         assert_eq!(bench.history(), lines, "seed {seed}");
@@ -177,5 +179,6 @@ fn a_resize_changes_no_line_of_history() {
         };
         let before = trimmed(bench.feed(output(rng)));
         assert_eq!(trimmed(bench.resize(rng.u16(2..24), rng.u16(2..7))), before, "seed {seed}");
+        assert_eq!(trimmed(bench.resize_and_recall(rng.u16(2..24), rng.u16(2..20))), before, "seed {seed}");
     }
 }

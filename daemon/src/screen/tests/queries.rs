@@ -39,10 +39,66 @@ fn colour_queries_get_the_viewers_colours_even_after_a_reset() {
 }
 
 #[test]
-fn a_program_can_copy_but_not_read_the_clipboard() {
-    let mut bench = small("\x1b]52;c;aGk=\x07\x1b]52;c;?\x07\x1b]52;;!\x07\x1b]52;p;aG8=\x07");
+fn a_program_reads_back_only_its_sessions_last_copy() {
+    let ask = "\x1b]52;c;?\x07\x1b]52;p;?\x07";
+    let mut bench = small(ask);
+    assert_eq!(bench.replies(), "\x1b]52;c;\x07\x1b]52;p;\x07");
+    bench.feed("\x1b]52;c;aGk=\x07\x1b]52;p;aG8=\x07").screen.sleep();
     assert_eq!(bench.events(), [Event::Copy("hi".into()), Event::Primary("ho".into())]);
-    assert_eq!(bench.replies(), "\x1b]52;c;\x07");
+    assert_eq!(bench.feed(ask).replies(), "\x1b]52;c;aGk=\x07\x1b]52;p;aG8=\x07");
+    assert_eq!(bench.feed("\x1b]52;;!\x07\x1b]52;c;?\x07").replies(), "\x1b]52;c;\x07");
+    assert_eq!(bench.events(), []);
+}
+
+#[test]
+fn many_queries_for_a_long_copy_make_few_replies() {
+    let mut bench = small(&format!("\x1b]52;c;{}\x07", "QUFB".repeat(100_000)));
+    assert!(bench.feed("\x1b]52;c;?\x07".repeat(800)).replies().len() < 500_000);
+}
+
+#[test]
+fn a_program_that_asked_hears_of_a_new_theme_once() {
+    let (light, dark) = (Palette::default().background([255; 3]), Palette::default().background([9; 3]));
+    let mut bench = small("");
+    assert_eq!(bench.screen.set_palette(dark.clone()), b"");
+    assert_eq!(bench.feed("\x1b[?2031h").screen.set_palette(light.clone()), b"\x1b[?997;2n");
+    assert_eq!(bench.screen.set_palette(light), b"");
+    assert_eq!(bench.screen.set_palette(dark), b"\x1b[?997;1n");
+}
+
+#[test]
+fn sizes_in_pixels_follow_the_viewers_cells() {
+    let mut bench = small("\x1b[16t");
+    bench.screen.set_palette(Palette::default().cell_pixels((9, 20)));
+    assert_eq!(bench.out.replies, b"\x1b[6;16;8t");
+    bench.replies();
+    assert_eq!(bench.feed("\x1b[16t\x1b[14t").replies(), "\x1b[6;20;9t\x1b[4;80;90t");
+}
+
+#[test]
+fn the_directory_the_cursors_colour_and_progress_are_kept_for_viewers() {
+    let mut bench = small("\x1b]7;file://h/tmp\x07\x1b]12;#ff8800\x07\x1b]9;4;1;250\x07\x1b]12;?\x07");
+    let hints = bench.restore().screen.hints();
+    assert_eq!(hints.directory.as_deref(), Some("file://h/tmp"));
+    assert_eq!((hints.cursor_color, hints.progress), (Some([255, 136, 0]), Some((1, 100))));
+    assert_eq!(bench.replies(), "\x1b]12;rgb:ffff/8888/0000\x07");
+    assert_eq!(bench.feed("\x1b]7;\x07\x1b]112\x07\x1b]9;4;0\x07").screen.hints(), Default::default());
+}
+
+#[test]
+fn every_probe_for_images_gets_a_no() {
+    let probes = "\x1b_Gi=31,s=1,v=1,a=q,t=d,f=24;AAAA\x1b\\\x1b[?1;1;0S\x1b[?2;1;0S\x1b[?80$p\x1b[c";
+    let mut bench = small(probes);
+    assert_eq!(bench.replies(), "\x1b[?1;3;0S\x1b[?2;3;0S\x1b[?80;0$y\x1b[?62;22;52c");
+    assert_eq!(bench.shown(), "");
+}
+
+#[test]
+fn what_is_wrapped_for_tmux_counts_as_output() {
+    let mut bench = small("");
+    let wrapped = "\x1bPtmux;\x1b\x1b]52;c;aGk=\x1b\x1b\\\x1b\\a\x1bPtmux;\x07\x1b\\\x1bPtmuy;\x07\x1b\\b";
+    wrapped.bytes().for_each(|byte| _ = bench.feed([byte]));
+    assert_eq!((bench.events(), bench.shown()), (vec![Event::Copy("hi".into()), Event::Bell], "ab".into()));
 }
 
 #[test]

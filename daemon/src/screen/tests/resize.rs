@@ -48,3 +48,21 @@ fn a_background_does_not_spread_when_its_text_wraps() {
     assert_eq!(bench.resize(5, 4).style(3, 1).background, Color::Indexed(4));
     assert_eq!(bench.style(3, 2), Style::default());
 }
+
+#[test]
+fn growing_brings_lines_back_from_history_with_their_numbers() {
+    let lines: Vec<String> = (1..=30).map(|n| format!("line {n}")).collect();
+    let mut bench = Bench::new(80, 40);
+    let end = bench.feed(lines.join("\r\n") + "\r\n$ ").screen.position();
+    bench.resize_and_recall(80, 20).restore().resize_and_recall(80, 40);
+    assert_eq!((bench.shown(), bench.cursor()), (lines.join("|") + "|$", (30, 2)));
+    assert_eq!((bench.screen.position(), bench.history().len()), (end, 31));
+}
+
+#[test]
+fn a_line_comes_back_in_part_and_none_from_before_a_clear() {
+    let mut bench = small("0123456789abcdefghijABC\r\n1\r\n2\r\n3\r\n4");
+    assert_eq!(bench.resize_and_recall(10, 6).shown(), "abcdefghij|ABC|1|2|3|4");
+    assert_eq!(bench.resize_and_recall(10, 9).shown(), "0123456789|abcdefghij|ABC|1|2|3|4");
+    assert_eq!(bench.feed("\x1b[H\x1b[2Jnew").resize_and_recall(10, 20).shown(), "new");
+}

@@ -212,3 +212,21 @@ fn the_initialisation_string_keeps_the_text_and_resets_the_modes() {
     assert_eq!(bench.feed("\x1b[!p\x1b[?3;4l\x1b[4l\x1b>").shown(), "keep");
     assert_eq!(bench.screen.modes(), Default::default());
 }
+
+#[test]
+fn two_blocks_scroll_on_their_own_and_text_may_cross_their_margins() {
+    let mut bench = small("abcdefghij\r\nklmnopqrst\r\nuv漢yzABCD\x1b[?69h");
+    assert_eq!(bench.feed("\x1b[1;3s\x1b[S\x1b[6;10s\x1b[2T").shown(), "klmde|uv no|    yfghij|     pqrst");
+    assert_eq!(bench.feed("\x1b[?69l\x1b[2;3H漢字").shown(), "klmde|uv漢字|    yfghij|     pqrst");
+}
+
+#[test]
+fn a_long_shift_equals_many_short_ones() {
+    for action in ['@', 'P'] {
+        let [mut long, mut short] = [(); 2].map(|()| Bench::new(30, 2));
+        let start = "ab\x1b[31mcdefgh漢字ijklmnopqrstuvwx\x1b[44m\x1b[2G";
+        long.feed(format!("{start}\x1b[12{action}"));
+        short.feed(format!("{start}\x1b[6{action}\x1b[6{action}"));
+        assert_eq!(long.screen.rows(), short.screen.rows(), "{action}");
+    }
+}
