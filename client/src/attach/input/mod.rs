@@ -11,4 +11,3 @@ pub use mouse::MouseAction;
 pub use parser::{
     InputEvent, InputParser, MouseReport, PASTE_END, PASTE_START, TerminalReply, character_length,
 };
-pub use {InputEvent as Input, InputParser as Parser, KeyEvent as Stroke};

@@ -11,10 +11,6 @@ pub use pterm_paint::{Canvas, ColorDepth, Pen, TerminalState};
 use pterm_proto::text::printable;
 use pterm_proto::view::Palette;
 pub use tty::{Tty, require_terminal, size};
-pub use {
-    Capabilities as Traits, ColorDepth as Depth, OuterTerminal as Terminal, Passthrough as Effect,
-    TerminalState as Trim,
-};
 
 use super::input::TerminalReply;
 
