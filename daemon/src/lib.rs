@@ -19,6 +19,7 @@ pub mod store;
 mod sys;
 mod task;
 mod wait;
+mod workspace;
 
 use std::collections::BTreeMap;
 use std::io::{self, Write};

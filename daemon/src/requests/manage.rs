@@ -4,7 +4,7 @@ use pterm_proto::reply::{EndedBy, Reply};
 use pterm_proto::request::{Clear, Kill, Remove, Rename, Resize, Restart};
 use pterm_proto::{ErrorCode, Result};
 
-use crate::server::{self, Call, allow};
+use crate::server::{self, Call, allow, workspaces};
 use crate::session::{self, Handle, describe};
 use crate::store::history::Hint;
 use crate::sys;
@@ -20,17 +20,23 @@ pub async fn kill(call: &Call, request: Kill) -> Result<Reply> {
         session.note_signal();
         call.audit_with("signal", &session, None, Some(signal as i32));
     } else {
+        let was_over = handle.get().is_over();
         end(call, &handle, request.force).await?;
+        // Killing what has ended already is the way to close the pane that it has kept.
+        match was_over {
+            true => workspaces::close_pane(&call.server, handle.id),
+            false => workspaces::close_ended_panes(&call.server),
+        }
     }
     let summary = describe::summary(&handle.get());
     Ok(Reply::Session(Box::new(summary)))
 }
 
-async fn end(call: &Call, handle: &Handle, force: bool) -> Result<()> {
+pub fn end(call: &Call, handle: &Handle, force: bool) -> impl Future<Output = Result<()>> + use<> {
     if handle.get().is_live() {
         call.audit("kill", &handle.get());
     }
-    session::kill(handle.clone(), EndedBy::Kill, force).await
+    session::kill(handle.clone(), EndedBy::Kill, force)
 }
 
 pub async fn remove(call: &Call, request: Remove) -> Result<Reply> {
@@ -94,6 +100,10 @@ pub async fn rename(call: &Call, request: Rename) -> Result<Reply> {
 pub async fn resize(call: &Call, request: Resize) -> Result<Reply> {
     let size = request.size.checked()?;
     let handle = call.session(&request.session).await?;
+    let at = call.server.workspaces.get().position_of(handle.id);
+    if let Some(at) = at.filter(|at| call.server.workspaces.get().panes_of(at.window).count() == 1) {
+        workspaces::update(&call.server, None, |editor| editor.resize(at.window, size));
+    }
     handle.get().resize(size);
     call.audit("resize", &handle.get());
     Ok(Reply::Done)

@@ -1,15 +1,20 @@
 //! Each request, and the function that serves it.
 
+mod attach;
 mod daemon;
+mod destination;
 mod events;
 mod inspect;
 mod layout;
 mod manage;
 mod new;
 mod open;
+mod overview;
+mod panes;
 mod read;
 mod run;
 mod scroll;
+mod typing;
 mod view;
 mod wait;
 mod write;
@@ -54,6 +59,14 @@ async fn dispatch(call: &Call, request: Request) -> Result<Reply> {
         Request::Split(request) => Box::pin(server.shutdown.delay(layout::split(call, request))).await,
         Request::Arrange(request) => layout::arrange(call, request),
         Request::Layouts(_) => Ok(layout::layouts(call)),
+        Request::Survey(request) => Ok(overview::survey(call, request)),
+        Request::Subscribe(_) => Box::pin(overview::subscribe(call)).await,
+        Request::Attach(request) => Box::pin(attach::attach(call, request)).await,
+        Request::Switch(request) => Box::pin(server.shutdown.delay(attach::switch(call, request))).await,
+        Request::Tell(request) => attach::tell(call, request),
+        Request::Spawn(request) => Box::pin(server.shutdown.delay(panes::spawn(call, request))).await,
+        Request::Respawn(request) => Box::pin(server.shutdown.delay(panes::respawn(call, request))).await,
+        Request::Edit(request) => Box::pin(server.shutdown.delay(panes::edit(call, request))).await,
         Request::Detach(request) => open::detach(call, request),
         Request::View(request) => call.unless_cancelled(view::view(call, request)).await,
         Request::Lines(request) => scroll::lines(call, request).await,

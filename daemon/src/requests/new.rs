@@ -1,10 +1,12 @@
 //! Starting a session.
 
 use pterm_proto::Result;
+use pterm_proto::intent::{Place, Slot, Spawn, Target};
 use pterm_proto::peer::Kind;
 use pterm_proto::reply::Reply;
 use pterm_proto::request::New;
 
+use super::panes;
 use crate::server::{self, Call, SessionPlan, allow};
 use crate::session::{Handle, Purpose, Record, describe};
 use crate::wait::{self, Subject, Waiter};
@@ -20,6 +22,11 @@ pub async fn new(call: &Call, mut request: New) -> Result<Reply> {
 }
 
 async fn find_or_create(call: &Call, mut request: New) -> Result<Handle> {
+    if let Some(workspace) = request.workspace {
+        let place = Place::Window(Slot::default().workspace(Target::WorkspaceName(workspace)));
+        let spawn = Spawn::default().place(place).name(request.name).start(request.start);
+        return panes::start_in_pane(call, spawn.resume(request.resume).if_missing(request.if_missing)).await;
+    }
     allow::check_start(call, &mut request.start, Purpose::Own)?;
     if let Some(name) = request.name.as_ref().filter(|_| request.if_missing)
         && let Some(handle) = call.session_if_any(name).await.filter(|handle| handle.get().is_live())

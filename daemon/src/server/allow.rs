@@ -15,6 +15,16 @@ pub fn list(call: &Call) -> Option<&[String]> {
     call.server.shared.config.allow.as_deref().filter(|_| limited)
 }
 
+/// Refuses a client with an `allow` list or a scope something that would reach beyond either.
+pub fn check_unlimited(call: &Call, consequence: &str) -> Result<()> {
+    let limit = match (list(call), &call.peer.identity.scope) {
+        (None, None) => return Ok(()),
+        (Some(_), _) => "the config has an `allow` list",
+        (None, Some(_)) => "this client has a scope",
+    };
+    Err(ErrorCode::Denied.because(format!("{limit}, so {consequence}")))
+}
+
 /// Holds a start to the `allow` list. A command line becomes a program and its arguments.
 pub fn check_start(call: &Call, start: &mut Start, purpose: Purpose) -> Result<()> {
     if list(call).is_none() {

@@ -7,8 +7,10 @@ use pterm_proto::request::{Program, Start};
 use pterm_proto::{ErrorCode, Result, SessionId, Timestamp};
 
 use super::Call;
+use super::workspaces::{Placement, caller_for};
 use crate::limits;
 use crate::session::{self, Handle, Purpose, Record, Session, StartOptions, Transcript, exec, name};
+use crate::workspace::SessionFacts;
 
 /// A session to be made.
 #[derive(Default)]
@@ -22,10 +24,13 @@ pub struct SessionPlan {
 }
 
 /// Makes a session and starts its program. A finished session of that name is kept as `NAME-ID`.
-pub async fn create(
-    call: &Call,
-    SessionPlan { name, start, options, record }: SessionPlan,
-) -> Result<Handle> {
+pub async fn create(call: &Call, plan: SessionPlan) -> Result<Handle> {
+    create_in(call, plan, None).await
+}
+
+/// Like [`create`], for a session that may be placed in a window.
+pub async fn create_in(call: &Call, plan: SessionPlan, placement: Option<Placement>) -> Result<Handle> {
+    let SessionPlan { name, start, options, record } = plan;
     let (server, caller) = (&call.server, &call.peer.caller);
     let shared = &server.shared;
     validate(&start)?;
@@ -39,6 +44,9 @@ pub async fn create(
         return Err(ErrorCode::Exists
             .because(format!("session {name:?} exists: use it, kill it, or choose another name")));
     }
+    let size = start.size.unwrap_or_default();
+    let facts = SessionFacts { name: name.clone(), cwd: cwd.to_string_lossy().into(), size, ended_run: 0 };
+    let size = placement.as_ref().map_or(Ok(size), |placement| placement.size(call, id, &facts))?;
     let mut key = [0; 8];
     rustix::rand::getrandom(&mut key, rustix::rand::GetRandomFlags::empty())
         .map_err(|error| ErrorCode::Failed.because(format!("cannot get random bytes: {error}")))?;
@@ -47,7 +55,7 @@ pub async fn create(
         .cwd(cwd.clone())
         .first_cwd(cwd)
         .env(start.env)
-        .size(start.size.unwrap_or_default())
+        .size(size)
         .sudo(start.sudo)
         .pipe(start.pipe)
         .in_memory(shared.config.history_limit == 0)
@@ -60,9 +68,14 @@ pub async fn create(
 
     namesake.iter().for_each(|namesake| server.sessions.retire_name(namesake));
     server.sessions.insert(handle.clone());
-    if let Err(error) =
-        session::start(&handle, caller, StartOptions { kill_after: start.kill_after, ..options }).await
-    {
+    let started = async {
+        let placed = placement.map(|placement| placement.apply(call, id, &facts)).transpose()?;
+        let options = StartOptions { kill_after: start.kill_after, ..options };
+        let started = session::start(&handle, &caller_for(call, id), options).await;
+        placed.into_iter().for_each(|placed| placed.settle(server, started.is_ok()));
+        started
+    };
+    if let Err(error) = started.await {
         server.discard(&handle);
         namesake.iter().for_each(|namesake| namesake.get().rename(name.clone()));
         return Err(error);
@@ -77,7 +90,7 @@ pub async fn revive(call: &Call, handle: &Handle) -> Result<()> {
         return Ok(());
     }
     call.server.sessions.check_room(&call.server.shared.config)?;
-    session::start(handle, &call.peer.caller, StartOptions::default()).await?;
+    session::start(handle, &caller_for(call, handle.id), StartOptions::default()).await?;
     call.audit("restart", &handle.get());
     Ok(())
 }

@@ -7,9 +7,9 @@ use pterm_proto::Timestamp;
 use pterm_proto::reply::State;
 use tokio::time::{sleep, timeout};
 
-use super::Server;
+use super::{Server, workspaces};
 use crate::limits::FINISHED_SESSIONS;
-use crate::session::{Handle, Purpose, Session, describe};
+use crate::session::{Handle, Purpose, Session};
 use crate::sys::child;
 
 /// The shortest time between two rounds.
@@ -19,7 +19,7 @@ const RECENT_RUNS: usize = 100;
 
 pub(super) async fn run(server: Rc<Server>) {
     while server.shutdown.is_serving() {
-        close_panes(&server);
+        workspaces::close_ended_panes(&server);
         let next_expiry = expire(&server);
         limit_history(&server);
         sleep(ROUND_INTERVAL).await;
@@ -29,21 +29,6 @@ pub(super) async fn run(server: Rc<Server>) {
             let wait = next_expiry.map_or(Duration::MAX, |at| at - Timestamp::now());
             let _ = timeout(wait, server.shared.janitor.notified()).await;
         }
-    }
-}
-
-/// A failed command keeps its pane, so that its last words can be read; so does a lost session.
-fn close_panes(server: &Server) {
-    let panes: Vec<_> = server.roster.borrow().layouts().iter().flat_map(|layout| layout.panes()).collect();
-    let is_closed = |session: &Session| {
-        matches!(session.state(), State::Exited | State::Killed)
-            && !describe::has_failed(session)
-            && session.is_over()
-    };
-    for id in
-        panes.into_iter().filter(|id| server.sessions.get(*id).is_none_or(|handle| is_closed(&handle.get())))
-    {
-        server.leave_layout(id);
     }
 }
 

@@ -2,15 +2,18 @@
 
 pub mod allow;
 mod call;
+mod clients;
 mod connection;
 mod create;
 mod janitor;
 mod listen;
 mod peer;
+mod publisher;
 mod recover;
 mod registry;
 mod roster;
 mod shutdown;
+pub mod workspaces;
 
 use std::cell::{Cell, RefCell};
 use std::io;
@@ -19,7 +22,9 @@ use std::pin::Pin;
 use std::rc::Rc;
 
 pub use call::Call;
-pub use create::{SessionPlan, create, revive, validate};
+use clients::Clients;
+pub use clients::{Client, Shown};
+pub use create::{SessionPlan, create, create_in, revive, validate};
 use nix::sys::signal::{SigSet, Signal};
 pub use peer::Peer;
 use pterm_config::Config;
@@ -27,12 +32,15 @@ use pterm_proto::Timestamp;
 use pterm_proto::home::Home;
 use pterm_proto::reply::{EventKind, Reply};
 use pterm_proto::request::Request;
+use publisher::Publisher;
+pub use publisher::Subscription;
 use registry::Registry;
 use roster::Roster;
 use shutdown::Shutdown;
 pub use shutdown::stop;
 use tokio::signal::unix::{SignalKind, signal};
 use tokio::sync::{Notify, broadcast};
+use workspaces::StoredWorkspaces;
 
 use crate::hooks::Hooks;
 use crate::session::{self, Handle, OutputSpool, Shared};
@@ -49,6 +57,9 @@ pub type Handler =
 pub struct Server {
     pub shared: Rc<Shared>,
     pub sessions: Registry,
+    pub workspaces: StoredWorkspaces,
+    pub clients: Clients,
+    pub publisher: Publisher,
     pub shutdown: Shutdown,
     pub audit: Audit,
     pub roster: RefCell<Roster>,
@@ -67,7 +78,7 @@ impl Server {
     }
 
     fn discard(&self, handle: &Handle) {
-        self.leave_layout(handle.id);
+        workspaces::close_pane(self, handle.id);
         self.roster.borrow_mut().retire_id(handle.id);
         self.sessions.delete(handle, &self.shared);
     }
@@ -94,7 +105,9 @@ async fn serve(home: Home, control: UnixStream, handler: Handler) -> io::Result<
     let server = Rc::new(Server {
         audit: Audit::new(&home.state, config.audit),
         roster: RefCell::new(Roster::load(&home)),
+        workspaces: StoredWorkspaces::new(&home),
         shared: Rc::new(Shared {
+            woken: Rc::default(),
             spool: OutputSpool::take_over(handover.held.remove(OutputSpool::KEY), &keeper)?,
             events: broadcast::Sender::new(EVENT_BACKLOG),
             hooks: Hooks::new(&home, &config),
@@ -108,6 +121,8 @@ async fn serve(home: Home, control: UnixStream, handler: Handler) -> io::Result<
         started_at: Timestamp::now(),
         notes: RefCell::new(notes),
         sessions: Registry::default(),
+        clients: Clients::default(),
+        publisher: Publisher::default(),
         shutdown: Shutdown::default(),
         handler,
     });
@@ -116,6 +131,7 @@ async fn serve(home: Home, control: UnixStream, handler: Handler) -> io::Result<
     let _ = std::fs::remove_file(server.shared.home.trouble());
     tracing::info!("daemon {} serves {} sessions", env!("CARGO_PKG_VERSION"), server.sessions.all().len());
     crate::task::spawn(janitor::run(server.clone()));
+    crate::task::spawn(publisher::run(server.clone()));
 
     tokio::select! {
         failed = listen::listen(server.clone(), claim) => failed?,

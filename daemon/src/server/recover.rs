@@ -5,8 +5,8 @@ use std::fs;
 
 use pterm_proto::{SessionId, Timestamp};
 
-use super::Server;
 use super::registry::DELETING;
+use super::{Server, workspaces};
 use crate::keeper::Held;
 use crate::session::{self, Handle, KeeperKey, Record, Session, Transcript};
 use crate::store::state_file::LoadError;
@@ -46,7 +46,7 @@ pub(super) fn recover(server: &Server, mut held: BTreeMap<String, Held>) {
     }
     server.shared.spool.discard();
     let trouble = server.roster.borrow().trouble;
-    trouble.into_iter().for_each(|trouble| report(server, trouble.into()));
+    trouble.into_iter().chain(workspaces::recover(server)).for_each(|trouble| report(server, trouble.into()));
 }
 
 fn stored_ids(server: &Server) -> Vec<u64> {

@@ -1,20 +1,16 @@
-//! What is stored about sessions together: their numbering, their layouts, and the one last used.
-
-use std::collections::BTreeSet;
+//! What is stored about sessions together: their numbering, and the one last used.
 
 use pterm_proto::home::Home;
 use pterm_proto::layout::Layout;
-use pterm_proto::view::Notice;
-use pterm_proto::{ErrorCode, Result, SessionId, record};
+use pterm_proto::{SessionId, record};
 
-use super::Server;
 use crate::store::state_file::{LoadError, StateFile};
 
 record! {
     lenient struct Stored {
         /// No session with a lower number may be made. Those that exist show the rest.
         first_free: u64,
-        /// Each has two panes or more, and no two share one.
+        /// The splits of release 0.1.0. They are read only where no workspaces are stored yet.
         layouts: Vec<Layout>,
         last_used: Option<SessionId>,
     }
@@ -76,45 +72,7 @@ impl Roster {
         }
     }
 
-    pub fn layouts(&self) -> &[Layout] {
-        &self.stored.layouts
-    }
-
-    pub fn layout_of(&self, id: SessionId) -> Layout {
-        self.layouts()
-            .iter()
-            .find(|layout| layout.contains(id))
-            .cloned()
-            .unwrap_or_else(|| Layout::single(id))
-    }
-}
-
-impl Server {
-    /// Stores `layout`, and tells the viewers of every session whose layout that changes.
-    pub fn arrange(&self, layout: Layout) -> Result<()> {
-        if !layout.is_valid() {
-            let limit = Layout::MAX_PANES;
-            return Err(
-                ErrorCode::Limit.because(format!("a layout is one tree of at most {limit} panes: close one"))
-            );
-        }
-        let mut roster = self.roster.borrow_mut();
-        let concerned: BTreeSet<SessionId> =
-            layout.panes().flat_map(|id| Vec::from_iter(roster.layout_of(id).panes())).collect();
-        let layouts = &mut roster.stored.layouts;
-        layouts.iter_mut().for_each(|other| layout.panes().for_each(|id| other.remove(id)));
-        layouts.push(layout);
-        layouts.retain(|layout| layout.panes().count() > 1);
-        roster.save();
-        for handle in concerned.into_iter().filter_map(|id| self.sessions.get(id)) {
-            handle.get().viewers().tell(&Notice::Layout(roster.layout_of(handle.id)));
-        }
-        Ok(())
-    }
-
-    pub(super) fn leave_layout(&self, id: SessionId) {
-        if self.roster.borrow().layouts().iter().any(|layout| layout.contains(id)) {
-            let _ = self.arrange(Layout::single(id));
-        }
+    pub fn old_layouts(&self) -> Vec<Layout> {
+        self.stored.layouts.clone()
     }
 }

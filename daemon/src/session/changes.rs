@@ -1,9 +1,11 @@
 //! Waking the tasks that watch a session, and knowing when the session may rest.
 
-use std::cell::Cell;
+use std::cell::{Cell, RefCell};
+use std::collections::BTreeSet;
 use std::rc::Rc;
 use std::time::Duration;
 
+use pterm_proto::SessionId;
 use tokio::sync::Notify;
 use tokio::sync::futures::Notified;
 use tokio::time::Instant;
@@ -11,20 +13,27 @@ use tokio::time::Instant;
 /// How long after its last input or output a session gives up its memory and descriptors.
 const REST_AFTER: Duration = Duration::from_millis(500);
 
-#[derive(Default)]
 pub struct Changes {
+    session: SessionId,
+    woken: Rc<Woken>,
     notify: Notify,
     rest_at: Cell<Option<Instant>>,
     waiters: Cell<usize>,
 }
 
 impl Changes {
+    pub fn new(session: SessionId, woken: Rc<Woken>) -> Self {
+        let (notify, rest_at, waiters) = Default::default();
+        Self { session, woken, notify, rest_at, waiters }
+    }
+
     pub fn next(&self) -> Notified<'_> {
         self.notify.notified()
     }
 
     pub fn wake(&self) {
         self.notify.notify_waiters();
+        self.woken.add(self.session);
     }
 
     /// Schedules a rest unless one is scheduled, so that a client that polls cannot put it off for ever.
@@ -61,5 +70,41 @@ impl Drop for WaitGuard {
     fn drop(&mut self) {
         self.0.waiters.update(|count| count - 1);
         self.0.wake();
+    }
+}
+
+/// The sessions that may have changed since subscribers were last told of them.
+#[derive(Default)]
+pub struct Woken {
+    sessions: RefCell<BTreeSet<SessionId>>,
+    /// Whether there are subscribers. Without any, nothing is noted.
+    is_recording: Cell<bool>,
+    added: Notify,
+}
+
+impl Woken {
+    pub fn is_recording(&self) -> bool {
+        self.is_recording.get()
+    }
+
+    pub fn set_recording(&self, is_recording: bool) {
+        self.is_recording.set(is_recording);
+    }
+
+    fn add(&self, session: SessionId) {
+        if self.is_recording() && self.sessions.borrow_mut().insert(session) {
+            self.added.notify_one();
+        }
+    }
+
+    /// Returns once a session has been noted.
+    pub async fn wait(&self) {
+        while self.sessions.borrow().is_empty() {
+            self.added.notified().await;
+        }
+    }
+
+    pub fn take(&self) -> BTreeSet<SessionId> {
+        self.sessions.take()
     }
 }

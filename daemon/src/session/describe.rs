@@ -61,6 +61,8 @@ pub fn stored_summary(session: &Session) -> reply::Session {
         .personal(record.personal)
         .failed(has_failed(session))
         .title(abridge(session.screen().title().into()))
+        .workspace(session.window.as_ref().map(|(workspace, _)| workspace.clone()))
+        .window(session.window.as_ref().map(|(_, number)| *number))
 }
 
 /// How the finished program ended, or the last command of a shell at its prompt.

@@ -81,12 +81,15 @@ pub struct Session {
     read_lines: Fingerprints,
     /// Whether the program has ended, or is about to, only to be started again.
     restarting: bool,
+    /// The name of its workspace and the number of its window, for lists to show.
+    window: Option<(String, u32)>,
 }
 
 impl Session {
     /// A session with no program, as yet or any more.
     pub fn new(shared: Rc<Shared>, record: Record, file: StateFile, transcript: Transcript) -> Self {
-        let (changes, viewers, backpressure, last_input, read_lines, restarting) = Default::default();
+        let changes = Rc::new(Changes::new(record.id, shared.woken.clone()));
+        let (viewers, backpressure, last_input, read_lines, restarting) = Default::default();
         let record = StoredRecord::new(record, file, Rc::clone(&changes));
         let (lifecycle, activity) = (Lifecycle::Finished, Activity::new());
         Self {
@@ -101,6 +104,7 @@ impl Session {
             last_input,
             read_lines,
             restarting,
+            window: None,
         }
     }
 
@@ -280,6 +284,13 @@ impl Session {
         self.transcript.resize(size);
         self.running().into_iter().for_each(|program| program.io().resize(size));
         self.record.update_later(|record| record.size = size);
+    }
+
+    pub fn set_window(&mut self, window: Option<(String, u32)>) {
+        if self.window != window {
+            self.window = window;
+            self.changes.wake();
+        }
     }
 
     pub fn rename(&mut self, mut name: String) {

@@ -13,6 +13,7 @@ use pterm_proto::{ErrorCode, Result, SessionId};
 use tokio::sync::{Notify, broadcast};
 
 use super::Record;
+use super::changes::Woken;
 use super::spool::OutputSpool;
 use crate::hooks::Hooks;
 use crate::store::private;
@@ -25,6 +26,7 @@ pub struct Shared {
     pub keeper: Rc<keeper::Link>,
     pub spool: OutputSpool,
     pub events: broadcast::Sender<Rc<Event>>,
+    pub woken: Rc<Woken>,
     pub hooks: Hooks,
     /// Wakes the janitor, which checks the limits across sessions, when one finishes, rests or grows.
     pub janitor: Notify,
@@ -101,6 +103,6 @@ impl Shared {
 
     /// Whether anyone would notice that a session has begun to wait for input.
     pub fn has_listeners(&self) -> bool {
-        self.events.receiver_count() > 0 || self.hooks.watches_waiting()
+        self.events.receiver_count() > 0 || self.woken.is_recording() || self.hooks.watches_waiting()
     }
 }

@@ -130,6 +130,8 @@ fn go_live(handle: &Handle, io: ProgramIo, program: Exiting) {
     let readers =
         Stream::BOTH.into_iter().zip(io.outputs().to_vec()).map(read).map(|task| task.abort_handle());
     let session = &mut *handle.get();
+    // The pane may have changed while the program started, or the last daemon have died in mid-resize.
+    io.resize(session.screen().size());
     session.lifecycle = Lifecycle::Running(RunningProgram::new(program.process, io, readers.collect()));
     if session.record.run.streamed {
         session.hold_output();
@@ -158,8 +160,6 @@ pub fn take_over(handle: &Handle, outputs: Held, stdin: Option<Held>, pending: O
     }
     keeper.release(&KeeperKey::PendingInput.of(handle.id));
     pending.iter().for_each(|held| io.take_over(&held.note));
-    // The last daemon may have died between the two halves of a resize.
-    io.resize(handle.get().screen().size());
     go_live(handle, io, program);
     if let Some(by) = handle.get().record.run.ended_by {
         crate::task::spawn(exit::kill(handle.clone(), by, false));

@@ -117,6 +117,10 @@ impl Viewers {
         (kinds.collect(), writer.map(|(_, until)| until))
     }
 
+    pub fn has_sizer(&self) -> bool {
+        self.sizer().is_some()
+    }
+
     /// The viewer whose size the session follows.
     fn sizer(&self) -> Option<&Rc<Viewer>> {
         self.people().find(|viewer| !viewer.role.read_only && viewer.viewport.get().is_some())

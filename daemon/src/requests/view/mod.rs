@@ -13,6 +13,7 @@ use pterm_proto::{ErrorCode, Result};
 use tokio::sync::Notify;
 use tokio::time::Instant;
 
+use super::typing::Typist;
 use crate::server::{Call, allow};
 use crate::session::{Handle, InputChunk, InputSource, Session, Viewer, ViewerRole, emit, write_input};
 use crate::wait::wake_at;
@@ -50,13 +51,12 @@ pub async fn view(call: &Call, request: View) -> Result<Reply> {
     let (is_drawing, acknowledged, typed_at, typed) = Default::default();
     let view = Rc::new(ViewState { handle, viewer, is_drawing, acknowledged, typed_at, typed, refusal });
     let _guard = ViewerGuard::new(call, &view, &request);
-    let (fed, server) = (view.clone(), call.server.clone());
+    let (fed, server, typist) = (view.clone(), call.server.clone(), Typist::new(call, view.handle.id));
     call.on_feed(move |feed| {
-        let is_input = matches!(feed, Feed::Input(_)) && fed.refusal.is_none();
-        fed.take(feed);
-        if is_input {
-            server.roster.borrow_mut().note_used(fed.handle.id);
+        if let (Feed::Input(bytes), None) = (&feed, &fed.refusal) {
+            typist.typed(&server, bytes);
         }
+        fed.take(feed);
     });
     show(call, &view).await
 }

@@ -1,0 +1,68 @@
+//! Loading the workspaces at a daemon's start, or making them from what release 0.1.0 stored.
+
+use pterm_proto::layout::Layout;
+use pterm_proto::reply::State;
+
+use super::{label_sessions, update};
+use crate::server::{Server, publisher};
+use crate::session::Handle;
+use crate::store::state_file::LoadError;
+use crate::workspace::{self, Editor, Workspaces};
+
+/// The sessions must be back already. Returns what was wrong with the stored workspaces, if anything.
+pub fn recover(server: &Server) -> Option<&'static str> {
+    const DAMAGED: &str = "the stored workspaces were damaged: the sessions are all there, but in no window";
+    let loaded = server.workspaces.file.borrow_mut().load();
+    let model = match loaded.map(|stored| stored.map(Workspaces::from_stored)) {
+        Ok(None) => migrate(server),
+        Ok(Some(Some(model))) => model,
+        Ok(Some(None)) | Err(LoadError::Damaged) => return Some(DAMAGED),
+        Err(LoadError::Newer) => {
+            return Some(
+                "the stored workspaces are from a newer pterm and are left alone: upgrade to use them",
+            );
+        }
+    };
+    // No session is resized: each has the size that it had, whoever gave it that.
+    let changes = model.changes_since(&Workspaces::default());
+    let orphans = Vec::from_iter(model.positions().filter(|at| server.sessions.get(at.session).is_none()));
+    server.workspaces.model.replace(model);
+    label_sessions(server, &changes);
+    publisher::publish(server, changes);
+    update(server, None, |editor| {
+        orphans.iter().for_each(|at| editor.close(at.session));
+        editor.review_all();
+    });
+    None
+}
+
+/// Release 0.1.0 numbered a person's live sessions, a split counting once. They keep that order, and
+/// after them come a person's lost sessions and the other splits.
+fn migrate(server: &Server) -> Workspaces {
+    let (mut splits, last_used) = (server.roster.borrow().old_layouts(), server.roster.borrow().last_used());
+    for layout in &mut splits {
+        let missing = Vec::from_iter(layout.panes().filter(|id| server.sessions.get(*id).is_none()));
+        missing.into_iter().for_each(|id| layout.remove(id));
+    }
+    let mut sessions = server.sessions.all();
+    let is_open = |handle: &Handle| handle.get().is_live() || handle.get().state() == State::Lost;
+    sessions.retain(|handle| is_open(handle) && handle.get().record().personal);
+    sessions.sort_by_key(|handle| !handle.get().is_live());
+    let layout_of = |handle: &Handle| {
+        splits.iter().find(|layout| layout.contains(handle.id)).cloned().unwrap_or(Layout::single(handle.id))
+    };
+    let mut layouts = Vec::new();
+    for layout in sessions.iter().map(layout_of).chain(splits.iter().cloned()) {
+        if !layouts.contains(&layout) {
+            layouts.push(layout);
+        }
+    }
+    let (empty, context) = (Workspaces::default(), super::Context::of_server(server));
+    let mut editor = Editor::new(&empty, &context);
+    let model =
+        workspace::migrate(&mut editor, &layouts, last_used).map(|()| editor.finish()).unwrap_or_default();
+    // The file also says that the migration is over, so it is written even if it holds nothing.
+    server.workspaces.model.replace(model.clone());
+    server.workspaces.store();
+    model
+}

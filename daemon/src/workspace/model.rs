@@ -1,0 +1,270 @@
+//! All workspaces and windows: looking things up in them, storing them, and comparing two states.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::rc::Rc;
+
+use pterm_proto::layout::Layout;
+use pterm_proto::text::did_you_mean;
+use pterm_proto::workspace::{self as wire, PaneId, WindowId, WorkspaceId};
+use pterm_proto::{ErrorCode, Result, SessionId, Size, Timestamp, record};
+
+use super::focus::Recent;
+use super::serial::{Serial, Set};
+use super::window::Window;
+
+record! {
+    /// Its windows name it, and it has at least one.
+    pub lenient struct Workspace {
+        id: WorkspaceId,
+        serial: Serial,
+        name: String,
+        cwd: String,
+        env: Vec<(String, Option<String>)>,
+        /// The current window, and those that were current before it.
+        recent: Recent<WindowId>,
+        /// The size of a new window.
+        size: Size,
+        tmux: bool,
+        created_at: Timestamp,
+        attached_at: Option<Timestamp>,
+    }
+
+    /// [`Workspaces`] as it is on the disk.
+    pub lenient struct Stored {
+        last_id: u32,
+        sets: Vec<Set>,
+        workspaces: Vec<Workspace>,
+        windows: Vec<Window>,
+    }
+}
+
+/// A copy shares each workspace and window with the original, until it changes that one.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Workspaces {
+    /// Workspaces, windows and panes take their ids from this one count.
+    pub(super) last_id: u32,
+    pub(super) sets: Vec<Set>,
+    pub(super) workspaces: BTreeMap<WorkspaceId, Rc<Workspace>>,
+    pub(super) windows: BTreeMap<WindowId, Rc<Window>>,
+}
+
+/// Where a session is.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Position {
+    pub session: SessionId,
+    pub pane: PaneId,
+    pub window: WindowId,
+    pub workspace: WorkspaceId,
+}
+
+/// How one state differs from an earlier one.
+#[derive(Debug, Default, PartialEq)]
+pub struct Changes {
+    pub workspaces: Vec<wire::Workspace>,
+    pub windows: Vec<wire::Window>,
+    pub removed_workspaces: Vec<WorkspaceId>,
+    pub removed_windows: Vec<WindowId>,
+    /// The sessions that had a pane, and have none now.
+    pub evicted: Vec<SessionId>,
+}
+
+impl Workspaces {
+    /// `None` where what was stored contradicts itself.
+    pub fn from_stored(stored: Stored) -> Option<Self> {
+        let model = Self {
+            last_id: stored.last_id,
+            sets: stored.sets,
+            workspaces: stored.workspaces.into_iter().map(|item| (item.id, Rc::new(item))).collect(),
+            windows: stored.windows.into_iter().map(|item| (item.id, Rc::new(item))).collect(),
+        };
+        model.is_sound().then_some(model)
+    }
+
+    /// The earlier state `before`, which gives out no id that this one has given out.
+    pub fn undone(&self, before: Self) -> Self {
+        Self { last_id: self.last_id, ..before }
+    }
+
+    pub fn to_stored(&self) -> Stored {
+        (Stored::default().last_id(self.last_id).sets(self.sets.clone()))
+            .workspaces(Vec::from_iter(self.workspaces.values().map(|item| (**item).clone())))
+            .windows(Vec::from_iter(self.windows.values().map(|item| (**item).clone())))
+    }
+
+    /// Whether each window is sound and has a number of its own, and no session has two panes.
+    pub fn is_sound(&self) -> bool {
+        let (mut sessions, mut numbers) = (BTreeSet::new(), BTreeSet::new());
+        self.positions().all(|position| sessions.insert(position.session))
+            && self.windows.values().all(|window| {
+                window.is_sound()
+                    && self.workspaces.contains_key(&window.workspace)
+                    && numbers.insert((window.workspace, window.index))
+            })
+            && self.workspaces.values().all(|item| item.recent.is_within(&self.windows_of(item.id)))
+    }
+
+    /// Every session that has a pane.
+    pub fn positions(&self) -> impl Iterator<Item = Position> {
+        self.windows.values().flat_map(|window| positions_in(window))
+    }
+
+    pub fn position_of(&self, session: SessionId) -> Option<Position> {
+        self.positions().find(|position| position.session == session)
+    }
+
+    pub fn pane(&self, pane: PaneId) -> Option<Position> {
+        self.positions().find(|position| position.pane == pane)
+    }
+
+    pub fn panes_of(&self, window: WindowId) -> impl Iterator<Item = Position> {
+        self.windows.get(&window).into_iter().flat_map(|window| positions_in(window))
+    }
+
+    pub fn active_pane(&self, window: WindowId) -> Option<Position> {
+        let active = self.windows.get(&window)?.active();
+        self.panes_of(window).find(|position| position.pane == active)
+    }
+
+    /// The active pane of a workspace's current window.
+    pub fn current_pane(&self, workspace: WorkspaceId) -> Option<Position> {
+        self.active_pane(self.workspaces.get(&workspace)?.recent.current())
+    }
+
+    /// The run of the session at `position` whose end its pane has stayed through.
+    pub fn kept_run(&self, position: Position) -> u64 {
+        self.windows
+            .get(&position.window)
+            .and_then(|window| Some(window.pane(position.pane)?.kept_run))
+            .unwrap_or(0)
+    }
+
+    pub fn window(&self, id: WindowId) -> Option<wire::Window> {
+        self.windows.get(&id).map(|window| window.describe())
+    }
+
+    pub fn workspace(&self, id: WorkspaceId) -> Option<wire::Workspace> {
+        self.workspaces.get(&id).map(|workspace| self.describe(workspace))
+    }
+
+    /// A workspace's windows, in the order of their numbers.
+    pub fn windows_of(&self, workspace: WorkspaceId) -> Vec<WindowId> {
+        let mut windows =
+            Vec::from_iter(self.windows.values().filter(|window| window.workspace == workspace));
+        windows.sort_by_key(|window| window.index);
+        windows.into_iter().map(|window| window.id).collect()
+    }
+
+    pub fn window_at(&self, workspace: WorkspaceId, index: u32) -> Option<WindowId> {
+        let has_number = |window: &&Rc<Window>| window.workspace == workspace && window.index == index;
+        self.windows.values().find(has_number).map(|window| window.id)
+    }
+
+    /// The workspace of this name in the default set, else the only one in the other sets.
+    pub fn named(&self, name: &str) -> Result<WorkspaceId> {
+        let namesakes = Vec::from_iter(self.workspaces.values().filter(|item| item.name == name));
+        match (self.named_in("", name), &namesakes[..]) {
+            (Some(id), _) => Ok(id),
+            (None, [only]) => Ok(only.id),
+            (None, []) => {
+                let hint = did_you_mean(name, self.workspaces.values().map(|item| &*item.name));
+                Err(ErrorCode::NotFound.because(format!("no workspace named {name:?}{hint}")))
+            }
+            (None, _) => Err(ErrorCode::Invalid.because(format!(
+                "several tmux sets have a workspace {name:?}: name a session in it, or use `pterm tmux -L`"
+            ))),
+        }
+    }
+
+    pub(super) fn named_in(&self, set: &str, name: &str) -> Option<WorkspaceId> {
+        let found = self.workspaces.values().find(|item| item.name == name && self.set_of(item) == set);
+        found.map(|item| item.id)
+    }
+
+    pub(super) fn set_of(&self, workspace: &Workspace) -> &str {
+        self.sets.iter().find(|set| set.key == workspace.serial.set).map_or("", |set| &set.name)
+    }
+
+    /// The window of `session` as a client of release 0.1.0 takes it.
+    pub fn shares_of(&self, session: SessionId) -> Layout {
+        self.position_of(session).map_or(Layout::single(session), |at| self.windows[&at.window].shares())
+    }
+
+    /// Every split window in that form.
+    pub fn all_shares(&self) -> Vec<Layout> {
+        self.windows.values().filter(|window| window.panes.len() > 1).map(|window| window.shares()).collect()
+    }
+
+    pub(super) fn describe(&self, workspace: &Workspace) -> wire::Workspace {
+        wire::Workspace::default()
+            .id(workspace.id)
+            .set(self.set_of(workspace))
+            .serial(workspace.serial.number)
+            .name(&workspace.name)
+            .cwd(&workspace.cwd)
+            .env(workspace.env.clone())
+            .current(workspace.recent.current())
+            .last(workspace.recent.previous())
+            .tmux(workspace.tmux)
+            .created_at(workspace.created_at)
+            .attached_at(workspace.attached_at)
+    }
+
+    pub fn changes_since(&self, before: &Self) -> Changes {
+        let touched = Vec::from_iter(differing(&before.windows, &self.windows));
+        let sessions = touched.iter().flat_map(|window| positions_in(window)).map(|at| at.session);
+        Changes {
+            workspaces: differing(&self.workspaces, &before.workspaces)
+                .map(|item| self.describe(item))
+                .collect(),
+            windows: differing(&self.windows, &before.windows).map(Window::describe).collect(),
+            removed_workspaces: missing(&before.workspaces, &self.workspaces),
+            removed_windows: missing(&before.windows, &self.windows),
+            evicted: sessions.filter(|session| self.position_of(*session).is_none()).collect(),
+        }
+    }
+
+    pub(super) fn take_id(&mut self) -> u32 {
+        self.last_id += 1;
+        self.last_id
+    }
+
+    /// The id must come from this same state.
+    pub(super) fn window_mut(&mut self, id: WindowId) -> &mut Window {
+        Rc::make_mut(self.windows.get_mut(&id).expect("the window was looked up in this state"))
+    }
+
+    /// The id must come from this same state.
+    pub(super) fn workspace_mut(&mut self, id: WorkspaceId) -> &mut Workspace {
+        Rc::make_mut(self.workspaces.get_mut(&id).expect("the workspace was looked up in this state"))
+    }
+}
+
+impl Changes {
+    pub fn is_empty(&self) -> bool {
+        *self == Self::default()
+    }
+}
+
+fn positions_in(window: &Window) -> impl Iterator<Item = Position> {
+    let (id, workspace) = (window.id, window.workspace);
+    window.panes.iter().map(move |pane| Position {
+        session: pane.session,
+        pane: pane.id,
+        window: id,
+        workspace,
+    })
+}
+
+/// The items that `others` lacks, or has in another form.
+pub(super) fn differing<'a, Id: Ord, T: PartialEq>(
+    items: &'a BTreeMap<Id, Rc<T>>,
+    others: &BTreeMap<Id, Rc<T>>,
+) -> impl Iterator<Item = &'a T> {
+    let is_same = |item: &Rc<T>, other: &Rc<T>| Rc::ptr_eq(item, other) || item == other;
+    let differs = move |(id, item): &(&Id, &Rc<T>)| others.get(id).is_none_or(|other| !is_same(item, other));
+    items.iter().filter(differs).map(|(_, item)| &**item)
+}
+
+fn missing<Id: Ord + Copy, T>(items: &BTreeMap<Id, T>, others: &BTreeMap<Id, T>) -> Vec<Id> {
+    items.keys().filter(|id| !others.contains_key(id)).copied().collect()
+}
