@@ -1,14 +1,14 @@
 //! A grid of cells on which panes and pterm's own borders and status line are composed.
 
 use pterm_proto::Size;
-use pterm_proto::view::{Row, Style, char_width, shorten, text_width};
+use pterm_proto::view::{Row, Style, Wrap, cells, shorten, text_width};
 
 use crate::geometry::Rect;
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Cell {
     pub base: char,
-    /// The code points of no width that follow it.
+    /// The further code points of its cluster.
     pub marks: Option<Box<str>>,
     /// 0 for a cell that a wide character to its left covers.
     pub width: u8,
@@ -25,6 +25,8 @@ pub struct Canvas {
     pub rows: Vec<Vec<Cell>>,
     /// The rows that were drawn on since the last paint.
     pub touched: Vec<bool>,
+    /// Whether each row's line goes on in the next. Drawing on a row ends that.
+    pub wraps: Vec<Wrap>,
     size: Size,
 }
 
@@ -37,7 +39,8 @@ impl Default for Canvas {
 impl Canvas {
     pub fn new(size: Size) -> Self {
         let row = vec![Cell::blank(Style::default()); size.cols.into()];
-        Self { rows: vec![row; size.rows.into()], touched: vec![true; size.rows.into()], size }
+        let count = size.rows.into();
+        Self { rows: vec![row; count], touched: vec![true; count], wraps: vec![Wrap::No; count], size }
     }
 
     pub fn size(&self) -> Size {
@@ -68,6 +71,13 @@ impl Canvas {
         row.0.iter().for_each(|span| _ = pen.text(&span.text, &span.style));
     }
 
+    /// Notes how the top row of `area` wraps. A terminal can only join rows that span its whole width.
+    pub fn set_wrap(&mut self, area: Rect, wrap: Wrap) {
+        if area.width == self.size.cols && area.height > 0 && area.y + 1 < self.size.rows {
+            self.wraps[usize::from(area.y)] = wrap;
+        }
+    }
+
     /// Gives all that is in `area` one style, so that it recedes behind what is drawn next.
     pub fn fade(&mut self, area: Rect, style: &Style) {
         for (row, touched) in
@@ -94,7 +104,7 @@ impl Canvas {
             row[x] = Cell::blank(std::mem::take(&mut row[x].style));
         }
         row[from..to].fill(Cell::blank(style.clone()));
-        self.touched[usize::from(y)] = true;
+        (self.touched[usize::from(y)], self.wraps[usize::from(y)]) = (true, Wrap::No);
     }
 }
 
@@ -128,11 +138,15 @@ impl Pen<'_> {
 
     /// Control characters are dropped here, so that none can reach the terminal as text.
     pub fn text(&mut self, text: &str, style: &Style) -> &mut Self {
-        for c in text.chars().filter(|c| !c.is_control()) {
-            match char_width(c) {
-                0 => self.mark(c),
-                width => self.put(c, width, style),
+        let look = style.for_text();
+        for (cell, width) in cells(text, style) {
+            let mut chars = cell.chars().filter(|c| !c.is_control());
+            if width > 0
+                && let Some(base) = chars.next()
+            {
+                self.put(base, width, &look);
             }
+            chars.for_each(|mark| self.mark(mark));
         }
         self
     }

@@ -40,7 +40,7 @@ pub async fn run(client: Client, config: Config, read_only: bool, opened: Opened
     };
     let panes = PaneSet::new(pane_area(terminal.canvas.size(), &config), read_only);
     let app = App::new(Navigator::new(calls, panes, opened), config, terminal.depth());
-    let mut running = EventLoop { terminal, app, events, parser: InputParser::default(), give_up_at: None };
+    let mut running = EventLoop { terminal, app, events, parser: InputParser::default(), flush_at: None };
     let exit = running.serve().await.unwrap_or(ExitReason::HungUp);
     running.await_replies().await;
 
@@ -68,7 +68,7 @@ struct EventLoop {
     events: Receiver<AppEvent>,
     parser: InputParser,
     /// When the parser stops waiting for the rest of a sequence.
-    give_up_at: Option<Instant>,
+    flush_at: Option<Instant>,
 }
 
 impl EventLoop {
@@ -83,7 +83,7 @@ impl EventLoop {
             if let Some(exit) = self.app.nav.feedback.take_exit() {
                 return Ok(exit);
             }
-            let deadline = self.give_up_at.into_iter().chain(self.app.deadline()).min();
+            let deadline = self.flush_at.into_iter().chain(self.app.deadline()).min();
             let deadline = async {
                 match deadline {
                     Some(moment) => sleep_until(moment).await,
@@ -104,8 +104,12 @@ impl EventLoop {
                     }
                 }
                 () = deadline => {
-                    if self.give_up_at.is_some_and(|moment| moment <= Instant::now()) {
-                        let inputs = self.parser.give_up();
+                    if self.flush_at.is_some_and(|moment| moment <= Instant::now()) {
+                        // On a busy machine the rest may have come in time, and not been seen yet.
+                        let inputs = match self.terminal.tty.read_now(&mut buffer) {
+                            [] => self.parser.flush(),
+                            rest => self.parser.feed(rest),
+                        };
                         self.take_inputs(inputs)?;
                     }
                     self.app.wake();
@@ -123,6 +127,7 @@ impl EventLoop {
             && let Some(state) = self.app.draw(&mut self.terminal.canvas)
         {
             self.terminal.paint(&state)?;
+            self.terminal.pass_hints(&self.app.nav.panes.focused().screen.hints)?;
         }
         if !self.terminal.tty.is_behind() {
             self.app.acknowledge();
@@ -131,7 +136,7 @@ impl EventLoop {
     }
 
     fn take_inputs(&mut self, inputs: Vec<InputEvent>) -> io::Result<()> {
-        self.give_up_at = self.parser.patience().map(|patience| Instant::now() + patience);
+        self.flush_at = self.parser.timeout().map(|timeout| Instant::now() + timeout);
         for input in inputs {
             match input {
                 InputEvent::Reply(reply) => {

@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use pterm_proto::Size;
-use pterm_proto::view::{Frame, Modes, Row};
+use pterm_proto::view::{Frame, Modes, Row, WindowHints, Wrap};
 
 use super::geometry::{Point, Rect};
 use super::terminal::Canvas;
@@ -16,6 +16,9 @@ pub struct PaneScreen {
     pub cursor: Point,
     pub modes: Modes,
     pub title: String,
+    pub hints: WindowHints,
+    /// The rows whose line goes on in the next, in order.
+    wraps: Vec<(u16, Wrap)>,
     /// The rows that changed since the last drawing. `None` once the daemon has been asked for more.
     undrawn: Option<BTreeSet<u16>>,
 }
@@ -34,6 +37,10 @@ impl PaneScreen {
                 undrawn.insert(index);
             }
         }
+        if frame.wraps != self.wraps {
+            undrawn.extend(frame.wraps.iter().chain(&self.wraps).map(|(index, _)| index));
+        }
+        (self.wraps, self.hints) = (frame.wraps, frame.hints);
         let (x, y) = (frame.cursor.col.min(self.size.cols - 1), frame.cursor.row.min(self.size.rows - 1));
         (self.cursor, self.modes, self.title) = (Point { x, y }, frame.modes, frame.title);
     }
@@ -60,18 +67,25 @@ impl PaneScreen {
 
     /// Draws the screen from the cell `crop` on.
     pub fn draw(&self, canvas: &mut Canvas, rect: Rect, crop: Point) {
-        (0..rect.height).for_each(|y| self.draw_row(canvas, rect.row(y), y + crop.y, crop.x));
+        (0..rect.height).for_each(|y| self.draw_row(canvas, rect, y + crop.y, crop));
     }
 
     /// Draws only the rows that the last frame changed.
     pub fn draw_changes(&self, canvas: &mut Canvas, rect: Rect, crop: Point) {
         let inside = rect.slice(false, 0, self.size.cols);
         for &index in self.undrawn.iter().flatten().filter(|&&index| index >= crop.y) {
-            self.draw_row(canvas, inside.row(index - crop.y), index, crop.x);
+            self.draw_row(canvas, inside, index, crop);
         }
     }
 
-    fn draw_row(&self, canvas: &mut Canvas, place: Rect, index: u16, from: u16) {
-        canvas.draw_row(place, self.rows.get(usize::from(index)).unwrap_or(&Row::default()), from);
+    fn draw_row(&self, canvas: &mut Canvas, rect: Rect, index: u16, crop: Point) {
+        let place = rect.row(index - crop.y);
+        canvas.draw_row(place, self.rows.get(usize::from(index)).unwrap_or(&Row::default()), crop.x);
+        if let Ok(at) = self.wraps.binary_search_by_key(&index, |(row, _)| *row)
+            && rect.width == self.size.cols
+            && place.bottom() < rect.bottom()
+        {
+            canvas.set_wrap(place, self.wraps[at].1);
+        }
     }
 }

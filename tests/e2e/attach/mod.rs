@@ -1,5 +1,6 @@
 //! `pterm attach` on a real terminal, read by alacritty's emulator.
 
+mod fidelity;
 mod finished;
 mod input;
 mod leaving;

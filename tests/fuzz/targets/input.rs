@@ -15,8 +15,8 @@ libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
     let mut parser = InputParser::default();
     let mut inputs: Vec<InputEvent> =
         bytes.chunks(usize::from(size) + 1).flat_map(|read| parser.feed(read)).collect();
-    let rest = parser.give_up();
-    assert_eq!(parser.patience(), None);
+    let rest = parser.flush();
+    assert_eq!(parser.timeout(), None);
     // The end that it gives to a paste that has none was never sent.
     inputs.extend(rest.into_iter().take(1));
 

@@ -2,7 +2,7 @@
 
 use pterm_paint::geometry::Point;
 use pterm_paint::{Canvas, Painter, TerminalState};
-use pterm_proto::view::{Frame, Modes};
+use pterm_proto::view::{Frame, Modes, Wrap};
 
 /// Draws the frames of one socket, whose terminal starts with the default modes.
 #[derive(Default)]
@@ -19,6 +19,11 @@ impl FramePainter {
         }
         for (index, row) in &frame.rows {
             self.canvas.draw_row(self.canvas.area().row(*index), row, 0);
+        }
+        self.canvas.touched.fill(true);
+        self.canvas.wraps.fill(Wrap::No);
+        for &(index, wrap) in &frame.wraps {
+            self.canvas.set_wrap(self.canvas.area().row(index), wrap);
         }
         let modes = if frame.finished { Modes::default().cursor_hidden(true) } else { frame.modes };
         let cursor = Point { x: frame.cursor.col, y: frame.cursor.row };

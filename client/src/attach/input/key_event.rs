@@ -29,6 +29,14 @@ impl KeyEvent {
         }
     }
 
+    /// The text that a key in kitty's encoding says it types, if it says so.
+    #[allow(dead_code)]
+    pub fn text(bytes: &[u8]) -> Option<String> {
+        let [ESC, b'[', parameters @ .., b'u'] = bytes else { return None };
+        let codes = (0..).map_while(|part| number(parameters, 2, part));
+        codes.map(char::from_u32).collect::<Option<String>>().filter(|text| !text.is_empty())
+    }
+
     fn of_sequence(parameters: &[u8], last: u8) -> Option<Self> {
         let number = |field, part| number(parameters, field, part);
         // The higher bits are Caps Lock, Num Lock and their like.
@@ -53,6 +61,11 @@ impl KeyEvent {
             (b'~', Some(n @ 23..=24)) => Code::F(n as u8 - 12),
             (b'~', Some(27)) => Code::Char(char::from_u32(number(2, 0)?)?),
             (b'u', Some(57358..=57360 | 57441..=57454)) => return Some(Self::Modifier),
+            // The text counts where it is ASCII, since AltGr and 8 is `[` on a German layout.
+            (b'u', _) if let Some(typed @ 0x21..0x7f) = number(2, 0) => {
+                modifiers = modifiers.without(Modifiers::SHIFT);
+                Code::Char(char::from_u32(typed)?)
+            }
             (b'u', Some(plain)) => {
                 let shifted = number(0, 1).or(number(2, 0)).filter(|_| modifiers.contains(Modifiers::SHIFT));
                 // On a Cyrillic layout, Ctrl with the key in the place of `b` is still Ctrl-b.

@@ -1,5 +1,6 @@
 //! The person's terminal: what is drawn on it, asked of it and passed on to it.
 
+mod hints;
 mod tty;
 
 use std::io;
@@ -9,7 +10,7 @@ use base64::prelude::BASE64_STANDARD;
 use pterm_paint::Painter;
 pub use pterm_paint::{Canvas, ColorDepth, Pen, TerminalState};
 use pterm_proto::text::printable;
-use pterm_proto::view::Palette;
+use pterm_proto::view::{Palette, WindowHints};
 pub use tty::{Tty, require_terminal, size};
 
 use super::input::TerminalReply;
@@ -17,9 +18,15 @@ use super::input::TerminalReply;
 /// What reaches the person other than as cells.
 pub enum Passthrough {
     Bell,
-    Notification { title: String, body: String },
+    Notification {
+        title: String,
+        body: String,
+    },
     Copy(String),
     Primary(String),
+    /// The body of a status report (OSC 7501), which is dropped unless the terminal takes them.
+    #[allow(dead_code)]
+    Status(String),
 }
 
 /// What a terminal has said of itself.
@@ -29,6 +36,15 @@ pub struct Capabilities {
     pub knows_kitty_keys: bool,
 }
 
+/// How far reports of a program's status (OSC 7501) have come with this terminal.
+#[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord)]
+enum StatusReports {
+    #[default]
+    Unknown,
+    Known,
+    Sent,
+}
+
 pub struct OuterTerminal {
     pub tty: Tty,
     pub canvas: Canvas,
@@ -36,14 +52,31 @@ pub struct OuterTerminal {
     capabilities: Capabilities,
     /// Whether replies are still on their way.
     asking: bool,
+    /// Whether the theme has changed again since those replies were asked for.
+    asks_again: bool,
+    hints: WindowHints,
+    /// Whether the terminal joins grapheme clusters only because pterm turned that on.
+    owns_grapheme_mode: bool,
+    status_reports: StatusReports,
 }
 
 impl OuterTerminal {
     pub fn take() -> io::Result<Self> {
         let painter = Painter::new(ColorDepth::of(&variable("TERM"), &variable("COLORTERM")));
         let (tty, canvas) = (Tty::take()?, Canvas::new(size()));
-        let mut terminal =
-            Self { tty, canvas, painter, capabilities: Capabilities::default(), asking: false };
+        let (capabilities, asking, asks_again, hints, owns_grapheme_mode, status_reports) =
+            Default::default();
+        let mut terminal = Self {
+            tty,
+            canvas,
+            painter,
+            capabilities,
+            asking,
+            asks_again,
+            hints,
+            owns_grapheme_mode,
+            status_reports,
+        };
         terminal.ask()?;
         Ok(terminal)
     }
@@ -65,11 +98,25 @@ impl OuterTerminal {
                 self.capabilities.palette.indexed.retain(|(known, _)| *known != index);
                 self.capabilities.palette.indexed.push((index, color));
             }
+            TerminalReply::Cursor(color) => self.capabilities.palette.cursor = Some(color),
+            TerminalReply::CellPixels(width, height) => {
+                self.capabilities.palette.cell_pixels = Some((width, height))
+            }
+            TerminalReply::GraphemesOff => {
+                self.owns_grapheme_mode = true;
+                self.set_optional_modes(&self.hints.clone())?;
+                self.painter.forget();
+            }
+            TerminalReply::ProgramStatus => {
+                self.status_reports = self.status_reports.max(StatusReports::Known)
+            }
             TerminalReply::KittyKeys => self.capabilities.knows_kitty_keys = true,
             TerminalReply::TrueColor => self.painter.set_depth(ColorDepth::True),
             TerminalReply::ThemeChanged if !self.asking => self.ask()?,
+            TerminalReply::ThemeChanged => self.asks_again = true,
+            TerminalReply::Attributes if std::mem::take(&mut self.asks_again) => self.ask()?,
             TerminalReply::Attributes => self.asking = false,
-            TerminalReply::ThemeChanged | TerminalReply::Other => {}
+            TerminalReply::Other => {}
         }
         Ok((reply == TerminalReply::Attributes).then_some(&self.capabilities))
     }
@@ -84,7 +131,25 @@ impl OuterTerminal {
     pub fn resume(&mut self) -> io::Result<()> {
         self.painter = Painter::new(self.depth());
         self.measure();
-        self.tty.retake()
+        self.tty.retake()?;
+        self.set_optional_modes(&WindowHints::default())
+    }
+
+    pub fn pass_hints(&mut self, hints: &WindowHints) -> io::Result<()> {
+        if *hints == self.hints || !takes_strings(self.depth()) {
+            return Ok(());
+        }
+        let before = std::mem::replace(&mut self.hints, hints.clone());
+        self.set_optional_modes(&before)
+    }
+
+    /// Sets what only some terminals understand, and what is therefore undone only if it was set.
+    fn set_optional_modes(&mut self, hints_before: &WindowHints) -> io::Result<()> {
+        let [on, off] = if self.owns_grapheme_mode { ["\x1b[?2027h", "\x1b[?2027l"] } else { [""; 2] };
+        let status =
+            if self.status_reports == StatusReports::Sent { "\x1b]7501;state=clear\x1b\\" } else { "" };
+        self.tty.undo_on_leaving(hints::change(&self.hints, &WindowHints::default()) + off + status);
+        self.tty.write(&(hints::change(hints_before, &self.hints) + on))
     }
 
     pub fn paint(&mut self, state: &TerminalState) -> io::Result<()> {
@@ -92,7 +157,16 @@ impl OuterTerminal {
     }
 
     pub fn pass_on(&mut self, effect: Passthrough) -> io::Result<()> {
+        match (&effect, self.status_reports) {
+            (Passthrough::Status(_), StatusReports::Unknown) => return Ok(()),
+            (Passthrough::Status(_), StatusReports::Known) => {
+                self.status_reports = StatusReports::Sent;
+                self.set_optional_modes(&self.hints.clone())?;
+            }
+            _ => {}
+        }
         self.tty.write(&match effect {
+            Passthrough::Status(body) => format!("\x1b]7501;{}\x1b\\", printable(&body)),
             Passthrough::Bell => "\x07".into(),
             Passthrough::Copy(text) => format!("\x1b]52;c;{}\x07", BASE64_STANDARD.encode(text)),
             Passthrough::Primary(text) => format!("\x1b]52;p;{}\x07", BASE64_STANDARD.encode(text)),
@@ -100,14 +174,13 @@ impl OuterTerminal {
         })
     }
 
-    /// Asks for the colours and the keyboard protocol.
+    /// Asks for the colours, the cell size, mode 2027 and the keyboard protocol.
     /// Nothing waits for the replies, and the last one comes from any terminal.
     fn ask(&mut self) -> io::Result<()> {
-        // These print a query that they do not know.
-        if self.depth() == ColorDepth::Mono || variable("TERM").starts_with("linux") {
+        if !takes_strings(self.depth()) {
             return Ok(());
         }
-        let mut queries = String::from("\x1b]10;?\x1b\\\x1b]11;?\x1b\\");
+        let mut queries = String::from("\x1b]10;?\x1b\\\x1b]11;?\x1b\\\x1b]12;?\x1b\\");
         queries.extend((0..16).map(|index| format!("\x1b]4;{index};?\x1b\\")));
         if self.depth() == ColorDepth::Indexed {
             // ssh does not pass COLORTERM on, so see whether an RGB colour reads back.
@@ -115,8 +188,13 @@ impl OuterTerminal {
         }
         self.asking = true;
         self.painter.forget();
-        self.tty.write(&(queries + "\x1b[?u\x1b[c"))
+        self.tty.write(&(queries + "\x1b]7501;?\x1b\\\x1b[16t\x1b[?2027$p\x1b[?u\x1b[c"))
     }
+}
+
+/// Old terminals and the Linux console print a query or a hint that they do not know.
+fn takes_strings(depth: ColorDepth) -> bool {
+    depth != ColorDepth::Mono && !variable("TERM").starts_with("linux")
 }
 
 fn variable(name: &str) -> String {

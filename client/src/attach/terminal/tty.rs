@@ -32,8 +32,9 @@ const LEAVE: &str = concat!(
 /// How long a terminal that takes no output may hold up the exit.
 const EXIT_TIMEOUT: Timespec = Timespec { tv_sec: 2, tv_nsec: 0 };
 
-/// The terminal while it is ours, with the flags that it had. The panic hook has no other way to it.
-static TAKEN: Mutex<Option<(OwnedFd, OFlags)>> = Mutex::new(None);
+/// The terminal while it is ours, with the flags that it had and what to write beside [`LEAVE`].
+/// The panic hook has no other way to it.
+static TAKEN: Mutex<Option<(OwnedFd, OFlags, String)>> = Mutex::new(None);
 
 /// Fails unless a person's terminal is at standard input and output.
 pub fn require_terminal() -> Result<()> {
@@ -95,7 +96,7 @@ impl Tty {
         let flags = fcntl_getfl(device)?;
         let kept = device.try_clone_to_owned()?;
         enable_raw_mode()?;
-        *TAKEN.lock().unwrap_or_else(PoisonError::into_inner) = Some((kept, flags));
+        *TAKEN.lock().unwrap_or_else(PoisonError::into_inner) = Some((kept, flags, String::new()));
         fcntl_setfl(device, flags | OFlags::NONBLOCK)?;
         self.unwritten.clear();
         self.write(ENTER)
@@ -105,6 +106,18 @@ impl Tty {
     pub fn suspend(&mut self) -> io::Result<()> {
         restore_terminal();
         Ok(rustix::process::kill_process(rustix::process::getpid(), rustix::process::Signal::STOP)?)
+    }
+
+    pub fn undo_on_leaving(&self, sequences: String) {
+        if let Some((.., extra)) = &mut *TAKEN.lock().unwrap_or_else(PoisonError::into_inner) {
+            *extra = sequences;
+        }
+    }
+
+    /// The input that is there now, which may be none.
+    pub fn read_now<'a>(&self, buffer: &'a mut [u8]) -> &'a [u8] {
+        let count = rustix::io::read(self.reader.as_fd(), &mut *buffer).unwrap_or(0);
+        &buffer[..count]
     }
 
     /// Waits for input, or for a terminal that was behind to catch up, which reads as no bytes.
@@ -184,10 +197,11 @@ fn write_some(device: BorrowedFd<'_>, bytes: &[u8]) -> io::Result<usize> {
 
 /// Returns whether the terminal was ours. Errors mean that it is gone, and then nothing is owed.
 fn restore_terminal() -> bool {
-    let Some((device, flags)) = TAKEN.lock().unwrap_or_else(PoisonError::into_inner).take() else {
+    let Some((device, flags, extra)) = TAKEN.lock().unwrap_or_else(PoisonError::into_inner).take() else {
         return false;
     };
-    let mut rest = LEAVE.as_bytes();
+    let leave = format!("{LEAVE}{extra}");
+    let mut rest = leave.as_bytes();
     while let Ok(written) = write_some(device.as_fd(), rest) {
         rest = &rest[written..];
         if rest.is_empty() || poll(&mut [PollFd::new(&device, PollFlags::OUT)], Some(&EXIT_TIMEOUT)) == Ok(0)

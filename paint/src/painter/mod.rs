@@ -3,12 +3,13 @@
 use crossterm::Command;
 use crossterm::cursor::{Hide, MoveTo};
 use crossterm::terminal::{
-    BeginSynchronizedUpdate, Clear, ClearType, DisableLineWrap, EndSynchronizedUpdate, SetTitle,
+    BeginSynchronizedUpdate, Clear, ClearType, DisableLineWrap, EnableLineWrap, EndSynchronizedUpdate,
+    SetTitle,
 };
-use pterm_proto::view::{Modes, Style, has_agreed_width};
+use pterm_proto::view::{Modes, Style, Wrap, has_agreed_width};
 
-use super::canvas::{Canvas, Cell};
-use super::color::ColorDepth;
+use crate::canvas::{Canvas, Cell};
+use crate::color::ColorDepth;
 use crate::geometry::Point;
 
 /// What a terminal shows beside its cells.
@@ -25,6 +26,12 @@ pub struct Painter {
     depth: ColorDepth,
     /// The cells that the terminal shows, or none while they are unknown.
     shown: Vec<Vec<Cell>>,
+    shown_wraps: Vec<Wrap>,
+    /// Autowrap is on only while a wrapped line is written. Otherwise a glyph that is wider than we
+    /// think could push text into the next row, or scroll the screen.
+    autowrap: bool,
+    /// The row whose last cell was just written, so that the next character wraps.
+    wrap_pending: Option<u16>,
     pen: Style,
     /// The terminal's cursor, or `None` while its place is unknown.
     cursor: Option<Point>,
@@ -58,11 +65,14 @@ impl Painter {
         self.out.clear();
         let anew = self.shown.len() != canvas.rows.len()
             || self.shown.first().map(Vec::len) != canvas.rows.first().map(Vec::len);
-        let is_changed = |&y: &usize| anew || (canvas.touched[y] && canvas.rows[y] != self.shown[y]);
-        let changed: Vec<usize> = (0..canvas.rows.len()).filter(is_changed).collect();
+        let is_changed = |y: usize| {
+            anew || canvas.touched[y]
+                && (canvas.rows[y] != self.shown[y] || canvas.wraps[y] != self.shown_wraps[y])
+        };
+        let mut changed: Vec<bool> = (0..canvas.rows.len()).map(is_changed).collect();
         canvas.touched.fill(false);
         // An echo is a few bytes in one write, and cannot be seen half done.
-        let synchronized = changed.len() > 1;
+        let synchronized = changed.iter().filter(|changed| **changed).count() > 1;
         if synchronized {
             self.emit(BeginSynchronizedUpdate);
             if !std::mem::replace(&mut self.modes.cursor_hidden, true) {
@@ -71,18 +81,34 @@ impl Painter {
         }
         if anew {
             self.set_pen(&Style::default());
-            // Without autowrap, a glyph that is wider than we think cannot scroll the screen.
             self.emit(DisableLineWrap);
             self.emit(Clear(ClearType::All));
             self.shown =
                 canvas.rows.iter().map(|row| vec![Cell::blank(Style::default()); row.len()]).collect();
-            self.cursor = None;
+            (self.cursor, self.autowrap) = (None, false);
+            self.shown_wraps = vec![Wrap::No; canvas.rows.len()];
         }
-        for y in changed {
-            let mut shown = std::mem::take(&mut self.shown[y]);
-            self.paint_row(y as u16, &mut shown, &canvas.rows[y]);
-            self.shown[y] = shown;
+        let mut shown = std::mem::take(&mut self.shown);
+        for y in 0..shown.len() {
+            // Some terminals keep a wrap with the row before it and some with the row after it.
+            if self.shown_wraps[y] != Wrap::No && canvas.wraps[y] == Wrap::No {
+                for y in [y, y + 1] {
+                    self.erase_from(Point { x: 0, y: y as u16 }, &mut shown[y]);
+                    changed[y] = true;
+                }
+            }
         }
+        for y in 0..shown.len() {
+            let rejoins = canvas.wraps[y] != Wrap::No && (changed[y] || changed[y + 1]);
+            if changed[y] {
+                self.paint_row(y as u16, &mut shown[y], &canvas.rows[y], rejoins);
+            }
+            if rejoins {
+                self.join_rows(y, &mut shown[y + 1], canvas);
+            }
+        }
+        self.shown = shown;
+        self.shown_wraps.clone_from(&canvas.wraps);
         self.move_to(state.cursor);
         state.modes.write_change(&self.modes, &mut self.out);
         self.modes = state.modes;
@@ -96,13 +122,13 @@ impl Painter {
         &self.out
     }
 
-    fn paint_row(&mut self, y: u16, shown: &mut [Cell], wanted: &[Cell]) {
+    fn paint_row(&mut self, y: u16, shown: &mut [Cell], wanted: &[Cell], wraps: bool) {
         let differs = |(shown, wanted): (&Cell, &Cell)| shown != wanted;
         let Some(mut x) = shown.iter().zip(wanted).position(differs) else { return };
         let mut last = shown.iter().zip(wanted).rposition(differs).unwrap_or(x);
         let blank = Cell::blank(Style::default());
 
-        // The terminal may have drawn a doubtful character narrower or wider than its cells, so the
+        // The terminal may have drawn a character of disputed width narrower or wider than its cells, so the
         // row is redrawn from there after an erase.
         while x > 0
             && (wanted[x].width == 0 || wanted[x - 1].width == 0 || has_disputed_width(&wanted[x - 1]))
@@ -124,11 +150,30 @@ impl Painter {
                 return self.erase_from(at, shown);
             } else {
                 self.bridge_to(at, wanted);
-                let next = self.put_cluster(at, wanted);
+                let next = self.put_cluster(at, wanted, wraps);
                 shown[x..next].clone_from_slice(&wanted[x..next]);
                 x = next;
             }
         }
+    }
+
+    /// Lets the terminal itself wrap from row `y` into the next, so that it selects and links the two
+    /// as one line. That is left out where a glyph of disputed width could wrap elsewhere.
+    fn join_rows(&mut self, y: usize, shown_below: &mut [Cell], canvas: &Canvas) {
+        let (row, below) = (&canvas.rows[y], &canvas.rows[y + 1]);
+        let x = row.iter().rposition(|cell| cell.width > 0).unwrap_or(0);
+        let (last, start) = (Point { x: x as u16, y: y as u16 }, Point { x: 0, y: y as u16 + 1 });
+        if has_disputed_width(&row[x]) || has_disputed_width(&below[0]) {
+            return;
+        }
+        if canvas.wraps[y] == Wrap::Early && below[0].width == 2 && row[x] == Cell::blank(Style::default()) {
+            self.move_to(last);
+        } else if self.wrap_pending != Some(last.y) {
+            self.move_to(last);
+            self.put_cluster(last, row, true);
+        }
+        let next = self.put_cluster(start, below, true);
+        shown_below[..next].clone_from_slice(&below[..next]);
     }
 
     /// Goes to `at`. Over a short gap, writing its letters again is shorter than a jump.
@@ -145,8 +190,12 @@ impl Painter {
     }
 
     /// Writes the cell at `at` with those that a terminal may join to it, and returns the column after them.
-    fn put_cluster(&mut self, at: Point, row: &[Cell]) -> usize {
+    fn put_cluster(&mut self, at: Point, row: &[Cell], may_wrap: bool) -> usize {
         let (mut x, mut certain) = (usize::from(at.x), true);
+        let autowrap = may_wrap && !has_disputed_width(&row[x]);
+        if std::mem::replace(&mut self.autowrap, autowrap) != autowrap {
+            if autowrap { self.emit(EnableLineWrap) } else { self.emit(DisableLineWrap) }
+        }
         loop {
             let cell = &row[x];
             self.set_pen(&cell.style);
@@ -159,6 +208,7 @@ impl Painter {
             }
         }
         self.cursor = (certain && x < row.len()).then_some(Point { x: x as u16, ..at });
+        self.wrap_pending = (autowrap && x == row.len()).then_some(at.y);
         x
     }
 
@@ -172,6 +222,7 @@ impl Painter {
     fn move_to(&mut self, at: Point) {
         if self.cursor.replace(at) != Some(at) {
             self.emit(MoveTo(at.x, at.y));
+            self.wrap_pending = None;
         }
     }
 
@@ -207,72 +258,4 @@ fn joins(cell: &Cell, next: &Cell) -> bool {
 }
 
 #[cfg(test)]
-mod tests {
-    use alacritty_terminal::Term;
-    use alacritty_terminal::event::VoidListener;
-    use alacritty_terminal::index::{Column, Line};
-    use alacritty_terminal::term::cell::Flags;
-    use alacritty_terminal::term::test::TermSize;
-    use alacritty_terminal::vte::ansi::Processor;
-    use pterm_proto::Size;
-
-    use super::*;
-    use crate::geometry::Rect;
-
-    fn write(canvas: &mut Canvas, x: u16, y: u16, text: &str, flags: u16) {
-        canvas.pen(Rect { x, y, width: 99, height: 1 }).text(text, &Style { flags, ..Style::default() });
-    }
-
-    #[test]
-    fn an_echo_is_its_letter_and_nothing_else() {
-        let (mut canvas, mut painter) =
-            (Canvas::new(Size { cols: 20, rows: 4 }), Painter::new(ColorDepth::True));
-        let at = |x| TerminalState { cursor: Point { x, y: 1 }, ..TerminalState::default() };
-        write(&mut canvas, 0, 1, "$ l", 0);
-        painter.paint(&mut canvas, &at(3));
-        write(&mut canvas, 0, 1, "$ ls", 0);
-        assert_eq!(painter.paint(&mut canvas, &at(4)), "s");
-        assert_eq!(painter.paint(&mut canvas, &at(4)), "");
-    }
-
-    #[test]
-    fn the_cursor_is_placed_anew_after_a_glyph_of_doubtful_width() {
-        let (mut canvas, mut painter) =
-            (Canvas::new(Size { cols: 20, rows: 1 }), Painter::new(ColorDepth::True));
-        write(&mut canvas, 0, 0, "漢🇫🇷a❤️X👨‍👩‍👧b", 0);
-        let painted = painter.paint(&mut canvas, &TerminalState::default());
-        assert!(painted.contains("漢🇫🇷\x1b[1;5Ha❤️\x1b[1;7HX👨‍👩‍👧\x1b[1;14Hb"), "{painted:?}");
-    }
-
-    #[test]
-    fn a_terminal_shows_the_canvas_after_any_run_of_changes() {
-        const WORDS: [&str; 9] = ["a", "bc", " ", "     ", "漢", "字x", "e\u{301}", "😀", "──"];
-        let mut random = fastrand::Rng::with_seed(1);
-        let (mut canvas, mut painter) =
-            (Canvas::new(Size { cols: 12, rows: 3 }), Painter::new(ColorDepth::True));
-        let mut term = Term::new(Default::default(), &TermSize::new(12, 3), VoidListener);
-        let mut parser: Processor = Processor::new();
-        parser.advance(&mut term, b"\x1b[?7l");
-        for _ in 0..3000 {
-            for _ in 0..random.usize(1..4) {
-                let word = WORDS[random.usize(..WORDS.len())];
-                write(&mut canvas, random.u16(..12), random.u16(..3), word, random.u16(..2) * Style::BOLD);
-            }
-            let cursor = Point { x: random.u16(..12), y: random.u16(..3) };
-            parser.advance(
-                &mut term,
-                painter.paint(&mut canvas, &TerminalState { cursor, ..TerminalState::default() }).as_bytes(),
-            );
-            for (y, row) in canvas.rows.iter().enumerate() {
-                for (x, cell) in row.iter().enumerate().filter(|(_, cell)| cell.width > 0) {
-                    let shown = &term.grid()[Line(y as i32)][Column(x)];
-                    assert_eq!(
-                        (shown.c, shown.flags.contains(Flags::BOLD)),
-                        (cell.base, cell.style.flags != 0)
-                    );
-                }
-            }
-            assert_eq!(term.grid().cursor.point.column, Column(cursor.x.into()));
-        }
-    }
-}
+mod tests;

@@ -1,0 +1,111 @@
+//! What a terminal makes of the painter's bytes.
+
+use alacritty_terminal::Term;
+use alacritty_terminal::event::VoidListener;
+use alacritty_terminal::index::{Column, Line};
+use alacritty_terminal::term::cell::Flags;
+use alacritty_terminal::term::test::TermSize;
+use alacritty_terminal::vte::ansi::Processor;
+use pterm_proto::Size;
+
+use super::*;
+use crate::geometry::Rect;
+
+fn write(canvas: &mut Canvas, x: u16, y: u16, text: &str, flags: u16) {
+    canvas.pen(Rect { x, y, width: 99, height: 1 }).text(text, &Style { flags, ..Style::default() });
+}
+
+#[test]
+fn an_echo_is_its_letter_and_nothing_else() {
+    let (mut canvas, mut painter) = (Canvas::new(Size { cols: 20, rows: 4 }), Painter::new(ColorDepth::True));
+    let at = |x| TerminalState { cursor: Point { x, y: 1 }, ..TerminalState::default() };
+    write(&mut canvas, 0, 1, "$ l", 0);
+    painter.paint(&mut canvas, &at(3));
+    write(&mut canvas, 0, 1, "$ ls", 0);
+    assert_eq!(painter.paint(&mut canvas, &at(4)), "s");
+    assert_eq!(painter.paint(&mut canvas, &at(4)), "");
+}
+
+#[test]
+fn the_cursor_is_placed_anew_after_a_glyph_of_doubtful_width() {
+    let (mut canvas, mut painter) = (Canvas::new(Size { cols: 20, rows: 1 }), Painter::new(ColorDepth::True));
+    write(&mut canvas, 0, 0, "漢🇫🇷a❤️X👨‍👩‍👧b", 0);
+    let painted = painter.paint(&mut canvas, &TerminalState::default());
+    assert!(painted.contains("漢🇫🇷\x1b[1;5Ha❤️\x1b[1;7HX👨‍👩‍👧\x1b[1;14Hb"), "{painted:?}");
+}
+
+#[test]
+fn a_terminal_shows_the_canvas_after_any_run_of_changes() {
+    const WORDS: [&str; 9] = ["a", "bc", " ", "     ", "漢", "字x", "e\u{301}", "😀", "──"];
+    let mut random = fastrand::Rng::with_seed(1);
+    let (mut canvas, mut painter) = (Canvas::new(Size { cols: 12, rows: 3 }), Painter::new(ColorDepth::True));
+    let mut term = Term::new(Default::default(), &TermSize::new(12, 3), VoidListener);
+    let mut parser: Processor = Processor::new();
+    parser.advance(&mut term, b"\x1b[?7l");
+    for _ in 0..3000 {
+        for _ in 0..random.usize(1..4) {
+            let word = WORDS[random.usize(..WORDS.len())];
+            write(&mut canvas, random.u16(..12), random.u16(..3), word, random.u16(..2) * Style::BOLD);
+        }
+        let cursor = Point { x: random.u16(..12), y: random.u16(..3) };
+        parser.advance(
+            &mut term,
+            painter.paint(&mut canvas, &TerminalState { cursor, ..TerminalState::default() }).as_bytes(),
+        );
+        for (y, row) in canvas.rows.iter().enumerate() {
+            for (x, cell) in row.iter().enumerate().filter(|(_, cell)| cell.width > 0) {
+                let shown = &term.grid()[Line(y as i32)][Column(x)];
+                assert_eq!((shown.c, shown.flags.contains(Flags::BOLD)), (cell.base, cell.style.flags != 0));
+            }
+        }
+        assert_eq!(term.grid().cursor.point.column, Column(cursor.x.into()));
+    }
+}
+
+#[test]
+fn a_wrapped_line_is_written_in_one_piece() {
+    let (mut canvas, mut painter) = (Canvas::new(Size { cols: 5, rows: 4 }), Painter::new(ColorDepth::True));
+    for (y, text) in (0..).zip(["http:", "//a/b", "c"]) {
+        write(&mut canvas, 0, y, text, 0);
+        canvas.set_wrap(canvas.area().row(y), if y < 2 { Wrap::Full } else { Wrap::No });
+    }
+    let painted = painter.paint(&mut canvas, &TerminalState::default());
+    assert!(painted.contains("\x1b[?7hhttp://a/b"), "{painted:?}");
+}
+
+#[test]
+fn a_terminal_knows_which_rows_wrap_after_any_run_of_changes() {
+    const ROWS: [&str; 7] = ["", "abcdef", "abc", "a    f", "漢字漢", "x漢字", "  b   "];
+    let mut random = fastrand::Rng::with_seed(1);
+    let (mut canvas, mut painter) = (Canvas::new(Size { cols: 6, rows: 4 }), Painter::new(ColorDepth::True));
+    let mut term = Term::new(Default::default(), &TermSize::new(6, 4), VoidListener);
+    let mut parser: Processor = Processor::new();
+    for _ in 0..3000 {
+        for _ in 0..random.usize(1..3) {
+            let (y, wrap) = (random.u16(..4), [Wrap::No, Wrap::Full][random.usize(..2)]);
+            canvas.fill(canvas.area().row(y), &Style::default());
+            write(&mut canvas, 0, y, ROWS[random.usize(..ROWS.len())], 0);
+            canvas.set_wrap(canvas.area().row(y), wrap);
+        }
+        parser.advance(&mut term, painter.paint(&mut canvas, &TerminalState::default()).as_bytes());
+        for (y, row) in canvas.rows.iter().enumerate() {
+            let shown = &term.grid()[Line(y as i32)];
+            assert_eq!(shown[Column(5)].flags.contains(Flags::WRAPLINE), canvas.wraps[y] != Wrap::No);
+            for (x, cell) in row.iter().enumerate().filter(|(_, cell)| cell.width > 0) {
+                assert_eq!(shown[Column(x)].c, cell.base);
+            }
+        }
+    }
+}
+
+#[test]
+fn a_cluster_is_written_whole_and_moves_no_neighbour_where_the_terminal_splits_it() {
+    let (mut canvas, mut painter) = (Canvas::new(Size { cols: 12, rows: 2 }), Painter::new(ColorDepth::True));
+    let (area, plain) = (canvas.area(), Style::default());
+    canvas.pen(area).text("a", &plain).text("👨‍👩‍👧", &plain.for_cluster(2)).text("b│", &plain);
+    let painted = painter.paint(&mut canvas, &TerminalState::default());
+    assert!(painted.contains("a👨‍👩‍👧\x1b[1;4Hb│"), "{painted:?}");
+    let mut term = Term::new(Default::default(), &TermSize::new(12, 2), VoidListener);
+    <Processor>::new().advance(&mut term, painted.as_bytes());
+    assert_eq!([3, 4].map(|x| term.grid()[Line(0)][Column(x)].c), ['b', '│']);
+}
