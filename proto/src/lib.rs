@@ -46,6 +46,8 @@ pub mod revision;
 #[doc(hidden)]
 pub mod text;
 #[doc(hidden)]
+pub mod tmux;
+#[doc(hidden)]
 pub mod view;
 #[doc(hidden)]
 pub mod workspace;

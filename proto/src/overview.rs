@@ -8,6 +8,7 @@ use serde::{Deserialize, Serialize};
 use crate::intent::{Extent, Target};
 use crate::peer::Kind;
 use crate::reply::Session;
+use crate::tmux::{ClientSettings, Prompt};
 use crate::workspace::{Pane, PaneId, Window, WindowId, Workspace, WorkspaceId};
 use crate::{SessionId, Size, Timestamp};
 
@@ -183,6 +184,9 @@ pub enum Order {
     Command(String),
     /// Put this text in the clipboard.
     Copy(String),
+    /// Lay these over the config, in place of any earlier ones.
+    Settings(ClientSettings),
+    Prompt(Prompt),
 }
 
 impl Overview {

@@ -10,6 +10,7 @@ use crate::intent::Location;
 use crate::layout::{Layout, Opened};
 use crate::log::{LoggedCommand, Matches, SessionRecap};
 use crate::overview::{Order, Overview, Update};
+use crate::tmux::TmuxAnswer;
 use crate::view::{Frame, Notice, Page};
 use crate::{Line, SessionId, Timestamp};
 
@@ -67,6 +68,8 @@ pub enum Reply {
     Matches(Matches),
     #[doc(hidden)]
     Recap(Vec<SessionRecap>),
+    #[doc(hidden)]
+    Tmux(Box<TmuxAnswer>),
 }
 
 /// Declares an enum whose variants are one word each, the same in JSON and in `Display`.

@@ -10,6 +10,7 @@ use crate::layout::{Arrange, Layout, Layouts, Open, Opened};
 use crate::log::{Grep, Log, LoggedCommand, Matches, Recap, SessionRecap};
 use crate::overview::{Attach, Overview, Subscribe, Survey, Switch, Tell};
 use crate::reply::{self, Reply};
+use crate::tmux::{TmuxAnswer, TmuxChange, TmuxQuery};
 use crate::view::{Clipboard, Find, Lines, Page, View};
 use crate::{Line, Size};
 
@@ -114,6 +115,8 @@ requests! {
     #[doc(hidden)] Log: Reads => Commands(Vec<LoggedCommand>),
     #[doc(hidden)] Grep: Reads => Matches(Matches),
     #[doc(hidden)] Recap: Reads => Recap(Vec<SessionRecap>),
+    #[doc(hidden)] TmuxQuery: Reads => Tmux(TmuxAnswer),
+    #[doc(hidden)] TmuxChange: Changes => Done(()),
 }
 
 /// What a session runs.
@@ -148,6 +151,8 @@ record! {
         sudo: bool,
         /// Whether the program gets pipes in place of a terminal.
         pipe: bool,
+        /// Whether the program finds itself in tmux, with a `tmux` that is pterm.
+        tmux: bool,
     }
 
     /// When a wait ends and what it returns. By default it ends when the command does or asks for input.

@@ -58,7 +58,9 @@ impl Revised for Reply {
             | Self::Page(_)
             | Self::Found(_)
             | Self::Layouts(_) => FIRST,
-            Self::Overview(_) | Self::Update(_) | Self::Order(_) | Self::Location(_) => CURRENT,
+            Self::Overview(_) | Self::Update(_) | Self::Order(_) | Self::Location(_) | Self::Tmux(_) => {
+                CURRENT
+            }
             Self::Commands(_) | Self::Matches(_) | Self::Recap(_) => CURRENT,
         }
     }

@@ -3,4 +3,5 @@
 mod framing;
 mod golden;
 mod samples;
+mod tmux;
 mod workspaces;

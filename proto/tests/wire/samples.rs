@@ -12,6 +12,7 @@ use pterm_proto::overview::{Attach, Order, Subscribe, Survey, Switch, Tell};
 use pterm_proto::peer::*;
 use pterm_proto::reply::*;
 use pterm_proto::request::*;
+use pterm_proto::tmux::{TmuxAnswer, TmuxChange, TmuxQuery};
 use pterm_proto::view::*;
 use pterm_proto::{Error, ErrorCode, Line, SessionId, Size, Timestamp};
 
@@ -48,6 +49,7 @@ pub fn all() -> Entries {
     for part in [workspaces::tree, workspaces::intents, workspaces::overviews] {
         part(&mut entries);
     }
+    crate::tmux::samples(&mut entries);
     entries
 }
 
@@ -125,12 +127,15 @@ fn requests(all: &mut Entries) {
         with!(Log).into(),
         with!(Grep).into(),
         with!(Recap).into(),
+        with!(TmuxQuery).into(),
+        with!(TmuxChange).into(),
     ]);
     all.variants([Program::Shell, Program::Script(os("ls")), Program::Argv(vec![os("a"), os("b")])]);
     let (start, until) = (with!(Start, sudo true), with!(Until, exit true));
     all.record([
         with!(Start, program Program::Script(os("ls")), cwd os("/d"), env [(os("K"), os("V"))], size SIZE,
         description text("for"), kill_after time(1500), sudo true, pipe true),
+        with!(Start, tmux true),
     ]);
     all.record([
         with!(Until, pattern text("re"), quiet time(1), exit true, timeout time(2), since Line(300),
@@ -203,6 +208,7 @@ fn replies(all: &mut Entries) {
         Reply::Commands(vec![with!(LoggedCommand)]),
         Reply::Matches(with!(Matches)),
         Reply::Recap(vec![with!(SessionRecap)]),
+        Reply::Tmux(Box::new(TmuxAnswer::Done)),
     ]);
     all.record([
         with!(Session, id ID, name "s", state State::Killed, attention true, pid 300, command "ls", cwd "/d",

@@ -133,5 +133,7 @@ pub fn overviews(all: &mut Entries) {
         Order::Popup(with!(Popup)),
         Order::Command(text("c")),
         Order::Copy(text("c")),
+        Order::Settings(Default::default()),
+        Order::Prompt(Default::default()),
     ]);
 }
