@@ -1,11 +1,12 @@
 //! Requests that change one session.
 
+use nix::sys::signal::Signal;
 use pterm_proto::reply::{EndedBy, Reply};
 use pterm_proto::request::{Clear, Kill, Remove, Rename, Resize, Restart};
 use pterm_proto::{ErrorCode, Result};
 
 use crate::server::{self, Call, allow, workspaces};
-use crate::session::{self, Handle, describe};
+use crate::session::{self, Handle, InputChunk, Session, command_log, describe};
 use crate::store::history::Hint;
 use crate::sys;
 
@@ -14,9 +15,7 @@ pub async fn kill(call: &Call, request: Kill) -> Result<Reply> {
     let handle = call.session(&request.session).await?;
     if let Some(signal) = signal {
         let mut session = handle.get();
-        let program = session.program()?;
-        sys::signal_foreground(program.process(), program.io().master(), signal)
-            .map_err(|error| ErrorCode::Failed.because(format!("cannot send {signal}: {error}")))?;
+        signal_job(&mut session, signal)?;
         session.note_signal();
         call.audit_with("signal", &session, None, Some(signal as i32));
     } else {
@@ -30,6 +29,19 @@ pub async fn kill(call: &Call, request: Kill) -> Result<Reply> {
     }
     let summary = describe::summary(&handle.get());
     Ok(Reply::Session(Box::new(summary)))
+}
+
+fn signal_job(session: &mut Session, signal: Signal) -> Result<()> {
+    // The job in a nested shell may be on another machine, and a signal would reach `ssh` in its place.
+    let keys = [(Signal::SIGINT, b"\x03"), (Signal::SIGQUIT, b"\x1c"), (Signal::SIGTSTP, b"\x1a")];
+    if let Some((_, key)) =
+        keys.into_iter().find(|(sent, _)| *sent == signal && session.commands().is_nested())
+    {
+        return session.keyboard()?.push(vec![InputChunk::bytes(key)]);
+    }
+    let program = session.program()?;
+    sys::signal_foreground(program.process(), program.io().master(), signal)
+        .map_err(|error| ErrorCode::Failed.because(format!("cannot send {signal}: {error}")))
 }
 
 pub fn end(call: &Call, handle: &Handle, force: bool) -> impl Future<Output = Result<()>> + use<> {
@@ -71,10 +83,7 @@ pub async fn restart(call: &Call, request: Restart) -> Result<Reply> {
 pub async fn clear(call: &Call, request: Clear) -> Result<Reply> {
     let handle = call.session(&request.session).await?;
     let mut session = handle.get();
-    session.catch_up();
-    session.transcript_mut().clear();
-    let first = session.transcript().history().first();
-    session.update(|record| record.read_mark = record.read_mark.max(first));
+    command_log::clear(&mut session);
     call.audit("clear", &session);
     Ok(Reply::Done)
 }

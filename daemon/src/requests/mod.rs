@@ -4,8 +4,10 @@ mod attach;
 mod daemon;
 mod destination;
 mod events;
+mod grep;
 mod inspect;
 mod layout;
+mod log;
 mod manage;
 mod new;
 mod open;
@@ -48,6 +50,9 @@ async fn dispatch(call: &Call, request: Request) -> Result<Reply> {
         Request::Write(request) => Box::pin(write::write(call, request)).await,
         Request::Wait(request) => Box::pin(wait::wait(call, request)).await,
         Request::Read(request) => Box::pin(read::read(call, request)).await,
+        Request::Log(request) => Box::pin(log::log(call, request)).await,
+        Request::Recap(_) => log::recap(call).await,
+        Request::Grep(request) => Box::pin(grep::grep(call, request)).await,
         Request::Resume(request) => Box::pin(wait::resume(call, request)).await,
         Request::Kill(request) => server.shutdown.delay(manage::kill(call, request)).await,
         Request::Remove(request) => server.shutdown.delay(manage::remove(call, request)).await,

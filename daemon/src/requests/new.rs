@@ -4,9 +4,9 @@ use pterm_proto::Result;
 use pterm_proto::intent::{Place, Slot, Spawn, Target};
 use pterm_proto::peer::Kind;
 use pterm_proto::reply::Reply;
-use pterm_proto::request::New;
+use pterm_proto::request::{New, Program};
 
-use super::panes;
+use super::{panes, run};
 use crate::server::{self, Call, SessionPlan, allow};
 use crate::session::{Handle, Purpose, Record, describe};
 use crate::wait::{self, Subject, Waiter};
@@ -14,9 +14,10 @@ use crate::wait::{self, Subject, Waiter};
 pub async fn new(call: &Call, mut request: New) -> Result<Reply> {
     let until = request.wait.take();
     until.as_ref().map(wait::check).transpose()?;
+    let note = run::directory_note(call, &request.start).filter(|_| request.start.program == Program::Shell);
     let handle = call.server.shutdown.delay(find_or_create(call, request)).await?;
     let Some(until) = until else { return Ok(Reply::Output(Box::new(wait::empty_output(&handle.get())))) };
-    let waiter = Waiter::new(&mut handle.get(), Subject::Session, until)?;
+    let waiter = Waiter::new(&mut handle.get(), Subject::Session, until)?.notes(Vec::from_iter(note));
     let started = Reply::Session(Box::new(describe::summary(&handle.get())));
     call.unless_cancelled(waiter.run(call, &handle, Some(started))).await
 }
@@ -34,6 +35,8 @@ async fn find_or_create(call: &Call, mut request: New) -> Result<Handle> {
         return Ok(handle);
     }
     let record = Record::default().resume(request.resume).personal(call.peer.identity.kind == Kind::Person);
+    // An agent expects the tools that its MCP server was started with, such as those of a virtualenv.
+    let record = record.skips_login(call.peer.identity.kind == Kind::Agent);
     server::create(
         call,
         SessionPlan { name: request.name, start: request.start, record, ..SessionPlan::default() },

@@ -10,10 +10,11 @@ use pterm_proto::{ErrorCode, Line, Result, SessionId, record};
 use serde::{Deserialize, Serialize};
 use tokio::time::{Instant, sleep};
 
+use super::grep;
 use super::wait::ResumeToken;
 use crate::server::Call;
-use crate::session::{Fingerprints, Handle, Session, Stream};
-use crate::store::history::{self, Keep, Selection, Snapshot};
+use crate::session::{Fingerprints, Handle, Session, ShellCommand, Stream, command_log};
+use crate::store::history::{self, Hint, Keep, Selection, Snapshot};
 use crate::wait::{self, SettleDetector};
 
 const RAW_CHUNK: usize = 64 << 10;
@@ -28,6 +29,8 @@ record! {
         moves_mark: bool,
         /// What was sent from the screen, and might yet be redrawn.
         sent: Fingerprints,
+        /// The command whose output is read.
+        command: Option<ShellCommand>,
     }
 }
 
@@ -54,7 +57,12 @@ pub async fn read(call: &Call, request: Read) -> Result<Reply> {
         None if request.unread => handle.get().unread_from(),
         None => Line(1),
     };
-    let selection = Selection::default().from(from).head(request.head).tail(request.tail).grep(request.grep);
+    let command = request.command.map(|number| command_log::find(&mut handle.get(), number)).transpose()?;
+    let from = command.as_ref().map_or(from, |command| from.max(command.from));
+    let (to, reading) =
+        (command.as_ref().and_then(|command| Some(command.end?.next())), reading.command(command));
+    let selection =
+        Selection::default().from(from).to(to).head(request.head).tail(request.tail).grep(request.grep);
     let selection = selection
         .context(request.context)
         .numbers(request.numbers)
@@ -66,14 +74,21 @@ pub async fn read(call: &Call, request: Read) -> Result<Reply> {
     let keep = if request.since.is_some() && request.tail.is_none() { Keep::Start } else { Keep::Ends };
     let snapshot = handle.get().transcript_mut().snapshot();
     let end = reading.end(&mut handle.get());
-    let excerpt = wait::excerpt(snapshot, selection, wait::budget(request.max_tokens), keep).await?;
+    let reading = reading.selection(selection.clone());
+    let mut excerpt = wait::excerpt(snapshot, selection, wait::budget(request.max_tokens), keep).await?;
+    reading.trim_last_line(&mut excerpt.text, excerpt.next);
+    excerpt.text += &reading.matches_on_screen(&handle).await?;
     let output =
         reading.conclude(call, &handle, end, excerpt.from..excerpt.next).truncated(excerpt.truncated);
     Ok(Reply::Output(Box::new(output.tokens(tokens(excerpt.text.len())).output(excerpt.text))))
 }
 
 fn raw_range(session: &mut Session, request: &Read) -> Result<RawRange> {
-    if request.unread || request.head.or(request.tail).is_some() || request.grep.is_some() {
+    if request.unread
+        || request.head.or(request.tail).is_some()
+        || request.grep.is_some()
+        || request.command.is_some()
+    {
         return Err(
             ErrorCode::Invalid.because("raw bytes have no lines: narrow them with `since`, a byte offset")
         );
@@ -115,8 +130,39 @@ impl Reading {
         output.map(|output| Reply::Output(Box::new(output)))
     }
 
+    /// Removes the LF that a command's last line did not have, if `text` is that line and ends before `next`.
+    fn trim_last_line(&self, text: &mut String, next: Line) {
+        let is_verbatim = self.selection.grep.is_none() && !self.selection.numbers;
+        let end = self.command.as_ref().and_then(|command| command.end);
+        if is_verbatim
+            && end.is_some_and(|end| end.to.offset > 0 && end.next() == next)
+            && text.ends_with('\n')
+        {
+            text.pop();
+        }
+    }
+
+    /// The rows of a full-screen program that match the read's pattern.
+    async fn matches_on_screen(&self, handle: &Handle) -> Result<String> {
+        let pattern = self
+            .selection
+            .grep
+            .clone()
+            .filter(|_| self.selection.to.is_none() && self.selection.head.is_none());
+        let rows = if pattern.is_some() { grep::full_screen(&mut handle.get()) } else { Vec::new() };
+        grep::matching_rows(rows, pattern, self.selection.numbers).await
+    }
+
+    /// Ends a read that follows a running command where that command has ended.
+    fn note_command_end(&mut self, session: &mut Session) {
+        if let Some(command) = self.command.as_mut().filter(|command| command.end.is_none()) {
+            command.end = command_log::of(session).get(command.log_number).and_then(|command| command.end);
+            self.selection.to = command.end.map(|end| end.next());
+        }
+    }
+
     fn is_following(&self, session: &Session) -> bool {
-        self.follow && !session.is_over()
+        self.follow && !session.is_over() && self.selection.to.is_none()
     }
 
     fn end(&self, session: &mut Session) -> OutputEnd {
@@ -157,11 +203,13 @@ impl Reading {
         let mut settling = SettleDetector::default();
         loop {
             let changed = handle.changed();
+            self.note_command_end(&mut handle.get());
             let (snapshot, again) = self.due(&mut handle.get(), &mut settling);
             let is_last = !self.is_following(&handle.get());
             let end = is_last.then(|| self.end(&mut handle.get()));
             let snapshot = Arc::new(snapshot);
-            while let Some(text) = wait::page(&snapshot, &mut self.selection).await? {
+            while let Some(mut text) = wait::page(&snapshot, &mut self.selection).await? {
+                self.trim_last_line(&mut text, self.selection.position());
                 let text = Some(text).filter(|text| !text.is_empty()).map(Reply::Text);
                 call.send_resumable(text, &ResumeToken::Reading(self.clone())).await?;
             }
@@ -170,7 +218,9 @@ impl Reading {
             {
                 let output =
                     self.conclude(call, handle, end, self.selection.start()..self.selection.position());
-                return Ok(output.truncated(self.selection.truncated()));
+                return Ok(output
+                    .truncated(self.selection.truncated())
+                    .output(self.matches_on_screen(handle).await?));
             }
             wait::wake_at(changed, again).await;
             sleep(wait::PACE).await;
@@ -211,6 +261,24 @@ impl Reading {
         }
         let mut session = handle.get();
         session.probe();
-        wait::empty_output(&session).from(lines.start.0).next(next.0)
+        let mut output = wait::empty_output(&session).from(lines.start.0).next(next.0);
+        if let Some(command) = &self.command {
+            let end = command.end.unwrap_or_default();
+            output = output
+                .exit_code(end.status)
+                .signal(None)
+                .ended_by(end.ended_by)
+                .duration_ms(command.duration_ms());
+        }
+        if session.screen().modes().alternate && self.selection.to.is_none() && self.selection.grep.is_none()
+        {
+            let way = match self.selection.hint {
+                Hint::Cli => format!("`pterm screen {}`", session.name()),
+                Hint::Mcp => "read(screen=true)".into(),
+                Hint::Http => "the session's /screen".into(),
+            };
+            output.notes.push(format!("what a full-screen program shows is not in the history: see {way}"));
+        }
+        output
     }
 }

@@ -5,8 +5,10 @@ use pterm_proto::request::{Resume, Wait};
 use pterm_proto::{ErrorCode, Result};
 use serde::{Deserialize, Serialize};
 
+use super::grep::Searching;
 use super::read::Reading;
 use crate::server::Call;
+use crate::session::{Handle, name};
 use crate::store::history::Hint;
 use crate::wait::{self, Sink, Subject, Waiter};
 
@@ -15,6 +17,8 @@ use crate::wait::{self, Sink, Subject, Waiter};
 pub enum ResumeToken {
     Waiter(Waiter),
     Reading(Reading),
+    Searching(Searching),
+    FirstOf(Vec<Waiter>),
 }
 
 impl Sink for Call {
@@ -35,9 +39,38 @@ impl Sink for Call {
 
 pub async fn wait(call: &Call, request: Wait) -> Result<Reply> {
     wait::check(&request.wait)?;
+    if !request.others.is_empty() || name::is_glob(&request.session) {
+        return wait_for_first(call, request).await;
+    }
     let handle = call.session(&request.session).await?;
     let waiter = Waiter::new(&mut handle.get(), Subject::Session, request.wait)?;
     waiter.run(call, &handle, None).await
+}
+
+async fn wait_for_first(call: &Call, Wait { session, wait, others, .. }: Wait) -> Result<Reply> {
+    if wait.since.is_some() {
+        return Err(ErrorCode::Invalid.because("`since` is a line of one session: name only that"));
+    }
+    let items = [vec![session], others].concat();
+    let mut handles = call.select(&items)?;
+    // A caller can drop a name from a list once it has that result, but not from a glob.
+    let named: Vec<_> = items.iter().filter_map(|item| Some(call.lookup(item).ok()?.id)).collect();
+    let is_wanted = |handle: &Handle| named.contains(&handle.id) || !handle.get().is_reported();
+    if handles.iter().any(is_wanted) {
+        handles.retain(is_wanted);
+    }
+    handles.sort_by_cached_key(|handle| {
+        let session = handle.get();
+        (session.is_reported(), session.record().last_active_at)
+    });
+    let waiters = handles.iter().map(|handle| Waiter::new(&mut handle.get(), Subject::Session, wait.clone()));
+    race(call, waiters.collect::<Result<_>>()?).await
+}
+
+async fn race(call: &Call, waiters: Vec<Waiter>) -> Result<Reply> {
+    call.send_resumable(None, &ResumeToken::FirstOf(waiters.clone())).await?;
+    let waits = waiters.into_iter().map(|waiter| Ok((call.by_id(waiter.session)?, waiter)));
+    wait::first_of(waits.collect::<Result<_>>()?, call).await
 }
 
 pub async fn resume(call: &Call, request: Resume) -> Result<Reply> {
@@ -48,6 +81,8 @@ pub async fn resume(call: &Call, request: Resume) -> Result<Reply> {
             waiter.run(call, &handle, None).await
         }
         Ok(ResumeToken::Reading(reading)) => reading.run(call).await,
+        Ok(ResumeToken::Searching(searching)) => searching.run(call).await,
+        Ok(ResumeToken::FirstOf(waiters)) => race(call, waiters).await,
         Err(_) => {
             Err(ErrorCode::Interrupted
                 .because("the daemon was replaced by one that cannot go on with this call"))

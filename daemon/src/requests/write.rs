@@ -121,7 +121,8 @@ fn typed(text: &str, mode: InputMode, modes: &Modes) -> Vec<u8> {
 
 /// Feeds the pipe of a `run`, as fast as its command reads.
 async fn feed_stdin(call: &Call, handle: &Handle, request: Write) -> Result<Reply> {
-    let stdin = handle.get().program()?.io().stdin().cloned();
+    let is_late = handle.get().program()?.is_late_feeder(call.peer.connection);
+    let stdin = handle.get().program()?.io().stdin().cloned().filter(|_| !is_late);
     let stdin = stdin.ok_or_else(|| ErrorCode::Finished.because("the command's standard input is closed"))?;
     let length = request.bytes.len() as u64;
     stdin.push(

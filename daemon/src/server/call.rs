@@ -1,6 +1,7 @@
 //! One request being served: who made it, and the way back to them.
 
 use std::cell::{Cell, RefCell};
+use std::collections::HashSet;
 use std::rc::Rc;
 use std::time::Duration;
 
@@ -115,6 +116,22 @@ impl Call {
         let mut sessions = self.server.sessions.all();
         sessions.retain(|handle| self.peer.sees(handle.get().name()));
         sessions
+    }
+
+    /// The sessions that these names, ids and globs stand for, each once. No item stands for all.
+    pub fn select(&self, items: &[String]) -> Result<Vec<Handle>> {
+        let mut selected = if items.is_empty() { self.sessions() } else { Vec::new() };
+        let mut seen = HashSet::new();
+        for item in items {
+            let mut found = if name::is_glob(item) { self.sessions() } else { vec![self.lookup(item)?] };
+            let glob = wildmatch::WildMatch::new(item);
+            found.retain(|handle| !name::is_glob(item) || glob.matches(handle.get().name()));
+            if found.is_empty() {
+                return Err(ErrorCode::NotFound.because(format!("no session's name matches {item:.80?}")));
+            }
+            selected.extend(found.into_iter().filter(|handle| seen.insert(handle.id)));
+        }
+        Ok(selected)
     }
 
     fn find(&self, name: &str) -> Option<Handle> {

@@ -35,6 +35,7 @@ pub struct Activity {
     waited_at: Option<Instant>,
     notified_at: Option<Instant>,
     person_typing: bool,
+    person_key_at: Option<Instant>,
 }
 
 impl Activity {
@@ -54,6 +55,7 @@ impl Activity {
             waited_at,
             notified_at,
             person_typing,
+            person_key_at: None,
         }
     }
 
@@ -72,6 +74,10 @@ impl Activity {
 
     pub fn was_nudged_within(&self, time: Duration) -> bool {
         self.nudged_at.is_some_and(|at| at.elapsed() < time)
+    }
+
+    pub fn has_person_typed_within(&self, time: Duration) -> bool {
+        self.person_key_at.is_some_and(|at| at.elapsed() < time)
     }
 
     /// Whether a person is in the midst of a line, and so needs no hook to learn that the program waits.
@@ -122,6 +128,7 @@ impl Activity {
     pub(super) fn note_input(&mut self, source: InputSource, entered: bool) {
         self.input_at = Some(Instant::now());
         self.nudged_at = self.input_at.filter(|_| source != InputSource::Run);
+        self.person_key_at = if source == InputSource::Person { self.input_at } else { self.person_key_at };
         self.person_typing = source == InputSource::Person && !entered;
         self.interrupt_wait();
         self.waited_at = self.waited_at.filter(|_| self.person_typing);

@@ -13,7 +13,8 @@ use crate::sys::{self, Process};
 
 pub fn foreground(session: &Session) -> Option<Process> {
     let (process, io) = session.running().map(|program| (program.process(), program.io()))?;
-    Some(if session.is_at_prompt() { process } else { sys::foreground(process, io.master()) })
+    let is_own_prompt = session.is_at_prompt() && !session.commands().is_nested();
+    Some(if is_own_prompt { process } else { sys::foreground(process, io.master()) })
 }
 
 /// Where a session that is made from this one starts.

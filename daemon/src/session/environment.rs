@@ -2,7 +2,8 @@
 
 use std::collections::BTreeMap;
 use std::ffi::{OsStr, OsString};
-use std::os::unix::ffi::OsStrExt;
+use std::os::fd::BorrowedFd;
+use std::os::unix::ffi::{OsStrExt, OsStringExt};
 use std::path::Path;
 
 use pterm_proto::SessionId;
@@ -11,10 +12,12 @@ use pterm_proto::peer::Caller;
 
 use super::Shared;
 use super::record::{Purpose, Record};
+use crate::shell::{HOOKS_VARIABLE, PAGERS};
 
 /// Variables that describe the caller's terminal or process. A `*` stands for any ending.
-const STALE: [&str; 19] = [
+const STALE: &[&str] = &[
     "_",
+    HOOKS_VARIABLE,
     "ALACRITTY_*",
     "COLUMNS",
     "GHOSTTY_*",
@@ -35,8 +38,8 @@ const STALE: [&str; 19] = [
     "ZELLIJ*",
 ];
 
-const PAGERS: [&str; 7] =
-    ["PAGER", "GIT_PAGER", "MANPAGER", "SYSTEMD_PAGER", "GH_PAGER", "AWS_PAGER", "PSQL_PAGER"];
+/// Variables that hold the path of the caller's terminal.
+const TERMINAL_PATHS: [&str; 2] = ["GPG_TTY", "SSH_TTY"];
 
 const AGENT: &str = "SSH_AUTH_SOCK";
 
@@ -66,6 +69,17 @@ pub fn build(shared: &Shared, record: &Record, caller: &Caller) -> Vec<(OsString
     }
     env.extend(record.env.iter().cloned());
     env.into_iter().collect()
+}
+
+/// Points the variables that named the caller's terminal at the one behind `master`, or drops them.
+pub fn name_terminal(env: &mut Vec<(OsString, OsString)>, master: Option<BorrowedFd>) {
+    env.retain_mut(|(name, value)| {
+        if !TERMINAL_PATHS.iter().any(|path| name == path) {
+            return true;
+        }
+        let path = master.and_then(|master| rustix::pty::ptsname(master, Vec::new()).ok());
+        path.map(|path| *value = OsString::from_vec(path.into_bytes())).is_some()
+    });
 }
 
 fn is_stale(name: &OsStr) -> bool {

@@ -11,6 +11,7 @@ mod activity;
 mod backpressure;
 mod canonical_line;
 mod changes;
+pub mod command_log;
 mod commands;
 pub mod describe;
 mod environment;
@@ -21,6 +22,7 @@ mod fingerprints;
 mod handle;
 mod input;
 mod input_queue;
+pub mod late_hooks;
 mod merger;
 pub mod name;
 mod output;
@@ -28,6 +30,7 @@ mod program;
 mod program_io;
 mod pty_writer;
 mod record;
+mod recorder;
 mod shared;
 mod spool;
 mod start;
@@ -41,7 +44,7 @@ use std::rc::Rc;
 use activity::Activity;
 use backpressure::Backpressure;
 use changes::Changes;
-pub use commands::{CommandEnd, Commands, Phase, ShellCommand};
+pub use commands::{Commands, Phase};
 pub use environment::refresh_agent;
 pub use events::emit;
 pub use exit::{declare_lost, kill};
@@ -64,6 +67,8 @@ pub use transcript::{Stream, Transcript};
 pub use viewers::{Viewer, ViewerRole, Viewers};
 
 use crate::screen::Screen;
+use crate::shell::stage::Target;
+pub use crate::store::command_log::{CommandEnd, ShellCommand};
 use crate::store::state_file::StateFile;
 use crate::sys::Verdict;
 
@@ -79,11 +84,16 @@ pub struct Session {
     last_input: Option<LastInput>,
     /// The lines up to the read mark that were on the screen when they were read.
     read_lines: Fingerprints,
+    /// The last result that a client was given. It is not stored, so a new daemon may give it once more.
+    reported: Option<ResultId>,
     /// Whether the program has ended, or is about to, only to be started again.
     restarting: bool,
     /// The name of its workspace and the number of its window, for lists to show.
     window: Option<(String, u32)>,
 }
+
+/// Changes whenever a program or a command ends: the counts of starts and ended commands, and whether it is live.
+pub type ResultId = (u64, u64, bool);
 
 impl Session {
     /// A session with no program, as yet or any more.
@@ -104,6 +114,7 @@ impl Session {
             last_input,
             read_lines,
             restarting,
+            reported: None,
             window: None,
         }
     }
@@ -141,6 +152,11 @@ impl Session {
 
     pub fn commands(&self) -> &Commands {
         self.transcript.commands()
+    }
+
+    /// The innermost shell that has pterm's hooks.
+    pub fn shell(&self) -> Option<Target> {
+        self.commands().shell(&self.record)
     }
 
     pub fn activity(&self) -> &Activity {
@@ -199,7 +215,7 @@ impl Session {
 
     /// The state comes from the shell's marks and from the kernel, never from silence alone.
     pub fn state(&self) -> State {
-        let shell = self.record.run.dialect.map(|_| self.commands().phase);
+        let shell = self.shell().map(|_| self.commands().phase);
         match &self.lifecycle {
             _ if !self.is_live() => self.record.run.end.as_ref().map_or(State::Lost, |end| end.state),
             Lifecycle::Spawning if shell.is_some() => State::Starting,
@@ -216,9 +232,7 @@ impl Session {
 
     fn is_at_prompt(&self) -> bool {
         let commands = self.commands();
-        self.record.run.dialect.is_some()
-            && commands.phase == Phase::Prompt
-            && !commands.owes_prompt(&self.record)
+        self.shell().is_some() && commands.phase == Phase::Prompt && !commands.owes_prompt(&self.record)
     }
 
     /// Whether a shell is at its prompt and has dealt with all its input.
@@ -240,6 +254,7 @@ impl Session {
         }
         if self.state() == State::Waiting {
             self.transcript.release_held();
+            late_hooks::hook_after_exec(self);
         }
         events::announce_state(self);
         if self.is_ready() || before != (self.state(), self.activity.wait()) {
@@ -307,6 +322,23 @@ impl Session {
     /// The read mark, or an earlier line that was redrawn after it was read.
     pub fn unread_from(&mut self) -> Line {
         self.redrawn_since_read().0.unwrap_or(Line(u64::MAX)).min(self.record.read_mark)
+    }
+
+    pub fn result_id(&self) -> ResultId {
+        (self.record.starts, self.commands().finished, self.is_live())
+    }
+
+    pub fn mark_reported(&mut self, result: ResultId) {
+        self.reported = Some(result);
+    }
+
+    /// Whether the session is at rest, and a client has been told how it came to that.
+    pub fn is_reported(&self) -> bool {
+        self.reported == Some(self.result_id())
+            && match self.state() {
+                State::Waiting => self.record.read_bytes == self.transcript.bytes_out(),
+                state => state == State::Idle || state.is_finished(),
+            }
     }
 
     /// Moves the read mark to `next`, unless a later read has moved it. `bytes` is the output at the read.

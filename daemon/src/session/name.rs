@@ -4,6 +4,11 @@ use pterm_proto::{ErrorCode, Result};
 
 const MAX_LENGTH: usize = 64;
 
+/// Whether `text` is a pattern for names. No name has these characters.
+pub fn is_glob(text: &str) -> bool {
+    text.contains(['*', '?'])
+}
+
 pub fn check(name: &str) -> Result<()> {
     // Many scripts need combining marks, which are no letters to `char`.
     static LETTER: std::sync::LazyLock<Option<regex::Regex>> =

@@ -10,7 +10,7 @@ use tokio::io::Interest;
 use tokio::time::Instant;
 
 use super::spool::ReadOutcome;
-use super::{Handle, InputChunk, Session, Stream, events, exit};
+use super::{Handle, InputChunk, Session, Stream, events, exit, late_hooks};
 use crate::screen::{Event, Position};
 
 /// Answers to a program's queries are dropped once this much input is unread.
@@ -117,6 +117,9 @@ fn interpret(session: &mut Session, stream: Stream, bytes: &[u8]) {
         && terminal.pending() < MAX_UNREAD_REPLIES
     {
         let _ = terminal.push(vec![InputChunk::bytes(effects.replies)]);
+    }
+    if let Some(dialect) = effects.reader {
+        late_hooks::answer_reader(session, dialect);
     }
     session.activity.note_output();
     session.record.note_activity(0);

@@ -1,10 +1,14 @@
 //! A session's program through its life.
 
+use std::collections::VecDeque;
 use std::rc::Rc;
+use std::sync::Arc;
 
 use pterm_proto::peer::Caller;
+use tokio::sync::Mutex;
 use tokio::task::AbortHandle;
 
+use super::late_hooks::LateHooks;
 use super::program_io::ProgramIo;
 use crate::sys::Process;
 
@@ -24,11 +28,17 @@ pub struct RunningProgram {
     readers: Vec<AbortHandle>,
     /// Who gave the shell its running command. If that ends the shell, a new one starts as theirs.
     respawn_as: Option<Rc<Caller>>,
+    /// Held by the call that is giving the shell a command.
+    staging: Arc<Mutex<()>>,
+    /// The connections that have fed the standard input of the last commands, oldest first.
+    feeders: VecDeque<u64>,
+    pub(super) late_hooks: LateHooks,
 }
 
 impl RunningProgram {
     pub(super) fn new(process: Process, io: ProgramIo, readers: Vec<AbortHandle>) -> Self {
-        Self { process, io, readers, respawn_as: None }
+        let (respawn_as, staging, feeders, late_hooks) = Default::default();
+        Self { process, io, readers, respawn_as, staging, feeders, late_hooks }
     }
 
     pub fn process(&self) -> Process {
@@ -46,6 +56,22 @@ impl RunningProgram {
     /// Sets whose new shell replaces this one if it ends now, and returns whose it was before.
     pub fn respawn_as(&mut self, caller: Option<Rc<Caller>>) -> Option<Rc<Caller>> {
         std::mem::replace(&mut self.respawn_as, caller)
+    }
+
+    pub fn staging(&self) -> Arc<Mutex<()>> {
+        self.staging.clone()
+    }
+
+    /// Notes that this connection feeds the standard input of the running command.
+    pub fn note_feeder(&mut self, connection: u64) {
+        const MAX_FEEDERS: usize = 64;
+        self.feeders.drain(..self.feeders.len().saturating_sub(MAX_FEEDERS));
+        self.feeders.push_back(connection);
+    }
+
+    /// Whether the input that this connection sends was meant for an earlier command.
+    pub fn is_late_feeder(&self, connection: u64) -> bool {
+        self.feeders.back() != Some(&connection) && self.feeders.contains(&connection)
     }
 
     /// Closes the daemon's ends of the terminal or the pipes.

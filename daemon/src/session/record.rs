@@ -66,8 +66,12 @@ record! {
         attention: bool,
         /// Whether recovery had to make this record up, or go back to an old one.
         damaged: bool,
-        /// Whether the shell's private files are in memory, because the disk refused them.
+        /// Whether the shell's private files are in memory: with the output, or because the disk refused them.
         shell_in_memory: bool,
+        /// Whether the user's shell starts without its login files, which would replace the caller's `PATH`.
+        skips_login: bool,
+        /// Whether `clear` has ever been used on the session.
+        is_cleared: bool,
     }
 
     /// The current or the last start of its program.
@@ -83,6 +87,8 @@ record! {
         end: Option<ProgramEnd>,
         /// Whether a client streams all the output, so that the program is held back for it.
         streamed: bool,
+        /// Whether a shell was started with this release's hooks, and not with those of 0.1.0.
+        has_current_hooks: bool,
     }
 
     pub lenient struct ProgramEnd {

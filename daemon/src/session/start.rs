@@ -12,7 +12,7 @@ use super::program_io::ProgramIo;
 use super::record::{InputMark, ProgramRun};
 use super::{
     Activity, Backpressure, Handle, KeeperKey, LastInput, Lifecycle, RunningProgram, Session, Stream, emit,
-    exec, exit, output,
+    environment, exec, exit, output,
 };
 use crate::hooks;
 use crate::keeper::{Exec, Exiting, Held};
@@ -79,7 +79,8 @@ fn prepare(session: &mut Session, caller: &Caller, options: StartOptions) -> Res
         (Timestamp::now(), if again { session.screen_mut().position() } else { Default::default() });
     let run =
         ProgramRun::default().started_at(now).from(from.line).dialect(dialect).streamed(options.streamed);
-    record.run = run.deadline(options.kill_after.map(|time| now + time));
+    record.shell_in_memory |= record.in_memory;
+    record.run = run.has_current_hooks(true).deadline(options.kill_after.map(|time| now + time));
     record.starts += 1;
     let record = record.input(InputMark::default().at(from)).last_active_at(now).attention(false);
     session.record.update(|stored| *stored = record.hookless(hooks::is_hook(caller)));
@@ -101,11 +102,12 @@ async fn spawn(handle: &Handle, caller: &Caller, options: StartOptions) -> Resul
         first = exec::exec(&shared, &record, caller);
     }
     let exec = first?;
-    let attempt = async |exec: Exec| -> io::Result<(ProgramIo, Exiting)> {
+    let attempt = async |mut exec: Exec| -> io::Result<(ProgramIo, Exiting)> {
         let (mut io, [stdout, stderr]) = match record.pipe {
             true => ProgramIo::pipes()?,
             false => ProgramIo::terminal(record.size).map(|(io, slave)| (io, [slave.clone(), slave]))?,
         };
+        environment::name_terminal(&mut exec.env, io.master());
         let is_piped = record.pipe || options.stdin;
         let stdin = if is_piped { io.open_stdin(handle.id, &shared.keeper)? } else { stdout.clone() };
         let note = postcard::to_stdvec(&record).map_err(io::Error::other)?;

@@ -1,5 +1,6 @@
 //! A session's record together with its file. Every change is stored, and wakes the session's watchers.
 
+use std::io;
 use std::rc::Rc;
 
 use pterm_proto::Timestamp;
@@ -27,6 +28,12 @@ impl StoredRecord {
         self.flush();
     }
 
+    /// Changes the record, and stores it in place of all its earlier states.
+    pub fn replace(&mut self, change: impl FnOnce(&mut Record)) {
+        self.update_later(change);
+        self.store(StateFile::replace);
+    }
+
     /// Changes the record, which is stored when the session next rests.
     pub fn update_later(&mut self, change: impl FnOnce(&mut Record)) {
         change(&mut self.record);
@@ -45,8 +52,16 @@ impl StoredRecord {
 
     /// Stores what is unsaved. After an error, the next call tries again.
     pub fn flush(&mut self) {
+        self.store(StateFile::store);
+    }
+
+    fn store(&mut self, write: fn(&mut StateFile, &Record) -> io::Result<()>) {
         let Some(file) = self.file.as_mut().filter(|_| self.unsaved) else { return };
-        match file.store(&self.record) {
+        // Where output stays off the disk, so does the text of commands.
+        let has_secret = self.record.in_memory && self.record.staged.is_some();
+        let redacted = has_secret
+            .then(|| self.record.clone().staged(self.record.staged.clone().map(|staged| staged.text(""))));
+        match write(file, redacted.as_ref().unwrap_or(&self.record)) {
             Ok(()) => self.unsaved = false,
             Err(error) => tracing::debug!("cannot store the record of {:?}: {error}", self.record.name),
         }

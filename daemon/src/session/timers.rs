@@ -6,7 +6,7 @@ use pterm_proto::Timestamp;
 use pterm_proto::reply::{EndedBy, State};
 use tokio::time::Instant;
 
-use super::{Handle, Session, exit};
+use super::{Handle, InputChunk, Session, exit, late_hooks};
 use crate::sys;
 
 #[derive(Clone, Copy)]
@@ -75,7 +75,13 @@ fn fire(handle: &Handle, timer: Timer, used_at: &mut Timestamp) {
     };
     match timer {
         Timer::Probe => session.probe(),
-        Timer::Rest => session.rest(),
+        Timer::Rest => {
+            // With nobody waiting, this is the only look that finds the prompt of a shell after an `exec`.
+            if late_hooks::program_after_exec(&session).is_some() {
+                session.probe();
+            }
+            session.rest();
+        }
         Timer::ReleaseOutput => session.release_output(),
         Timer::Deadline => kill(&mut session, EndedBy::Deadline),
         Timer::CommandDeadline => {
@@ -87,17 +93,25 @@ fn fire(handle: &Handle, timer: Timer, used_at: &mut Timestamp) {
     }
 }
 
-/// Ends the shell's running command. A shell that will not let go of it is replaced.
+/// Ends the shell's running command. The session's own shell is replaced if it will not let go of it.
 async fn end_command(handle: Handle) -> Option<()> {
     let process = handle.get().running()?.process();
     let staged = handle.get().record.staged.clone()?;
-    for _ in 0..3 {
-        sys::end_job(process, staged.deadline?.1).await;
+    let is_nested = handle.get().commands().is_nested();
+    for key in [b"\x03", b"\x03", b"\x1c"] {
+        // A nested shell's processes may be on another machine, where only Ctrl-C and Ctrl-\ reach them.
+        if is_nested {
+            handle.get().keyboard().ok()?.push(vec![InputChunk::bytes(key)]).ok()?;
+        } else {
+            sys::end_job(process, staged.deadline?.1).await;
+        }
         if handle.until(Duration::from_millis(700), |session| !is_running(session, staged.number)).await {
             return None;
         }
     }
-    sys::end_session(process, true).await;
+    if !is_nested {
+        sys::end_session(process, true).await;
+    }
     None
 }
 

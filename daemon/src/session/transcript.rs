@@ -8,11 +8,13 @@ use std::path::Path;
 use pterm_proto::{Line, Size, record};
 use serde::{Deserialize, Serialize};
 
-use super::commands::{CommandEnd, Commands, ShellCommand};
+use super::commands::{Commands, Context};
 use super::merger::StreamMerger;
 use super::record::Record;
+use super::recorder::Recorder;
 use crate::screen::{Effects, Event, Screen};
-use crate::shell::Mark;
+use crate::shell::{Dialect, Mark};
+use crate::store::command_log::{CommandEnd, CommandLog, LogSnapshot, ShellCommand};
 use crate::store::history::{History, Snapshot};
 use crate::store::journal::Journal;
 use crate::store::state_file::{LoadError, StateFile};
@@ -56,6 +58,7 @@ pub struct Transcript {
     screen: Screen,
     history: History,
     commands: Commands,
+    recorder: Recorder,
     merger: Option<StreamMerger>,
     state_file: StateFile,
     /// The offsets of the last checkpoint.
@@ -73,6 +76,8 @@ pub struct OutputEffects {
     /// The screen's events, except for shell marks.
     pub events: Vec<Event>,
     pub ended: Vec<ShellCommand>,
+    /// The dialect of a shell that has begun to read code from the terminal.
+    pub reader: Option<Dialect>,
 }
 
 impl Transcript {
@@ -82,6 +87,7 @@ impl Transcript {
             screen: blank_screen(record, Line(1)),
             history: History::open(dir, limit),
             commands: Commands::default(),
+            recorder: Recorder::new(CommandLog::open(dir, limit)),
             merger: record.pipe.then(StreamMerger::default),
             state_file: StateFile::new(dir.join("checkpoint")),
             saved: [0; 2],
@@ -102,6 +108,7 @@ impl Transcript {
         let starts = this.journals.each_ref().map(Journal::start);
         let checkpoint = checkpoint.unwrap_or_else(|| Checkpoint::default().committed(Line(1)));
         this.commands = checkpoint.commands;
+        this.recorder.start_replay(&mut this.commands);
         this.merger = this.merger.map(|_| checkpoint.merger);
 
         // Where the journal cannot write history's last lines again, they stay, at the risk of a repeat.
@@ -135,6 +142,7 @@ impl Transcript {
                 this.show(stream, &bytes, record);
             }
         }
+        this.recorder.end_replay(&mut this.commands);
         this.saved = checkpoint.offsets;
         if this.damage.is_some() {
             this.checkpoint();
@@ -159,6 +167,10 @@ impl Transcript {
         &self.commands
     }
 
+    pub fn command_log(&self) -> LogSnapshot {
+        self.commands.log(&self.recorder)
+    }
+
     pub fn journal(&mut self, stream: Stream) -> &mut Journal {
         &mut self.journals[stream as usize]
     }
@@ -170,10 +182,12 @@ impl Transcript {
 
     /// Ends the running command, if there is one, because its shell has ended.
     pub fn end_with_shell(&mut self, end: CommandEnd, record: &Record) -> Option<ShellCommand> {
-        self.commands.running()?;
-        let command = self.commands.finish(end.to(self.screen.position()).ended_shell(true), record);
+        self.commands.in_memory().find(|command| command.end.is_none())?;
+        let mut ended = Vec::new();
+        let mut context = Context { record, recorder: &mut self.recorder, ended: &mut ended };
+        self.commands.end_all(end.to(self.screen.position()), &mut context);
         self.checkpoint();
-        command
+        ended.pop()
     }
 
     pub fn offsets(&self) -> [u64; 2] {
@@ -200,11 +214,15 @@ impl Transcript {
             OutputEffects { replies: std::mem::take(&mut self.effects.replies), ..OutputEffects::default() };
         for event in self.effects.events.drain(..) {
             match event {
-                Event::Mark { payload, at } => {
-                    effects.ended.extend(
-                        Mark::parse(&payload).and_then(|mark| self.commands.follow(mark, at, record)),
-                    );
-                }
+                Event::Mark { payload, at } => match Mark::parse(&payload) {
+                    Some((Mark::Reading { dialect }, _)) => effects.reader = Some(dialect),
+                    Some((mark, from)) => {
+                        let mut context =
+                            Context { record, recorder: &mut self.recorder, ended: &mut effects.ended };
+                        self.commands.follow(mark, from, at, &mut context);
+                    }
+                    None => {}
+                },
                 event => effects.events.push(event),
             }
         }
@@ -276,10 +294,11 @@ impl Transcript {
         self.screen.clear(&mut self.effects);
         self.alterations += 1;
         self.commit();
-        self.commands.prompt_lines.clear();
+        self.commands.clear();
         let checkpoint = self.take_checkpoint();
         let _ = self.state_file.replace(&checkpoint);
         self.history.clear();
+        self.recorder.log_mut().clear();
         self.journals.iter_mut().for_each(Journal::clear);
     }
 
@@ -324,6 +343,7 @@ impl Transcript {
             self.checkpoint();
         }
         self.history.rest();
+        self.recorder.log_mut().rest();
         self.journals.iter_mut().for_each(Journal::rest);
         self.effects = Effects::default();
     }
@@ -351,7 +371,7 @@ impl Transcript {
 
     /// What was lost, a sentence each.
     pub fn losses(&self) -> Vec<String> {
-        let journals = self.journals.iter().filter_map(Journal::loss);
+        let journals = self.journals.iter().filter_map(Journal::loss).chain(self.recorder.log().loss());
         self.history.loss().into_iter().chain(journals).chain(self.damage.map(String::from)).collect()
     }
 }

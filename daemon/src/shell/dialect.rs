@@ -8,26 +8,42 @@ use serde::{Deserialize, Serialize};
 
 use super::launch::Invocation;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Dialect {
     Bash,
     Zsh,
     Fish,
     /// dash, and whatever goes by the name `sh`.
+    #[default]
     Posix,
 }
 
 impl Dialect {
     /// The dialect of the shell that `argv` starts, if it is an interactive one that can be integrated.
     pub fn of(argv: &[OsString]) -> Option<Self> {
-        let dialect = match Path::new(argv.first()?).file_name()?.to_str()? {
-            "bash" => Self::Bash,
-            "zsh" => Self::Zsh,
-            "fish" => Self::Fish,
-            "sh" | "dash" | "ash" => Self::Posix,
-            _ => return None,
-        };
+        // A login shell's name starts with a hyphen.
+        let dialect = Self::named(Path::new(argv.first()?).file_name()?.to_str()?.trim_start_matches('-'))?;
         Invocation::parse(dialect, argv).map(|_| dialect)
+    }
+
+    /// The dialect of the program with this name.
+    pub fn named(name: &str) -> Option<Self> {
+        match name {
+            "bash" => Some(Self::Bash),
+            "zsh" => Some(Self::Zsh),
+            "fish" => Some(Self::Fish),
+            "sh" | "dash" | "ash" => Some(Self::Posix),
+            _ => None,
+        }
+    }
+
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Bash => "bash",
+            Self::Zsh => "zsh",
+            Self::Fish => "fish",
+            Self::Posix => "sh",
+        }
     }
 
     /// Whether the shell sends [`Mark::Typed`](super::Mark::Typed) before a typed command.

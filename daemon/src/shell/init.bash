@@ -1,7 +1,13 @@
-# pterm's start-up file for bash. The variables above it come from the daemon.
-# Nothing forks on the way of a staged command. Hooks run with stderr closed off, against `set -x`.
+# pterm's start-up file for bash. The variables above it come from the daemon: see script.rs.
+# A staged command forks nothing. Hooks run with stderr discarded, so that `set -x` does not show them,
+# and with stdout discarded, so that bash-preexec does not take them for typed commands.
 
-if [[ -o posix ]]; then
+export __PTERM_HOOKS=$__pterm_id
+
+if [[ $__pterm_late ]]; then
+    # The line that loaded this file is not the user's.
+    [[ $(builtin history 1) != *pterm* ]] || builtin history -d -1 2>/dev/null
+elif [[ -o posix ]]; then
     # POSIX mode only served to have this file read.
     set +o posix
     shopt -u inherit_errexit 2>/dev/null
@@ -17,15 +23,28 @@ __pterm_ps1_start='${__pterm_open:+$__pterm_open$?;$__pterm_serial$__pterm_close
 __pterm_ps1_end='${__pterm_save-}'
 __pterm_ps0='${__pterm_by_hand:+$({ __pterm_typed; } 2>/dev/null)}'
 __pterm_open=$'\001\e]133;A;'
-__pterm_close=";pterm=$__pterm_key"$'\a\002'
+__pterm_close=$__pterm_suffix$'\a\002'
 __pterm_save=$'\001\e7\002'
-__pterm_hook='{ __pterm_prompt && :; } 3>&2 2>/dev/null'
+__pterm_hook='{ __pterm_prompt && :; } 3>&2 >/dev/null 2>&1'
 __pterm_serial=0
 __pterm_running=
 __pterm_aside=
 
 __pterm_mark() {
-    builtin printf '\e]133;%s;pterm=%s\a' "$1" "$__pterm_key" >/dev/tty
+    builtin printf '\e]133;%s%s\a' "$1" "$__pterm_suffix" >/dev/tty
+}
+
+# Sets __pterm_field to $1 in the form that a mark can carry.
+__pterm_escape() {
+    __pterm_field=${1//'%'/%25}
+    __pterm_field=${__pterm_field//;/%3B}
+    __pterm_field=${__pterm_field//$'\n'/%0A}
+    __pterm_field=${__pterm_field//[[:cntrl:]]/ }
+}
+
+# Unlike an assignment, this does not abort its caller when the variable is read-only.
+__pterm_is_writable() {
+    builtin printf -v "$1" %s "${!1-}"
 }
 
 __pterm_status() {
@@ -40,38 +59,52 @@ __pterm_prompt() {
     __pterm_history=${HISTCMD-}
     ((++__pterm_serial))
     [[ -o emacs || -o vi ]] || set -o emacs
-    PS1=${PS1-} PS0=${PS0-} __pterm_rewind=
-    if builtin shopt -q promptvars && [[ -t 3 ]]; then
-        if [[ $PS1 != "$__pterm_ps1_start"*"$__pterm_ps1_end" ]]; then
-            PS1=${PS1//"$__pterm_ps1_start"/}
-            PS1=$__pterm_ps1_start${PS1//"$__pterm_ps1_end"/}$__pterm_ps1_end
-        fi
-        [[ $PS0 == *"$__pterm_ps0"* ]] || PS0+=$__pterm_ps0
-        __pterm_arm && __pterm_rewind=$'\e8\e[B\e[A\e[J' && return
-    else
-        PS1=${PS1//"$__pterm_ps1_start"/} PS0=${PS0//"$__pterm_ps0"/}
-        PS1=${PS1//"$__pterm_ps1_end"/}
-    fi
+    __pterm_decorate && __pterm_arm && return
     # PS1 cannot carry the mark, or a later hook may yet replace it.
+    __pterm_rewind=
     __pterm_mark "A;$status;$__pterm_serial"
 }
 
-# Makes the hook the last one, and fails if it was not. Only bash-preexec's must come after it.
-__pterm_arm() {
-    local after=__bp_interactive_mode index
-    [[ ${PROMPT_COMMAND[*]-} == *"$__pterm_hook" || ${PROMPT_COMMAND[*]-} == *"$__pterm_hook $after" ]] && return
-    if ((BASH_VERSINFO[0] * 100 + BASH_VERSINFO[1] < 501)); then
-        PROMPT_COMMAND=${PROMPT_COMMAND-}$'\n'$__pterm_hook
+# Puts the marks into the prompts, and fails if PS1 cannot carry one. Descriptor 3 is where prompts go.
+__pterm_decorate() {
+    __pterm_is_writable PS1 && __pterm_is_writable PS0 || return
+    if ! builtin shopt -q promptvars || [[ ! -t 3 ]]; then
+        PS1=${PS1//"$__pterm_ps1_start"/} PS0=${PS0//"$__pterm_ps0"/}
+        PS1=${PS1//"$__pterm_ps1_end"/}
         return 1
     fi
-    [[ " ${PROMPT_COMMAND[*]-} " == *" $after "* ]] || after=
-    for index in "${!PROMPT_COMMAND[@]}"; do
-        case ${PROMPT_COMMAND[index]} in "$__pterm_hook" | "$after") unset 'PROMPT_COMMAND[index]' ;; esac
-    done
-    # Never element 0, which a plain assignment replaces.
-    PROMPT_COMMAND[0]=${PROMPT_COMMAND[0]-}
-    PROMPT_COMMAND+=("$__pterm_hook" ${after:+"$after"})
+    if [[ $PS1 != "$__pterm_ps1_start"*"$__pterm_ps1_end" ]]; then
+        PS1=${PS1//"$__pterm_ps1_start"/}
+        PS1=$__pterm_ps1_start${PS1//"$__pterm_ps1_end"/}$__pterm_ps1_end
+    fi
+    [[ $PS0 == *"$__pterm_ps0"* ]] || PS0+=$__pterm_ps0
+    __pterm_rewind=$'\e8\e[B\e[A\e[J'
+}
+
+# Makes the hook the last one, and fails if it was not.
+__pterm_arm() {
+    local index
+    [[ ${PROMPT_COMMAND[*]-} == *"$__pterm_hook" ]] && return
+    if ! __pterm_is_writable PROMPT_COMMAND; then
+        [[ ${PROMPT_COMMAND[*]} == *"$__pterm_hook"* ]] || __pterm_do_without_hook 3>/dev/tty
+    elif ((BASH_VERSINFO[0] * 100 + BASH_VERSINFO[1] < 501)); then
+        PROMPT_COMMAND=$PROMPT_COMMAND$'\n'$__pterm_hook
+    else
+        # Never element 0, which a plain assignment replaces.
+        for index in "${!PROMPT_COMMAND[@]}"; do
+            [[ $index == 0 || ${PROMPT_COMMAND[index]} != "$__pterm_hook" ]] || unset 'PROMPT_COMMAND[index]'
+        done
+        PROMPT_COMMAND+=("$__pterm_hook")
+    fi
     return 1
+}
+
+# With a read-only PROMPT_COMMAND, the expansion of PS1 does the hook's counting.
+__pterm_do_without_hook() {
+    __pterm_is_writable PS1 && PS1=${PS1//"$__pterm_ps1_start"/}
+    __pterm_ps1_start='${__pterm_open:+$__pterm_open$?;'
+    __pterm_ps1_start+='$((__pterm_by_hand = 1, __pterm_history = HISTCMD, ++__pterm_serial))$__pterm_close}'
+    __pterm_decorate
 }
 
 # Only the history knows a typed line. One that it left out stays unnamed.
@@ -79,11 +112,10 @@ __pterm_typed() {
     local number text
     IFS=$' *\n' builtin read -r -d '' number text <<<"$(HISTTIMEFORMAT='' builtin history 1)" || :
     [[ $number == "$__pterm_history" ]] || text=
-    text=${text:0:1000}
-    text=${text//'%'/%25}
-    text=${text//;/%3B}
-    text=${text//$'\n'/%0A}
-    __pterm_mark "T;${text//[[:cntrl:]]/ }"
+    __pterm_escape "${text:0:1000}"
+    text=$__pterm_field
+    __pterm_escape "$PWD"
+    __pterm_mark "T;$text;cwd=$__pterm_field"
 }
 
 __pterm_bind() {
@@ -94,6 +126,7 @@ __pterm_bind() {
 # Swaps the line for an alias that stays out of the history. One character cannot wrap.
 __pterm_load() {
     set +e
+    [[ $__pterm_running ]] && __pterm_restore
     if [[ $READLINE_LINE ]]; then
         __pterm_aside=$READLINE_LINE __pterm_point=$READLINE_POINT
         # Readline keeps the rest of a macro for the next prompt, where no program can read it.
@@ -102,8 +135,16 @@ __pterm_load() {
     __pterm_by_hand=
     __pterm_ignored=${HISTIGNORE-}
     builtin printf -v HISTIGNORE %s "]:$__pterm_ignored" || :
+    # bash-preexec reads a command from the history, and so would report the last typed one again.
+    __pterm_preexecs=(${preexec_functions[@]+"${preexec_functions[@]}"})
+    [[ ! ${__pterm_preexecs-} ]] || preexec_functions=()
+    local code='"$__pterm_file"'
+    if [[ $__pterm_reader ]]; then
+        __pterm_code=$(command sh -c "$__pterm_reader")
+        code='/dev/fd/97 97<<<"$__pterm_code"'
+    fi
     builtin shopt -s expand_aliases
-    builtin alias ']=\. "$__pterm_file"; { __pterm_end && :; } 2>/dev/null'
+    builtin alias "]=\\. $code; { __pterm_end && :; } 2>/dev/null"
     READLINE_LINE=']'
 }
 
@@ -117,16 +158,50 @@ __pterm_begin() {
     __pterm_running=1 __pterm_options=$SHELLOPTS
     builtin unalias ']' || :
     builtin printf -v HISTIGNORE %s "$__pterm_ignored" || :
-    builtin printf '%s%s\n\e]133;C;%s;nl;pterm=%s\a' \
-        "$__pterm_rewind" "$__pterm_shown" "$__pterm_number" "$__pterm_key" >/dev/tty
+    [[ ! ${__pterm_preexecs-} ]] || preexec_functions=("${__pterm_preexecs[@]}")
+    __pterm_pwd=$PWD __pterm_oldpwd=${OLDPWD-} __pterm_undo=
+    local before=${__pterm_rewind-}$__pterm_shown$'\n' entered=1
     if [[ $__pterm_cwd ]]; then
-        __pterm_pwd=$PWD __pterm_oldpwd=${OLDPWD-}
-        builtin cd -- "$__pterm_cwd" 2>/dev/tty || __pterm_text='! :'
+        builtin printf %s "$before" >/dev/tty
+        before=
+        __pterm_enter >/dev/tty || entered=
     fi
+    __pterm_escape "$PWD"
+    builtin printf '%s\e]133;C;%s;nl;cwd=%s%s\a' \
+        "$before" "$__pterm_number" "$__pterm_field" "$__pterm_suffix" >/dev/tty
+    # The second try only makes the error part of the command's output.
+    [[ $entered ]] || { builtin cd -- "$__pterm_cwd" 2>/dev/tty; __pterm_text='! :'; }
+    # This test must follow the mark: see `withdraw` in stage.rs.
+    [[ ! -e $__pterm_file.withdrawn ]] || __pterm_text='! :'
     # Functions must inherit the error trap. Tracing starts after the `eval`.
     set -E +x
     [[ $__pterm_options != *xtrace* ]] || __pterm_text=$'set -x\n'$__pterm_text
     [[ $__pterm_options != *allexport* ]] || export -n "${!__pterm_@}"
+}
+
+# Changes to the command's directory, and lets the tools that set variables by directory see that.
+__pterm_enter() {
+    builtin cd -- "$__pterm_cwd" || return
+    local hook
+    for hook in _direnv_hook _mise_hook; do
+        ! builtin declare -F "$hook" >/dev/null || "$hook" 2>&1
+    done
+    return 0
+}
+
+# Sets these variables to `cat` until the command ends.
+__pterm_no_pager() {
+    local name
+    for name; do
+        if [[ ! ${!name+set} ]]; then
+            __pterm_undo+="builtin unset $name;"
+        elif [[ ${!name} != cat ]] && __pterm_is_writable "$name"; then
+            builtin printf -v __pterm_undo '%s%s=%q;' "$__pterm_undo" "$name" "${!name}"
+        else
+            continue
+        fi
+        builtin export "$name=cat"
+    done
 }
 
 __pterm_end() {
@@ -143,6 +218,7 @@ __pterm_restore() {
     set +e
     [[ $__pterm_options == *nounset* ]] || set +u
     [[ $__pterm_options == *errtrace* ]] || set +E
+    [[ ! $__pterm_undo ]] || builtin eval "$__pterm_undo"
     if [[ $__pterm_cwd ]]; then
         builtin cd -- "$__pterm_pwd"
         OLDPWD=$__pterm_oldpwd
@@ -158,6 +234,9 @@ __pterm_fails() {
 }
 trap '{ __pterm_fails "$_" && return "$__pterm_last"; } 2>/dev/null' ERR
 
+# A start-up file that makes PROMPT_COMMAND read-only then keeps the hook in it.
+((BASH_VERSINFO[0] * 100 + BASH_VERSINFO[1] < 501)) || __pterm_arm 2>/dev/null
+
 if shopt -q login_shell; then
     if [[ $__pterm_profile ]]; then
         [[ -r /etc/profile ]] && . /etc/profile
@@ -170,11 +249,12 @@ elif [[ $__pterm_rc && -r ${__pterm_rcfile:=$HOME/.bashrc} ]]; then
 fi
 
 {
+    [[ ! ${PTERM_TMUX_BIN-} || $PATH == "$PTERM_TMUX_BIN":* ]] || PATH=$PTERM_TMUX_BIN:$PATH
     [[ -o emacs || -o vi ]] || set -o emacs
     __pterm_bind '"\e[9900~": "\e[9901~\e[9902~"'
-    __pterm_bind -x '"\e[9901~": { __pterm_load && :; } 2>/dev/null'
+    __pterm_bind -x '"\e[9901~": { __pterm_load && :; } >/dev/null 2>&1'
     __pterm_bind '"\e[9902~": "\e[9903~"'
     __pterm_bind '"\e[9903~": accept-line'
-    __pterm_bind -x '"\e[9904~": { __pterm_put_back && :; } 2>/dev/null'
+    __pterm_bind -x '"\e[9904~": { __pterm_put_back && :; } >/dev/null 2>&1'
     __pterm_arm || :
 } 2>/dev/null

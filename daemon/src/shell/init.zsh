@@ -1,13 +1,23 @@
-# pterm's .zshenv. The variables above it come from the daemon.
-# Hooks run with stderr closed off, against `set -x`.
+# pterm's .zshenv. The variables above it come from the daemon: see script.rs.
+# Hooks run with stderr discarded, so that `set -x` does not show them.
 
-if [[ -n ${__PTERM_ZDOTDIR+set} ]]; then ZDOTDIR=$__PTERM_ZDOTDIR; else unset ZDOTDIR; fi
+export __PTERM_HOOKS=$__pterm_id
+
+if [[ -z $__pterm_late ]]; then
+    if [[ -n ${__PTERM_ZDOTDIR+set} ]]; then ZDOTDIR=$__PTERM_ZDOTDIR; else unset ZDOTDIR; fi
+fi
 unset __PTERM_ZDOTDIR
 
 typeset -g __pterm_serial=0 __pterm_last=0 __pterm_prefix= __pterm_running= __pterm_staged= __pterm_marked=
 
 __pterm_mark() {
-    builtin print -rn -- $'\e]133;'"$1;pterm=$__pterm_key"$'\a' >/dev/tty
+    builtin print -rn -- $'\e]133;'"$1$__pterm_suffix"$'\a' >/dev/tty
+}
+
+# Sets __pterm_field to $1 in the form that a mark can carry.
+__pterm_escape() {
+    emulate -L zsh -o no_xtrace
+    typeset -g __pterm_field=${${${${1//\%/%25}//;/%3B}//$'\n'/%0A}//[[:cntrl:]]/ }
 }
 
 __pterm_status() {
@@ -22,7 +32,7 @@ __pterm_precmd() {
     __pterm_staged= __pterm_marked="A;$code;$__pterm_serial"
     __pterm_unmark
     if [[ $percent == on ]]; then
-        __pterm_prefix=$'%{\e]133;'"$__pterm_marked;pterm=$__pterm_key"$'\a%}'
+        __pterm_prefix=$'%{\e]133;'"$__pterm_marked$__pterm_suffix"$'\a%}'
         PS1=$__pterm_prefix$PS1
     fi
     __pterm_arm
@@ -50,9 +60,10 @@ __pterm_preexec() {
     emulate -L zsh -o no_xtrace
     __pterm_unmark
     [[ -z $__pterm_staged ]] || return 0
-    local text=${${1:-$2}[1,1000]}
-    text=${${${text//\%/%25}//;/%3B}//$'\n'/%0A}
-    __pterm_mark "T;${text//[[:cntrl:]]/ }"
+    __pterm_escape "${${1:-$2}[1,1000]}"
+    local text=$__pterm_field
+    __pterm_escape $PWD
+    __pterm_mark "T;$text;cwd=$__pterm_field"
     builtin sched +0 '{ __pterm_recover && : } 2>/dev/null'
 } 2>/dev/null
 
@@ -85,7 +96,13 @@ __pterm_load() {
     __pterm_last=$?
     emulate -L zsh -o no_xtrace
     [[ -z $BUFFER ]] || builtin zle .push-line-or-edit
-    builtin source $__pterm_file
+    # If nothing can be loaded, the last command must not run again.
+    typeset -g __pterm_line=__pterm_begin __pterm_number=0 __pterm_shown= __pterm_cwd= __pterm_text=
+    if [[ -n $__pterm_reader ]]; then
+        builtin eval "$(command sh -c $__pterm_reader)"
+    else
+        builtin source $__pterm_file
+    fi
     builtin zle -A zle-line-finish __pterm_usual_finish 2>/dev/null
     builtin zle -N zle-line-finish __pterm_finish
     builtin zle .accept-line
@@ -114,13 +131,16 @@ __pterm_begin() {
     __pterm_running=1
     typeset -g __pterm_nounset=${options[nounset]} __pterm_errreturn=${options[errreturn]}
     typeset -ga __pterm_undo=() preexec_functions=("${__pterm_hooks[@]}")
-    local hook
+    local hook entered=1
     for hook in "${__pterm_hooks[@]}"; do "$hook" " $__pterm_shown" "$__pterm_shown" "$__pterm_shown" || :; done
-    __pterm_mark "C;$__pterm_number;nl"
-    if [[ -n $__pterm_cwd ]]; then
-        typeset -g __pterm_pwd=$PWD __pterm_oldpwd=$OLDPWD
-        __pterm_cd "$__pterm_cwd" 2>/dev/tty || __pterm_text='! :'
-    fi
+    typeset -g __pterm_pwd=$PWD __pterm_oldpwd=$OLDPWD
+    [[ -z $__pterm_cwd ]] || __pterm_enter >/dev/tty || entered=
+    __pterm_escape "$PWD"
+    __pterm_mark "C;$__pterm_number;nl;cwd=$__pterm_field"
+    # The second try only makes the error part of the command's output.
+    [[ -n $entered ]] || { __pterm_cd "$__pterm_cwd" 2>/dev/tty; __pterm_text='! :' }
+    # This test must follow the mark: see `withdraw` in stage.rs.
+    [[ ! -e $__pterm_file.withdrawn ]] || __pterm_text='! :'
     # Tracing starts again after the `eval`.
     [[ $__pterm_xtrace == off ]] || __pterm_text=$'set -x\n'$__pterm_text
     [[ ! -o allexport ]] || typeset -g +x -m '__pterm_*'
@@ -136,6 +156,23 @@ __pterm_lend() {
     *) __pterm_undo=("typeset -g +x $name=${(qP)name}" $__pterm_undo) ;;
     esac
     builtin export -- $1
+}
+
+# Sets these variables to `cat` until the command ends.
+__pterm_no_pager() {
+    emulate -L zsh -o no_xtrace
+    local pager
+    for pager; do [[ ${(P)pager} == cat || ${(tP)pager} == *readonly* ]] || __pterm_lend $pager=cat; done
+}
+
+# Changes to the command's directory, and lets the tools that set variables by directory see that.
+__pterm_enter() {
+    __pterm_cd "$__pterm_cwd" || return
+    local hook
+    for hook in _direnv_hook _mise_hook; do
+        (( ! ${+functions[$hook]} )) || "$hook" 2>&1
+    done
+    return 0
 }
 
 __pterm_cd() {
@@ -164,6 +201,7 @@ __pterm_end() {
 __pterm_start() {
     __pterm_precmd
     emulate -L zsh -o no_xtrace
+    [[ -z $PTERM_TMUX_BIN || $PATH == "$PTERM_TMUX_BIN":* ]] || PATH=$PTERM_TMUX_BIN:$PATH
     builtin zle -N __pterm_load
     builtin autoload -Uz add-zle-hook-widget
     add-zle-hook-widget line-init __pterm_line_init
@@ -185,7 +223,9 @@ TRAPZERR() {
 builtin zmodload zsh/parameter zsh/sched
 builtin sched +0 __pterm_start
 
-if [[ -z $__pterm_rc ]]; then
+if [[ -n $__pterm_late ]]; then
+    :
+elif [[ -z $__pterm_rc ]]; then
     builtin setopt no_rcs
 elif [[ -r ${ZDOTDIR-$HOME}/.zshenv ]]; then
     builtin source "${ZDOTDIR-$HOME}/.zshenv"

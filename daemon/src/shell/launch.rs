@@ -1,12 +1,13 @@
 //! Starts a shell so that it reads its usual files and then pterm's script. No dotfile is edited.
 
-use std::ffi::{OsStr, OsString};
+use std::ffi::OsString;
 use std::io;
 use std::os::unix::ffi::{OsStrExt, OsStringExt};
 use std::path::Path;
 
-use super::Dialect;
+use super::script::Settings;
 use super::stage::COMMAND_FILE;
+use super::{Dialect, mark};
 use crate::store::private;
 
 /// How to start the program that `argv` named.
@@ -34,19 +35,18 @@ pub fn launch(
     };
     options.login |= login;
     let mut launch = Launch { arg0: arg0.clone(), ..Launch::default() };
-    let script = |name: &str, body: &str| {
-        let flag = |on: bool| OsStr::new(if on { "1" } else { "" });
-        let file = dir.join(COMMAND_FILE);
-        let settings = [
-            ("key", OsStr::new(key)),
-            ("file", file.as_os_str()),
-            ("profile", flag(options.login && !options.no_profile)),
-            ("rc", flag(!options.no_rc)),
-            ("rcfile", options.rc_file.as_deref().unwrap_or_default()),
-        ];
-        let header = settings.map(|(name, value)| dialect.assignment(name, value)).concat();
+    let (file, suffix) = (dir.join(COMMAND_FILE), mark::suffix(None, key));
+    let settings = Settings {
+        suffix: &suffix,
+        file: Some(&file),
+        profile: options.login && !options.no_profile,
+        rc: !options.no_rc,
+        rcfile: options.rc_file.as_deref(),
+        ..Settings::default()
+    };
+    let script = |name: &str| {
         let path = dir.join(name);
-        private::write(&path, &[&header, b"\n".as_slice(), body.as_bytes()].concat()).map(|()| path)
+        private::write(&path, &settings.script(dialect)).map(|()| path)
     };
     let inherited =
         |name: &str| env.iter().rev().find(|(key, _)| key == name).map(|(_, value)| value.clone());
@@ -57,7 +57,7 @@ pub fn launch(
 
     let own: Vec<OsString> = match dialect {
         Dialect::Bash => {
-            let script = script("init.bash", include_str!("init.bash"))?;
+            let script = script("init.bash")?;
             if options.login || options.no_rc || inherited("POSIXLY_CORRECT").is_some() {
                 // These ignore `--rcfile`. In POSIX mode bash reads `$ENV` and nothing else.
                 replace("ENV", unexpandable(&script));
@@ -67,16 +67,16 @@ pub fn launch(
             }
         }
         Dialect::Zsh => {
-            script(".zshenv", include_str!("init.zsh"))?;
+            script(".zshenv")?;
             replace("ZDOTDIR", dir.into());
             Vec::new()
         }
         Dialect::Fish => {
-            let script = script("init.fish", include_str!("init.fish"))?;
+            let script = script("init.fish")?;
             vec!["--init-command".into(), OsString::from_vec([b"source ", &*dialect.word(script)].concat())]
         }
         Dialect::Posix => {
-            replace("ENV", unexpandable(&script("init.sh", include_str!("init.sh"))?));
+            replace("ENV", unexpandable(&script("init.sh")?));
             Vec::new()
         }
     };

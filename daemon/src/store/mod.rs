@@ -1,6 +1,7 @@
 //! Everything that the daemon keeps in files. docs/formats.md describes the bytes.
 
 pub(crate) mod audit;
+pub(crate) mod command_log;
 pub mod history;
 pub(crate) mod journal;
 pub(crate) mod private;

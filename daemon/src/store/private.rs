@@ -32,6 +32,11 @@ pub fn create(path: &Path) -> io::Result<File> {
     open_with_dir(file().read(true).truncate(true), path)
 }
 
+/// Opens a file for adding to its end, and creates it if it is missing.
+pub fn append(path: &Path) -> io::Result<File> {
+    open_with_dir(file().append(true), path)
+}
+
 /// Opens a file that [`create`] made earlier.
 pub fn reopen(path: &Path) -> io::Result<File> {
     File::options().read(true).write(true).open(path)

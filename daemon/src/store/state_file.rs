@@ -126,18 +126,7 @@ impl StateFile {
             self.state = FileState::Newer;
             return Err(LoadError::Newer);
         }
-        let (mut at, mut last) = (0, None);
-        while let Some(skipped) = memchr::memmem::find(&content[at..], &MARK) {
-            at += skipped;
-            match payload(&content[at..]) {
-                Some(payload) => {
-                    at += PREFIX + payload.len();
-                    last = Some((payload, at));
-                }
-                None => at += MARK.len(),
-            }
-        }
-        let (payload, end) = last.ok_or(LoadError::Damaged)?;
+        let (payload, end) = payloads(&content).last().ok_or(LoadError::Damaged)?;
         if content.starts_with(HEADER) {
             self.state = FileState::Records(end as u64);
         }
@@ -150,12 +139,28 @@ fn version(content: &[u8]) -> Option<u32> {
     str::from_utf8(digits).ok()?.parse().ok()
 }
 
-fn encode(value: &impl Serialize) -> io::Result<Vec<u8>> {
+/// One checked record.
+pub(super) fn encode(value: &impl Serialize) -> io::Result<Vec<u8>> {
     let mut record = postcard::to_extend(value, vec![0; PREFIX]).map_err(io::Error::other)?;
     let length = u32::try_from(record.len() - PREFIX).map_err(io::Error::other)?.to_le_bytes();
     let sum = checksum(length, &record[PREFIX..]);
     record[..PREFIX].copy_from_slice([MARK, length, sum].as_flattened());
     Ok(record)
+}
+
+/// The payload of each whole record in `content`, with the offset at which the record ends.
+pub(super) fn payloads(content: &[u8]) -> impl Iterator<Item = (&[u8], usize)> {
+    let (mut at, marks) = (0, memchr::memmem::Finder::new(&MARK).into_owned());
+    std::iter::from_fn(move || {
+        loop {
+            at += marks.find(&content[at..])?;
+            let found = payload(&content[at..]);
+            at += found.map_or(MARK.len(), |payload| PREFIX + payload.len());
+            if let Some(payload) = found {
+                return Some((payload, at));
+            }
+        }
+    })
 }
 
 /// The payload of the record that `bytes` start with, if it is whole.

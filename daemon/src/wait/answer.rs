@@ -2,7 +2,7 @@
 
 use pterm_proto::reply::{Output, Reason, State};
 use pterm_proto::text::{TOKEN_BYTES, tokens};
-use pterm_proto::{Line, Result, Timestamp};
+use pterm_proto::{ErrorCode, Line, Result, Timestamp};
 
 use super::{Sink, Subject, Waiter, excerpt, spell_since};
 use crate::limits;
@@ -31,8 +31,11 @@ pub fn empty_output(session: &Session) -> Output {
 /// Has the read mark move to `next` once the answer is delivered. `amount` is the output's length so far.
 pub fn move_mark(sink: &impl Sink, handle: &Handle, next: Line, mut lines: Fingerprints, amount: u64) {
     lines.keep(Line(1)..next + 1);
-    let handle = handle.clone();
-    sink.on_delivery(move || handle.get().mark_read(next, amount, lines));
+    let (handle, result) = (handle.clone(), handle.get().result_id());
+    sink.on_delivery(move || {
+        handle.get().mark_read(next, amount, lines);
+        handle.get().mark_reported(result);
+    });
 }
 
 /// Where the output to return ends.
@@ -53,6 +56,12 @@ impl Waiter {
     ) -> Result<Output> {
         let (mut output, end, snapshot, seen, amount) = {
             let mut session = handle.get();
+            if matches!(self.subject, Subject::Command(_)) && self.command(&session).is_none() {
+                return Err(ErrorCode::Failed.because(format!(
+                    "the command's result is no longer in the log of {:?}, so its status is unknown",
+                    session.name()
+                )));
+            }
             session.transcript_mut().release_held();
             let output = self.outcome(sink, &mut session, reason, matched);
             let end = self.extent(&mut session);
@@ -110,15 +119,20 @@ impl Waiter {
             .reason(reason)
             .duration_ms((Timestamp::now() - self.began).as_millis() as u64);
         let is_live = session.is_live();
-        match self.command(session).map(|command| (command, command.end)) {
-            Some((command, None)) => output.duration_ms = command.duration_ms(),
+        match self.command(session).map(|command| (command.end, command)) {
+            Some((None, command)) => output.duration_ms = command.duration_ms(),
             // The status of a command before is not that of a line that is still being worked on.
-            Some((command, Some(end)))
+            Some((Some(end), command))
                 if output.state == State::Idle || matches!(self.subject, Subject::Command(_)) =>
             {
                 output =
                     output.duration_ms(command.duration_ms()).exit_code(end.status).ended_by(end.ended_by);
-                output.shell_replaced = end.ended_shell && is_live && end.status.is_some();
+                output.shell_replaced = end.ended_shell && is_live && end.status.is_some() && !command.nested;
+                output.notes.extend((end.ended_shell && command.nested).then(|| {
+                    let status =
+                        if end.status.is_some() { "that of the program it was behind" } else { "unknown" };
+                    format!("the nested shell ended during the command, whose status is {status}")
+                }));
             }
             _ if !is_live || self.subject == Subject::Program => {
                 output.duration_ms = describe::uptime_ms(session)
@@ -126,6 +140,12 @@ impl Waiter {
             _ => {}
         }
         output.notes.append(&mut self.notes);
+        let is_run = matches!(self.subject, Subject::Command(_) | Subject::Program);
+        if is_run && session.activity().has_person_typed_within(Timestamp::now() - self.began) {
+            output
+                .notes
+                .push("a person typed in the session meanwhile, so the output may show their keys".into());
+        }
         if session.record().run.end.as_ref().is_some_and(|end| end.ended_jobs) {
             output
                 .notes

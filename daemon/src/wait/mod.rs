@@ -3,7 +3,10 @@
 mod answer;
 mod relay;
 mod search;
+mod several;
 
+use std::borrow::Cow;
+use std::rc::Rc;
 use std::time::Duration;
 
 pub use answer::{budget, empty_output, move_mark};
@@ -13,14 +16,19 @@ use pterm_proto::{ErrorCode, Line, Result, SessionId, Timestamp, record};
 pub use relay::{SettleDetector, excerpt, off_thread, page};
 use search::PatternSearch;
 use serde::{Deserialize, Serialize};
+pub use several::first_of;
 use tokio::time::{Instant, sleep, sleep_until};
 
 use crate::screen::Position;
-use crate::session::{CommandEnd, Fingerprints, Handle, InputChunk, Phase, Session, ShellCommand};
+use crate::session::{
+    CommandEnd, Fingerprints, Handle, InputChunk, InputQueue, Phase, Session, ShellCommand,
+};
 use crate::store::history::Hint;
 
 /// How long a finished command's result waits for a slow prompt.
 const PROMPT_TIMEOUT: Duration = Duration::from_secs(1);
+/// The least pause that ends a wait while the cursor stands behind text, as at the prompt of `ssh`.
+const PROMPT_PAUSE: Duration = Duration::from_millis(500);
 /// The pause between looks at a flood.
 pub const PACE: Duration = Duration::from_millis(5);
 
@@ -79,6 +87,8 @@ record! {
         feeds_stdin: bool,
         truncated: bool,
         notes: Vec<String>,
+        /// The place in the log of the command that `run` staged.
+        log_number: Option<u64>,
     }
 }
 
@@ -128,14 +138,17 @@ impl Waiter {
     }
 
     /// The command whose status the wait reports.
-    fn command<'a>(&self, session: &'a Session) -> Option<&'a ShellCommand> {
+    fn command<'a>(&self, session: &'a Session) -> Option<Cow<'a, ShellCommand>> {
         let commands = session.commands();
-        match self.subject {
+        let in_memory = match self.subject {
             Subject::Command(number) => commands.staged(number),
-            _ if !session.is_live() || session.record().run.dialect.is_none() => None,
+            _ if !session.is_live() || session.shell().is_none() => None,
             Subject::Input => commands.last().filter(|command| command.prompts >= self.prompts),
             _ => commands.last(),
-        }
+        };
+        // Many commands may have followed while the client was slow to read.
+        let logged = || session.transcript().command_log().get(self.log_number?).map(Cow::Owned);
+        in_memory.map(Cow::Borrowed).or_else(|| self.log_number.and_then(|_| logged()))
     }
 
     /// The command of a `run`, once it has ended.
@@ -178,6 +191,9 @@ impl Waiter {
         }
         let is_prompt_due = session.commands().phase == Phase::Between;
         let pause = until.pause.filter(|_| unconditional && !is_prompt_due && self.has_unread(session));
+        // What looks like a prompt gets the time that a probe needs to tell whether it is one.
+        let is_at_text = pause.is_some() && session.screen_mut().has_text_before_cursor();
+        let pause = pause.map(|pause| if is_at_text { pause.max(PROMPT_PAUSE) } else { pause });
         let quiet = [until.quiet, until.settle.filter(|_| unconditional), pause].into_iter().flatten().min();
         let quiet_from = session.activity().output_at().map_or(began, |at| at.max(began));
         let timeout = until.timeout.map(|timeout| (self.began + timeout) - Timestamp::now());
@@ -263,7 +279,8 @@ impl Waiter {
 struct RelayGuard<'a> {
     handle: &'a Handle,
     holds_output: bool,
-    feeds_stdin: bool,
+    /// The input of this command. By the end of the wait, the session may have another command's.
+    stdin: Option<Rc<InputQueue>>,
 }
 
 impl<'a> RelayGuard<'a> {
@@ -273,7 +290,10 @@ impl<'a> RelayGuard<'a> {
         if holds_output {
             handle.get().hold_output();
         }
-        Self { handle, holds_output, feeds_stdin: waiter.feeds_stdin }
+        let session = handle.get();
+        let feeds_stdin = waiter.feeds_stdin && waiter.own_outcome(&session).is_none();
+        let stdin = session.running().and_then(|program| program.io().stdin()).filter(|_| feeds_stdin);
+        Self { handle, holds_output, stdin: stdin.cloned() }
     }
 }
 
@@ -283,9 +303,7 @@ impl Drop for RelayGuard<'_> {
         if self.holds_output {
             session.release_output();
         }
-        if let Some(stdin) =
-            session.running().and_then(|program| program.io().stdin()).filter(|_| self.feeds_stdin)
-        {
+        if let Some(stdin) = &self.stdin {
             let _ = stdin.push(vec![InputChunk::End]);
         }
     }
