@@ -39,6 +39,11 @@ pub fn duration(time: Duration) -> String {
     }
 }
 
+/// `now`, or such as `5m ago`.
+pub fn ago(time: Duration) -> String {
+    if time < Duration::from_secs(1) { "now".into() } else { duration(time) + " ago" }
+}
+
 pub fn millis(count: u64) -> String {
     duration(Duration::from_millis(count))
 }

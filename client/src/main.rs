@@ -8,6 +8,7 @@ mod flags;
 mod outcome;
 mod print;
 mod remote;
+mod table;
 mod usage;
 
 use std::process::ExitCode;

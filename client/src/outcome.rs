@@ -64,6 +64,10 @@ impl Printer {
     pub fn finish(self, answer: &Output) -> Result<()> {
         if !self.json {
             print::out(&answer.output)?;
+            // Scripts take standard output for the history's lines, so the screen goes beside it.
+            if let Some(screen) = &answer.screen {
+                print::err(format!("{}\n", screen.lines.join("\n").trim_end()));
+            }
             answer.notes.iter().for_each(|note| print::note(note));
             return Ok(());
         }
@@ -104,7 +108,9 @@ pub fn report(context: &Context, answer: &Output, wait: &Until, started_command:
             print::note(&format!("nothing in {} matched {pattern:?}", answer.session));
         }
     }
-    status(answer, wait)
+    // The command of a `run` always has a status, so the lack of one must not pass for success.
+    let is_unknown = answer.reason == Some(Reason::Done) && answer.exit_code.or(answer.signal).is_none();
+    if started_command && is_unknown { OWN_FAILURE } else { status(answer, wait) }
 }
 
 pub fn status(answer: &Output, wait: &Until) -> u8 {

@@ -48,11 +48,15 @@ pub fn out_in_background(bytes: Vec<u8>, writer: &mut JoinSet<Result<()>>) -> Re
 
 /// Prints a line of JSON. After [`json_output`], `value` is an object that completes the open one.
 pub fn json(value: &impl Serialize) -> Result<()> {
-    let text = serde_json::to_string(value).map_err(|error| ErrorCode::Failed.because(error.to_string()))?;
+    let text = to_json(value)?;
     if OUTPUT_IS_OPEN.swap(false, Ordering::Relaxed) {
         return out(format!("\",{}\n", text.strip_prefix('{').unwrap_or(&text)));
     }
     out(text + "\n")
+}
+
+pub fn to_json(value: &impl Serialize) -> Result<String> {
+    serde_json::to_string(value).map_err(|error| ErrorCode::Failed.because(error.to_string()))
 }
 
 /// Opens an object and its `output` string unless they are open, and adds `text` to that string.

@@ -20,13 +20,29 @@ const MAX_TIMEOUT: Duration = Duration::from_secs(50);
 pub const SETTLE: Duration = Duration::from_secs(1);
 pub const DEFAULT_MAX_TOKENS: u64 = 2000;
 
+/// Arguments that MCP clients add to every tool's own, for their own use.
+const ADDED_BY_CLIENTS: [&str; 5] =
+    ["wait_for_previous", "toolAction", "toolSummary", "task_progress", "_meta"];
+/// The arguments for which 0 is of no use to a model, and so only means that it has filled in every one.
+const NEVER_ZERO: [&str; 8] =
+    ["head", "tail", "quiet", "kill_after", "cols", "rows", "max_tokens", "command"];
+
+/// `given` without what a model or its client has put there unasked.
+pub fn without_padding(mut given: JsonObject) -> JsonObject {
+    given.retain(|name, value| {
+        let is_filler = NEVER_ZERO.contains(&name.as_str()) && value.as_f64() == Some(0.0);
+        !is_filler && !ADDED_BY_CLIENTS.contains(&name.as_str())
+    });
+    given
+}
+
 /// The arguments in `given`, or an error that names the wrong one.
 pub fn parse<T: DeserializeOwned + JsonSchema>(mut given: JsonObject) -> Result<T> {
     // Some models fill in every argument, and some clients know only floats.
     given.retain(|name, value| !value.is_null() && (value != "" || name == "text"));
     for value in given.values_mut().filter(|value| value.is_f64()) {
-        if let Some(whole) = value.as_f64().filter(|number| *number == (*number as u64) as f64) {
-            *value = (whole as u64).into();
+        if let Some(whole) = value.as_f64().filter(|number| *number == (*number as i64) as f64) {
+            *value = (whole as i64).into();
         }
     }
     T::deserialize(&given)
@@ -42,7 +58,7 @@ fn diagnose(given: &JsonObject, schema: &JsonObject) -> Option<String> {
             let guess = did_you_mean(name, names.iter().copied());
             return Some(format!("unknown argument {name:.64?}{guess}: use {}", names.join(", ")));
         };
-        if let Some(wanted) = unmet(property, value) {
+        if let Some(wanted) = unmet(name, property, value) {
             return Some(format!("{name} must be {wanted}, not {:.80}", value.to_string()));
         }
     }
@@ -51,7 +67,7 @@ fn diagnose(given: &JsonObject, schema: &JsonObject) -> Option<String> {
 }
 
 /// What `property` asks for, if `value` is not that.
-fn unmet(property: &Value, value: &Value) -> Option<String> {
+fn unmet(name: &str, property: &Value, value: &Value) -> Option<String> {
     if let Some(choices) = property["enum"].as_array() {
         let words: Vec<_> = choices.iter().filter_map(Value::as_str).collect();
         return (!choices.contains(value)).then(|| format!("one of {}", words.join(", ")));
@@ -60,6 +76,9 @@ fn unmet(property: &Value, value: &Value) -> Option<String> {
         "string" => (value.is_string(), "a string"),
         "boolean" => (value.is_boolean(), "true or false"),
         "number" => (value.is_number(), "a number of seconds"),
+        "integer" if name == "command" => {
+            (value.is_i64(), "a number from the session's log, or -1 for the last")
+        }
         "integer" => (value.is_u64(), "a whole number, 0 or more"),
         _ => (value.as_array().is_some_and(|items| items.iter().all(Value::is_string)), "a list of strings"),
     };

@@ -1,13 +1,15 @@
 //! The MCP server: lists the tools, and hands each call to one.
 
+use std::convert::Infallible;
 use std::sync::Arc;
+use std::time::Duration;
 
 use pterm_proto::peer::{Identity, Kind};
 use pterm_proto::text::did_you_mean;
 use pterm_proto::{Client, Dial, ErrorCode, Result};
 use rmcp::model::{
     CallToolRequestParams, CallToolResponse, CallToolResult, ContentBlock, Implementation, ListToolsResult,
-    PaginatedRequestParams, ServerCapabilities, ServerConfig,
+    PaginatedRequestParams, ProgressNotificationParam, ServerCapabilities, ServerConfig,
 };
 use rmcp::service::{RequestContext, ServerInitializeError};
 use rmcp::{ErrorData, RoleServer, ServerHandler, ServiceExt};
@@ -15,22 +17,28 @@ use rustix::event::{PollFd, PollFlags, poll};
 
 use crate::tools::{TOOLS, ToolEntry};
 
-const INSTRUCTIONS: &str = "Real terminals that outlive this connection. The user can watch or take over with \
-    `pterm attach NAME`, for example to type a password. Calls wait by themselves: never sleep or poll. A reply \
-    opens with a status: exit=N (finished), running (read again for more), waiting (a program wants input: \
-    send) or idle (a shell at its prompt).";
+/// Some clients show a model only the first 250 characters, and no schema until it asks for one.
+/// So those say when to choose these tools.
+const INSTRUCTIONS: &str = "Use pterm instead of the built-in shell for anything interactive or long-lived: servers, \
+    watchers, long builds, REPLs, debuggers, editors, ssh, password prompts, or a shell that keeps its state. \
+    Its terminals outlive this connection. The user can watch or take over with `pterm attach NAME`, for example \
+    to type a password. Calls wait by themselves: never sleep or poll. A reply opens with a status: exit=N \
+    (finished), running (read again for more), waiting (a program wants input: send) or idle (a shell at its prompt).";
+
+/// How often a call tells a client that asked for progress that it is still waiting.
+const PROGRESS_INTERVAL: Duration = Duration::from_secs(1);
 
 /// The limits that the daemon holds an agent to.
 #[derive(Clone, Debug, Default)]
-pub struct Options {
+pub struct Access {
     pub read_only: bool,
     pub scope: Option<String>,
 }
 
 /// Serves one client on standard input and output, until it closes either.
-pub async fn serve_stdio(dialer: Arc<dyn Dial>, options: Options) -> Result<()> {
-    let identity = Identity::default().kind(Kind::Agent).read_only(options.read_only).scope(options.scope);
-    let server = Server::new(Client::new(dialer, identity), options.read_only);
+pub async fn serve_stdio(dialer: Arc<dyn Dial>, access: Access) -> Result<()> {
+    let identity = Identity::default().kind(Kind::Agent).read_only(access.read_only).scope(access.scope);
+    let server = Server::new(Client::new(dialer, identity), access.read_only);
     let serving = async {
         match server.serve(rmcp::transport::io::stdio_pipes()).await {
             Ok(service) => service.waiting().await.map(drop).map_err(|error| error.to_string()),
@@ -108,6 +116,7 @@ impl ServerHandler for Server {
             biased;
             () = context.ct.cancelled() => Err(ErrorCode::Interrupted.because("the call was cancelled")),
             outcome = (tool.call)(self, request.arguments.unwrap_or_default()) => outcome,
+            never = report_progress(&context) => match never {},
         };
         let result = match outcome {
             Ok(text) => CallToolResult::success(vec![ContentBlock::text(text)]),
@@ -115,4 +124,18 @@ impl ServerHandler for Server {
         };
         Ok(result.into())
     }
+}
+
+/// Counts the seconds for a client that gave a progress token. Some clients time a silent call out early.
+async fn report_progress(context: &RequestContext<RoleServer>) -> Infallible {
+    if let Some(token) = context.meta.get_progress_token() {
+        for seconds in 1..u32::MAX {
+            tokio::time::sleep(PROGRESS_INTERVAL).await;
+            let progress = ProgressNotificationParam::new(token.clone(), seconds.into());
+            // A client that has gone also cancels the call.
+            let _ =
+                context.peer.notify_progress(progress.with_message(format!("waiting for {seconds}s"))).await;
+        }
+    }
+    std::future::pending().await
 }

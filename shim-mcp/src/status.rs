@@ -76,9 +76,12 @@ pub fn of_output(output: &Output, detail: &str, max_tokens: Option<u64>) -> Stri
     if let Some(Screen { cols, rows, cursor, .. }) = &output.screen {
         let _ = write!(text, " screen {cols}x{rows} cursor={},{}", cursor.row, cursor.col);
     }
-    text.extend([detail, "]"]);
+    // A model takes all below the status line for output, and this note comes with most first calls.
+    let (place, notes): (Vec<_>, Vec<_>) =
+        output.notes.iter().partition(|note| note.starts_with("new shell in "));
+    text.extend([detail].into_iter().chain(place.iter().flat_map(|note| ["; ", note])).chain(["]"]));
     let replaced = output.shell_replaced.then_some(SHELL_REPLACED);
-    for note in output.notes.iter().map(String::as_str).chain(replaced) {
+    for note in notes.into_iter().map(String::as_str).chain(replaced) {
         let _ = write!(text, "\n[note: {note}]");
     }
     match &output.screen {

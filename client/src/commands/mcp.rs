@@ -1,5 +1,7 @@
 //! `pterm mcp`.
 
+use std::path::PathBuf;
+
 use pterm_proto::Result;
 
 use crate::context::{Context, binary};
@@ -21,6 +23,9 @@ pub struct Args {
     /// Let it see and make only sessions whose names match
     #[arg(long, value_name = "GLOB")]
     scope: Option<String>,
+    /// Start programs in this directory, unless the agent names another
+    #[arg(long, value_name = "DIR", value_hint = clap::ValueHint::DirPath, conflicts_with = "print_config")]
+    cwd: Option<PathBuf>,
     /// Print the set-up for the common MCP clients, with these flags
     #[arg(long)]
     print_config: bool,
@@ -38,7 +43,13 @@ impl Args {
             return print::out(pterm_mcp::print_config(&argv)).map(|()| 0);
         }
         context.config();
-        let options = pterm_mcp::Options { read_only: self.read_only, scope: self.scope };
-        pterm_mcp::serve_stdio(dialer, options).await.map(|()| 0)
+        // An editor with no project open leaves its placeholder as it is, and the server must still start.
+        if let Some(dir) = &self.cwd
+            && let Err(error) = std::env::set_current_dir(dir)
+        {
+            print::warning(&format!("cannot change to {dir:?}: {error}"));
+        }
+        let access = pterm_mcp::Access { read_only: self.read_only, scope: self.scope };
+        pterm_mcp::serve_stdio(dialer, access).await.map(|()| 0)
     }
 }

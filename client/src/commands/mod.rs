@@ -7,10 +7,12 @@ mod daemon;
 mod detach;
 mod each;
 mod events;
+mod grep;
 mod has;
 mod info;
 mod keys;
 mod kill;
+mod log;
 mod ls;
 mod man;
 mod mcp;
@@ -70,6 +72,10 @@ pub enum Command {
     Wait(wait::Args),
     /// Print a session's history
     Read(read::Args),
+    /// Search the history of all sessions
+    Grep(grep::Args),
+    /// List the commands that have run, with their statuses
+    Log(log::Args),
     /// Print a session's screen
     Screen(screen::Args),
     /// List the sessions
@@ -87,7 +93,7 @@ pub enum Command {
     Rm(rm::Args),
     /// Start a session's program again, in the same history
     Restart(restart::Args),
-    /// Drop a session's stored history
+    /// Drop a session's stored history and command log
     Clear(clear::Args),
     /// Give a session another name
     Rename(rename::Args),
@@ -142,6 +148,8 @@ impl Command {
             Self::Keys(args) => block_on(args.run(context)),
             Self::Wait(args) => block_on(args.run(context)),
             Self::Read(args) => block_on(args.run(context)),
+            Self::Grep(args) => block_on(args.run(context)),
+            Self::Log(args) => block_on(args.run(context)),
             Self::Screen(args) => block_on(args.run(context)),
             Self::Ls(args) => block_on(args.run(context)),
             Self::Has(args) => block_on(args.run(context)),

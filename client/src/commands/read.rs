@@ -16,6 +16,7 @@ const EXAMPLES: &str = "\
 Examples:
   pterm read build --tail 50
   pterm read build --grep 'error|warning' -C 2 -n
+  pterm read work --command -1
   pterm read web --new --follow";
 
 #[derive(clap::Args)]
@@ -27,6 +28,9 @@ pub struct Args {
     /// Start at the read mark, and move it
     #[arg(long, conflicts_with = "since")]
     new: bool,
+    /// Only the output of this command in `pterm log`; -1 is the last
+    #[arg(long, value_name = "N", allow_negative_numbers = true, conflicts_with_all = ["new", "raw"])]
+    command: Option<i64>,
     /// Start at this line; with --raw, at this byte offset
     #[arg(long, value_name = "LINE")]
     since: Option<u64>,
@@ -62,6 +66,7 @@ pub struct Args {
 impl Args {
     pub async fn run(self, context: &Context) -> Result<u8> {
         let request = (Read::default().session(self.name).unread(self.new).since(self.since))
+            .command(self.command)
             .head(self.head)
             .tail(self.tail)
             .grep(self.grep)

@@ -22,6 +22,7 @@ Exits with the command's status; 123 if it waits for input, 124 on --timeout, 12
 Examples:
   pterm run 'cargo test' --timeout 10m
   pterm run -s work 'cd src && export RUST_LOG=debug'
+  pterm run -s far --nested 'uname -a'   where the session far runs ssh
   pterm run --stdin --pipe -- gzip <notes.txt >notes.txt.gz";
 
 /// After this many presses of Ctrl-C the client exits, even though the command is still running.
@@ -42,6 +43,9 @@ pub struct Args {
     /// Run it in this shell, created if missing, so that `cd` and `export` last
     #[arg(short, long, value_name = "NAME", add = any_session())]
     session: Option<String>,
+    /// Run it in the shell whose prompt that session shows, behind ssh, su or a container's exec
+    #[arg(long, requires = "session")]
+    nested: bool,
     /// Forward standard input, then its end
     #[arg(long)]
     stdin: bool,
@@ -65,6 +69,7 @@ impl Args {
         let fetch_lines = context.json && self.start.pipe && std::mem::take(&mut wait.stream);
         let start = self.start.into_start(flags::program(self.command, self.argv));
         let request = Run::default().session(self.session).start(start).wait(wait.clone()).stdin(self.stdin);
+        let request = request.nested(self.nested);
 
         let mut printer = Printer::new(context);
         let Some(mut answer) = follow_command(context, &client, request, &mut printer).await? else {

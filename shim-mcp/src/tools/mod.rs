@@ -1,5 +1,6 @@
 //! The table of tools. The doc comments on a tool's arguments are what a model is told about it.
 
+mod grep;
 mod kill;
 mod list;
 mod manage;
@@ -22,6 +23,7 @@ use schemars::JsonSchema;
 pub use send::SendArgs;
 use serde::de::DeserializeOwned;
 
+use crate::arguments::without_padding;
 use crate::{Server, parse, schema};
 
 pub static TOOLS: [ToolEntry; 7] = [
@@ -56,7 +58,7 @@ impl ToolEntry {
         Self {
             name: T::NAME,
             reads_only: T::READS_ONLY,
-            call: |server, given| Box::pin(async { parse::<T>(given)?.call(server).await }),
+            call: |server, given| Box::pin(async { parse::<T>(without_padding(given))?.call(server).await }),
             schema: schema::flat::<T>,
         }
     }

@@ -4,13 +4,14 @@ use std::time::Duration;
 
 use base64::Engine;
 use base64::prelude::BASE64_STANDARD;
-use pterm_proto::reply::{Output, Reply};
+use pterm_proto::reply::{Output, Reply, State};
 use pterm_proto::request::{Inspect, Look, Read, Wait};
 use pterm_proto::{Client, Line, Result};
 use schemars::JsonSchema;
 use serde::Deserialize;
 
 use super::Tool;
+use super::grep::grep_all;
 use crate::arguments::{DEFAULT_MAX_TOKENS, invalid, until};
 use crate::{Server, status};
 
@@ -18,11 +19,14 @@ use crate::{Server, status};
 const PAUSE: Duration = Duration::from_millis(250);
 
 /// Get a session's unread output, waiting until the command ends, asks for input or has printed more. Never
-/// sleep first. With head, tail, grep, screen or raw it answers at once, from the whole history.
+/// sleep first. With command, head, tail, grep, screen or raw it answers at once, from the whole history.
 #[derive(Clone, Debug, Default, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct ReadArgs {
+    /// Several, as a,b or job-*, to wait for the first that ends or asks, or to grep them all
     pub session: String,
+    /// Only this command's output, by its number in list; -1 is the last
+    pub command: Option<i64>,
     /// Start at this line number, paging forward
     pub since: Option<u64>,
     /// Return once this regex matches output since the last input
@@ -51,14 +55,19 @@ pub struct ReadArgs {
 impl ReadArgs {
     /// The wait for new output that these arguments describe.
     pub fn wait(self) -> Result<Wait> {
+        // Whoever waits on several jobs wants the first result, and not each burst of their output.
+        let (pause, mut sessions) = ((!self.names_several()).then_some(PAUSE), self.sessions().into_iter());
         let until = until(self.until, self.quiet, self.timeout, self.max_tokens)?;
-        Ok(Wait::default().session(self.session).wait(until.since(self.since.map(Line)).pause(PAUSE)))
+        let wait =
+            Wait::default().session(sessions.next().unwrap_or_default()).others(Vec::from_iter(sessions));
+        Ok(wait.wait(until.since(self.since.map(Line)).pause(pause)))
     }
 
     /// The read of history that these arguments describe.
     pub fn read(self) -> Read {
         Read::default()
             .session(self.session)
+            .command(self.command)
             .since(self.since)
             .head(self.head)
             .tail(self.tail)
@@ -69,8 +78,16 @@ impl ReadArgs {
             .raw(self.raw)
     }
 
+    fn names_several(&self) -> bool {
+        self.session.contains([',', '*', '?'])
+    }
+
+    pub(super) fn sessions(&self) -> Vec<String> {
+        self.session.split(',').map(str::trim).filter(|name| !name.is_empty()).map(String::from).collect()
+    }
+
     fn picks_lines(&self) -> bool {
-        self.head.is_some() || self.tail.is_some() || self.grep.is_some()
+        self.command.is_some() || self.head.is_some() || self.tail.is_some() || self.grep.is_some()
     }
 
     fn has_condition(&self) -> bool {
@@ -80,9 +97,17 @@ impl ReadArgs {
     fn check(&self) -> Result<()> {
         let kinds = [self.picks_lines(), self.screen, self.raw].into_iter().filter(|asked| *asked).count();
         Err(invalid(match kinds {
-            2.. => "choose one of: lines (head, tail, grep), screen, raw",
+            2.. => "choose one of: lines (command, head, tail, grep), screen, raw",
             1 if self.has_condition() => {
-                "head, tail, grep, screen and raw answer at once: wait with until or quiet in a read of its own"
+                "command, head, tail, grep, screen and raw answer at once: wait with until or quiet in a read of its own"
+            }
+            1 if self.names_several()
+                && (self.grep.is_none() || self.head.is_some() || self.command.is_some()) =>
+            {
+                "several sessions can be waited for, or searched with grep: for anything else name one"
+            }
+            _ if self.names_several() && self.since.is_some() => {
+                "since is a line of one session: name only that"
             }
             _ if self.screen && self.since.is_some() => "the screen has no line numbers: leave out since",
             _ if self.context.is_some_and(|lines| lines > 0) && self.grep.is_none() => "context needs grep",
@@ -111,20 +136,29 @@ impl Tool for ReadArgs {
     const NAME: &str = "read";
     const READS_ONLY: bool = true;
 
-    async fn call(self, server: &Server) -> Result<String> {
+    async fn call(mut self, server: &Server) -> Result<String> {
+        // A model that fills in every argument gives 0 also where there are no lines to count.
+        self.since = self.since.filter(|since| *since > 0 || !(self.screen || self.names_several()));
         self.check()?;
         let (client, max_tokens) = (&server.client, self.max_tokens);
+        if self.names_several() && self.grep.is_some() {
+            return grep_all(client, self).await;
+        }
         if self.screen {
             return Ok(status::of_output(&screen(client, self.session).await?, "", max_tokens));
         }
         if self.raw {
             return raw(client, self.read()).await;
         }
-        let searches = self.grep.is_some();
+        let (searches, is_of_command) = (self.grep.is_some(), self.command.is_some());
         // The read mark does not move for these callers, so they keep their own place.
         let tracks_position = self.since.is_some() || server.read_only;
-        let output =
+        let mut output =
             if self.picks_lines() { client.ask(self.read()).await? } else { self.follow(client).await? };
+        if is_of_command && output.exit_code.is_some() {
+            // The status line is about that command, whatever the session is doing now.
+            output.state = State::Idle;
+        }
         let no_match = if searches && output.output.is_empty() { " no match" } else { "" };
         let place = if tracks_position { format!(" next={}", output.next) } else { String::new() };
         Ok(status::of_output(&output, &format!("{no_match}{place}"), max_tokens))

@@ -19,6 +19,9 @@ pub struct RunArgs {
     pub command: String,
     /// A lasting shell, made if missing, that keeps cd, exports and background jobs. Omit for a one-off
     pub session: Option<String>,
+    /// Run it in the shell whose prompt the session shows, behind ssh, su or docker exec
+    #[serde(default)]
+    pub nested: bool,
     pub cwd: Option<String>,
     /// NAME=value items
     #[serde(default)]
@@ -40,6 +43,7 @@ impl RunArgs {
         let start = start(self.cwd, &self.env, self.description, self.kill_after)?;
         Ok(Run::default()
             .session(self.session)
+            .nested(self.nested)
             .start(start.program(Program::Script(self.command.into())))
             .wait(until(self.until, None, self.timeout, self.max_tokens)?))
     }

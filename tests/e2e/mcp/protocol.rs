@@ -26,7 +26,7 @@ fn the_list_of_tools_is_small_and_flat_and_the_manual_agrees_with_it() {
     let agent = Agent::new(&pterm);
     let bytes = agent.server["list"].to_string().len();
     println!("tools/list: {bytes} bytes");
-    assert!(bytes <= 6000, "{bytes} bytes");
+    assert!(bytes <= 7000, "{bytes} bytes");
     assert_eq!(agent.tool_names(), ["run", "open", "send", "read", "list", "kill", "manage"]);
 
     let manual = std::fs::read_to_string(MANUAL).unwrap();
