@@ -52,6 +52,11 @@ impl LineAssembler {
         Position { line: self.committed + self.finished_count, offset }
     }
 
+    pub fn counter(&self) -> LineCounter {
+        let stored = self.open.as_ref().map_or(0, |open| open.stored.len());
+        LineCounter { at: self.position(), stored, may_split: false }
+    }
+
     pub fn is_in_line(&self) -> bool {
         self.open.is_some()
     }
@@ -112,6 +117,35 @@ impl LineAssembler {
     pub fn into_lines(mut self) -> Vec<u8> {
         self.end_line();
         self.finished
+    }
+}
+
+/// Follows where a [`LineAssembler`] would put text, without copying or styling any of it.
+pub struct LineCounter {
+    at: Position,
+    /// No less than the open line's size in stored form.
+    stored: usize,
+    may_split: bool,
+}
+
+impl LineCounter {
+    pub fn add(&mut self, row: &Row) {
+        const MAX_STYLE_CHANGE: usize = 96;
+        for span in &row.0 {
+            self.at.offset += span.text.len();
+            self.stored +=
+                span.text.len() + MAX_STYLE_CHANGE + span.style.link.as_deref().map_or(0, str::len);
+        }
+        self.may_split |= self.at.offset > MAX_LINE || self.stored >= MAX_STORED;
+    }
+
+    pub fn end_line(&mut self) {
+        (self.at, self.stored) = (Position { line: self.at.line + 1, offset: 0 }, 0);
+    }
+
+    /// `None` if a line was so long that the assembler may have split it.
+    pub fn position(&self) -> Option<Position> {
+        (!self.may_split).then_some(self.at)
     }
 }
 

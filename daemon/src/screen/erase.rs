@@ -88,8 +88,9 @@ impl Terminal {
             // History is not the program's to erase. It may be about to print those lines again, though.
             3 if self.buffer.grid.has_history() => {
                 let before = self.assembler.position().line;
-                self.events.push(Event::ScrollbackErased { before });
-                self.settings.recall_floor = before;
+                let has_text = (0..size.rows).any(|row| self.buffer.grid.has_text(row));
+                (self.settings.recall_floor, self.settings.scrollback_erased) = (before, has_text);
+                self.events.extend((!has_text).then_some(Event::ScrollbackErased { before }));
             }
             _ => {}
         }

@@ -136,9 +136,16 @@ impl Grid {
         if self.row(row).printed.is_some() {
             return self.row(row).printed().map(|printed| Cow::Borrowed(&printed.text)).unwrap_or_default();
         }
+        let wrap = self.row(row).wrap;
+        if wrap == Wrap::No
+            && keep == 0
+            && self.shown(row).0.last().is_none_or(|last| !last.text.ends_with(' '))
+        {
+            return Cow::Borrowed(self.shown(row));
+        }
         let mut text = self.shown(row).clone();
         trim_end(&mut text, |style| *style == Style { background: style.background, ..Style::default() });
-        let keep = match self.row(row).wrap {
+        let keep = match wrap {
             Wrap::No if text.0.is_empty() => 0,
             Wrap::No => keep,
             Wrap::Full => cols,

@@ -48,7 +48,11 @@ impl Terminal {
             let count = last.map_or(0, |last| self.start_of_prompt(last).unwrap_or(last + 1));
             self.commit_rows(count);
             self.assembler.end_line();
-            self.settings.recall_floor = self.assembler.position().line;
+            let before = self.assembler.position().line;
+            if take(&mut self.settings.scrollback_erased) {
+                self.events.push(Event::ScrollbackErased { before });
+            }
+            self.settings.recall_floor = before;
         }
         self.buffer.grid.erase_rows(0..self.size().rows, &self.blank());
     }
@@ -116,10 +120,22 @@ impl Terminal {
 
     /// The place in history of a cell, or of the end of its row's text. Blanks count up to column `keep`.
     fn position_at(&mut self, row: u16, col: u16, keep: u16) -> Position {
-        let (mut assembler, cols) = (self.assembler.clone(), self.size().cols);
-        write_rows(&mut self.buffer, row, &mut assembler);
-        assembler.write(&split_at(&self.buffer.grid.text(row, keep), col, cols).0);
-        assembler.position()
+        let cols = self.size().cols;
+        let last = split_at(&self.buffer.grid.text(row, keep), col, cols).0;
+        let mut counter = self.assembler.counter();
+        for row in 0..row {
+            counter.add(&self.buffer.grid.text(row, 0));
+            if self.buffer.grid.row(row).wrap == Wrap::No {
+                counter.end_line();
+            }
+        }
+        counter.add(&last);
+        counter.position().unwrap_or_else(|| {
+            let mut assembler = self.assembler.clone();
+            write_rows(&mut self.buffer, row, &mut assembler);
+            assembler.write(&last);
+            assembler.position()
+        })
     }
 
     /// Goes to the start of an empty line under all text of the main screen. Returns where that text ends.
@@ -158,7 +174,7 @@ impl Terminal {
             self.go_to(last.unwrap_or(u16::MAX), 0);
         }
         self.buffer.grid.row_mut(self.buffer.cursor.row).ended = true;
-        self.settings.repeatable = None;
+        (self.settings.repeatable, self.settings.scrollback_erased) = (None, false);
         self.index();
     }
 

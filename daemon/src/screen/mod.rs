@@ -65,7 +65,7 @@ pub enum Event {
     Copy(String),
     /// The program made this the primary selection.
     Primary(String),
-    /// The program asked to erase the scrollback (`CSI 3 J`), which was the lines before this one.
+    /// The program erased both the screen and the scrollback (`CSI 3 J`), so all lines before this one.
     ScrollbackErased {
         before: Line,
     },

@@ -112,6 +112,8 @@ record! {
         shell_modes: Option<ShellModes>,
         /// A screen that grows takes back no line before this one, since it was cleared there.
         recall_floor: Line,
+        /// The scrollback was erased but not yet the screen, and no line has been printed since.
+        scrollback_erased: bool,
     }
 }
 

@@ -3,6 +3,7 @@
 use std::ops::Range;
 
 use pterm_proto::view::{Row, Style, char_width};
+use unicode_segmentation::UnicodeSegmentation;
 
 const TAB: u16 = 8;
 
@@ -28,7 +29,7 @@ impl WrappedLine {
         let mut line = Self { text: String::new(), styles: Vec::new(), starts: Vec::new(), width };
         for span in row.0 {
             line.text.push_str(&span.text);
-            line.styles.push((line.text.len(), span.style));
+            line.styles.push((line.text.len(), span.style.for_text()));
         }
         line.wrap(width);
         line
@@ -85,7 +86,9 @@ impl WrappedLine {
     /// The character in a column of a row. Past the line's end, that is its end.
     pub fn at_column(&self, row: usize, column: u16) -> usize {
         let end = if row < self.last_row() { self.before(self.row(row).end) } else { self.text.len() };
-        self.glyphs(row).find(|glyph| column < glyph.column + glyph.width).map_or(end, |glyph| glyph.at)
+        self.glyphs(row)
+            .find(|glyph| column < glyph.column + glyph.width)
+            .map_or(end, |glyph| self.before(glyph.at + glyph.c.len_utf8()).max(self.row(row).start))
     }
 
     /// The characters of a row that touch the columns from `left` to `right`.
@@ -93,16 +96,15 @@ impl WrappedLine {
         self.at_column(row, left)..self.after(self.at_column(row, right))
     }
 
-    /// The character before `at`, passing over combining marks.
+    /// The start of the grapheme cluster before `at`.
     pub fn before(&self, at: usize) -> usize {
-        self.split(at).0.rfind(takes_room).unwrap_or(0)
+        self.split(at).0.grapheme_indices(true).next_back().map_or(0, |(start, _)| start)
     }
 
-    /// The character after the one at `at`, passing over combining marks.
+    /// The end of the grapheme cluster at `at`.
     pub fn after(&self, at: usize) -> usize {
         let (before, rest) = self.split(at);
-        let next = rest.char_indices().skip(1).find(|&(_, c)| takes_room(c));
-        next.map_or(self.text.len(), |(offset, _)| before.len() + offset)
+        before.len() + rest.graphemes(true).next().map_or(0, str::len)
     }
 
     /// Takes any offset, since a line that was dropped from history is blank when it is fetched again.
