@@ -1,13 +1,15 @@
 //! The flags that every command takes: which daemon it talks to, and in which form it answers.
 
 use std::ffi::OsString;
-use std::io::{IsTerminal, stdin, stdout};
+use std::io::{IsTerminal, stdin};
 use std::sync::Arc;
+use std::sync::atomic::{AtomicU64, Ordering};
 
 use pterm_config::Config;
 use pterm_proto::home::Home;
+use pterm_proto::intent::{Location, Target};
 use pterm_proto::peer::{Identity, Kind};
-use pterm_proto::{Client, Dial, ErrorCode, Local, Result};
+use pterm_proto::{Client, Dial, ErrorCode, Local, Result, SessionId};
 use serde::Serialize;
 
 use crate::print;
@@ -22,9 +24,72 @@ pub struct Context {
     /// Print the result, or the error, as JSON
     #[arg(long, global = true)]
     pub json: bool,
+    #[arg(skip)]
+    attachment: Option<Attachment>,
+}
+
+/// The attached client that a command runs in, from a key or from the prompt.
+struct Attachment {
+    client: Client,
+    /// The session that had the focus when the command was given.
+    session: SessionId,
+    output: print::Captured,
+    /// The version of the overview that shows all that the command has changed.
+    version: AtomicU64,
+}
+
+// The attached client does not run commands yet.
+#[allow(dead_code)]
+impl Context {
+    /// The context of a command that an attached client runs, while `session` has the focus.
+    pub fn attached(client: Client, session: SessionId, host: Option<String>) -> Self {
+        let (output, version) = Default::default();
+        Self { host, json: false, attachment: Some(Attachment { client, session, output, version }) }
+    }
+
+    /// Where an attached client's command prints to.
+    pub fn output(&self) -> print::Captured {
+        self.attachment.as_ref().map(|attachment| attachment.output.clone()).unwrap_or_default()
+    }
+
+    /// What an attached client's command has printed.
+    pub fn take_output(&self) -> String {
+        self.output().take()
+    }
+
+    /// An attached client holds typed keys back until its overview has this version.
+    pub fn version(&self) -> u64 {
+        self.attachment.as_ref().map_or(0, |attachment| attachment.version.load(Ordering::Relaxed))
+    }
 }
 
 impl Context {
+    pub fn is_attached(&self) -> bool {
+        self.attachment.is_some()
+    }
+
+    /// The session of this name, else the one that the command runs in.
+    pub fn target(&self, name: Option<String>) -> Target {
+        let focus = self.attachment.as_ref().map(|attachment| attachment.session.into());
+        name.or(focus).map_or(Target::Here, Target::Session)
+    }
+
+    /// Notes the answer to a change of the workspaces, and hands it on.
+    pub fn located(&self, location: Location) -> Location {
+        if let Some(attachment) = &self.attachment {
+            attachment.version.store(location.version, Ordering::Relaxed);
+        }
+        location
+    }
+
+    /// The attached client's connection, else the one that `connect` makes.
+    fn connection(&self, connect: impl FnOnce(Arc<dyn Dial>) -> Client) -> Result<Client> {
+        match &self.attachment {
+            Some(attachment) => Ok(attachment.client.clone()),
+            None => self.dialer().map(connect),
+        }
+    }
+
     pub fn dialer(&self) -> Result<Arc<dyn Dial>> {
         Ok(match &self.host {
             Some(host) => Arc::new(Ssh::new(host)?),
@@ -33,24 +98,25 @@ impl Context {
     }
 
     pub fn client(&self) -> Result<Client> {
-        Ok(Client::new(self.dialer()?, Identity::default()))
+        self.connection(|dialer| Client::new(dialer, Identity::default()))
     }
 
     /// A client that never starts a daemon.
     pub fn client_if_running(&self) -> Result<Client> {
-        Ok(Client::onlooker(self.dialer()?, Identity::default()))
+        self.connection(|dialer| Client::onlooker(dialer, Identity::default()))
     }
 
     /// A client whose new sessions count as a person's if a person typed this command.
     pub fn client_for_new_session(&self) -> Result<Client> {
         let kind = if at_terminal() { Kind::Person } else { Kind::Script };
-        Ok(Client::new(self.dialer()?, Identity::default().kind(kind)))
+        self.connection(|dialer| Client::new(dialer, Identity::default().kind(kind)))
     }
 
     /// This machine's settings, after a warning for each problem in them.
     pub fn config(&self) -> Config {
         let (config, problems) = Home::locate().map(|home| Config::load(&home)).unwrap_or_default();
-        problems.iter().for_each(|problem| print::warning(problem));
+        // An attached client has told of them when it read the file.
+        problems.iter().filter(|_| !self.is_attached()).for_each(|problem| print::warning(problem));
         config
     }
 
@@ -72,7 +138,7 @@ impl Context {
 }
 
 pub fn at_terminal() -> bool {
-    stdin().is_terminal() && stdout().is_terminal()
+    stdin().is_terminal() && print::is_terminal()
 }
 
 /// The path of this binary, or of the one that has replaced it.

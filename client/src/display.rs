@@ -1,6 +1,5 @@
 //! States, times and amounts in the few words that a person reads at a glance.
 
-use std::io::{IsTerminal, stdout};
 use std::path::Path;
 use std::time::Duration;
 
@@ -87,7 +86,7 @@ pub fn fields(rows: &[(&str, String)]) -> String {
 /// Whether pterm's own output may have colour.
 pub fn in_color() -> bool {
     let is_set = |name| std::env::var_os(name).is_some_and(|value| !value.is_empty());
-    stdout().is_terminal()
+    crate::print::is_terminal()
         && !is_set("NO_COLOR")
         && std::env::var_os("TERM").is_some_and(|term| term != "dumb")
 }

@@ -1,8 +1,9 @@
 //! Results go to standard output. Errors, warnings and notes go to standard error, a line each.
 
-use std::io::{stderr, stdout};
+use std::io::{IsTerminal, stderr, stdout};
 use std::os::fd::{AsFd, BorrowedFd};
 use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::{Arc, Mutex, PoisonError};
 
 use pterm_proto::text::printable;
 use pterm_proto::{Error, ErrorCode, Result};
@@ -20,6 +21,45 @@ static LINE_IS_OPEN: AtomicBool = AtomicBool::new(false);
 
 /// Whether the output so far ends inside a JSON string, which even an error must close first.
 static OUTPUT_IS_OPEN: AtomicBool = AtomicBool::new(false);
+
+/// How much of a command's output an attached client keeps, from the end.
+const MAX_CAPTURED: usize = 1 << 20;
+
+tokio::task_local! {
+    /// Takes both streams while an attached client runs a command, since the terminal shows its panes.
+    static CAPTURED: Captured;
+}
+
+#[derive(Clone, Default)]
+pub struct Captured(Arc<Mutex<Vec<u8>>>);
+
+impl Captured {
+    fn push(&self, bytes: &[u8]) {
+        let mut kept = self.0.lock().unwrap_or_else(PoisonError::into_inner);
+        kept.extend(bytes);
+        let excess = kept.len().saturating_sub(MAX_CAPTURED);
+        kept.drain(..excess);
+    }
+
+    pub fn take(&self) -> String {
+        String::from_utf8_lossy(&std::mem::take(&mut *self.0.lock().unwrap_or_else(PoisonError::into_inner)))
+            .into()
+    }
+}
+
+/// Runs `work` with all that it prints going to `output`.
+pub fn capture<T>(output: Captured, work: impl Future<Output = T>) -> impl Future<Output = T> {
+    CAPTURED.scope(output, work)
+}
+
+pub fn is_captured() -> bool {
+    CAPTURED.try_with(|_| ()).is_ok()
+}
+
+/// Whether results go to a terminal.
+pub fn is_terminal() -> bool {
+    !is_captured() && stdout().is_terminal()
+}
 
 /// Writes unbuffered. When the reader has gone, this process ends quietly, as `cat` would.
 pub fn out(bytes: impl AsRef<[u8]>) -> Result<()> {
@@ -39,7 +79,7 @@ pub fn out(bytes: impl AsRef<[u8]>) -> Result<()> {
 pub fn out_in_background(bytes: Vec<u8>, writer: &mut JoinSet<Result<()>>) -> Result<()> {
     let has_room =
         || poll(&mut [PollFd::new(&stdout(), PollFlags::OUT)], Some(&Timespec::default())) == Ok(1);
-    if bytes.len() <= PIPE_BUF && has_room() {
+    if is_captured() || (bytes.len() <= PIPE_BUF && has_room()) {
         return out(bytes);
     }
     writer.spawn_blocking(|| out(bytes));
@@ -95,6 +135,9 @@ pub fn error(error: &Error, as_json: bool) {
 
 /// Writes everything, also where another program has left the shared descriptor non-blocking.
 fn write_all(fd: BorrowedFd<'_>, mut bytes: &[u8]) -> rustix::io::Result<()> {
+    if CAPTURED.try_with(|captured| captured.push(bytes)).is_ok() {
+        return Ok(());
+    }
     while !bytes.is_empty() {
         match rustix::io::write(fd, bytes) {
             Ok(count) => bytes = &bytes[count..],

@@ -4,7 +4,7 @@ use std::io::stdout;
 
 use pterm_proto::view::{shorten, text_width};
 
-use crate::display;
+use crate::{display, print};
 
 /// No column is narrowed to less than this.
 const MIN_WIDTH: u16 = 11;
@@ -21,7 +21,7 @@ pub struct Table<const N: usize> {
 impl<const N: usize> Table<N> {
     /// Each row is its cells and an SGR parameter. A last column that is empty in every row is left out.
     pub fn render(&self, rows: impl Iterator<Item = ([String; N], Option<u8>)>) -> String {
-        let terminal = rustix::termios::tcgetwinsize(stdout()).ok();
+        let terminal = rustix::termios::tcgetwinsize(stdout()).ok().filter(|_| print::is_terminal());
         let mut rows: Vec<_> = rows.collect();
         let columns = N - usize::from(rows.iter().all(|(cells, _)| cells[N - 1].is_empty()));
         rows.splice(..0, terminal.map(|_| (self.headings.map(String::from), None)));

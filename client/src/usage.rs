@@ -13,20 +13,26 @@ const USAGE: i32 = 2;
 const TMUX: &[(&[&str], &str)] = &[
     (&["send-keys"], "use `pterm send NAME TEXT` for text and `pterm keys NAME KEY...` for keys"),
     (&["capture-pane", "capturep"], "use `pterm screen NAME`, or `pterm read NAME` for the history"),
-    (&["new-window", "neww"], "every window is a session: use `pterm new [NAME]`"),
+    (&["new-window", "neww"], "use `pterm new --workspace W`"),
     (&["split-window", "splitw"], "use `pterm split NAME [--below]`"),
-    (&["list-windows", "lsw", "list-panes", "lsp", "list-clients", "lsc"], "use `pterm ls`"),
-    (&["kill-window", "killw", "kill-pane", "killp"], "every pane is a session: use `pterm kill NAME`"),
+    (&["list-windows", "lsw", "list-panes", "lsp", "list-clients", "lsc"], "use `pterm ls --tree`"),
+    (
+        &["kill-window", "killw", "kill-pane", "killp"],
+        "use `pterm window kill NAME`, or `pterm kill NAME` for a pane",
+    ),
     (&["kill-server"], "use `pterm daemon stop --kill`"),
     (&["start-server", "start"], "use `pterm daemon start`, or `pterm new` for a session"),
-    (&["rename-session", "rename-window", "renamew"], "use `pterm rename OLD NEW`"),
-    (&["resize-window", "resizew", "resize-pane", "resizep"], "use `pterm resize NAME COLSxROWS`"),
+    (&["rename-session"], "use `pterm workspace rename OLD NEW`"),
+    (&["rename-window", "renamew"], "use `pterm window rename [NAME] TITLE`"),
+    (&["select-layout", "selectl", "next-layout", "nextl"], "use `pterm window layout [NAME] LAYOUT`"),
+    (&["move-window", "movew"], "use `pterm window move [NAME] --index N`"),
+    (&["join-pane", "joinp", "break-pane", "breakp", "swap-pane", "swapp"], "see `pterm pane --help`"),
+    (&["resize-pane", "resizep"], "use `pterm pane resize` or `pterm pane zoom`"),
+    (&["select-window", "selectw", "select-pane", "selectp"], "use `pterm pane focus NAME`"),
+    (&["resize-window", "resizew"], "use `pterm resize NAME COLSxROWS`"),
     (&["respawn-window", "respawnw", "respawn-pane", "respawnp"], "use `pterm restart NAME`"),
     (&["detach-client"], "use `pterm detach NAME`"),
-    (
-        &["switch-client", "switchc", "select-window", "selectw", "select-pane", "selectp"],
-        "use `pterm attach NAME`",
-    ),
+    (&["switch-client", "switchc"], "use `pterm attach NAME`"),
     (&["clear-history", "clearhist"], "use `pterm clear NAME`"),
     (&["pipe-pane", "pipep"], "use `pterm read NAME --follow`"),
     (&["wait-for"], "use `pterm wait NAME`"),
@@ -67,6 +73,21 @@ pub fn exit(error: &clap::Error) -> ! {
         None => drop(error.print()),
     }
     std::process::exit(USAGE)
+}
+
+/// What is wrong with a command line, or how it is used, for where there is room for one line only.
+pub fn summary(error: &clap::Error) -> String {
+    let text = error.render().to_string();
+    let usage = text.lines().find_map(|line| line.strip_prefix("Usage: "));
+    let commands = text.split("Commands:\n").nth(1).unwrap_or_default().lines();
+    let commands = commands.map_while(|line| line.strip_prefix("  ")?.split(' ').next());
+    match (error.kind(), usage) {
+        (ErrorKind::DisplayHelp | ErrorKind::DisplayHelpOnMissingArgumentOrSubcommand, Some(usage)) => {
+            let commands = Vec::from_iter(commands.filter(|name| !["", "help"].contains(name)));
+            format!("usage: {}", usage.replace("<COMMAND>", &commands.join("|")))
+        }
+        _ => in_one_line(error).unwrap_or_else(|| first_paragraph(error)),
+    }
 }
 
 /// The errors that pterm can put better than the parser does.

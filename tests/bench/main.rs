@@ -9,6 +9,7 @@ mod latency;
 mod scale;
 mod subject;
 mod terminal;
+mod windows;
 
 use std::time::Instant;
 
@@ -36,6 +37,7 @@ const MEASURES: &[(&str, &[Kind], usize, Measure)] = &[
     ("echo beside a flood", MULTIPLEXERS, 3, |s| latency::echo(s, true)),
     ("ctrl-c in a flood", MULTIPLEXERS, REPEATS, latency::interrupt),
     ("commands", MULTIPLEXERS, 3, latency::commands),
+    ("windows", MULTIPLEXERS, 3, windows::windows),
     ("memory with history", MULTIPLEXERS, 1, scale::history_memory),
     ("memory when idle", MULTIPLEXERS, 1, scale::idle),
     ("mcp", PTERM, 3, agents::mcp),

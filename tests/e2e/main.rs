@@ -10,3 +10,4 @@ mod mcp;
 mod remote;
 mod screen;
 mod web;
+mod workspaces;

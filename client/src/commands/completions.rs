@@ -5,7 +5,8 @@ use std::time::Duration;
 use clap::{CommandFactory, ValueEnum};
 use clap_complete::env::{Bash, EnvCompleter, Fish, Zsh};
 use clap_complete::{ArgValueCandidates, CompleteEnv, CompletionCandidate};
-use pterm_proto::request::List;
+use pterm_proto::overview::Survey;
+use pterm_proto::request::{Ask, List};
 use pterm_proto::{ErrorCode, Result};
 
 use super::Cli;
@@ -69,17 +70,27 @@ pub fn any_session() -> ArgValueCandidates {
     ArgValueCandidates::new(|| sessions(true))
 }
 
-/// The names of local sessions. Pressing Tab must neither start a daemon nor log in to a host.
+pub fn workspace_name() -> ArgValueCandidates {
+    ArgValueCandidates::new(|| {
+        let workspaces = ask(Survey::default()).workspaces;
+        workspaces.iter().map(|workspace| CompletionCandidate::new(&workspace.name)).collect()
+    })
+}
+
 fn sessions(finished: bool) -> Vec<CompletionCandidate> {
-    if std::env::args_os().any(|word| word.as_encoded_bytes().starts_with(b"--host")) {
-        return Vec::new();
-    }
-    let sessions = block_on(async {
-        let client = Context::default().client_if_running()?;
-        let list = client.ask(List::default().finished(finished));
-        tokio::time::timeout(LIST_TIMEOUT, list).await.unwrap_or(Ok(Vec::new()))
-    });
-    (sessions.unwrap_or_default().iter())
+    (ask(List::default().finished(finished)).iter())
         .map(|session| CompletionCandidate::new(&session.name).help(Some(display::state(session).into())))
         .collect()
+}
+
+/// The local daemon's answer, or an empty one. Pressing Tab must neither start a daemon nor log in to a host.
+fn ask<R: Ask<Answer: Default>>(request: R) -> R::Answer {
+    if std::env::args_os().any(|word| word.as_encoded_bytes().starts_with(b"--host")) {
+        return R::Answer::default();
+    }
+    let answer = block_on(async {
+        let client = Context::default().client_if_running()?;
+        tokio::time::timeout(LIST_TIMEOUT, client.ask(request)).await.unwrap_or(Ok(R::Answer::default()))
+    });
+    answer.unwrap_or_default()
 }

@@ -1,4 +1,6 @@
 //! The commands, a file each. Each turns its arguments into requests and prints the replies.
+//!
+//! [`Command`] is the one table behind the command line, the key bindings and the prompt of attach.
 
 mod attach;
 mod clear;
@@ -17,6 +19,8 @@ mod ls;
 mod man;
 mod mcp;
 mod new;
+mod pane;
+mod prompt;
 mod proxy;
 mod read;
 mod rename;
@@ -29,8 +33,13 @@ mod send;
 mod split;
 mod wait;
 mod web;
+mod window;
+mod workspace;
 
-use pterm_proto::Result;
+// The attached client does not run commands yet.
+#[allow(unused_imports)]
+pub use prompt::parse_line;
+use pterm_proto::{ErrorCode, Result};
 
 use crate::context::{Context, block_on};
 
@@ -101,6 +110,12 @@ pub enum Command {
     Resize(resize::Args),
     /// Start a session in a new pane and print its name
     Split(split::Args),
+    /// Join, break out, swap, zoom, focus or resize panes
+    Pane(pane::Args),
+    /// Arrange, rename, move, synchronize or kill a window
+    Window(window::Args),
+    /// List, rename or kill workspaces
+    Workspace(workspace::Args),
     /// Detach everyone from a session
     Detach(detach::Args),
     /// Print what happens to sessions, as JSON lines
@@ -141,27 +156,6 @@ impl Command {
     /// Returns the exit status.
     pub fn run(self, context: &Context) -> Result<u8> {
         match self {
-            Self::Attach(args) => block_on(args.run(context)),
-            Self::New(args) => block_on(args.run(context)),
-            Self::Run(args) => block_on(args.run(context)),
-            Self::Send(args) => block_on(args.run(context)),
-            Self::Keys(args) => block_on(args.run(context)),
-            Self::Wait(args) => block_on(args.run(context)),
-            Self::Read(args) => block_on(args.run(context)),
-            Self::Grep(args) => block_on(args.run(context)),
-            Self::Log(args) => block_on(args.run(context)),
-            Self::Screen(args) => block_on(args.run(context)),
-            Self::Ls(args) => block_on(args.run(context)),
-            Self::Has(args) => block_on(args.run(context)),
-            Self::Info(args) => block_on(args.run(context)),
-            Self::Kill(args) => block_on(args.run(context)),
-            Self::Rm(args) => block_on(args.run(context)),
-            Self::Restart(args) => block_on(args.run(context)),
-            Self::Clear(args) => block_on(args.run(context)),
-            Self::Rename(args) => block_on(args.run(context)),
-            Self::Resize(args) => block_on(args.run(context)),
-            Self::Split(args) => block_on(args.run(context)),
-            Self::Detach(args) => block_on(args.run(context)),
             Self::Events(args) => block_on(args.run(context)),
             Self::Mcp(args) => block_on(args.run(context)),
             Self::Web(args) => block_on(args.run(context)),
@@ -169,6 +163,46 @@ impl Command {
             Self::Daemon(args) => args.run(context),
             Self::Completions(args) => args.run(),
             Self::Man(args) => args.run(context),
+            command => block_on(command.run_anywhere(context)),
+        }
+    }
+
+    /// The commands that an attached client can run too.
+    async fn run_anywhere(self, context: &Context) -> Result<u8> {
+        match self {
+            Self::Attach(args) => args.run(context).await,
+            Self::New(args) => args.run(context).await,
+            Self::Run(args) => args.run(context).await,
+            Self::Send(args) => args.run(context).await,
+            Self::Keys(args) => args.run(context).await,
+            Self::Wait(args) => args.run(context).await,
+            Self::Read(args) => args.run(context).await,
+            Self::Grep(args) => args.run(context).await,
+            Self::Log(args) => args.run(context).await,
+            Self::Screen(args) => args.run(context).await,
+            Self::Ls(args) => args.run(context).await,
+            Self::Has(args) => args.run(context).await,
+            Self::Info(args) => args.run(context).await,
+            Self::Kill(args) => args.run(context).await,
+            Self::Rm(args) => args.run(context).await,
+            Self::Restart(args) => args.run(context).await,
+            Self::Clear(args) => args.run(context).await,
+            Self::Rename(args) => args.run(context).await,
+            Self::Resize(args) => args.run(context).await,
+            Self::Split(args) => args.run(context).await,
+            Self::Pane(args) => args.run(context).await,
+            Self::Window(args) => args.run(context).await,
+            Self::Workspace(args) => args.run(context).await,
+            Self::Detach(args) => args.run(context).await,
+            Self::Events(_)
+            | Self::Mcp(_)
+            | Self::Web(_)
+            | Self::Proxy(_)
+            | Self::Daemon(_)
+            | Self::Completions(_)
+            | Self::Man(_) => {
+                Err(ErrorCode::Invalid.because("this command needs a terminal of its own: run it in a pane"))
+            }
         }
     }
 }

@@ -6,6 +6,7 @@ use pterm_proto::reply::{Reason, Reply};
 use pterm_proto::request::{New, Read};
 use pterm_proto::{Client, ErrorCode, Line, Result, Size, unfit_answer};
 
+use super::completions::workspace_name;
 use crate::attach::{AttachOptions, require_terminal};
 use crate::context::{Context, at_terminal};
 use crate::flags::{self, StartFlags, WaitFlags};
@@ -14,6 +15,7 @@ use crate::{outcome, print};
 const EXAMPLES: &str = "\
 Examples:
   pterm new work
+  pterm new editor --workspace api -- nvim
   pterm new web --until 'Serving HTTP' -- python3 -m http.server
   pterm new agent --attach --resume 'claude --continue' -- claude";
 
@@ -28,6 +30,9 @@ pub struct Args {
     /// The program and its arguments [default: your shell]
     #[arg(last = true, value_name = "PROGRAM")]
     argv: Vec<OsString>,
+    /// Give it a new window of this workspace, which is created if missing
+    #[arg(long, value_name = "W", add = workspace_name())]
+    workspace: Option<String>,
     /// Attach to it
     #[arg(long)]
     attach: bool,
@@ -66,7 +71,7 @@ impl Args {
     }
 
     pub async fn run(self, context: &Context) -> Result<u8> {
-        let Self { name, argv, attach, if_missing, resume, mut start, wait, tmux } = self;
+        let Self { name, argv, workspace, attach, if_missing, resume, mut start, wait, tmux } = self;
         let attach = attach || (tmux.session.is_some() && !tmux.detached && at_terminal());
         let (name, script) = if tmux.session.is_some() { (tmux.session, name) } else { (name, None) };
         if script.is_some() && !argv.is_empty() {
@@ -86,6 +91,7 @@ impl Args {
         // `since` leaves the output unread, as only the name is printed.
         let wait = wait.are_given().then(|| wait.until().since(Line(1)));
         let request = New::default().name(name).start(start).if_missing(if_missing).resume(resume).wait(wait);
+        let request = request.workspace(workspace);
         let (name, status) = create(context, &context.client_for_new_session()?, request, attach).await?;
         if !attach || status != 0 {
             return Ok(status);

@@ -100,6 +100,11 @@ async fn send_stdin(context: &Context, client: &Client, mut last: Write) -> Resu
 
 /// The next chunk of standard input, which is empty at its end.
 pub async fn read_stdin() -> Result<Vec<u8>> {
+    if crate::print::is_captured() {
+        return Err(
+            ErrorCode::Invalid.because("a key or the prompt has no standard input: run this in a pane")
+        );
+    }
     let mut bytes = Vec::with_capacity(CHUNK);
     match tokio::io::stdin().read_buf(&mut bytes).await {
         Ok(_) => Ok(bytes),

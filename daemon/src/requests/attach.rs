@@ -53,10 +53,7 @@ pub async fn attach(call: &Call, mut request: Attach) -> Result<Reply> {
     let (fed, server) = (client.clone(), server.clone());
     call.on_feed(move |feed| {
         if let Feed::Size(size) = feed {
-            fed.set_size(size);
-            let is_alone =
-                server.clients.all().iter().filter(|other| other.window() == fed.window()).count() == 1;
-            workspaces::update(&server, Some(&*fed).filter(|_| is_alone), |_| ());
+            workspaces::note_size(&server, &fed, size);
         }
     });
     let mut updates = Updates::new(call, Some(client.id));
@@ -74,13 +71,12 @@ pub async fn attach(call: &Call, mut request: Attach) -> Result<Reply> {
     .await
 }
 
-/// Takes a client off the list when its call ends. Its window then has the next client's size.
+/// Takes a client off the list when its call ends.
 struct Presence<'a>(&'a Server, &'a Client);
 
 impl Drop for Presence<'_> {
     fn drop(&mut self) {
-        self.0.clients.remove(self.1);
-        workspaces::update(self.0, None, |_| ());
+        workspaces::note_leaving(self.0, self.1);
     }
 }
 

@@ -16,7 +16,6 @@ mod panes;
 mod read;
 mod run;
 mod scroll;
-mod typing;
 mod view;
 mod wait;
 mod write;

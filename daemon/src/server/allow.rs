@@ -15,6 +15,10 @@ pub fn list(call: &Call) -> Option<&[String]> {
     call.server.shared.config.allow.as_deref().filter(|_| limited)
 }
 
+pub fn is_unlimited(call: &Call) -> bool {
+    list(call).is_none() && call.peer.identity.scope.is_none()
+}
+
 /// Refuses a client with an `allow` list or a scope something that would reach beyond either.
 pub fn check_unlimited(call: &Call, consequence: &str) -> Result<()> {
     let limit = match (list(call), &call.peer.identity.scope) {

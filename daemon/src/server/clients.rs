@@ -38,6 +38,8 @@ pub struct Client {
     /// What it showed before, the latest first.
     history: RefCell<Vec<Shown>>,
     orders: mpsc::Sender<Order>,
+    /// The session whose window it only gives a size, as a page does. Such a client is in no list.
+    sizes_only: Option<SessionId>,
 }
 
 #[derive(Default)]
@@ -99,9 +101,9 @@ impl Client {
         self.request.pane_titles
     }
 
-    /// Whether what it does counts for others: for a window's size, and for which window is current.
+    /// Whether the window that it shows becomes the current one when it acts.
     pub fn may_lead(&self) -> bool {
-        !self.peer.identity.read_only
+        !self.peer.identity.read_only && self.sizes_only.is_none()
     }
 
     pub fn go(&self, to: Shown) {
@@ -142,7 +144,9 @@ impl Client {
 
     /// Where it belongs after a change to the model.
     fn next_place(&self, before: &Workspaces, after: &Workspaces, follows_current: bool) -> Shown {
-        let Shown::Window(at) = self.shown() else { return Shown::of(after, self.session()) };
+        let (Shown::Window(at), None) = (self.shown(), self.sizes_only) else {
+            return Shown::of(after, self.sizes_only.unwrap_or(self.session()));
+        };
         let Some(current) = after.current_pane(at.workspace) else { return Shown::of(after, at.session) };
         let has_moved_on = before.current_pane(at.workspace).is_some_and(|was| was.window == at.window);
         let own = after.active_pane(at.window).filter(|now| now.workspace == at.workspace);
@@ -170,6 +174,21 @@ impl Client {
 impl Clients {
     /// Adds a client that does not lead yet. Returns it with the orders for it.
     pub fn add(&self, peer: Rc<Peer>, request: Attach, shown: Shown) -> (Rc<Client>, mpsc::Receiver<Order>) {
+        self.insert(peer, request, shown, None)
+    }
+
+    /// Adds a client that does nothing but give the window of `session` its size.
+    pub fn add_sizer(&self, peer: Rc<Peer>, size: Size, session: SessionId) -> Rc<Client> {
+        self.insert(peer, Attach::default().size(size), Shown::Session(session), Some(session)).0
+    }
+
+    fn insert(
+        &self,
+        peer: Rc<Peer>,
+        request: Attach,
+        shown: Shown,
+        sizes_only: Option<SessionId>,
+    ) -> (Rc<Client>, mpsc::Receiver<Order>) {
         self.last_id.update(|id| id + 1);
         let (orders, receiver) = mpsc::channel(MAX_ORDERS);
         let client = Rc::new(Client {
@@ -182,6 +201,7 @@ impl Clients {
             shown: Cell::new(shown),
             history: RefCell::default(),
             orders,
+            sizes_only,
         });
         self.all.borrow_mut().insert(0, client.clone());
         (client, receiver)
@@ -193,7 +213,7 @@ impl Clients {
 
     /// All clients, the one that typed last first.
     pub fn all(&self) -> Vec<Rc<Client>> {
-        self.all.borrow().iter().rev().cloned().collect()
+        self.all.borrow().iter().rev().filter(|client| client.sizes_only.is_none()).cloned().collect()
     }
 
     pub fn on_connection(&self, connection: u64) -> Option<Rc<Client>> {
@@ -205,6 +225,11 @@ impl Clients {
             .cloned()
     }
 
+    /// Whether no other client shows the window that `client` shows.
+    pub fn is_alone(&self, client: &Client) -> bool {
+        self.all.borrow().iter().all(|other| other.id == client.id || other.window() != client.window())
+    }
+
     /// Whether `client` is the one that typed last.
     pub fn is_latest(&self, client: &Client) -> bool {
         client.leads.get() && self.all.borrow().last().is_some_and(|last| last.id == client.id)
@@ -212,7 +237,7 @@ impl Clients {
 
     /// Makes `client` the one that typed last.
     pub(super) fn promote(&self, client: &Client) {
-        if client.may_lead() {
+        if !client.peer.identity.read_only {
             client.leads.set(true);
             self.all.borrow_mut().sort_by_key(|other| other.id == client.id);
         }
@@ -240,7 +265,7 @@ impl Clients {
 
     /// All clients, in the order of their ids.
     pub(super) fn describe(&self, model: &Workspaces) -> Vec<Attached> {
-        let mut described = Vec::from_iter(self.all.borrow().iter().map(|client| client.describe(model)));
+        let mut described = Vec::from_iter(self.all().iter().map(|client| client.describe(model)));
         described.sort_by_key(|client| client.id);
         described
     }

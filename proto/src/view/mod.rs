@@ -31,6 +31,8 @@ record! {
         preview: bool,
         /// Leave the session's size alone until this viewer types, as after a reconnect.
         keep_size: bool,
+        /// Whether the size is for the session's whole window, so that all of its panes follow.
+        whole_window: bool,
     }
 
     /// What changed on a screen since the viewer's last frame.

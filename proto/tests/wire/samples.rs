@@ -307,7 +307,10 @@ fn views(all: &mut Entries) {
     all.record([with!(Opened, session with!(Session, id ID), layout layout.clone(), switched true)]);
     all.record([with!(Arrange, layout layout.clone())]);
     all.record([with!(Layouts)]);
-    all.record([with!(View, session "s", size SIZE, preview true, keep_size true)]);
+    all.record([
+        with!(View, session "s", size SIZE, preview true, keep_size true),
+        with!(View, whole_window true),
+    ]);
     all.record([
         with!(Frame, size SIZE, whole true, rows [(300, row.clone())], cursor with!(Cursor, row 1u16),
         modes with!(Modes, focus true), title "t", finished true),

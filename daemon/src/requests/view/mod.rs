@@ -1,6 +1,7 @@
 //! A viewer of a session: what it feeds in, and the frames and notices that go out to it.
 
 mod frames;
+mod window;
 
 use std::cell::Cell;
 use std::rc::Rc;
@@ -12,8 +13,8 @@ use pterm_proto::view::{Feed, Notice, View};
 use pterm_proto::{ErrorCode, Result};
 use tokio::sync::Notify;
 use tokio::time::Instant;
+use window::WindowLink;
 
-use super::typing::Typist;
 use crate::server::{Call, allow};
 use crate::session::{Handle, InputChunk, InputSource, Session, Viewer, ViewerRole, emit, write_input};
 use crate::wait::wake_at;
@@ -35,7 +36,7 @@ struct ViewState {
     refusal: Option<String>,
 }
 
-pub async fn view(call: &Call, request: View) -> Result<Reply> {
+pub async fn view(call: &Call, mut request: View) -> Result<Reply> {
     let handle = call.lookup(&request.session)?;
     let identity = &call.peer.identity;
     let refusal = match allow::check_writable(call, handle.get().record()) {
@@ -50,14 +51,10 @@ pub async fn view(call: &Call, request: View) -> Result<Reply> {
     });
     let (is_drawing, acknowledged, typed_at, typed) = Default::default();
     let view = Rc::new(ViewState { handle, viewer, is_drawing, acknowledged, typed_at, typed, refusal });
+    let window = WindowLink::new(call, view.handle.id, &mut request, view.refusal.is_none());
     let _guard = ViewerGuard::new(call, &view, &request);
-    let (fed, server, typist) = (view.clone(), call.server.clone(), Typist::new(call, view.handle.id));
-    call.on_feed(move |feed| {
-        if let (Feed::Input(bytes), None) = (&feed, &fed.refusal) {
-            typist.typed(&server, bytes);
-        }
-        fed.take(feed);
-    });
+    let fed = view.clone();
+    call.on_feed(move |feed| window.pass(feed).into_iter().for_each(|feed| fed.take(feed)));
     show(call, &view).await
 }
 

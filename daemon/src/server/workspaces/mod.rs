@@ -14,7 +14,7 @@ pub use placement::{Placement, caller_for};
 use pterm_proto::home::Home;
 use pterm_proto::view::Notice;
 use pterm_proto::workspace::Window;
-use pterm_proto::{ErrorCode, Result, SessionId};
+use pterm_proto::{ErrorCode, Result, SessionId, Size};
 pub(super) use recover::recover;
 use rules::Context;
 
@@ -94,11 +94,23 @@ pub fn note_typing(server: &Server, client: &Client) {
     let overview = server.publisher.overview();
     let Some(window) = client.window().and_then(|id| overview.window(id)) else { return };
     let is_current = overview.workspace(window.workspace).is_some_and(|item| item.current == window.id);
-    if is_current && server.clients.is_latest(client) {
+    if (is_current || !client.may_lead()) && server.clients.is_latest(client) {
         return resize_sessions(server, window, |_| true);
     }
     drop(overview);
     update(server, Some(client), |_| ());
+}
+
+/// Notes a client's new size. Its window takes that if it has this client's size, or no other client.
+pub fn note_size(server: &Server, client: &Client, size: Size) {
+    client.set_size(size);
+    update(server, Some(client).filter(|client| server.clients.is_alone(client)), |_| ());
+}
+
+/// Takes a client off the list. Its window then has the size of the next one.
+pub fn note_leaving(server: &Server, client: &Client) {
+    server.clients.remove(client);
+    update(server, None, |_| ());
 }
 
 /// Makes `after` the model, once the clients have followed it and their windows have their sizes.
@@ -119,7 +131,7 @@ fn commit(server: &Server, after: Workspaces, actor: Option<&Client>) -> Vec<Ses
         tell_old_clients(server, &before, &changes);
     }
     let led = actor
-        .filter(|client| client.may_lead())
+        .filter(|client| !client.peer.identity.read_only)
         .and_then(|client| server.workspaces.get().window(client.window()?));
     led.iter().for_each(|window| resize_sessions(server, window, |_| true));
     let evicted = std::mem::take(&mut changes.evicted);

@@ -1,0 +1,62 @@
+//! Commands as an attached client runs them, from a key or from its prompt.
+//!
+//! A line goes through the same table as the command line. It runs in the client's own process and on its
+//! connection, and what it prints is collected for the client to show.
+
+// The attached client does not run commands yet.
+#![allow(dead_code)]
+
+use std::pin::Pin;
+
+use clap::Parser;
+use pterm_proto::{ErrorCode, Result};
+
+use super::{Cli, Command};
+use crate::context::Context;
+use crate::{print, usage};
+
+/// The command that `line` is, with or without `pterm` before it.
+pub fn parse_line(line: &str) -> Result<Command> {
+    let invalid = |message: String| ErrorCode::Invalid.because(message);
+    let words = shlex::split(line).ok_or_else(|| invalid(format!("a quote is not closed in {line:?}")))?;
+    let words = words.strip_prefix(&["pterm".to_owned()]).unwrap_or(&words);
+    match Cli::try_parse_from(["pterm"].into_iter().chain(words.iter().map(String::as_str))) {
+        Ok(Cli { context, .. }) if context.host.is_some() => {
+            Err(invalid("--host does not apply here: commands go to the daemon that is attached".into()))
+        }
+        Ok(Cli { command, .. }) => command.ok_or_else(|| invalid("give a command".into())),
+        Err(error) => Err(invalid(usage::summary(&error))),
+    }
+}
+
+impl Command {
+    /// Runs with a context from [`Context::attached`], which collects the output. Returns the exit status.
+    ///
+    /// The future is boxed because `attach` is itself a command.
+    pub fn run_attached(self, context: &Context) -> Pin<Box<dyn Future<Output = Result<u8>> + Send + '_>> {
+        Box::pin(print::capture(context.output(), self.run_anywhere(context)))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_line_is_a_command_line_and_a_bad_one_is_named_in_one_line() {
+        assert!(matches!(parse_line("window rename 'my code'"), Ok(Command::Window(_))));
+        assert!(matches!(parse_line("pterm split --below"), Ok(Command::Split(_))));
+        for (line, fault) in [
+            ("splat", "'splat'"),
+            ("split --share 0", "invalid size \"0\""),
+            ("window rename 'code", "quote"),
+            ("--host far ls", "--host"),
+            ("pane", "join|break"),
+            ("split --help", "pterm split [OPTIONS]"),
+            ("", "give a command"),
+        ] {
+            let message = parse_line(line).err().unwrap().message;
+            assert!(message.contains(fault) && !message.contains('\n'), "{line}: {message}");
+        }
+    }
+}

@@ -1,0 +1,65 @@
+//! Switching windows and splitting one, by their keys, with 10 workspaces of 10 windows.
+
+use std::fs;
+use std::time::Duration;
+
+use crate::subject::{DONE, Kind, PTERM, Subject};
+use crate::{Sample, quantile, time};
+
+const COUNT: u32 = 10;
+
+/// Each window shows a glyph of its own, so that no redraw can pass for its arrival.
+fn glyph(window: u32) -> char {
+    char::from_u32(0x100 + window).expect("a letter")
+}
+
+fn fill(subject: &Subject) {
+    for (workspace, window) in
+        (0..COUNT).flat_map(|workspace| (0..COUNT).map(move |window| (workspace, window)))
+    {
+        let name = format!("w{workspace}");
+        let script = format!("seq -f %079g 30; echo {}; exec sleep 3600", glyph(window));
+        let command: &[&str] = match (subject.kind, window) {
+            (Kind::Tmux, 0) => &["new-session", "-d", "-x", "120", "-y", "40", "-s", &name],
+            (Kind::Tmux, _) => &["new-window", "-d", "-t", &format!("={name}:")],
+            _ => &["new", "--workspace", &name, "--"],
+        };
+        subject.call(&[command, &["sh", "-c", &script]].concat());
+    }
+}
+
+pub fn windows(subject: &Subject) -> Sample {
+    // A split is over when its shell shows a prompt.
+    fs::write(subject.home.path().join(".profile"), format!("PS1={DONE}\n")).expect("a profile");
+    fill(subject);
+    let mut terminal = match subject.kind {
+        Kind::Tmux => subject.on_terminal(&["tmux", "attach", "-t", "=w0:"]),
+        _ => subject.on_terminal(&[PTERM, "attach", "--workspace", "w0"]),
+    };
+    terminal.idle(Duration::from_secs(2));
+    let mut press = |keys: &str, glyph: char, then: &str| {
+        let wanted = regex::bytes::Regex::new(&glyph.to_string()).expect("a pattern");
+        let delay = time(|| {
+            terminal.press(keys);
+            terminal.until_match(&wanted);
+        });
+        terminal.press(then);
+        terminal.idle(Duration::from_millis(if then.is_empty() { 30 } else { 200 }));
+        delay
+    };
+    let switches = Vec::from_iter((1..=5 * COUNT).map(|turn| press("\x02n", glyph(turn % COUNT), "")));
+    let splits = Vec::from_iter((0..20).map(|_| press("\x02%", DONE, "exit\r")));
+    let layout = match subject.kind {
+        Kind::Tmux => ["split-window", "-d", "-t", "=w1:", "sleep", "3600"].as_slice(),
+        _ => ["split", "side", "--", "sleep", "3600"].as_slice(),
+    };
+    if subject.kind == Kind::Pterm {
+        subject.call(&["new", "side", "--workspace", "w1", "--", "sleep", "3600"]);
+    }
+    let commands = Vec::from_iter((0..4).map(|_| time(|| subject.call(layout))));
+    vec![
+        ("switch, ms", quantile(switches, 0.5)),
+        ("split, ms", quantile(splits, 0.5)),
+        ("split command, ms", quantile(commands, 0.5)),
+    ]
+}
