@@ -29,9 +29,8 @@ pub async fn lines(call: &Call, request: Lines) -> Result<Reply> {
     };
     let rows: Vec<_> =
         lines.iter().map(|line| screen::parse_line(line.strip_suffix(b"\n").unwrap_or(line))).collect();
-    Ok(Reply::Page(
-        Page::default().from(from).lines(rows).first(snapshot.first()).next(snapshot.next()).top(top),
-    ))
+    let page = Page::default().from(from).lines(rows).first(snapshot.first()).next(snapshot.next());
+    Ok(Reply::Page(page.top(top).folded(snapshot.folded())))
 }
 
 pub async fn find(call: &Call, request: Find) -> Result<Reply> {

@@ -3,8 +3,11 @@
 //! A checkpoint holds the state that the journal produced up to some offset. Recovery loads it and replays
 //! the rest. So whatever changes the screen without passing through the journal takes a checkpoint.
 
+mod folding;
+
 use std::path::Path;
 
+use folding::Folding;
 use pterm_proto::{Line, Size, record};
 use serde::{Deserialize, Serialize};
 
@@ -50,6 +53,7 @@ record! {
         merger: StreamMerger,
         /// The screen has taken lines back, which the history may still hold.
         has_recalled: bool,
+        folding: Folding,
     }
 }
 
@@ -60,6 +64,7 @@ pub struct Transcript {
     commands: Commands,
     recorder: Recorder,
     merger: Option<StreamMerger>,
+    folding: Folding,
     state_file: StateFile,
     /// The offsets of the last checkpoint.
     saved: [u64; 2],
@@ -89,6 +94,7 @@ impl Transcript {
             commands: Commands::default(),
             recorder: Recorder::new(CommandLog::open(dir, limit)),
             merger: record.pipe.then(StreamMerger::default),
+            folding: Folding::default(),
             state_file: StateFile::new(dir.join("checkpoint")),
             saved: [0; 2],
             damage: None,
@@ -109,6 +115,7 @@ impl Transcript {
         let checkpoint = checkpoint.unwrap_or_else(|| Checkpoint::default().committed(Line(1)));
         this.commands = checkpoint.commands;
         this.recorder.start_replay(&mut this.commands);
+        this.folding = checkpoint.folding;
         this.merger = this.merger.map(|_| checkpoint.merger);
 
         // Where the journal cannot write history's last lines again, they stay, at the risk of a repeat.
@@ -209,6 +216,7 @@ impl Transcript {
             }
         }
         self.commit();
+        self.folding.follow(&self.effects.events, record, &mut self.screen, &mut self.history);
         let prompts = self.commands.prompts;
         let mut effects =
             OutputEffects { replies: std::mem::take(&mut self.effects.replies), ..OutputEffects::default() };
@@ -262,7 +270,7 @@ impl Transcript {
 
     /// Brings the last lines of the history back to a screen that has gained `rows` blank rows.
     fn recall(&mut self, rows: u16) {
-        if rows == 0 || self.history.loss().is_some() {
+        if rows == 0 || self.history.is_being_read() {
             return;
         }
         let (wanted, snapshot) = (self.screen.recallable(rows), self.history.snapshot(Vec::new()));
@@ -277,6 +285,7 @@ impl Transcript {
     /// Makes ready for another program.
     pub fn start_over(&mut self, pipe: bool) {
         self.commands.start_over();
+        self.folding.start_over(&mut self.screen, &mut self.history);
         self.merger = pipe.then(StreamMerger::default);
         self.alter(Screen::start_over);
     }
@@ -332,6 +341,7 @@ impl Transcript {
             screen: self.screen.snapshot(),
             commands: self.commands.clone(),
             merger: self.merger.clone().unwrap_or_default(),
+            folding: self.folding.clone(),
             has_recalled: self.screen.committed() < self.history.next(),
         }
     }
@@ -350,18 +360,23 @@ impl Transcript {
 
     /// All lines as they are now, those on the screen included.
     pub fn snapshot(&mut self) -> Snapshot {
-        self.history.snapshot(self.screen.open_lines())
+        let open = self.screen.open_lines();
+        self.snapshot_with(open)
     }
 
     /// Like [`snapshot`](Self::snapshot), without the lines on the screen from `end` on.
     pub fn snapshot_before(&mut self, end: Line) -> Snapshot {
         let Some(last) = (end - self.screen.committed()).checked_sub(1) else {
-            return self.history.snapshot(Vec::new());
+            return self.snapshot_with(Vec::new());
         };
         let mut open = self.screen.open_lines();
         let length = memchr::memchr_iter(b'\n', &open).nth(last as usize).map_or(open.len(), |end| end + 1);
         open.truncate(length);
-        self.history.snapshot(open)
+        self.snapshot_with(open)
+    }
+
+    fn snapshot_with(&mut self, open_lines: Vec<u8>) -> Snapshot {
+        self.folding.apply(self.history.snapshot(open_lines), self.history.next())
     }
 
     /// A number that changes whenever the screen may have.

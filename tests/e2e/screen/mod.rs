@@ -4,3 +4,4 @@ mod floods;
 mod oracle;
 mod random;
 mod recordings;
+mod reprints;

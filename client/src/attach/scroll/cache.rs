@@ -48,6 +48,8 @@ pub struct LineCache {
     pub last: Line,
     /// From here on the lines are a copy of the screen, which the program may since have redrawn.
     frozen: Line,
+    /// The ranges that are skipped, because their program has printed them again.
+    folded: Vec<(Line, Line)>,
     lines: BTreeMap<Line, WrappedLine>,
     width: u16,
     fetched_weight: usize,
@@ -64,17 +66,32 @@ impl LineCache {
         let last = frozen + (screen.len() as u64).saturating_sub(1);
         let lines =
             older.chain((frozen.0..).zip(screen)).map(|(n, row)| (Line(n), WrappedLine::new(row, width)));
-        let (first, lines) = (page.first.min(frozen), lines.collect());
+        let (first, lines) = (unfolded(&page.folded, page.first).min(frozen), lines.collect());
         Self {
             first,
             last,
             frozen,
+            folded: page.folded,
             lines,
             width,
             fetched_weight: 0,
             lead: PREFETCH.into(),
             found: Vec::new(),
         }
+    }
+
+    /// The first line from `line` on that is not folded.
+    pub fn at_or_after(&self, line: Line) -> Line {
+        unfolded(&self.folded, line)
+    }
+
+    pub fn after(&self, line: Line) -> Line {
+        self.at_or_after(line + 1)
+    }
+
+    pub fn before(&self, line: Line) -> Line {
+        let fold = self.folded.iter().find(|(start, end)| (*start..*end).contains(&(line - 1)));
+        fold.map_or(line, |(start, _)| *start) - 1
     }
 
     pub fn text(&self, line: Line) -> Result<&WrappedLine, Fetch> {
@@ -95,7 +112,7 @@ impl LineCache {
             self.fetched_weight += text.weight();
             self.lines.entry(Line(number)).or_insert(text);
         }
-        self.first = self.first.max(page.first).min(self.frozen);
+        self.first = self.at_or_after(self.first.max(page.first)).min(self.frozen);
         if end < self.frozen && end - asked_from <= self.lead {
             self.lead = 0;
         }
@@ -139,9 +156,11 @@ impl LineCache {
             let RowPos { line, row } = place;
             place = match rows > 0 {
                 true if row < self.text(line)?.last_row() => RowPos { line, row: row + 1 },
-                true if line < self.last => RowPos { line: line + 1, row: 0 },
+                true if line < self.last => RowPos { line: self.after(line), row: 0 },
                 false if row > 0 => RowPos { line, row: row - 1 },
-                false if line > self.first => RowPos { line: line - 1, row: self.text(line - 1)?.last_row() },
+                false if line > self.first => {
+                    RowPos { line: self.before(line), row: self.text(self.before(line))?.last_row() }
+                }
                 _ => break,
             };
         }
@@ -185,4 +204,8 @@ impl LineCache {
             Ok(older.or_else(|| on_screen.find(|line| *line >= from)))
         }
     }
+}
+
+fn unfolded(folded: &[(Line, Line)], line: Line) -> Line {
+    folded.iter().find(|(start, end)| (*start..*end).contains(&line)).map_or(line, |(_, end)| *end)
 }

@@ -43,25 +43,27 @@ impl Motion {
             Ok(CharPos { line, at: pick(cache.text(line)?).unwrap_or(0) })
         };
         match self {
-            Self::Left if at == 0 => elsewhere(line - 1, &|text| Some(text.text.len())),
+            Self::Left if at == 0 => elsewhere(cache.before(line), &|text| Some(text.text.len())),
             Self::Left => here(text.before(at)),
-            Self::Right if at >= text.text.len() => elsewhere(line + 1, &|_| None),
+            Self::Right if at >= text.text.len() => elsewhere(cache.after(line), &|_| None),
             Self::Right => here(text.after(at)),
             Self::LineStart => here(0),
             Self::Indentation => here(text.words(true).next().map_or(0, |word| word.start)),
             Self::LineEnd => here(text.before(text.text.trim_end().len())),
             Self::NextWord { big } => match text.words(big).find(|word| word.start > at) {
                 Some(word) => here(word.start),
-                None => elsewhere(line + 1, &|text| Some(text.words(big).next()?.start)),
+                None => elsewhere(cache.after(line), &|text| Some(text.words(big).next()?.start)),
             },
             Self::PreviousWord { big } => match text.words(big).take_while(|word| word.start < at).last() {
                 Some(word) => here(word.start),
-                None => elsewhere(line - 1, &|text| Some(text.words(big).last()?.start)),
+                None => elsewhere(cache.before(line), &|text| Some(text.words(big).last()?.start)),
             },
             Self::WordEnd { big } => {
                 match text.words(big).map(|word| text.before(word.end)).find(|end| *end > at) {
                     Some(end) => here(end),
-                    None => elsewhere(line + 1, &|text| Some(text.before(text.words(big).next()?.end))),
+                    None => {
+                        elsewhere(cache.after(line), &|text| Some(text.before(text.words(big).next()?.end)))
+                    }
                 }
             }
             Self::Character { wanted, backward, till } => {
@@ -77,7 +79,9 @@ impl Motion {
                 };
                 here(stop.unwrap_or(at))
             }
-            Self::Line(line) => Ok(CharPos { line: line.clamp(cache.first, cache.last), at: 0 }),
+            Self::Line(line) => {
+                Ok(CharPos { line: cache.at_or_after(line.clamp(cache.first, cache.last)), at: 0 })
+            }
         }
     }
 }

@@ -83,7 +83,7 @@ impl Copying {
         if shape != Shape::Block {
             self.text.push('\n');
         }
-        self.next = line + 1;
+        self.next = cache.after(line);
         if line < self.selection.end.spot.line && self.text.len() <= LONGEST_COPY {
             return Ok(None);
         }

@@ -25,12 +25,16 @@ fn row(text: &str) -> Row {
 impl Fixture {
     /// `older` has scrolled off a screen that shows only a prompt.
     fn new(older: impl IntoIterator<Item = impl ToString>) -> Self {
+        Self::with_folded(older, Vec::new())
+    }
+
+    fn with_folded(older: impl IntoIterator<Item = impl ToString>, folded: Vec<(Line, Line)>) -> Self {
         let lines = older.into_iter().map(|line| line.to_string()).chain(["$ ".into()]).collect();
         let mut fixture = Self { lines, page_limit: usize::MAX, scroll: None, fetched: 0, copied: None };
         let mut pane = PaneScreen::default();
         pane.take_frame(Frame::default().size(Size { cols: 20, rows: 5 }).rows(vec![(0, row("$"))]));
-        fixture.scroll =
-            Some(Scroll::new(fixture.page(&Scroll::first_page(&pane)), &pane, Point::default(), RECT, false));
+        let page = fixture.page(&Scroll::first_page(&pane)).folded(folded);
+        fixture.scroll = Some(Scroll::new(page, &pane, Point::default(), RECT, false));
         fixture.run();
         fixture
     }
@@ -154,4 +158,17 @@ fn the_cursor_stays_in_view_whatever_is_pressed() {
         let view = scroll.cache.window(scroll.top, scroll.height).unwrap();
         assert!(view.contains(&scroll.cache.place_of(scroll.cursor.spot).unwrap()));
     }
+}
+
+#[test]
+fn folded_lines_are_neither_walked_over_nor_copied() {
+    let mut fixture = Fixture::with_folded(["a", "old", "old", "b"], vec![(Line(2), Line(4))]);
+    assert_eq!(fixture.types("gj").cursor(), (4, 0));
+    assert_eq!(fixture.types("Vky").copied.as_deref(), Some("a\nb\n"));
+}
+
+#[test]
+fn a_selection_takes_whole_clusters() {
+    let mut fixture = Fixture::new(["a👨‍👩‍👧👍🏽b"]);
+    assert_eq!(fixture.types("glvly").copied.as_deref(), Some("👨‍👩‍👧👍🏽"));
 }

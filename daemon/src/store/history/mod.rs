@@ -8,6 +8,7 @@ mod files;
 mod lookahead;
 mod output_buffer;
 mod reader;
+mod reprints;
 mod search;
 mod segment;
 mod selection;
@@ -25,6 +26,7 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use pterm_proto::Line;
 
 pub use self::excerpt::{Excerpt, Keep};
+pub use self::reprints::Reprints;
 pub use self::search::pattern;
 use self::segment::{Segment, SegmentWindow};
 pub use self::selection::{Hint, Selection};
@@ -216,6 +218,11 @@ impl History {
         freed
     }
 
+    /// Whether a snapshot exists, whose reader a [`rewind`](Self::rewind) would leave with holes.
+    pub fn is_being_read(&self) -> bool {
+        Arc::strong_count(&self.shared) > 1
+    }
+
     pub fn loss(&self) -> Option<String> {
         let write_error =
             |error| format!("History cannot be written, so only its latest lines are kept: {error}.");
@@ -235,6 +242,7 @@ impl History {
             cleared: self.cleared,
             written: self.written,
             recent,
+            folded: Vec::new(),
             next,
         }
     }

@@ -154,7 +154,7 @@ pub fn omitted(lines: &Range<Line>, selection: &Selection) -> String {
 /// Names lines that are gone, unless `clear` removed them on purpose.
 pub fn gone(lines: &Range<Line>, why: Missing) -> Option<String> {
     let why = match why {
-        Missing::Cleared => return None,
+        Missing::Cleared | Missing::Folded => return None,
         Missing::Dropped => "dropped at the history limit",
         Missing::Unreadable => "lost to a full disk or a damaged or missing file",
     };

@@ -23,6 +23,8 @@ pub enum Missing {
     /// They were the oldest when a limit was reached.
     Dropped,
     Unreadable,
+    /// Their program has printed them again.
+    Folded,
 }
 
 pub struct LineReader<'a> {
@@ -79,6 +81,18 @@ impl<'a> LineReader<'a> {
     }
 
     fn around(&mut self, line: Line) -> LineRun<'_> {
+        let folded = &self.snapshot.folded;
+        let (earlier, later) = folded.split_at(folded.partition_point(|(_, end)| *end <= line));
+        match later.first() {
+            Some(&(start, end)) if start <= line => LineRun { lines: start..end, text: Err(Missing::Folded) },
+            next => {
+                let start = earlier.last().map_or(Line(0), |(_, end)| *end);
+                self.stored_around(line).within(start..next.map_or(Line(u64::MAX), |(start, _)| *start))
+            }
+        }
+    }
+
+    fn stored_around(&mut self, line: Line) -> LineRun<'_> {
         let snapshot = self.snapshot;
         if line >= snapshot.written {
             return LineRun { lines: snapshot.written..snapshot.next, text: Ok(&snapshot.recent) };

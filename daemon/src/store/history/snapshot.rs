@@ -29,9 +29,19 @@ pub struct Snapshot {
     pub(super) written: Line,
     pub(super) recent: Vec<u8>,
     pub(super) next: Line,
+    pub(super) folded: Vec<(Line, Line)>,
 }
 
 impl Snapshot {
+    /// Makes reads skip these ranges, which [`Reprints`](super::Reprints) gave.
+    pub fn with_folded(self, folded: Vec<(Line, Line)>) -> Self {
+        Self { folded, ..self }
+    }
+
+    pub fn folded(&self) -> &[(Line, Line)] {
+        &self.folded
+    }
+
     pub fn first(&self) -> Line {
         self.segments.first().map_or(self.written, |segment| segment.first)
     }

@@ -98,7 +98,8 @@ impl<'a> Walk<'a> {
     /// Counts one more run backward. Once the tail is long enough, returns where it starts.
     pub fn seek(&self, reader: &mut LineReader, seek: &mut Seek) -> Option<Line> {
         let (floor, end) = (self.progress.at, seek.counted.min(self.end));
-        if self.regex.is_none() && seek.bytes == u64::MAX {
+        let is_unfolded = reader.snapshot.folded.last().is_none_or(|(_, last)| *last <= end - seek.lines);
+        if self.regex.is_none() && seek.bytes == u64::MAX && is_unfolded {
             return Some((end - seek.lines).max(floor));
         }
         if end <= floor {

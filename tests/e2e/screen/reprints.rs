@@ -1,0 +1,46 @@
+//! Programs that erase the scrollback and print their transcript again.
+
+use crate::harness::Pterm;
+
+const ERASE: &str = r"printf '\e[2J\e[3J\e[H'";
+
+fn lines(range: std::ops::RangeInclusive<u32>) -> String {
+    range.map(|n| format!("line {n}\n")).collect()
+}
+
+#[test]
+fn a_transcript_that_is_printed_again_reads_once_under_its_new_numbers() {
+    for (erase, count) in [(ERASE, 3000), (r"printf '\e[3J\e[H\e[2J'", 100), (ERASE, 3)] {
+        let pterm = Pterm::new();
+        let print = format!("{erase}; seq -f 'line %g' {count}");
+        pterm.start("cli", &format!("echo before; {print}; {print}; {print}; echo END; exec sleep 600"));
+        pterm.wait_for_screen("cli", "END");
+        let once = format!("before\n{}END\n", lines(1..=count));
+        assert_eq!(pterm.ok(&["read", "cli"]), once);
+        assert_eq!(pterm.ok(&["read", "cli", "--tail", &(count + 2).to_string()]), once);
+        pterm.ok(&["daemon", "restart"]);
+        let found = pterm.ok(&["read", "cli", "--grep", "^line 2$", "--line-numbers"]);
+        assert_eq!(found.trim(), format!("{}:line 2", 2 * count + 3));
+    }
+}
+
+#[test]
+fn a_paragraph_that_wraps_anew_is_folded_with_its_box_and_other_lines_stay() {
+    let pterm = Pterm::new();
+    let text = "echo 'the quick brown fox jumps over the lazy dog and runs away'";
+    let first = format!("echo ╭──╮; {text} | fold -sw 20; echo; echo only once; echo count 1");
+    let second = format!("echo ╭────╮; {text} | fold -sw 40; echo; echo count 10");
+    pterm.start("cli", &format!("{first}; {ERASE}; {second}; exec sleep 600"));
+    pterm.wait_for_screen("cli", "count 10");
+    let new = "╭────╮\nthe quick brown fox jumps over the lazy \ndog and runs away\n\ncount 10\n";
+    assert_eq!(pterm.ok(&["read", "cli"]), format!("only once\ncount 1\n{new}"));
+}
+
+#[test]
+fn clear_loses_nothing_that_another_command_prints_again() {
+    let pterm = Pterm::new();
+    for command in ["seq -f 'line %g' 50", "clear", "clear; seq -f 'line %g' 50"] {
+        pterm.ok(&["run", "-s", "sh", command]);
+    }
+    assert_eq!(pterm.ok(&["read", "sh", "--grep", "^line 7$"]).matches("line 7").count(), 2);
+}
