@@ -17,6 +17,7 @@ mod record;
 
 mod client;
 mod error;
+mod inbox;
 pub mod reply;
 pub mod request;
 mod units;

@@ -6,6 +6,9 @@ use std::fmt;
 
 use serde::{Deserialize, Serialize};
 
+pub use crate::inbox::{
+    BlockKind, Ending, Need, NeedKind, ProgramState, ProgramStatus, RestoreAction, Restored,
+};
 use crate::intent::Location;
 use crate::layout::{Layout, Opened};
 use crate::log::{LoggedCommand, Matches, SessionRecap};
@@ -70,6 +73,8 @@ pub enum Reply {
     Recap(Vec<SessionRecap>),
     #[doc(hidden)]
     Tmux(Box<TmuxAnswer>),
+    /// What became of each lost session.
+    Restored(Vec<Restored>),
 }
 
 /// Declares an enum whose variants are one word each, the same in JSON and in `Display`.
@@ -90,6 +95,7 @@ macro_rules! words {
         }
     )*};
 }
+pub(crate) use words;
 
 words! {
     /// What a session is doing.
@@ -158,6 +164,10 @@ words! {
         Attached = "attached",
         /// Someone detached.
         Detached = "detached",
+        /// What a program reports of itself changed.
+        Status = "status",
+        /// A session began to need a person, or no longer does.
+        Need = "need",
     }
 }
 
@@ -220,6 +230,18 @@ record! {
         workspace: Option<String>,
         /// The number of that window.
         window: Option<u32>,
+        /// What its program reports of itself.
+        status: Option<ProgramStatus>,
+        /// Why it needs a person.
+        need: Option<Need>,
+        /// Whether it is muted, and so has no needs.
+        muted: bool,
+        /// How its finished program ended, or the last command of a shell at its prompt.
+        ending: Option<Ending>,
+        /// How many times its program has been started.
+        run: u64,
+        /// Whether `restore` would bring it back, and nobody has marked it as seen since it was lost.
+        restorable: bool,
     }
 
     /// A session's details. In JSON the fields of `session` stand beside the others.
@@ -334,6 +356,8 @@ record! {
         notes: Vec<String>,
         /// The screen, where a wait ends in a full-screen program.
         screen: Option<Screen>,
+        /// What the program reports of itself.
+        status: Option<ProgramStatus>,
     }
 
     /// The cells on a session's screen.
@@ -392,6 +416,10 @@ record! {
         password: bool,
         /// A notification's text, or the name before a rename.
         message: Option<String>,
+        /// What the program reports of itself afterwards.
+        status: Option<ProgramStatus>,
+        /// Why the session needs a person afterwards.
+        need: Option<Need>,
     }
 
     /// The daemon's details.

@@ -5,6 +5,7 @@ use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
 
+pub use crate::inbox::{Inbox, Restore, Set};
 use crate::intent::{Edit, Location, Respawn, Spawn};
 use crate::layout::{Arrange, Layout, Layouts, Open, Opened};
 use crate::log::{Grep, Log, LoggedCommand, Matches, Recap, SessionRecap};
@@ -12,7 +13,7 @@ use crate::overview::{Attach, Overview, Subscribe, Survey, Switch, Tell};
 use crate::reply::{self, Reply};
 use crate::tmux::{TmuxAnswer, TmuxChange, TmuxQuery};
 use crate::view::{Clipboard, Find, Lines, Page, View};
-use crate::{Line, Size};
+use crate::{Line, Size, Timestamp};
 
 /// A request whose last reply has a known type, for [`Client::ask`](crate::Client::ask).
 pub trait Ask: Into<Request> {
@@ -117,6 +118,9 @@ requests! {
     #[doc(hidden)] Recap: Reads => Recap(Vec<SessionRecap>),
     #[doc(hidden)] TmuxQuery: Reads => Tmux(TmuxAnswer),
     #[doc(hidden)] TmuxChange: Changes => Done(()),
+    Inbox: Reads => Sessions(Vec<reply::Session>),
+    Set: Changes => Session(reply::Session),
+    Restore: Changes => Restored(Vec<reply::Restored>),
 }
 
 /// What a session runs.
@@ -241,6 +245,10 @@ record! {
         wait: Option<Until>,
         /// Whether `bytes` and `eof` go to the pipe of a [`Run`] with `stdin`. The reply waits for room.
         stdin: bool,
+        /// Refuse unless the session is still in this [`run`](reply::Session::run).
+        run: Option<u64>,
+        /// Refuse unless the session still has the need that arose at this time.
+        need: Option<Timestamp>,
     }
 
     /// Waits, and returns the output after the read mark.
@@ -301,6 +309,8 @@ record! {
         force: bool,
         /// Only send this signal (`INT`, `SIGINT` or `2`) to the foreground job.
         signal: Option<String>,
+        /// Refuse unless the session is still in this [`run`](reply::Session::run).
+        run: Option<u64>,
     }
 
     /// Deletes a finished session with its history.
@@ -309,12 +319,16 @@ record! {
         session: String,
         /// Whether to kill it first if it is live.
         force: bool,
+        /// Refuse unless the session is still in this [`run`](reply::Session::run).
+        run: Option<u64>,
     }
 
     /// Starts a session's program again, in the same history. A live one is killed first.
     pub strict struct Restart {
         /// The session.
         session: String,
+        /// Refuse unless the session is still in this [`run`](reply::Session::run).
+        run: Option<u64>,
     }
 
     /// Drops a session's stored history and raw bytes.

@@ -61,7 +61,7 @@ impl Revised for Reply {
             Self::Overview(_) | Self::Update(_) | Self::Order(_) | Self::Location(_) | Self::Tmux(_) => {
                 CURRENT
             }
-            Self::Commands(_) | Self::Matches(_) | Self::Recap(_) => CURRENT,
+            Self::Commands(_) | Self::Matches(_) | Self::Recap(_) | Self::Restored(_) => CURRENT,
         }
     }
 }
@@ -78,6 +78,7 @@ impl Revised for EventKind {
             | Self::Removed
             | Self::Attached
             | Self::Detached => FIRST,
+            Self::Status | Self::Need => CURRENT,
         }
     }
 }
@@ -102,6 +103,7 @@ impl Revised for Feed {
     fn revision(&self) -> u32 {
         match self {
             Self::Took | Self::Input(_) | Self::Report(_) | Self::Size(_) | Self::Palette(_) => FIRST,
+            Self::Focus(_) => CURRENT,
         }
     }
 }

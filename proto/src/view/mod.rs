@@ -33,6 +33,8 @@ record! {
         keep_size: bool,
         /// Whether the size is for the session's whole window, so that all of its panes follow.
         whole_window: bool,
+        /// Start as after [`Feed::Focus`] with `false`.
+        unfocused: bool,
     }
 
     /// What changed on a screen since the viewer's last frame.
@@ -149,6 +151,8 @@ pub enum Feed {
     /// The viewport has a new size.
     Size(Size),
     Palette(Palette),
+    /// Whether a person can see the view. While one can, what happens there counts as seen.
+    Focus(bool),
 }
 
 /// What a viewer learns beside frames. Texts hold no control characters, except a copy or a selection.

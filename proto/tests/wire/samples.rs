@@ -43,7 +43,7 @@ fn time(millis: u64) -> Duration {
 
 pub fn all() -> Entries {
     let mut entries = Entries::default();
-    for part in [connection, requests, short_requests, replies, words, views, cells, logs] {
+    for part in [connection, requests, short_requests, replies, words, views, cells, logs, inbox] {
         part(&mut entries);
     }
     for part in [workspaces::tree, workspaces::intents, workspaces::overviews] {
@@ -129,6 +129,9 @@ fn requests(all: &mut Entries) {
         with!(Recap).into(),
         with!(TmuxQuery).into(),
         with!(TmuxChange).into(),
+        with!(Inbox).into(),
+        with!(Set).into(),
+        with!(Restore).into(),
     ]);
     all.variants([Program::Shell, Program::Script(os("ls")), Program::Argv(vec![os("a"), os("b")])]);
     let (start, until) = (with!(Start, sudo true), with!(Until, exit true));
@@ -152,6 +155,7 @@ fn requests(all: &mut Entries) {
     all.record([
         with!(Write, session "s", text text("é"), bytes [0, 255], keys [text("C-c")], enter true, eof true,
         wait until.clone(), stdin true),
+        with!(Write, run 300, need AT),
     ]);
     all.record([with!(Wait, session "s", wait until), with!(Wait, others[text("t")])]);
     all.record([
@@ -165,9 +169,9 @@ fn short_requests(all: &mut Entries) {
     all.record([with!(List, finished true)]);
     all.record([with!(Inspect, session "s", env true)]);
     all.record([with!(Look, session "s", color true)]);
-    all.record([with!(Kill, session "s", force true, signal text("INT"))]);
-    all.record([with!(Remove, session "s", force true)]);
-    all.record([with!(Restart, session "s")]);
+    all.record([with!(Kill, session "s", force true, signal text("INT")), with!(Kill, run 300)]);
+    all.record([with!(Remove, session "s", force true), with!(Remove, run 300)]);
+    all.record([with!(Restart, session "s"), with!(Restart, run 300)]);
     all.record([with!(Clear, session "s")]);
     all.record([with!(Rename, session "s", name "t")]);
     all.record([with!(Resize, session "s", size SIZE)]);
@@ -209,6 +213,7 @@ fn replies(all: &mut Entries) {
         Reply::Matches(with!(Matches)),
         Reply::Recap(vec![with!(SessionRecap)]),
         Reply::Tmux(Box::new(TmuxAnswer::Done)),
+        Reply::Restored(vec![with!(Restored)]),
     ]);
     all.record([
         with!(Session, id ID, name "s", state State::Killed, attention true, pid 300, command "ls", cwd "/d",
@@ -216,7 +221,7 @@ fn replies(all: &mut Entries) {
         ended_by EndedBy::Idle, created_at AT, last_active_at AT + time(1), password true, program text("vi"),
         shell true, personal true, failed true, title "t"),
         with!(Session, workspace text("w"), window 300),
-    ]);
+with!(Session, status with!(ProgramStatus), need with!(Need), muted true, ending Ending::Failure, run 300u64, restorable true)]);
     all.record([with!(Info, session session, last_command with!(Command), processes [with!(Process)],
         cpu_ms 300u64, memory_bytes 301u64, uptime_ms 302u64, ended_at AT, bytes_in 303u64,
         bytes_out 304u64, commands 305u64, restarts 306u64, first_line Line(307),
@@ -228,18 +233,24 @@ fn replies(all: &mut Entries) {
     ]);
     all.record([with!(Process, pid 300u32, parent 301u32, command "ls", cpu_ms 302u64,
         memory_bytes 303u64, foreground true)]);
-    all.record([with!(Output, session "s", state State::Idle, reason Reason::Quiet, exit_code 137,
+    all.record([
+        with!(Output, session "s", state State::Idle, reason Reason::Quiet, exit_code 137,
         signal 9, password true, duration_ms 300u64, output "a\n", from 301u64, next 302u64,
         truncated true, tokens 303u64, id ID, program text("vi"), ended_by EndedBy::Deadline,
-        shell_replaced true, notes [text("n")], screen screen)]);
+        shell_replaced true, notes [text("n")], screen screen),
+        with!(Output, status with!(ProgramStatus)),
+    ]);
     let cursor = with!(Cursor, row 302u16, col 303u16);
     all.record([cursor]);
     all.record([
         with!(Screen, lines [text("a")], cols 300u16, rows 301u16, cursor cursor, alternate true, title "t"),
     ]);
-    all.record([with!(Event, event EventKind::Ended, at AT, session "s", id ID, state State::Killed,
+    all.record([
+        with!(Event, event EventKind::Ended, at AT, session "s", id ID, state State::Killed,
         command "ls", cwd "/d", exit_code 137, signal 9, ended_by EndedBy::Kill, duration_ms 300,
-        password true, message text("m"))]);
+        password true, message text("m")),
+        with!(Event, status with!(ProgramStatus), need with!(Need)),
+    ]);
     all.record([with!(Daemon, pid 300u32, pids [300, 301], version "0.1.0", sessions 302u64,
         limits [(text("l"), 303)], started_at AT, socket "/s", state_dir "/d", sandbox [text("b")],
         notes [text("n")])]);
@@ -258,6 +269,23 @@ fn logs(all: &mut Entries) {
     all.record([with!(MatchedLine, session "s", line Line(300), text "a", context true, id ID)]);
     all.record([with!(Recap)]);
     all.record([with!(SessionRecap, id ID, command with!(LoggedCommand), unread_lines 300u64)]);
+}
+
+fn inbox(all: &mut Entries) {
+    use {Ending as E, NeedKind as N, ProgramState as P, RestoreAction as R};
+    all.variants([P::Idle, P::Working, P::Blocked, P::Done, P::Error]);
+    all.variants([BlockKind::Permission, BlockKind::Question, BlockKind::Auth]);
+    all.variants([N::Permission, N::Question, N::Password, N::Failed, N::Done, N::Notice]);
+    all.variants([E::Unknown, E::Success, E::Failure, E::Interrupted, E::Killed, E::Deadline]);
+    all.variants([R::Shell, R::Resumed, R::Typed, R::Failed]);
+    all.record([with!(ProgramStatus, app text("a"), state P::Blocked, kind BlockKind::Auth,
+        message text("m"), progress 40)]);
+    all.record([with!(Need, kind N::Done, message "m", since AT)]);
+    all.record([with!(Inbox)]);
+    all.record([with!(Set, session "s", mute false, seen true, description text("for"), resume os("go"))]);
+    all.record([with!(Restore, workspace text("w"))]);
+    all.record([with!(Restored, session "s", id ID, action R::Typed, command text("ls"), cwd "/d",
+        notes [text("n")])]);
 }
 
 fn words(all: &mut Entries) {
@@ -296,6 +324,8 @@ fn words(all: &mut Entries) {
         EventKind::Removed,
         EventKind::Attached,
         EventKind::Detached,
+        EventKind::Status,
+        EventKind::Need,
     ]);
 }
 
@@ -310,6 +340,7 @@ fn views(all: &mut Entries) {
     all.record([
         with!(View, session "s", size SIZE, preview true, keep_size true),
         with!(View, whole_window true),
+        with!(View, unfocused true),
     ]);
     all.record([
         with!(Frame, size SIZE, whole true, rows [(300, row.clone())], cursor with!(Cursor, row 1u16),
@@ -335,6 +366,7 @@ fn views(all: &mut Entries) {
         Feed::Report(vec![27]),
         Feed::Size(SIZE),
         Feed::Palette(with!(Palette)),
+        Feed::Focus(true),
     ]);
     all.variants([
         Notice::Bell,

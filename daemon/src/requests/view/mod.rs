@@ -70,7 +70,7 @@ impl ViewState {
                 session.update_viewers(|viewers| viewers.set_viewport(&self.viewer, Some(size)))
             }
             (Feed::Input(_), Some(refusal)) => self.viewer.tell(&Notice::Refused(refusal.clone())),
-            (_, Some(_)) => {}
+            (_, Some(_)) | (Feed::Focus(_), _) => {}
             (Feed::Input(bytes), None) => {
                 session.update_viewers(|viewers| viewers.follow(&self.viewer));
                 session.note_writer(None, false);
