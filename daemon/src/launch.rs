@@ -18,7 +18,8 @@ use crate::sys::{self, child};
 use crate::{log, socket};
 
 /// The only variables that a background daemon inherits from whoever started it.
-const INHERITED_VARIABLES: [&str; 6] = ["HOME", "PATH", "USER", "LOGNAME", "PTERM_LOG", "RUST_BACKTRACE"];
+const INHERITED_VARIABLES: [&str; 7] =
+    ["HOME", "PATH", "USER", "LOGNAME", "PTERM_LOG", "RUST_BACKTRACE", sys::PORTABLE_SWITCH];
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum LaunchMode {

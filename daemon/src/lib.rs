@@ -2,12 +2,14 @@
 
 #![doc(hidden)]
 
+mod clock;
 mod ending;
 mod hooks;
 mod keeper;
 mod launch;
 mod limits;
 mod log;
+mod offload;
 mod readiness;
 mod requests;
 pub mod screen;
@@ -74,6 +76,7 @@ pub fn internal() -> Option<ExitCode> {
 
 fn in_background(run: impl FnOnce(Home, UnixStream) -> io::Result<()>) -> Result<()> {
     let home = Home::locate()?;
+    sys::name_this_process();
     log::start(&home);
     take_control()
         .and_then(|control| run(home, control))

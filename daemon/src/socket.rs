@@ -6,9 +6,7 @@ use std::os::fd::OwnedFd;
 use std::os::unix::fs::PermissionsExt;
 use std::path::Path;
 
-use interprocess::local_socket::{
-    GenericFilePath, GenericNamespaced, ListenerNonblockingMode, ListenerOptions, Name, ToFsName, ToNsName,
-};
+use interprocess::local_socket::{GenericFilePath, ListenerNonblockingMode, ListenerOptions, Name, ToFsName};
 use interprocess::os::unix::uds_local_socket::Listener;
 use pterm_proto::home::Home;
 use pterm_proto::{ErrorCode, Result};
@@ -53,7 +51,7 @@ pub fn listen(home: &Home) -> io::Result<OwnedFd> {
 
 /// Listens for clients that find the socket file deleted. Anyone can take this abstract name first.
 pub fn recovery_socket(home: &Home) -> Option<OwnedFd> {
-    home.tag().to_ns_name::<GenericNamespaced>().and_then(bind).ok()
+    crate::sys::listen_abstract(&home.tag())
 }
 
 fn bind(name: Name<'_>) -> io::Result<OwnedFd> {

@@ -14,7 +14,11 @@ use rustix::process::{Pid, WaitOptions};
 use tokio::io::Interest;
 use tokio::sync::{Notify, oneshot};
 
-use super::protocol::{ChildState, Entry, Exec, Exit, Incoming, Order, Outgoing, Report};
+use super::protocol::{
+    ChildState, DAEMON_BINARY, Entry, Exec, Exit, Incoming, Order, Outgoing, REPORTS_SIGNALS, Report,
+    SIGNALLED,
+};
+use crate::clock::Monotonic;
 use crate::sys::{KEEPER, Process};
 
 type Descriptors = Vec<Rc<OwnedFd>>;
@@ -83,6 +87,11 @@ pub struct Link {
     has_unsent: Notify,
     /// Notified when the keeper was asked to end everything.
     pub terminated: Notify,
+    /// Notified when SIGTERM has ended a background keeper.
+    pub signalled: Notify,
+    signalled_at: Cell<Option<Monotonic>>,
+    /// Whether the present keeper says so when SIGTERM ends it.
+    reports_signals: Cell<bool>,
 }
 
 impl Link {
@@ -108,17 +117,33 @@ impl Link {
             home,
             control: RefCell::new(Rc::new(control.into())),
             pid: Cell::new(pid),
+            reports_signals: Cell::new(entries.remove(REPORTS_SIGNALS).is_some()),
             entries: RefCell::new(entries),
             unsent: RefCell::default(),
             has_unsent: Notify::new(),
             terminated: Notify::new(),
+            signalled: Notify::new(),
+            signalled_at: Cell::new(None),
         });
+        if let Some(Ok(binary)) = crate::sys::running_binary().map(std::fs::File::open) {
+            link.hold(DAEMON_BINARY, Vec::new(), vec![Rc::new(binary.into())]);
+        }
         crate::task::spawn(link.clone().serve(incoming));
         Ok((link, Handover { held, crash }))
     }
 
     pub fn pid(&self) -> u32 {
         self.pid.get()
+    }
+
+    /// When SIGTERM last ended a keeper.
+    pub fn signalled_at(&self) -> Option<Monotonic> {
+        self.signalled_at.get()
+    }
+
+    fn note_signalled(&self) {
+        self.signalled_at.set(Some(Monotonic::now()));
+        self.signalled.notify_one();
     }
 
     /// How many running programs have lost the keeper that started them.
@@ -211,6 +236,10 @@ impl Link {
         loop {
             let Err(error) = self.exchange(&mut incoming).await;
             tracing::warn!("the keeper is gone ({error}): the exit status of its programs will be unknown");
+            // An old keeper cannot say what ended it, and a shutdown is the likeliest cause.
+            if !self.reports_signals.replace(true) {
+                self.note_signalled();
+            }
             incoming = Incoming::default();
             let mut pause = Duration::from_millis(10);
             while let Err(error) = self.replace_keeper() {
@@ -259,6 +288,7 @@ impl Link {
                 }
             }
             Report::Terminate => self.terminated.notify_one(),
+            Report::Held(entry) if entry.key == SIGNALLED => self.note_signalled(),
             Report::Held(_) | Report::Handed { .. } => {}
         }
     }

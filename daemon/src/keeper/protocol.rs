@@ -1,7 +1,7 @@
 //! What the keeper and the daemon say to each other: frames, with descriptors attached.
 //!
-//! An old keeper starts each newer daemon, so nothing here may ever change. The keeper reads
-//! neither keys nor notes, which leaves the daemon free to put new things in them.
+//! An old keeper starts each newer daemon, so nothing here may ever change. New things go in
+//! an entry's key or note, which a keeper or daemon that does not know them passes on or ignores.
 
 use std::collections::VecDeque;
 use std::ffi::OsString;
@@ -20,6 +20,13 @@ use serde::{Deserialize, Serialize};
 use crate::sys::Process;
 
 const MAX_DESCRIPTORS: usize = 8;
+
+/// The key of the daemon's own binary, which the keeper starts if the installed one cannot run.
+pub const DAEMON_BINARY: &str = "binary";
+/// A key in the handover of a keeper that reports SIGTERM. The keeper of release 0.1.0 dies in silence.
+pub const REPORTS_SIGNALS: &str = "reports-signals";
+/// The key of a [`Report::Held`] by which a background keeper says that SIGTERM is ending it.
+pub const SIGNALLED: &str = "keeper-signalled";
 
 /// A message from the daemon to the keeper.
 #[derive(Serialize, Deserialize)]
@@ -59,6 +66,12 @@ pub struct Entry {
     pub key: String,
     pub note: Vec<u8>,
     pub process: Option<(Process, ChildState)>,
+}
+
+impl Entry {
+    pub fn named(key: &str) -> Self {
+        Self { key: key.into(), ..Self::default() }
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]

@@ -23,8 +23,19 @@ pub fn status(call: &Call) -> Reply {
     let keeper_note = (orphans > 0).then(|| {
         format!("a keeper was killed, so the exit status of {orphans} running programs will be unknown")
     });
-    let notes: Vec<String> =
-        server.notes.borrow().iter().cloned().chain(keeper_note).chain(losses.take(MAX_LOSSES)).collect();
+    let keeper = shared.keeper.pid();
+    let stopped_note = (sys::Process::find(keeper).is_some_and(sys::Process::is_stopped)).then(|| {
+        format!("the keeper is stopped, so no program can start or be seen to end: `kill -CONT {keeper}` continues it")
+    });
+    let notes: Vec<String> = server
+        .notes
+        .borrow()
+        .iter()
+        .cloned()
+        .chain(stopped_note)
+        .chain(keeper_note)
+        .chain(losses.take(MAX_LOSSES))
+        .collect();
     let status = Daemon::default()
         .pid(std::process::id())
         .pids(
@@ -54,10 +65,9 @@ pub async fn stop(call: &Call, request: StopDaemon) -> Result<Reply> {
     Ok(Reply::Done)
 }
 
-pub fn restart(call: &Call) -> Result<Reply> {
+pub async fn restart(call: &Call) -> Result<Reply> {
     check_unscoped(call)?;
-    call.server.shutdown.restart();
-    Ok(Reply::Done)
+    server::restart(&call.server).await.map(|()| Reply::Done)
 }
 
 fn check_unscoped(call: &Call) -> Result<()> {

@@ -79,7 +79,7 @@ async fn dispatch(call: &Call, request: Request) -> Result<Reply> {
         Request::Events(request) => events::events(call, request).await,
         Request::Status(_) => Ok(daemon::status(call)),
         Request::StopDaemon(request) => server.shutdown.delay(daemon::stop(call, request)).await,
-        Request::RestartDaemon(_) => daemon::restart(call),
+        Request::RestartDaemon(_) => server.shutdown.delay(daemon::restart(call)).await,
         _ => Err(ErrorCode::Unsupported.because("this daemon does not serve that request")),
     }
 }

@@ -47,8 +47,7 @@ pub async fn create_in(call: &Call, plan: SessionPlan, placement: Option<Placeme
     let size = start.size.unwrap_or_default();
     let facts = SessionFacts { name: name.clone(), cwd: cwd.to_string_lossy().into(), size, ended_run: 0 };
     let size = placement.as_ref().map_or(Ok(size), |placement| placement.size(call, id, &facts))?;
-    let mut key = [0; 8];
-    rustix::rand::getrandom(&mut key, rustix::rand::GetRandomFlags::empty())
+    let key = getrandom::u64()
         .map_err(|error| ErrorCode::Failed.because(format!("cannot get random bytes: {error}")))?;
     let record = (record.id(id).name(&name).created_at(Timestamp::now()).description(start.description))
         .program(start.program)
@@ -59,7 +58,7 @@ pub async fn create_in(call: &Call, plan: SessionPlan, placement: Option<Placeme
         .sudo(start.sudo)
         .pipe(start.pipe)
         .in_memory(shared.config.history_limit == 0)
-        .mark_key(format!("{:016x}", u64::from_le_bytes(key)));
+        .mark_key(format!("{key:016x}"));
     server.roster.borrow_mut().take_id(id);
     shared.make_dirs(id, record.in_memory)?;
     let dir = shared.output_dir(id, record.in_memory);

@@ -3,17 +3,18 @@
 use std::rc::Rc;
 use std::time::Duration;
 
-use pterm_proto::Timestamp;
+use pterm_config::Config;
 use pterm_proto::reply::State;
 use tokio::time::{sleep, timeout};
 
 use super::{Server, workspaces};
 use crate::limits::FINISHED_SESSIONS;
-use crate::session::{Handle, Purpose, Session};
-use crate::sys::child;
+use crate::session::{Handle, Purpose, Session, loss};
 
 /// The shortest time between two rounds.
 const ROUND_INTERVAL: Duration = Duration::from_millis(20);
+/// A busy daemon stores its service clock this often. An idle one does so only when it exits.
+const CLOCK_SAVE_INTERVAL: Duration = Duration::from_secs(60);
 /// So many of the latest one-shot runs outlast older named sessions.
 const RECENT_RUNS: usize = 100;
 
@@ -22,33 +23,37 @@ pub(super) async fn run(server: Rc<Server>) {
         workspaces::close_ended_panes(&server);
         let next_expiry = expire(&server);
         limit_history(&server);
+        server.shared.service_clock.save_if_older(CLOCK_SAVE_INTERVAL);
         sleep(ROUND_INTERVAL).await;
         // Memory goes back once things have gone quiet.
         if timeout(10 * ROUND_INTERVAL, server.shared.janitor.notified()).await.is_err() {
-            child::release_free_memory();
-            let wait = next_expiry.map_or(Duration::MAX, |at| at - Timestamp::now());
+            crate::sys::release_free_memory();
+            let wait = next_expiry.unwrap_or(Duration::MAX);
             let _ = timeout(wait, server.shared.janitor.notified()).await;
         }
     }
 }
 
-/// Removes finished sessions that are too old or too many, and returns when the next one is too old.
-fn expire(server: &Server) -> Option<Timestamp> {
+/// Removes finished sessions that are too old or too many. Returns how soon the next one is too old.
+fn expire(server: &Server) -> Option<Duration> {
     let ended_at = |session: &Session| {
-        let in_use = session.is_watched() || !session.is_over();
-        session.record().run.end.as_ref().filter(|_| !in_use).map(|end| end.at)
+        let must_stay = session.is_watched() || !session.is_over() || loss::is_unshown_loss(session);
+        let end = session.record().run.end.as_ref()?;
+        (!must_stay && !end.may_be_shutdown).then_some(end.service_time)
     };
-    let mut finished: Vec<(Timestamp, Handle)> = server
-        .sessions
-        .all()
-        .iter()
-        .filter_map(|handle| Some((ended_at(&handle.get())?, handle.clone())))
-        .collect();
+    let all = server.sessions.all();
+    let mut finished: Vec<_> =
+        all.iter().filter_map(|handle| Some((ended_at(&handle.get())?, handle))).collect();
     finished.sort_by_key(|(ended, _)| *ended);
-    let keep = server.shared.config.keep_finished;
-    let expired = finished.partition_point(|(ended, _)| *ended + keep <= Timestamp::now());
-    finished.drain(..expired).for_each(|(_, handle)| server.remove(&handle));
-    let next_expiry = finished.first().map(|(ended, _)| *ended + keep);
+    let shared = &server.shared;
+    // A typo in the config must not delete what the user asked to keep for longer than the default.
+    let is_in_doubt =
+        shared.config_in_doubt && shared.config.keep_finished == Config::default().keep_finished;
+    let keep = if is_in_doubt { Duration::MAX } else { shared.config.keep_finished };
+    let time_left = |ended: Duration| ended.saturating_add(keep).saturating_sub(shared.service_clock.now());
+    let expired = finished.partition_point(|(ended, _)| time_left(*ended).is_zero());
+    finished.drain(..expired).for_each(|(_, handle)| server.remove(handle));
+    let next_expiry = finished.first().map(|(ended, _)| time_left(*ended));
 
     finished.retain(|(_, handle)| handle.get().state() != State::Lost);
     let excess = finished.len().saturating_sub(FINISHED_SESSIONS);

@@ -13,6 +13,7 @@ mod recover;
 mod registry;
 mod roster;
 mod shutdown;
+mod signals;
 pub mod workspaces;
 
 use std::cell::{Cell, RefCell};
@@ -37,7 +38,7 @@ pub use publisher::Subscription;
 use registry::Registry;
 use roster::Roster;
 use shutdown::Shutdown;
-pub use shutdown::stop;
+pub use shutdown::{restart, stop};
 use tokio::signal::unix::{SignalKind, signal};
 use tokio::sync::{Notify, broadcast};
 use workspaces::StoredWorkspaces;
@@ -45,6 +46,7 @@ use workspaces::StoredWorkspaces;
 use crate::hooks::Hooks;
 use crate::session::{self, Handle, OutputSpool, Shared};
 use crate::store::audit::Audit;
+use crate::store::service_clock::ServiceClock;
 use crate::{keeper, socket};
 
 /// How far a listener may fall behind before it is told that it missed events.
@@ -89,17 +91,19 @@ pub fn run(home: Home, control: UnixStream, handler: Handler) -> io::Result<()> 
     SigSet::from(Signal::SIGXFSZ).thread_block()?;
     let runtime = tokio::runtime::Builder::new_current_thread()
         .enable_all()
-        .max_blocking_threads(8)
+        .max_blocking_threads(crate::offload::MAX_THREADS)
+        .on_thread_start(crate::sys::lower_thread_priority)
         .thread_keep_alive(std::time::Duration::from_millis(200))
         .build_local(Default::default())?;
     runtime.block_on(serve(home, control, handler))
 }
 
 async fn serve(home: Home, control: UnixStream, handler: Handler) -> io::Result<()> {
-    let [mut terminate, mut hang_up] = [signal(SignalKind::terminate())?, signal(SignalKind::hangup())?];
+    let signals = [signal(SignalKind::terminate())?, signal(SignalKind::hangup())?];
     let (keeper, mut handover) = keeper::Link::take_over(home.clone(), control)?;
     let (config, mut notes) = Config::load(&home);
     notes.iter().for_each(|problem| tracing::warn!("{problem}"));
+    let (config_in_doubt, is_cold) = (!notes.is_empty(), !handover.held.contains_key(OutputSpool::KEY));
     notes.extend(handover.crash);
 
     let server = Rc::new(Server {
@@ -112,6 +116,9 @@ async fn serve(home: Home, control: UnixStream, handler: Handler) -> io::Result<
             events: broadcast::Sender::new(EVENT_BACKLOG),
             hooks: Hooks::new(&home, &config),
             janitor: Notify::new(),
+            service_clock: ServiceClock::load(&home.state),
+            going_down: Cell::new(false),
+            config_in_doubt,
             last_key: Cell::default(),
             keeper: keeper.clone(),
             home,
@@ -127,7 +134,8 @@ async fn serve(home: Home, control: UnixStream, handler: Handler) -> io::Result<
         handler,
     });
     let claim = handover.held.remove(socket::KEY).map(|held| held.descriptors).unwrap_or_default();
-    recover::recover(&server, handover.held);
+    signals::watch(&server, signals, handover.held.remove(signals::KEY));
+    recover::recover(&server, handover.held, is_cold);
     let _ = std::fs::remove_file(server.shared.home.trouble());
     tracing::info!("daemon {} serves {} sessions", env!("CARGO_PKG_VERSION"), server.sessions.all().len());
     crate::task::spawn(janitor::run(server.clone()));
@@ -136,9 +144,6 @@ async fn serve(home: Home, control: UnixStream, handler: Handler) -> io::Result<
     tokio::select! {
         failed = listen::listen(server.clone(), claim) => failed?,
         () = server.shutdown.due() => {}
-        _ = terminate.recv() => server.shutdown.restart(),
-        _ = hang_up.recv() => server.shutdown.restart(),
-        () = keeper.terminated.notified() => stop(&server).await,
     }
     shutdown::exit(&server).await
 }

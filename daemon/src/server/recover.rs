@@ -8,13 +8,14 @@ use pterm_proto::{SessionId, Timestamp};
 use super::registry::DELETING;
 use super::{Server, workspaces};
 use crate::keeper::Held;
-use crate::session::{self, Handle, KeeperKey, Record, Session, Transcript};
+use crate::session::{self, Handle, KeeperKey, Record, Session, Transcript, loss};
 use crate::store::state_file::LoadError;
 
-pub(super) fn recover(server: &Server, mut held: BTreeMap<String, Held>) {
+/// `is_cold` says that no daemon ran under this keeper before, as after a reboot.
+pub(super) fn recover(server: &Server, mut held: BTreeMap<String, Held>, is_cold: bool) {
     let running = held.keys().filter_map(|key| key.rsplit_once('/')?.1.parse().ok());
     let ids: BTreeSet<u64> = stored_ids(server).into_iter().chain(running).collect();
-    let stranded = server.shared.spool.stranded();
+    let (stranded, mut lost) = (server.shared.spool.stranded(), Vec::new());
     for id in ids.into_iter().map(SessionId) {
         server.roster.borrow_mut().take_id(id);
         let [program, stdin, pending] = KeeperKey::ALL.map(|key| held.remove(&key.of(id)));
@@ -30,8 +31,8 @@ pub(super) fn recover(server: &Server, mut held: BTreeMap<String, Held>) {
             Some(program) if !has_ended => session::take_over(&handle, program, stdin, pending),
             _ => {
                 KeeperKey::ALL.iter().for_each(|key| server.shared.keeper.release(&key.of(id)));
-                if !has_ended {
-                    session::declare_lost(&mut handle.get());
+                if !has_ended || (is_cold && loss::may_be_shutdown(&handle.get())) {
+                    lost.push(handle.clone());
                 }
             }
         }
@@ -44,6 +45,8 @@ pub(super) fn recover(server: &Server, mut held: BTreeMap<String, Held>) {
         namesake.iter().for_each(|namesake| server.sessions.retire_name(namesake));
         server.sessions.insert(handle);
     }
+    // Only now is the service clock right, and these sessions must not seem older than they are.
+    lost.iter().for_each(|handle: &Handle| loss::declare_lost(&mut handle.get()));
     server.shared.spool.discard();
     let trouble = server.roster.borrow().trouble;
     trouble.into_iter().chain(workspaces::recover(server)).for_each(|trouble| report(server, trouble.into()));
@@ -86,6 +89,7 @@ fn load(server: &Server, id: SessionId, program: Option<&Held>) -> Option<Handle
             .cwd("/")
     });
     record.id = id;
+    record.run.end.iter().for_each(|end| server.shared.service_clock.advance_to(end.service_time));
     if !is_sound {
         record.damaged = true;
         report(server, format!("the record of session {:?} was damaged or missing", record.name));

@@ -1,19 +1,26 @@
-//! The daemon's two ways out: a restart, which ends nothing, and a stop.
+//! The daemon's ways out. A restart ends nothing, a stop kills every session, and going down with the
+//! machine leaves them lost, to be restored at the next start.
 
 use std::cell::Cell;
 use std::time::Duration;
 
 use pterm_proto::reply::EndedBy;
 use pterm_proto::view::Notice;
+use pterm_proto::{ErrorCode, Result};
 use tokio::sync::Notify;
 use tokio::task::JoinSet;
 use tokio::time::{Instant, sleep};
 
-use super::Server;
-use crate::session;
+use super::{Server, signals};
+use crate::clock::Monotonic;
+use crate::session::{self, loss};
+use crate::{keeper, offload, sys};
 
 /// How long requests that are changing something get to finish, and queued hooks to start.
 const GRACE: Duration = Duration::from_secs(3);
+
+/// How long programs have to save their work when the machine goes down. Docker allows 10 s in all.
+const PROGRAM_GRACE: Duration = Duration::from_secs(3);
 
 #[derive(Clone, Copy, Default, PartialEq)]
 enum DaemonState {
@@ -21,6 +28,7 @@ enum DaemonState {
     Serving,
     Restarting,
     Stopping,
+    GoingDown,
 }
 
 #[derive(Default)]
@@ -30,6 +38,8 @@ pub struct Shutdown {
     delays: Cell<usize>,
     /// Tells the main loop that the daemon is to exit now.
     due: Notify,
+    /// When this daemon, or one before it, last got SIGTERM or SIGHUP.
+    pub(super) signalled_at: Cell<Option<Monotonic>>,
 }
 
 impl Shutdown {
@@ -50,16 +60,21 @@ impl Shutdown {
         change.await
     }
 
-    pub fn restart(&self) {
-        if self.is_serving() {
-            self.state.set(DaemonState::Restarting);
-        }
-        self.due.notify_one();
-    }
-
     pub(super) async fn due(&self) {
         self.due.notified().await;
     }
+}
+
+/// Has the daemon make way for the installed binary, unless that cannot run.
+pub async fn restart(server: &Server) -> Result<()> {
+    offload::or_inline(keeper::check_installed).await.map_err(|problem| {
+        ErrorCode::Failed.because(format!("{problem}: the running daemon goes on; install pterm again"))
+    })?;
+    if server.shutdown.is_serving() {
+        server.shutdown.state.set(DaemonState::Restarting);
+        server.shutdown.due.notify_one();
+    }
+    Ok(())
 }
 
 /// Ends every session, takes the socket away, and has the daemon stop.
@@ -73,21 +88,54 @@ pub async fn stop(server: &Server) {
     for error in kills.join_all().await.into_iter().filter_map(Result::err) {
         tracing::warn!("{error}");
     }
+    server.sessions.all().iter().for_each(|handle| loss::confirm_end(&mut handle.get()));
     let _ = std::fs::remove_file(server.shared.home.socket());
     server.shutdown.due.notify_one();
 }
 
-pub(super) async fn exit(Server { shutdown, shared, sessions, .. }: &Server) -> ! {
+/// Has the daemon end because the machine, the container or the service does.
+pub(super) fn go_down(server: &Server) {
+    if server.shutdown.state.get() != DaemonState::Stopping {
+        server.shutdown.state.set(DaemonState::GoingDown);
+        server.shared.going_down.set(true);
+        server.shutdown.due.notify_one();
+    }
+}
+
+/// Stores every session first, since SIGKILL may come at any moment, and then ends the programs.
+async fn lose_sessions(server: &Server) {
+    let _ = std::fs::remove_file(server.shared.home.socket());
+    let mut endings = JoinSet::new();
+    for handle in server.sessions.all() {
+        handle.get().viewers().tell(&Notice::Detach("the daemon was stopped".into()));
+        handle.get().store_all();
+        let Some(leader) = handle.get().running().map(|program| program.process()) else { continue };
+        endings.spawn_local(async move {
+            sys::hang_up_session(leader, PROGRAM_GRACE).await;
+            handle.until(Duration::from_secs(1), |session| !session.is_live()).await;
+        });
+    }
+    endings.join_all().await;
+}
+
+pub(super) async fn exit(server: &Server) -> ! {
+    let Server { shutdown, shared, sessions, .. } = server;
     let give_up = Instant::now() + GRACE;
-    while (shutdown.delays.get() > 0 || shared.hooks.has_queue()) && Instant::now() < give_up {
+    let is_busy = || shutdown.delays.get() > 0 || shared.hooks.has_queue();
+    while is_busy() && !shared.going_down.get() && Instant::now() < give_up {
         sleep(Duration::from_millis(1)).await;
     }
     // The answers to those requests are yet to be written.
     sleep(Duration::from_millis(1)).await;
     tokio::task::yield_now().await;
+    signals::check_for_shutdown(server);
+    if shared.going_down.get() {
+        lose_sessions(server).await;
+    }
+    shared.service_clock.save_if_older(Duration::ZERO);
     let restart = shutdown.state.get() == DaemonState::Restarting;
     for handle in sessions.all() {
-        handle.get().rest();
+        handle.get().store_all();
         session::hand_over(&handle.get());
         if !restart {
             let _ = std::fs::remove_file(shared.agent_link(handle.id));

@@ -1,6 +1,6 @@
 //! What a running program did lately, and whether the kernel says that it waits for input.
 
-use std::os::fd::AsFd;
+use std::os::fd::{AsFd, OwnedFd};
 use std::time::Duration;
 
 use pterm_proto::reply::State;
@@ -8,8 +8,9 @@ use tokio::time::Instant;
 
 use super::InputSource;
 use super::program::RunningProgram;
+use crate::clock::thread_cpu_time;
 use crate::screen::Screen;
-use crate::sys::{self, Sight, Verdict};
+use crate::sys::{self, IdleCache, InputWait, ScreenHints};
 
 /// A program that redraws while it waits, as `top` does, is not announced as running in between.
 const REDRAW: Duration = Duration::from_secs(1);
@@ -18,6 +19,11 @@ const TYPE_AHEAD: Duration = Duration::from_millis(250);
 /// The shortest time between two events for notifications.
 const NOTIFY_INTERVAL: Duration = Duration::from_millis(100);
 
+/// A probe that takes longer than this, as of a program with hundreds of threads, is followed by a pause
+/// of so many times its cost.
+const COSTLY_PROBE: Duration = Duration::from_millis(1);
+const PAUSE_PER_COST: u32 = 30;
+
 pub struct Activity {
     began: Instant,
     output_at: Option<Instant>,
@@ -25,8 +31,11 @@ pub struct Activity {
     /// When the program last got input or a signal, either of which may end its command.
     nudged_at: Option<Instant>,
     /// The result of the last probe. Any input or output resets it.
-    wait: Verdict,
+    wait: InputWait,
     probed_at: Instant,
+    /// The CPU time of the last probe.
+    probe_cost: Duration,
+    idle_wait: IdleCache<InputWait>,
     /// Whether the cursor stands at what may be a prompt. Kept so that a sleeping screen can sleep on.
     prompt: Option<bool>,
     /// The state that listeners last heard of.
@@ -40,7 +49,7 @@ pub struct Activity {
 
 impl Activity {
     pub(super) fn new() -> Self {
-        let (began, wait, announced) = (Instant::now(), Verdict::Busy, State::Starting);
+        let (began, wait, announced) = (Instant::now(), InputWait::Busy, State::Starting);
         let (output_at, input_at, nudged_at, prompt, waited_at, notified_at, person_typing) =
             Default::default();
         Self {
@@ -50,6 +59,8 @@ impl Activity {
             nudged_at,
             wait,
             probed_at: began,
+            probe_cost: Duration::ZERO,
+            idle_wait: IdleCache::default(),
             prompt,
             announced,
             waited_at,
@@ -60,7 +71,7 @@ impl Activity {
     }
 
     /// When the last input or output came, or the program started.
-    fn last(&self) -> Instant {
+    pub(super) fn last(&self) -> Instant {
         self.output_at.max(self.input_at).unwrap_or(self.began)
     }
 
@@ -80,44 +91,58 @@ impl Activity {
         self.person_key_at.is_some_and(|at| at.elapsed() < time)
     }
 
+    /// Whether pterm itself has signalled the program lately.
+    pub(super) fn was_signalled_within(&self, time: Duration) -> bool {
+        self.nudged_at > self.input_at && self.was_nudged_within(time)
+    }
+
     /// Whether a person is in the midst of a line, and so needs no hook to learn that the program waits.
     pub(super) fn is_person_typing(&self) -> bool {
         self.person_typing
     }
 
-    pub(super) fn wait(&self) -> Verdict {
+    pub(super) fn wait(&self) -> InputWait {
         self.wait
     }
 
     /// Whether a probe has shown that the program has dealt with all of its input.
     pub(super) fn has_settled(&self) -> bool {
-        self.wait != Verdict::Busy || self.probed_at > self.last() + TYPE_AHEAD
+        self.wait != InputWait::Busy || self.probed_at > self.last() + TYPE_AHEAD
     }
 
     /// Asks the kernel whether `program` waits for input. Returns whether that took a look at the cells.
     pub(super) fn probe(&mut self, program: &RunningProgram, screen: &mut Screen) -> bool {
         let (process, io, looked) = (program.process(), program.io(), self.prompt.is_none());
         let keyboard = io.keyboard().filter(|keyboard| keyboard.is_empty());
-        self.wait = match (io.master(), keyboard.and_then(|keyboard| keyboard.descriptor())) {
-            (_, None) => Verdict::Busy,
-            (None, Some(stdin)) => sys::judge_pipe(process, stdin.as_fd(), io.outputs()),
-            (Some(master), _) => {
-                let (modes, quiet) = (screen.modes(), self.last().elapsed());
-                let prompt = *self
-                    .prompt
-                    .get_or_insert_with(|| modes.cursor_hidden || screen.has_text_before_cursor());
-                sys::judge(process, master, Sight { alternate: modes.alternate, prompt, quiet })
+        let (modes, quiet) = (screen.modes(), self.last().elapsed());
+        let prompt =
+            *self.prompt.get_or_insert_with(|| modes.cursor_hidden || screen.has_text_before_cursor());
+        let inspect = |input: &OwnedFd| match io.master() {
+            Some(master) => {
+                sys::probe(process, master, ScreenHints { alternate: modes.alternate, prompt, quiet })
             }
+            None => sys::probe_pipe(process, input.as_fd(), io.outputs()),
         };
+        self.probe_cost = Duration::ZERO;
+        let input = keyboard.and_then(|keyboard| keyboard.descriptor());
+        self.wait = input.map_or(InputWait::Busy, |input| {
+            self.idle_wait.get(process, quiet, || {
+                let (began, wait) = (thread_cpu_time(), inspect(&input));
+                self.probe_cost = thread_cpu_time() - began;
+                wait
+            })
+        });
         self.probed_at = Instant::now();
-        looked && self.prompt.is_some()
+        looked
     }
 
     /// When to probe next. Entering a read raises no event, so this backs off but never stops.
     pub(super) fn next_probe(&self, has_waiters: bool) -> Instant {
         let [soonest, latest] = if has_waiters { [1, 200] } else { [50, 3000] }.map(Duration::from_millis);
         let from = self.last().max(self.probed_at);
-        from + ((from - self.last()) / 2).clamp(soonest, latest)
+        let cool_off =
+            if self.probe_cost > COSTLY_PROBE { self.probe_cost * PAUSE_PER_COST } else { Duration::ZERO };
+        (from + ((from - self.last()) / 2).clamp(soonest, latest)).max(self.probed_at + cool_off)
     }
 
     pub(super) fn note_output(&mut self) {
@@ -126,7 +151,7 @@ impl Activity {
     }
 
     pub(super) fn note_input(&mut self, source: InputSource, entered: bool) {
-        self.input_at = Some(Instant::now());
+        (self.input_at, self.probe_cost) = (Some(Instant::now()), Duration::ZERO);
         self.nudged_at = self.input_at.filter(|_| source != InputSource::Run);
         self.person_key_at = if source == InputSource::Person { self.input_at } else { self.person_key_at };
         self.person_typing = source == InputSource::Person && !entered;
@@ -140,7 +165,7 @@ impl Activity {
     }
 
     fn interrupt_wait(&mut self) {
-        if std::mem::replace(&mut self.wait, Verdict::Busy) != Verdict::Busy {
+        if std::mem::replace(&mut self.wait, InputWait::Busy) != InputWait::Busy {
             self.waited_at = (self.announced == State::Waiting).then(Instant::now);
         }
     }

@@ -4,9 +4,9 @@
 use rustix::termios::{InputModes, LocalModes, SpecialCodeIndex as Code, Termios};
 use serde::{Deserialize, Serialize};
 
-/// The kernel drops what a line has beyond 4,095 bytes. Its end-of-file character hands over a
+/// The kernel drops what a line has beyond a fixed length. Its end-of-file character hands over a
 /// partial line without ending the input, so longer lines go in pieces of this size.
-const PIECE: usize = 4000;
+const PIECE: usize = crate::sys::MAX_CANONICAL_LINE - 95;
 
 #[derive(Clone, Default, Serialize, Deserialize)]
 pub struct CanonicalLine(Vec<u8>);
@@ -71,7 +71,6 @@ pub fn special(modes: &Termios, code: Code) -> Option<u8> {
 
 #[cfg(test)]
 mod tests {
-    use rustix::pty::{OpenptFlags, ioctl_tiocgptpeer, openpt, unlockpt};
     use rustix::termios::{OptionalActions, tcgetattr, tcsetattr};
 
     use super::*;
@@ -79,10 +78,7 @@ mod tests {
     #[test]
     fn it_holds_what_the_kernel_does_after_any_editing() {
         const KEYS: [&str; 9] = ["a", "b_1", " ", "-", "漢", "\x7f", "\x17", "\x15", "\r"];
-        let flags = OpenptFlags::RDWR | OpenptFlags::NOCTTY | OpenptFlags::CLOEXEC;
-        let master = openpt(flags).unwrap();
-        unlockpt(&master).unwrap();
-        let slave = ioctl_tiocgptpeer(&master, flags).unwrap();
+        let (master, slave) = crate::sys::open_terminal().unwrap();
         let mut modes = tcgetattr(&master).unwrap();
         modes.input_modes = InputModes::IUTF8;
         modes.local_modes -= LocalModes::ECHO;

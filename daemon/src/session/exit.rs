@@ -43,7 +43,7 @@ pub async fn await_exit(handle: Handle, program: Exiting) {
     }
     let mut session = handle.get();
     let (run, duration) = (session.record.run.clone(), describe::uptime_ms(&session));
-    let Some(end) = run.end else { return };
+    let Some(end) = run.end.filter(|end| end.state != State::Lost) else { return };
     emit(&mut session, EventKind::Ended, |event| {
         event.exit_code(end.exit_code).signal(end.signal).ended_by(run.ended_by).duration_ms(duration)
     });
@@ -102,7 +102,8 @@ fn record_exit(session: &mut Session, exit: Option<Exit>, ended_jobs: bool) -> O
         .exit_code(status.and_then(|status| status.code()))
         .signal(status.and_then(|status| status.signal()))
         .ended_jobs(ended_jobs);
-    let respawn_as = session.program().ok()?.respawn_as(None).filter(|_| ended_by.is_none());
+    let end = super::loss::classify(session, end);
+    let respawn_as = session.program().ok()?.respawn_as(None).filter(|_| end.state == State::Exited);
     let command_end = CommandEnd::default().status(end.status()).ended_by(ended_by);
     if let Some(command) = session.transcript.end_with_shell(command_end, &session.record) {
         command_ended(session, &command);
@@ -124,11 +125,4 @@ pub fn command_ended(session: &mut Session, command: &ShellCommand) {
     emit(session, EventKind::CommandDone, |event| {
         event.command(text).exit_code(end.status).ended_by(end.ended_by).duration_ms(command.duration_ms())
     });
-}
-
-/// Records that the program is gone, and that nobody saw it end.
-pub fn declare_lost(session: &mut Session) {
-    session.transcript.end_with_shell(CommandEnd::default(), &session.record);
-    let end = ProgramEnd::default().at(Timestamp::now()).state(State::Lost);
-    session.record.update(|record| record.run.end = Some(end));
 }

@@ -23,6 +23,7 @@ mod handle;
 mod input;
 mod input_queue;
 pub mod late_hooks;
+pub mod loss;
 mod merger;
 pub mod name;
 mod output;
@@ -47,7 +48,7 @@ use changes::Changes;
 pub use commands::{Commands, Phase};
 pub use environment::refresh_agent;
 pub use events::emit;
-pub use exit::{declare_lost, kill};
+pub use exit::kill;
 pub use fingerprints::Fingerprints;
 pub use handle::Handle;
 pub use input::{InputSource, LastInput, write_input};
@@ -70,7 +71,7 @@ use crate::screen::Screen;
 use crate::shell::stage::Target;
 pub use crate::store::command_log::{CommandEnd, ShellCommand};
 use crate::store::state_file::StateFile;
-use crate::sys::Verdict;
+use crate::sys::InputWait;
 
 pub struct Session {
     shared: Rc<Shared>,
@@ -220,14 +221,14 @@ impl Session {
             _ if !self.is_live() => self.record.run.end.as_ref().map_or(State::Lost, |end| end.state),
             Lifecycle::Spawning if shell.is_some() => State::Starting,
             _ if self.is_at_prompt() => State::Idle,
-            _ if self.activity.wait() != Verdict::Busy && shell != Some(Phase::Between) => State::Waiting,
+            _ if self.activity.wait() != InputWait::Busy && shell != Some(Phase::Between) => State::Waiting,
             _ if shell == Some(Phase::Starting) => State::Starting,
             _ => State::Running,
         }
     }
 
     pub fn wants_password(&self) -> bool {
-        self.state() == State::Waiting && self.activity.wait() == Verdict::Waiting { password: true }
+        self.state() == State::Waiting && self.activity.wait() == InputWait::Waiting { password: true }
     }
 
     fn is_at_prompt(&self) -> bool {
@@ -279,6 +280,9 @@ impl Session {
     }
 
     pub fn add_viewer(&mut self, role: ViewerRole) -> Rc<Viewer> {
+        if !role.preview {
+            loss::note_shown(self);
+        }
         self.changes.wake();
         self.viewers.add(role, self.changes.clone())
     }
@@ -374,6 +378,11 @@ impl Session {
         {
             self.record.update(|record| record.cwd = cwd.into());
         }
+    }
+
+    /// Like [`rest`](Self::rest), for a daemon that is about to exit.
+    pub fn store_all(&mut self) {
+        self.rest();
     }
 
     /// Stores everything, and gives up what an idle session does not need.

@@ -6,15 +6,12 @@ use std::rc::Rc;
 
 use pterm_proto::{SessionId, Size};
 use rustix::fs::OFlags;
-use rustix::pipe::PipeFlags;
-use rustix::pty::OpenptFlags;
 use rustix::termios::{InputModes, OptionalActions, Winsize};
 
 use super::input_queue::{InputQueue, InputTarget, PendingInput};
 use super::pty_writer::PtyWriter;
 use crate::keeper::Link;
-
-const FLAGS: OpenptFlags = OpenptFlags::RDWR.union(OpenptFlags::NOCTTY).union(OpenptFlags::CLOEXEC);
+use crate::sys;
 
 /// The keeper's keys for what belongs to a session.
 #[derive(Clone, Copy)]
@@ -48,13 +45,11 @@ impl ProgramIo {
     /// The daemon keeps that end open too. A program may close its terminal and open it again, and
     /// meanwhile the master would read as hung up.
     pub fn terminal(size: Size) -> io::Result<(Self, Rc<OwnedFd>)> {
-        let master = rustix::pty::openpt(FLAGS)?;
-        rustix::pty::unlockpt(&master)?;
-        rustix::fs::fcntl_setfl(&master, OFlags::NONBLOCK)?;
+        let (master, slave) = sys::open_terminal()?;
         let mut mode = rustix::termios::tcgetattr(&master)?;
         mode.input_modes |= InputModes::IUTF8;
         rustix::termios::tcsetattr(&master, OptionalActions::Now, &mode)?;
-        let slave = Rc::new(rustix::pty::ioctl_tiocgptpeer(&master, FLAGS)?);
+        let slave = Rc::new(slave);
         let io = Self::on_master(Rc::new(master), Some(slave.clone()));
         io.resize(size);
         Ok((io, slave))
@@ -77,10 +72,7 @@ impl ProgramIo {
     /// Rebuilds this from the descriptors that the keeper held.
     pub fn recover(outputs: Vec<Rc<OwnedFd>>) -> Self {
         match outputs.as_slice() {
-            [master] => Self::on_master(
-                master.clone(),
-                rustix::pty::ioctl_tiocgptpeer(master, FLAGS).ok().map(Rc::new),
-            ),
+            [master] => Self::on_master(master.clone(), sys::open_slave(master.as_fd()).ok().map(Rc::new)),
             _ => Self { outputs, terminal: None, stdin: None },
         }
     }
@@ -160,6 +152,6 @@ impl Drop for ProgramIo {
 }
 
 fn pipe() -> io::Result<(Rc<OwnedFd>, Rc<OwnedFd>)> {
-    let (read, write) = rustix::pipe::pipe_with(PipeFlags::CLOEXEC)?;
-    Ok((Rc::new(read), Rc::new(write)))
+    let (read, write) = io::pipe()?;
+    Ok((Rc::new(read.into()), Rc::new(write.into())))
 }

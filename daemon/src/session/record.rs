@@ -3,6 +3,7 @@
 //! No process id is among it, so none can be stale; nor is the inherited environment, or anything typed.
 
 use std::ffi::OsString;
+use std::time::Duration;
 
 use pterm_proto::reply::{EndedBy, State};
 use pterm_proto::request::Program;
@@ -98,6 +99,13 @@ record! {
         signal: Option<i32>,
         /// Whether background jobs were ended with the program.
         ended_jobs: bool,
+        /// The service clock's reading from which `keep_finished` counts.
+        service_time: Duration,
+        /// Whether a signal from outside seems to have just ended the program. If pterm goes down too
+        /// before this is cleared, that was a shutdown and the session is lost.
+        may_be_shutdown: bool,
+        /// Whether a person has been shown that the session is lost.
+        loss_shown: bool,
     }
 
     /// The last command that `run` gave its shell.

@@ -17,6 +17,7 @@ use super::changes::Woken;
 use super::spool::OutputSpool;
 use crate::hooks::Hooks;
 use crate::store::private;
+use crate::store::service_clock::ServiceClock;
 use crate::store::state_file::StateFile;
 use crate::{keeper, limits};
 
@@ -30,6 +31,11 @@ pub struct Shared {
     pub hooks: Hooks,
     /// Wakes the janitor, which checks the limits across sessions, when one finishes, rests or grows.
     pub janitor: Notify,
+    pub service_clock: ServiceClock,
+    /// Whether the machine or the service is going down. A program that ends from then on is lost.
+    pub going_down: Cell<bool>,
+    /// Whether the config has a problem, so that a limit at its default may not be what the user wants.
+    pub config_in_doubt: bool,
     /// Where and when a person last pressed a key.
     pub last_key: Cell<Option<(SessionId, Instant)>>,
 }
@@ -50,7 +56,7 @@ impl Shared {
 
     /// Where output goes that must stay off the disk. Unlike the daemon's own memory, it survives a crash.
     pub fn memory_dir(&self) -> PathBuf {
-        PathBuf::from("/dev/shm").join(self.home.tag())
+        PathBuf::from(crate::sys::MEMORY_DIR).join(self.home.tag())
     }
 
     /// Holds a session's journal, history and checkpoint.
@@ -70,6 +76,9 @@ impl Shared {
         // A session from before the limit became 0 stays on the disk, and keeps as little.
         if in_memory || self.config.history_limit == 0 {
             limits::HISTORY_IN_MEMORY
+        } else if self.config_in_doubt && self.config.history_limit == Config::default().history_limit {
+            // A typo in the config must not cut a long history down to the default.
+            self.config.history_limit.max(self.config.history_total)
         } else {
             self.config.history_limit
         }

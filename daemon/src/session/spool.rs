@@ -11,11 +11,11 @@ use std::rc::Rc;
 
 use pterm_proto::SessionId;
 use rustix::io::Errno;
-use rustix::pipe::{PipeFlags, SpliceFlags};
 
 use super::Stream;
 use crate::keeper::{Held, Link};
 use crate::store::journal::Journal;
+use crate::sys;
 
 /// A terminal hands over at most this much at once.
 const READ_SIZE: usize = 4096;
@@ -44,10 +44,9 @@ impl OutputSpool {
         let [read_end, write_end, label] = match held.and_then(|held| held.descriptors.try_into().ok()) {
             Some(descriptors) => descriptors,
             None => {
-                let (read_end, write_end) =
-                    rustix::pipe::pipe_with(PipeFlags::CLOEXEC | PipeFlags::NONBLOCK)?;
-                let label = rustix::fs::memfd_create("pterm-intake", rustix::fs::MemfdFlags::CLOEXEC)?;
-                let descriptors = [read_end, write_end, label].map(Rc::new);
+                let (read_end, write_end) = io::pipe()?;
+                rustix::io::ioctl_fionbio(&read_end, true)?;
+                let descriptors = [read_end.into(), write_end.into(), sys::anonymous_file()?].map(Rc::new);
                 keeper.hold(Self::KEY, Vec::new(), descriptors.to_vec());
                 descriptors
             }
@@ -86,7 +85,7 @@ impl OutputSpool {
         if self.owner.replace(Some(owner)) != Some(owner) {
             let _ = rustix::io::pwrite(&self.label, &(owner.0.0 * 2 + owner.1 as u64).to_le_bytes(), 0);
         }
-        match rustix::pipe::splice(source, None, &self.write_end, None, READ_SIZE, SpliceFlags::NONBLOCK) {
+        match sys::splice(source, self.write_end.as_fd(), None, READ_SIZE) {
             Err(Errno::AGAIN) => ReadOutcome::Empty,
             Err(Errno::INVAL | Errno::NOSYS | Errno::PERM) => read(source, journal, bytes),
             Ok(0) | Err(_) => ReadOutcome::Closed,

@@ -6,7 +6,7 @@ use pterm_proto::Timestamp;
 use pterm_proto::reply::{EndedBy, State};
 use tokio::time::Instant;
 
-use super::{Handle, InputChunk, Session, exit, late_hooks};
+use super::{Handle, InputChunk, Session, exit, late_hooks, loss};
 use crate::sys;
 
 #[derive(Clone, Copy)]
@@ -17,6 +17,7 @@ enum Timer {
     Deadline,
     CommandDeadline,
     Idle,
+    ConfirmEnd,
 }
 
 pub async fn run(handle: Handle) {
@@ -63,6 +64,7 @@ fn next_timer(session: &Session, used_at: Timestamp) -> Option<(Instant, Timer)>
         (record.run.deadline.filter(|_| running).map(at), Timer::Deadline),
         (staged.and_then(|staged| staged.deadline).map(|(time, _)| at(time)), Timer::CommandDeadline),
         (idle_timeout.map(|limit| at(record.last_active_at.max(used_at) + limit)), Timer::Idle),
+        (loss::confirmation_due(session), Timer::ConfirmEnd),
     ];
     timers.into_iter().filter_map(|(due, timer)| Some((due?, timer))).min_by_key(|(due, _)| *due)
 }
@@ -82,6 +84,7 @@ fn fire(handle: &Handle, timer: Timer, used_at: &mut Timestamp) {
             }
             session.rest();
         }
+        Timer::ConfirmEnd => loss::confirm_end(&mut session),
         Timer::ReleaseOutput => session.release_output(),
         Timer::Deadline => kill(&mut session, EndedBy::Deadline),
         Timer::CommandDeadline => {

@@ -5,13 +5,12 @@
 
 use std::fs::File;
 use std::io;
-use std::os::fd::BorrowedFd;
+use std::os::fd::{AsFd, BorrowedFd};
 use std::os::unix::fs::{FileExt, MetadataExt};
 use std::path::Path;
 
 use rustix::buffer::spare_capacity;
 use rustix::io::retry_on_intr;
-use rustix::pipe::{SpliceFlags, splice};
 
 use crate::store::private;
 use crate::store::segment_files::SegmentFiles;
@@ -82,8 +81,7 @@ impl Journal {
 
     fn splice(&mut self, pipe: BorrowedFd, len: usize, out: &mut Vec<u8>) -> io::Result<usize> {
         let (file, at) = self.writer()?;
-        let moved =
-            retry_on_intr(|| splice(pipe, None, file, Some(&mut { at }), len, SpliceFlags::NONBLOCK))?;
+        let moved = retry_on_intr(|| crate::sys::splice(pipe, file.as_fd(), Some(at), len))?;
         let wanted = out.len() + moved;
         out.reserve(moved);
         let read = retry_on_intr(|| rustix::io::pread(file, spare_capacity(out), at));
@@ -244,7 +242,6 @@ fn missing(from: u64, to: u64) -> String {
 mod tests {
     use std::fs;
     use std::io::Write;
-    use std::os::fd::AsFd;
 
     use tempfile::TempDir;
 

@@ -6,4 +6,5 @@ pub mod history;
 pub(crate) mod journal;
 pub(crate) mod private;
 pub(crate) mod segment_files;
+pub(crate) mod service_clock;
 pub(crate) mod state_file;

@@ -1,9 +1,37 @@
 //! All that differs between kernels. The rest of the daemon uses only what this module exports.
+//!
+//! The files here hold the logic, written once against two interfaces. `backend` lists the calls that
+//! have a version in `linux/` and one in `posix/`. `table` reads the process table, for which POSIX has no calls.
 
+mod backend;
+pub mod child;
+mod foreground;
+mod idle_cache;
+mod inherited;
+mod input_wait;
+#[cfg(target_os = "linux")]
 mod linux;
+mod members;
+mod posix;
+mod process;
+mod terminal;
+mod terminate;
 
-pub use linux::*;
+pub use backend::*;
+pub use foreground::{foreground, parse_signal, signal_foreground};
+pub use idle_cache::IdleCache;
+pub use inherited::{ignores_interrupts, sandbox};
+pub use input_wait::{InputWait, ScreenHints};
+#[cfg(target_os = "linux")]
+use linux::table;
+pub use members::{members, tree};
+pub use process::Process;
+pub use terminal::{MAX_CANONICAL_LINE, is_readable, open_terminal};
+pub use terminate::{Moment, end_job, end_session, hang_up_session};
 
 /// The hidden commands that run the keeper and the daemon. A process table shows them as the first argument.
 pub const KEEPER: &str = "__keeper";
 pub const DAEMON: &str = "__daemon";
+
+/// A file system that is held in memory. Where there is none, output cannot be kept off the disk.
+pub const MEMORY_DIR: &str = "/dev/shm";

@@ -153,7 +153,9 @@ fn a_daemon_that_keeps_crashing_backs_off_says_why_and_ends_nothing() {
     install(&mut pterm, BINARY);
     let pid = pterm.start("a", "cat");
     let daemon = pterm.daemon_pid();
-    let broken = pterm.write("broken", "#!/bin/sh\necho >>\"$HOME/starts\"\nexit 42\n");
+    let script =
+        "#!/bin/sh\n[ $1 != --version ] || exec echo pterm 9.0.0\necho >>\"$HOME/starts\"\nexit 42\n";
+    let broken = pterm.write("broken", script);
     install(&mut pterm, broken);
     end(daemon, Signal::SIGKILL);
     Running::start(pterm.program(BINARY).arg("ls")).finish().fails(1, "keeps crashing");

@@ -15,7 +15,9 @@ mod reconnect;
 mod scale;
 mod service;
 mod shortage;
+mod shutdown;
 mod stored;
+mod upgrade;
 
 use std::fs;
 use std::path::{Path, PathBuf};

@@ -25,7 +25,7 @@ fn a_reload_keeps_sessions_and_a_stop_ends_them() {
     service.finish().exits(0);
     assert!(!is_alive(pid));
     assert_eq!(pterm.processes(), [0; 0]);
-    assert_eq!(pterm.session("a")["state"], "killed");
+    assert_eq!(pterm.session("a")["state"], "lost");
 }
 
 #[test]

@@ -8,7 +8,7 @@ use pterm_proto::{ErrorCode, Result, SessionId};
 use super::targets;
 use crate::ending::Ending;
 use crate::server::{Call, Server};
-use crate::session::{Session, describe};
+use crate::session::{Session, describe, loss};
 use crate::workspace::{Position, SessionFacts, Surroundings};
 
 pub struct Context<'a> {
@@ -61,7 +61,7 @@ impl Surroundings for Context<'_> {
 pub fn remains(_server: &Server, _at: Position, session: &Session) -> bool {
     let was_signalled = session.record().run.end.as_ref().is_some_and(|end| end.signal.is_some());
     match describe::ending(session) {
-        _ if session.state() == State::Lost => true,
+        _ if session.state() == State::Lost || loss::may_be_shutdown(session) => true,
         Some(Ending::Success | Ending::Killed | Ending::Interrupted) => false,
         // A shell exits with the status of its last command, and whoever typed `exit` means to close it.
         Some(Ending::Failure) => !session.record().is_shell() || was_signalled,

@@ -4,17 +4,23 @@
 //! denies on many machines. `wchan` and `fdinfo` are open to the same user and tell most of it.
 //! A set-user-id program shows none of them.
 
+use std::cell::Cell;
 use std::fs::{self, File};
-use std::os::unix::fs::{FileExt, FileTypeExt, MetadataExt};
+use std::os::unix::fs::{FileExt, MetadataExt};
 
 use nix::libc;
-use procfs::FromRead;
-use procfs::process::Stat;
+use procfs_core::FromRead;
+use procfs_core::process::Stat;
+use rustix::fs::{AtFlags, CWD, FileType, StatxFlags};
 
-use super::process::numeric_entries;
+use super::table::{numeric_entries, read_short, run_state};
+use crate::sys::process::{RunState, TableEntry};
 
 /// No more descriptors than this are looked at in one thread's wait.
 const MAX_DESCRIPTORS: u64 = 1024;
+
+/// Only so many of the descriptors in a wait are checked for being an `epoll` themselves.
+const MAX_NESTING: usize = 32;
 
 /// `/dev/tty`, which stands for a process's own terminal.
 const OWN_TERMINAL: u64 = libc::makedev(5, 0);
@@ -62,26 +68,50 @@ pub(super) enum Others {
 }
 
 pub(super) struct Thread<'a> {
-    pub process: &'a Stat,
+    pub process: &'a TableEntry,
     pub id: u32,
     pub input: InputSource,
+    /// How many more files in `/proc` the whole probe may look at.
+    pub budget: &'a Cell<usize>,
+}
+
+/// What a descriptor refers to.
+pub(super) struct OpenFile {
+    kind: FileType,
+    pub device: u64,
+    inode: u64,
+}
+
+impl OpenFile {
+    /// Uses only what the kernel has cached, since the file may lie on a mount that no longer answers.
+    pub fn at(path: &str) -> Option<Self> {
+        let wanted = StatxFlags::TYPE | StatxFlags::INO;
+        let file = rustix::fs::statx(CWD, path, AtFlags::STATX_DONT_SYNC, wanted).ok()?;
+        let device = libc::makedev(file.stx_rdev_major, file.stx_rdev_minor);
+        Some(Self { kind: FileType::from_raw_mode(file.stx_mode.into()), device, inode: file.stx_ino })
+    }
 }
 
 impl Thread<'_> {
     pub fn state(&self) -> ThreadState {
-        let code = match self.process.num_threads {
-            1 => Some(self.process.state),
-            _ => Stat::from_file(self.path("stat")).ok().map(|stat| stat.state),
-        };
-        match code {
-            Some('S') => self.by_system_call().unwrap_or_else(|| self.by_wait_channel()),
-            Some('Z') => ThreadState::Elsewhere,
+        let mut state = Some(self.process.state);
+        if self.process.threads > 1 {
+            // Most threads of a large program are parked, and one read shows that.
+            match read_short(&self.path("wchan")).unwrap_or_default() {
+                channel if channel.contains("futex") => return ThreadState::Elsewhere,
+                channel if channel.contains("nanosleep") => return ThreadState::Sleeping,
+                _ => state = Stat::from_file(self.path("stat")).ok().as_ref().map(run_state),
+            }
+        }
+        match state {
+            Some(RunState::Sleeping) => self.by_system_call().unwrap_or_else(|| self.by_wait_channel()),
+            Some(RunState::Zombie) => ThreadState::Elsewhere,
             _ => ThreadState::Awake,
         }
     }
 
     fn by_system_call(&self) -> Option<ThreadState> {
-        let text = fs::read_to_string(self.path("syscall")).ok()?;
+        let text = read_short(&self.path("syscall"))?;
         let mut words = text.split_whitespace();
         let Ok(call) = words.next()?.parse() else { return Some(ThreadState::Awake) };
         let mut argument = || u64::from_str_radix(words.next()?.strip_prefix("0x")?, 16).ok();
@@ -107,7 +137,7 @@ impl Thread<'_> {
     }
 
     fn by_wait_channel(&self) -> ThreadState {
-        let channel = fs::read_to_string(self.path("wchan")).unwrap_or_default();
+        let channel = read_short(&self.path("wchan")).unwrap_or_default();
         let is = |names: &[&str]| names.iter().any(|name| channel.contains(name));
         let descriptors = || numeric_entries(&self.path("fd")).take(MAX_DESCRIPTORS as usize).map(u64::from);
         if is(&["ep_poll", "epoll"]) {
@@ -132,8 +162,10 @@ impl Thread<'_> {
     }
 
     fn watching(&self, mut descriptors: Vec<u64>) -> ThreadState {
-        let nested: Vec<u64> = descriptors.iter().flat_map(|fd| self.registered(*fd)).collect();
-        descriptors.extend(nested);
+        // The input is nearly always a low descriptor, and finding it early spares a look at the others.
+        descriptors.sort_unstable();
+        let nested = descriptors.iter().take(MAX_NESTING).flat_map(|fd| self.registered(*fd));
+        descriptors.extend(Vec::from_iter(nested));
         if descriptors.iter().any(|fd| self.is_input(*fd)) {
             ThreadState::Watching(self.others(descriptors.into_iter()))
         } else if descriptors.is_empty() {
@@ -145,10 +177,17 @@ impl Thread<'_> {
 
     fn others(&self, descriptors: impl Iterator<Item = u64>) -> Others {
         let others = |fd| match self.file(fd) {
-            Some(file) if file.file_type().is_socket() || file.rdev() == TERMINAL_MASTER => Others::Remote,
+            Some(file) if file.kind == FileType::Socket || file.device == TERMINAL_MASTER => Others::Remote,
             _ => Others::Local,
         };
-        descriptors.filter(|fd| !self.is_input(*fd)).map(others).max().unwrap_or(Others::None)
+        let mut found = Others::None;
+        for kind in descriptors.filter(|fd| !self.is_input(*fd)).map(others) {
+            found = kind;
+            if found == Others::Remote {
+                break;
+            }
+        }
+        found
     }
 
     /// The descriptors in the read set of a `select`.
@@ -173,7 +212,7 @@ impl Thread<'_> {
 
     /// The descriptors that `epoll` wants to read; none if it is another kind of file.
     fn registered(&self, epoll: u64) -> Vec<u64> {
-        let info = fs::read_to_string(self.path(&format!("fdinfo/{epoll}"))).unwrap_or_default();
+        let info = read_short(&self.path(&format!("fdinfo/{epoll}"))).unwrap_or_default();
         let to_read = |line: &str| {
             let mut words = line.strip_prefix("tfd:")?.split_whitespace();
             let fd = words.next()?.parse().ok()?;
@@ -186,22 +225,22 @@ impl Thread<'_> {
     fn is_input(&self, fd: u64) -> bool {
         self.file(fd).is_some_and(|file| match self.input {
             InputSource::Terminal => {
-                let terminal = u64::from(self.process.tty_nr.cast_unsigned());
-                file.file_type().is_char_device() && [terminal, OWN_TERMINAL].contains(&file.rdev())
+                file.kind == FileType::CharacterDevice
+                    && [self.process.terminal, OWN_TERMINAL].contains(&file.device)
             }
-            InputSource::Pipe { inode } => file.file_type().is_fifo() && file.ino() == inode,
+            InputSource::Pipe { inode } => file.kind == FileType::Fifo && file.inode == inode,
         })
     }
 
     fn is_readable_pipe(&self, fd: u64) -> bool {
         // The link's own mode shows how the file was opened.
         let link = || fs::symlink_metadata(self.path(&format!("fd/{fd}")));
-        self.file(fd).is_some_and(|file| file.file_type().is_fifo())
+        self.file(fd).is_some_and(|file| file.kind == FileType::Fifo)
             && link().is_ok_and(|link| link.mode() & libc::S_IRUSR != 0)
     }
 
-    fn file(&self, fd: u64) -> Option<fs::Metadata> {
-        fs::metadata(self.path(&format!("fd/{fd}"))).ok()
+    fn file(&self, fd: u64) -> Option<OpenFile> {
+        (self.budget.get() > 0).then(|| OpenFile::at(&self.path(&format!("fd/{fd}"))))?
     }
 
     fn memory(&self, address: u64, length: u64) -> Option<Vec<u8>> {
@@ -211,6 +250,7 @@ impl Thread<'_> {
     }
 
     fn path(&self, entry: &str) -> String {
+        self.budget.set(self.budget.get().saturating_sub(1));
         format!("/proc/{}/task/{}/{entry}", self.process.pid, self.id)
     }
 }
@@ -220,7 +260,7 @@ mod tests {
     use std::process::{Command, Stdio};
     use std::time::{Duration, Instant};
 
-    use super::super::process::stat;
+    use super::super::table::entry;
     use super::*;
 
     /// Runs Python code, and waits until both ways of looking at it give what they should.
@@ -230,7 +270,12 @@ mod tests {
         let input =
             InputSource::Pipe { inode: rustix::fs::fstat(child.stdin.as_ref().unwrap()).unwrap().st_ino };
         let look = || {
-            let thread = Thread { process: &stat(child.id()).unwrap(), id: child.id(), input };
+            let thread = Thread {
+                process: &entry(child.id()).unwrap(),
+                id: child.id(),
+                input,
+                budget: &Cell::new(1000),
+            };
             let kind = |state| match state {
                 // What else the child has open depends on how the tests were started.
                 ThreadState::MaybeWatching(_) => ThreadState::MaybeWatching(Others::None),

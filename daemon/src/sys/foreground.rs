@@ -5,12 +5,11 @@ use std::os::fd::BorrowedFd;
 
 use nix::sys::signal::{Signal, killpg};
 use nix::unistd::Pid;
-use procfs::process::Stat;
 use pterm_proto::ErrorCode;
 use pterm_proto::text::did_you_mean;
 
 use super::members::leader_and_descendants;
-use super::process::Process;
+use super::process::{Process, TableEntry};
 
 /// Programs that only wrap the one that a person would name.
 const WRAPPERS: &str = "sh bash dash ash ksh mksh zsh fish sudo doas su runuser env time timeout flock script \
@@ -23,37 +22,45 @@ const INTERACTIVE_TOOLS: &str =
 /// The process that a person would name as running in the session, else its leader.
 pub fn foreground(leader: Process, master: Option<BorrowedFd>) -> Process {
     let job = foreground_job(leader, foreground_group(leader, master));
-    let is_among = |names: &str, stat: &Stat| names.split(' ').any(|name| name == stat.comm);
-    let tool = job.iter().rev().find(|stat| is_among(INTERACTIVE_TOOLS, stat));
-    let worker = || job.iter().find(|stat| !is_among(WRAPPERS, stat));
+    let tool = job.iter().rev().find(|entry| is_among(INTERACTIVE_TOOLS, entry));
+    let worker = || job.iter().find(|entry| !is_among(WRAPPERS, entry));
     tool.or_else(worker).or(job.last()).map_or(leader, Process::from)
+}
+
+fn is_among(names: &str, entry: &TableEntry) -> bool {
+    names.split(' ').any(|name| name == entry.name)
+}
+
+/// Whether `job` has an editor or a pager, which asks for input even if its screen goes into a pipe.
+pub(super) fn has_interactive_tool(job: &[TableEntry]) -> bool {
+    job.iter().any(|entry| is_among(INTERACTIVE_TOOLS, entry))
 }
 
 /// The processes of the foreground `group`, parents first. Where one of them has opened a terminal
 /// of its own, as `sudo` does, that terminal's foreground job follows it.
-pub(super) fn foreground_job(leader: Process, group: i32) -> Vec<Stat> {
+pub(super) fn foreground_job(leader: Process, group: u32) -> Vec<TableEntry> {
     let mut below = Vec::new();
     let mut job = leader_and_descendants(leader);
-    job.retain(|stat| {
-        let is_below = below.contains(&stat.ppid);
-        if stat.pgrp == group || is_below {
-            below.push(stat.pid);
+    job.retain(|entry| {
+        let is_below = below.contains(&entry.parent);
+        if entry.group == group || is_below {
+            below.push(entry.pid);
         }
-        stat.pgrp == group || (is_below && stat.pgrp == stat.tpgid)
+        entry.group == group || (is_below && entry.group == entry.terminal_group)
     });
     job
 }
 
 /// Without a terminal, or with one that was given up, the leader's own group stands in.
-pub(super) fn foreground_group(leader: Process, master: Option<BorrowedFd>) -> i32 {
+pub(super) fn foreground_group(leader: Process, master: Option<BorrowedFd>) -> u32 {
     let group = master.and_then(|master| rustix::termios::tcgetpgrp(master).ok());
-    group.map_or(leader.pid.cast_signed(), |group| group.as_raw_nonzero().get())
+    group.map_or(leader.pid, |group| group.as_raw_nonzero().get().cast_unsigned())
 }
 
 /// Signals every process of the foreground job, as a key like Ctrl-C does.
 pub fn signal_foreground(leader: Process, master: Option<BorrowedFd>, signal: Signal) -> io::Result<()> {
-    leader.stat().ok_or(nix::Error::ESRCH)?;
-    Ok(killpg(Pid::from_raw(foreground_group(leader, master)), signal)?)
+    leader.entry().ok_or(nix::Error::ESRCH)?;
+    Ok(killpg(Pid::from_raw(foreground_group(leader, master).cast_signed()), signal)?)
 }
 
 /// Reads `INT`, `sigint` or `2`.

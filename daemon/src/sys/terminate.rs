@@ -1,17 +1,15 @@
 //! Ending all of a session's processes, or those of one command.
 
 use std::collections::HashSet;
-use std::fs;
 use std::time::Duration;
 
 use nix::sys::signal::Signal;
-use procfs::process::Stat;
-use rustix::time::{ClockId, clock_gettime};
 use serde::{Deserialize, Serialize};
 use tokio::time::{Instant, timeout_at};
 
-use super::members::{member_stats, with_descendants};
-use super::process::Process;
+use super::members::{member_entries, with_descendants};
+use super::process::{Process, TableEntry};
+use super::table;
 
 /// How long programs have to save their work after they were asked to end.
 const GRACE_PERIOD: Duration = Duration::from_millis(500);
@@ -30,51 +28,56 @@ pub struct Moment {
 
 impl Moment {
     pub fn now() -> Self {
-        let load = fs::read_to_string("/proc/loadavg").unwrap_or_default();
-        let last_pid = load.split_whitespace().last().and_then(|pid| pid.parse().ok()).unwrap_or_default();
-        let uptime = Duration::try_from(clock_gettime(ClockId::Boottime)).unwrap_or_default();
-        Self { tick: uptime.as_millis() as u64 * procfs::ticks_per_second() / 1000, last_pid }
+        let (tick, last_pid) = table::present();
+        Self { tick, last_pid }
     }
 
-    fn precedes(self, process: &Stat) -> bool {
-        (self.tick, self.last_pid) < (process.starttime, process.pid)
+    fn precedes(self, process: &TableEntry) -> bool {
+        (self.tick, self.last_pid) < (process.started, process.pid.cast_signed())
     }
 }
 
 /// Hangs up on the session's processes, unless `force`, then kills those that stay.
 /// Returns once they are gone, with the names of any that could not be ended.
 pub async fn end_session(leader: Process, force: bool) -> Vec<String> {
-    let mut targets = Targets { search: || member_stats(leader), known: Vec::new() };
+    let mut targets = Targets { leader, since: None, known: Vec::new() };
     if !force {
-        targets.signal_and_wait(Signal::SIGHUP).await;
+        targets.signal_and_wait(Signal::SIGHUP, GRACE_PERIOD).await;
     }
     targets.kill().await
+}
+
+/// Like [`end_session`], with as long as `grace` for the processes to save their work.
+pub async fn hang_up_session(leader: Process, grace: Duration) {
+    let mut targets = Targets { leader, since: None, known: Vec::new() };
+    targets.signal_and_wait(Signal::SIGHUP, grace).await;
+    targets.kill().await;
 }
 
 /// Ends what the shell `leader` has started `since`, and makes it drop the rest of its command.
 /// Earlier background jobs live on, with whatever they have started in the meantime.
 pub async fn end_job(leader: Process, since: Moment) -> Vec<String> {
-    let mut targets = Targets { search: || started_since(leader, since), known: Vec::new() };
+    let mut targets = Targets { leader, since: Some(since), known: Vec::new() };
     // Found first, since the interrupt may orphan some of them.
-    targets.refresh();
+    targets.refresh().await;
     // It fails only when the shell is gone.
     let _ = leader.signal(Signal::SIGINT);
     // A shell gives up a list only when its child dies of an interrupt.
-    targets.signal_and_wait(Signal::SIGINT).await;
+    targets.signal_and_wait(Signal::SIGINT, GRACE_PERIOD).await;
     targets.kill().await
 }
 
-fn started_since(leader: Process, since: Moment) -> Vec<Stat> {
-    let shell = leader.pid.cast_signed();
-    let mut members = member_stats(leader);
-    members.retain(|stat| stat.pid != shell);
-    let earlier = members.iter().filter(|stat| !since.precedes(stat));
-    let mut spared: HashSet<i32> = earlier.flat_map(|stat| [stat.pid, stat.pgrp]).collect();
+fn started_since(leader: Process, since: Moment) -> Vec<TableEntry> {
+    let shell = leader.pid;
+    let mut members = member_entries(leader);
+    members.retain(|entry| entry.pid != shell);
+    let earlier = members.iter().filter(|entry| !since.precedes(entry));
+    let mut spared: HashSet<u32> = earlier.flat_map(|entry| [entry.pid, entry.group]).collect();
     spared.remove(&shell);
-    members.retain(|stat| {
-        let is_spared = [stat.pid, stat.ppid, stat.pgrp].iter().any(|id| spared.contains(id));
+    members.retain(|entry| {
+        let is_spared = [entry.pid, entry.parent, entry.group].iter().any(|id| spared.contains(id));
         if is_spared {
-            spared.insert(stat.pid);
+            spared.insert(entry.pid);
         }
         !is_spared
     });
@@ -83,31 +86,38 @@ fn started_since(leader: Process, since: Moment) -> Vec<Stat> {
 
 /// The processes to end. Once found they are remembered, since a search misses a process of
 /// another Unix session after its parent has died.
-struct Targets<F> {
-    search: F,
+struct Targets {
+    leader: Process,
+    /// Narrows the search to the shell's command that began then.
+    since: Option<Moment>,
     known: Vec<Process>,
 }
 
-impl<F: Fn() -> Vec<Stat>> Targets<F> {
-    fn refresh(&mut self) {
-        let remembered = self.known.iter().filter_map(|process| process.stat());
-        let found = with_descendants((self.search)().into_iter().chain(remembered).collect());
-        self.known = found.iter().map(Process::from).collect();
+impl Targets {
+    /// Searches on another thread, since a session can have any number of processes.
+    async fn refresh(&mut self) {
+        let (leader, since, known) = (self.leader, self.since, self.known.clone());
+        let search = move || {
+            let found = since.map_or_else(|| member_entries(leader), |since| started_since(leader, since));
+            let roots = found.iter().map(Process::from).chain(known).collect();
+            with_descendants(roots).map(|entry| Process::from(&entry)).collect()
+        };
+        self.known = crate::offload::or_inline(search).await;
     }
 
-    async fn signal_and_wait(&mut self, signal: Signal) {
-        self.refresh();
+    async fn signal_and_wait(&mut self, signal: Signal, grace: Duration) {
+        self.refresh().await;
         let mut reached = self.known.clone();
         // A stopped process sees a signal only once it is continued.
         reached.retain(|process| process.signal(signal).and(process.signal(Signal::SIGCONT)).is_ok());
-        all_ended(&reached, Instant::now() + GRACE_PERIOD).await;
+        all_ended(&reached, Instant::now() + grace).await;
     }
 
     /// Kills in rounds, to catch what forks in between.
     async fn kill(&mut self) -> Vec<String> {
         let deadline = Instant::now() + KILL_TIMEOUT;
         loop {
-            self.refresh();
+            self.refresh().await;
             let mut reached = self.known.clone();
             reached.retain(|process| process.signal(Signal::SIGKILL).is_ok() || !process.is_alive());
             if reached.is_empty() || Instant::now() >= deadline {
