@@ -75,6 +75,8 @@ pub enum Reply {
     Tmux(Box<TmuxAnswer>),
     /// What became of each lost session.
     Restored(Vec<Restored>),
+    #[doc(hidden)]
+    LoanEnded(crate::view::LoanEnd),
 }
 
 /// Declares an enum whose variants are one word each, the same in JSON and in `Display`.

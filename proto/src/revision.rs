@@ -62,6 +62,7 @@ impl Revised for Reply {
                 CURRENT
             }
             Self::Commands(_) | Self::Matches(_) | Self::Recap(_) | Self::Restored(_) => CURRENT,
+            Self::LoanEnded(_) => CURRENT,
         }
     }
 }
@@ -103,7 +104,7 @@ impl Revised for Feed {
     fn revision(&self) -> u32 {
         match self {
             Self::Took | Self::Input(_) | Self::Report(_) | Self::Size(_) | Self::Palette(_) => FIRST,
-            Self::Focus(_) => CURRENT,
+            Self::Focus(_) | Self::Lend(_) | Self::Recall => CURRENT,
         }
     }
 }

@@ -94,7 +94,7 @@ impl Call {
         self.on_feed.replace(Some(Box::new(action)));
     }
 
-    pub(super) fn feed(&self, feed: Feed) {
+    pub fn feed(&self, feed: Feed) {
         if let Some(action) = self.on_feed.borrow_mut().as_mut() {
             action(feed);
         }

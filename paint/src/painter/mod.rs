@@ -61,6 +61,24 @@ impl Painter {
         self.shown.clear();
     }
 
+    /// Makes the next paint place the cursor, which another writer may have moved.
+    pub fn forget_cursor(&mut self) {
+        (self.cursor, self.wrap_pending) = (None, None);
+    }
+
+    /// Makes the next paint write all of a row, on which another writer has drawn.
+    pub fn forget_row(&mut self, canvas: &mut Canvas, y: u16) {
+        if let Some((row, touched)) =
+            self.shown.get_mut(usize::from(y)).zip(canvas.touched.get_mut(usize::from(y)))
+        {
+            // No canvas holds a control character, so each of these cells differs from it.
+            row.iter_mut().for_each(|cell| cell.base = '\0');
+            *touched = true;
+        }
+        self.forget_cursor();
+    }
+
+    /// Leaves the terminal with the default pen, which [`paint_echo`](crate::paint_echo) relies on.
     pub fn paint(&mut self, canvas: &mut Canvas, state: &TerminalState) -> &str {
         self.out.clear();
         let anew = self.shown.len() != canvas.rows.len()
@@ -109,6 +127,7 @@ impl Painter {
         }
         self.shown = shown;
         self.shown_wraps.clone_from(&canvas.wraps);
+        self.set_pen(&Style::default());
         self.move_to(state.cursor);
         state.modes.write_change(&self.modes, &mut self.out);
         self.modes = state.modes;

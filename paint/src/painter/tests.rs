@@ -109,3 +109,38 @@ fn a_cluster_is_written_whole_and_moves_no_neighbour_where_the_terminal_splits_i
     <Processor>::new().advance(&mut term, painted.as_bytes());
     assert_eq!([3, 4].map(|x| term.grid()[Line(0)][Column(x)].c), ['b', '│']);
 }
+
+#[test]
+fn an_echo_and_a_painter_share_a_terminal() {
+    use pterm_proto::view::{Row, Span};
+    let mut random = fastrand::Rng::with_seed(1);
+    let (mut canvas, mut painter) = (Canvas::new(Size { cols: 16, rows: 2 }), Painter::new(ColorDepth::True));
+    let mut term = Term::new(Default::default(), &TermSize::new(16, 2), VoidListener);
+    let mut parser: Processor = Processor::new();
+    let (pane, mut before, mut echoes) = (Rect { x: 3, y: 1, width: 10, height: 1 }, Row::default(), 0);
+    write(&mut canvas, 0, 1, "ab│          │cd", Style::BOLD);
+    canvas.draw_row(pane, &before, 0);
+    parser.advance(&mut term, painter.paint(&mut canvas, &TerminalState::default()).as_bytes());
+    for _ in 0..2000 {
+        let mut after = Row(before.0[..random.usize(..=before.0.len().min(4))].to_vec());
+        let style = Style { flags: random.u16(..2) * Style::BOLD, ..Style::default() };
+        after.0.push(Span { text: ["a", "漢", " b", "😀"][random.usize(..4)].into(), style });
+        canvas.draw_row(pane, &after, 0);
+        let echo = crate::paint_echo(&before, &after, pane, 2, ColorDepth::True);
+        echoes += usize::from(echo.is_some());
+        let bytes = echo.unwrap_or_else(|| {
+            painter.forget_row(&mut canvas, 1);
+            painter
+                .paint(&mut canvas, &TerminalState { cursor: Point { x: 5, y: 1 }, ..Default::default() })
+                .into()
+        });
+        parser.advance(&mut term, bytes.as_bytes());
+        for (x, cell) in canvas.rows[1].iter().enumerate().filter(|(_, cell)| cell.width > 0) {
+            let shown = &term.grid()[Line(1)][Column(x)];
+            assert_eq!((shown.c, shown.flags.contains(Flags::BOLD)), (cell.base, cell.style.flags != 0));
+        }
+        assert_eq!(term.grid().cursor.point.column, Column(5));
+        before = after;
+    }
+    assert!(echoes > 500, "{echoes}");
+}

@@ -3,11 +3,13 @@
 pub mod color;
 mod modes;
 mod style;
+mod typing;
 mod width;
 
 pub use modes::{CursorShape, Modes, Mouse, MouseEncoding};
 use serde::{Deserialize, Serialize};
 pub use style::{Color, Row, Span, Style, Underline};
+pub use typing::{EchoSource, Loan, LoanEnd, Typing, device_identity};
 pub use width::{cells, char_width, has_agreed_width, shorten, text_width};
 
 use crate::layout::Layout;
@@ -57,6 +59,8 @@ record! {
         wraps: Vec<(u16, Wrap)>,
         /// What the program tells its terminal's window, beside the title.
         hints: WindowHints,
+        /// How the viewer's input stands. A daemon that leaves this out takes no [`Loan`] either.
+        typing: Option<Typing>,
     }
 
     /// What a viewer passes on to its own terminal for the program that has the focus.
@@ -153,6 +157,10 @@ pub enum Feed {
     Palette(Palette),
     /// Whether a person can see the view. While one can, what happens there counts as seen.
     Focus(bool),
+    /// Starts a loan, which ends with one `Reply::LoanEnded` or with the view.
+    Lend(Loan),
+    /// Ends the loan, if it has not ended yet.
+    Recall,
 }
 
 /// What a viewer learns beside frames. Texts hold no control characters, except a copy or a selection.

@@ -214,6 +214,7 @@ fn replies(all: &mut Entries) {
         Reply::Recap(vec![with!(SessionRecap)]),
         Reply::Tmux(Box::new(TmuxAnswer::Done)),
         Reply::Restored(vec![with!(Restored)]),
+        Reply::LoanEnded(LoanEnd::Torn),
     ]);
     all.record([
         with!(Session, id ID, name "s", state State::Killed, attention true, pid 300, command "ls", cwd "/d",
@@ -346,6 +347,7 @@ fn views(all: &mut Entries) {
         with!(Frame, size SIZE, whole true, rows [(300, row.clone())], cursor with!(Cursor, row 1u16),
         modes with!(Modes, focus true), title "t", finished true),
         with!(Frame, wraps [(300, Wrap::Full)], hints with!(WindowHints, cursor_color [1, 2, 3])),
+        with!(Frame, typing with!(Typing, received 1u64)),
     ]);
     all.record([with!(Lines, session "s", from Line(300), count 301u32)]);
     all.record([with!(WindowHints, directory text("d"), cursor_color [1, 2, 3], progress (1, 50))]);
@@ -367,7 +369,13 @@ fn views(all: &mut Entries) {
         Feed::Size(SIZE),
         Feed::Palette(with!(Palette)),
         Feed::Focus(true),
+        Feed::Lend(with!(Loan)),
+        Feed::Recall,
     ]);
+    all.record([with!(Loan, path "p", identity [1, 2, 3, 300], origin (1, 300), size SIZE, true_color true, reserved [2])]);
+    all.record([with!(Typing, received 300u64, echo EchoSource::Shell, echoed_row 301u16)]);
+    all.variants([EchoSource::Kernel, EchoSource::Program, EchoSource::Shell]);
+    all.variants([LoanEnd::Recalled, LoanEnd::Input(vec![2]), LoanEnd::Refused, LoanEnd::Torn]);
     all.variants([
         Notice::Bell,
         Notice::Notification { title: text("t"), body: text("b") },

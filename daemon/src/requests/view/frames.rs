@@ -2,11 +2,15 @@
 
 use std::time::Duration;
 
-use pterm_proto::view::{Frame, Row, Span};
+use pterm_proto::reply::State;
+use pterm_proto::revision;
+use pterm_proto::view::{EchoSource, Frame, Row, Span, Typing, char_width};
+use rustix::termios::{LocalModes, tcgetattr};
 use tokio::time::Instant;
 
 use super::ViewState;
 use crate::limits::SYNCHRONIZED;
+use crate::screen::Screen;
 use crate::session::Session;
 
 /// The time between frames of a flood, and of a preview.
@@ -14,22 +18,39 @@ const FRAME: Duration = Duration::from_millis(16);
 const PREVIEW_FRAME: Duration = Duration::from_millis(100);
 /// For this long after a key, frames go out as fast as they are taken.
 const ECHO: Duration = Duration::from_millis(20);
+/// How long the frame for an echo on a lent terminal waits, so that the terminal has the CPU first.
+const AFTER_ECHO: Duration = Duration::from_millis(1);
 /// The most text and links in a frame. The other rows follow in the next.
 const FRAME_BYTES: usize = 1 << 20;
 
 /// Remembers what a viewer has been sent, to send only what changed.
 #[derive(Default)]
 pub struct FrameDiffer {
+    /// Whether the viewer counts every code point's width, as release 0.1.0 does.
+    lacks_clusters: bool,
     /// The last frame, without its rows.
     frame: Option<Frame>,
     rows: Vec<Row>,
-    /// The transcript's version and whether the program had ended, unless rows are still to come.
+    /// The transcript's version and whether the program had ended, unless a frame is still to come.
     version: Option<(u64, bool)>,
     at: Option<Instant>,
     synchronizing_since: Option<Instant>,
+    echo: Option<DirectEcho>,
+}
+
+/// A change that is on a lent terminal already, and that the viewer has yet to hear of.
+#[derive(Clone, Copy)]
+struct DirectEcho {
+    row: u16,
+    terminal_row: u16,
+    due: Instant,
 }
 
 impl FrameDiffer {
+    pub fn new(viewer_revision: u32) -> Self {
+        Self { lacks_clusters: viewer_revision <= revision::FIRST, ..Self::default() }
+    }
+
     /// The frame to send now, or else when there will be one.
     pub(super) fn next_frame(
         &mut self,
@@ -54,33 +75,97 @@ impl FrameDiffer {
         {
             return (None, Some(due));
         }
-        if self.synchronizing_since.is_some() {
+        if self.synchronizing_since.take().is_some() {
             screen.end_synchronizing();
         }
         let head = Frame::default().size(screen.size()).cursor(screen.cursor()).modes(screen.modes());
         let head = head.title(screen.title()).finished(finished).wraps(screen.wraps()).hints(screen.hints());
-        let whole = self.frame.as_ref().is_none_or(|last| last.size != head.size);
+        let last = self.frame.replace(head.clone());
+        let whole = last.as_ref().is_none_or(|last| last.size != head.size);
         if whole {
             self.rows = vec![Row::default(); head.size.rows.into()];
         }
-        let (mut rows, mut bytes) = (Vec::new(), 0);
-        (self.version, self.synchronizing_since) = (version, None);
+        self.version = version;
+        let replaced = self.update_rows(screen);
+        let is_shown = replaced.is_empty() && last.as_ref() == Some(&head)
+            || is_echo && last.is_some_and(|last| self.echo_directly(view, last, &head, &replaced));
+        match self.echo {
+            None if is_shown => return (None, None),
+            Some(echo) if is_shown && now < echo.due => {
+                self.version = None;
+                return (None, Some(echo.due));
+            }
+            _ => {}
+        }
+        let echo = self.echo.take();
+        let mut changed: Vec<u16> = replaced.iter().map(|(index, _)| *index).collect();
+        changed.extend(echo.map(|echo| echo.row).filter(|row| !changed.contains(row)));
+        let typing = Typing::default().received(view.received.get()).echo(echo_source(session));
+        self.at = Some(now);
+        view.is_drawing.set(true);
+        let rows = changed.into_iter().filter_map(|index| Some((index, self.row_to_send(index)?)));
+        let head = head.typing(typing.echoed_row(echo.map(|echo| echo.terminal_row)));
+        (Some(head.whole(whole).rows(Vec::from_iter(rows))), None)
+    }
+
+    /// Takes in the rows that have changed, as many as fit a frame. Returns them as they were.
+    fn update_rows(&mut self, screen: &mut Screen) -> Vec<(u16, Row)> {
+        let weight = |span: &Span| 16 + span.text.len() + span.style.link.as_deref().map_or(0, str::len);
+        let (mut replaced, mut bytes) = (Vec::new(), 0);
         screen.visit_rows(|index, row| match self.rows.get_mut(usize::from(index)) {
             Some(_) if bytes > FRAME_BYTES => self.version = None,
             Some(old) if old != row => {
-                let weight =
-                    |span: &Span| 16 + span.text.len() + span.style.link.as_deref().map_or(0, str::len);
                 bytes += row.0.iter().map(weight).sum::<usize>();
-                old.clone_from(row);
-                rows.push((index, row.clone()));
+                replaced.push((index, std::mem::replace(old, row.clone())));
             }
             _ => {}
         });
-        if rows.is_empty() && self.frame.as_ref() == Some(&head) {
-            return (None, None);
+        replaced
+    }
+
+    /// Draws a change that stays within the cursor's row on a lent terminal. Returns whether it did.
+    fn echo_directly(
+        &mut self,
+        view: &ViewState,
+        mut last: Frame,
+        head: &Frame,
+        replaced: &[(u16, Row)],
+    ) -> bool {
+        let (Some(terminal), row) = (view.loan.terminal(), head.cursor.row) else { return false };
+        last.cursor.col = head.cursor.col;
+        let after = self.rows.get(usize::from(row)).filter(|_| last == *head);
+        let drawn = match (replaced, after) {
+            ([], Some(after)) => terminal.echo(head, after, after),
+            ([(index, before)], Some(after)) if *index == row => terminal.echo(head, before, after),
+            _ => Ok(None),
+        };
+        let Ok(Some(terminal_row)) = drawn.map_err(|why| view.loan.end(why)) else { return false };
+        self.echo.get_or_insert(DirectEcho { row, terminal_row, due: Instant::now() + AFTER_ECHO });
+        true
+    }
+
+    /// A viewer that knows no clusters gets the first character of each, padded to its width.
+    fn row_to_send(&self, index: u16) -> Option<Row> {
+        let mut row = self.rows.get(usize::from(index))?.clone();
+        for span in row.0.iter_mut().filter(|_| self.lacks_clusters) {
+            if let Some((width, first)) = span.style.cluster_width().zip(span.text.chars().next()) {
+                span.text = format!("{first}{}", " ".repeat(width.saturating_sub(char_width(first)).into()));
+                span.style = span.style.for_text();
+            }
         }
-        (self.frame, self.at) = (Some(head.clone()), Some(now));
-        view.is_drawing.set(true);
-        (Some(head.whole(whole).rows(rows)), None)
+        Some(row)
+    }
+}
+
+fn echo_source(session: &Session) -> EchoSource {
+    let modes = session.running().and_then(|program| tcgetattr(program.io().master()?).ok());
+    let Some(modes) = modes.map(|modes| modes.local_modes) else { return EchoSource::Kernel };
+    let is_at_prompt = session.state() == State::Idle && !session.record().input.ahead;
+    match (modes.contains(LocalModes::ICANON), modes.contains(LocalModes::ECHO)) {
+        // Line mode with no echo is how a password is read, even by a key binding at a prompt.
+        (true, false) => EchoSource::Kernel,
+        _ if is_at_prompt => EchoSource::Shell,
+        (false, false) => EchoSource::Program,
+        (_, true) => EchoSource::Kernel,
     }
 }

@@ -1,6 +1,7 @@
 //! A viewer of a session: what it feeds in, and the frames and notices that go out to it.
 
 mod frames;
+mod loan;
 mod window;
 
 use std::cell::Cell;
@@ -8,8 +9,10 @@ use std::rc::Rc;
 use std::time::Duration;
 
 use frames::FrameDiffer;
+use loan::LoanSlot;
+use pterm_proto::peer::Kind;
 use pterm_proto::reply::{EventKind, Reply};
-use pterm_proto::view::{Feed, Notice, View};
+use pterm_proto::view::{Feed, LoanEnd, Notice, View};
 use pterm_proto::{ErrorCode, Result};
 use tokio::sync::Notify;
 use tokio::time::Instant;
@@ -28,7 +31,11 @@ struct ViewState {
     viewer: Rc<Viewer>,
     /// Whether the client has yet to acknowledge the last frame.
     is_drawing: Cell<bool>,
-    acknowledged: Notify,
+    /// Wakes the view for a feed that changes nothing in the session.
+    fed: Notify,
+    loan: LoanSlot,
+    /// How many bytes of input have come.
+    received: Cell<u64>,
     typed_at: Cell<Option<Instant>>,
     /// Bytes typed since the last audit entry.
     typed: Cell<u64>,
@@ -49,8 +56,9 @@ pub async fn view(call: &Call, mut request: View) -> Result<Reply> {
         read_only: refusal.is_some(),
         preview: request.preview,
     });
-    let (is_drawing, acknowledged, typed_at, typed) = Default::default();
-    let view = Rc::new(ViewState { handle, viewer, is_drawing, acknowledged, typed_at, typed, refusal });
+    let (is_drawing, fed, loan, received, typed_at, typed) = Default::default();
+    let view =
+        Rc::new(ViewState { handle, viewer, is_drawing, fed, loan, received, typed_at, typed, refusal });
     let window = WindowLink::new(call, view.handle.id, &mut request, view.refusal.is_none());
     let _guard = ViewerGuard::new(call, &view, &request);
     let fed = view.clone();
@@ -64,7 +72,16 @@ impl ViewState {
         match (feed, &self.refusal) {
             (Feed::Took, _) => {
                 self.is_drawing.set(false);
-                self.acknowledged.notify_one();
+                self.fed.notify_one();
+            }
+            (Feed::Lend(loan), refusal) => {
+                self.loan
+                    .begin(Some(loan).filter(|_| refusal.is_none() && self.viewer.role.kind == Kind::Person));
+                self.fed.notify_one();
+            }
+            (Feed::Recall, _) => {
+                self.loan.end(LoanEnd::Recalled);
+                self.fed.notify_one();
             }
             (Feed::Size(size), _) => {
                 session.update_viewers(|viewers| viewers.set_viewport(&self.viewer, Some(size)))
@@ -75,6 +92,7 @@ impl ViewState {
                 session.update_viewers(|viewers| viewers.follow(&self.viewer));
                 session.note_writer(None, false);
                 self.typed.set(self.typed.get() + bytes.len() as u64);
+                self.received.set(self.received.get() + bytes.len() as u64);
                 self.typed_at.set(Some(Instant::now()));
                 if let Err(error) =
                     write_input(&mut session, vec![InputChunk::bytes(bytes)], "", InputSource::Person)
@@ -135,7 +153,8 @@ impl Drop for ViewerGuard<'_> {
 }
 
 async fn show(call: &Call, view: &ViewState) -> Result<Reply> {
-    let (mut frames, mut others, mut audited_at) = (FrameDiffer::default(), Vec::new(), Instant::now());
+    let (mut frames, mut others, mut audited_at) =
+        (FrameDiffer::new(call.peer.revision), Vec::new(), Instant::now());
     loop {
         let changed = view.handle.changed();
         let (mut replies, again, removed) = {
@@ -159,6 +178,7 @@ async fn show(call: &Call, view: &ViewState) -> Result<Reply> {
                 Reply::Notice(notice),
             );
         }
+        replies.extend(view.loan.take_end().map(Reply::LoanEnded));
         for reply in replies {
             call.send(reply).await?;
         }
@@ -169,6 +189,15 @@ async fn show(call: &Call, view: &ViewState) -> Result<Reply> {
             view.audit(call);
             audited_at = Instant::now();
         }
-        tokio::select! { () = wake_at(changed, again) => {}, () = view.acknowledged.notified() => {} }
+        tokio::select! {
+            biased;
+            () = view.fed.notified() => {}
+            keys = view.loan.read_keys() => match keys {
+                Some(keys) if view.handle.get().is_over() => view.loan.end(LoanEnd::Input(keys)),
+                Some(keys) => call.feed(Feed::Input(keys)),
+                None => {}
+            },
+            () = wake_at(changed, again) => {}
+        }
     }
 }
