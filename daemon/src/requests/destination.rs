@@ -149,17 +149,22 @@ fn step<T: Copy + PartialEq>(items: &[T], from: Option<T>, steps: i32) -> Option
     Some(items[next as usize]).filter(|item| Some(*item) != from)
 }
 
-/// Makes the sessions that come into view a person's, and starts those shells again that should be live.
+/// Makes the workspace's sessions a person's, and starts those shells in view again that should be live.
 pub async fn prepare(call: &Call, arrived: &Arrived) -> Result<()> {
     if call.peer.identity.read_only {
         return Ok(());
     }
-    let layout = call.server.workspaces.get().shares_of(arrived.handle.id);
+    let model = call.server.workspaces.get().clone();
+    let workspace = model.position_of(arrived.handle.id).map(|at| at.workspace);
+    let members = model.positions().filter(|at| Some(at.workspace) == workspace).map(|at| at.session);
+    for member in members.chain([arrived.handle.id]).filter_map(|id| call.by_id(id).ok()) {
+        if !member.get().record().personal {
+            member.get().update(|record| record.personal = true);
+        }
+    }
+    let layout = model.shares_of(arrived.handle.id);
     for pane in layout.panes().filter_map(|id| call.by_id(id).ok()) {
         refresh_agent(&call.server.shared, pane.id, &call.peer.caller);
-        if !pane.get().record().personal {
-            pane.get().update(|record| record.personal = true);
-        }
         let is_wanted =
             pane.get().state() == State::Lost || (arrived.is_named && pane.id == arrived.handle.id);
         if is_wanted && starts_unasked(&pane) && allow::check_writable(call, pane.get().record()).is_ok() {

@@ -6,7 +6,7 @@ use pterm_proto::request::{Clear, Kill, Remove, Rename, Resize, Restart};
 use pterm_proto::{ErrorCode, Result};
 
 use crate::server::{self, Call, allow, workspaces};
-use crate::session::{self, Handle, InputChunk, Session, command_log, describe};
+use crate::session::{self, Handle, InputChunk, Record, Session, command_log, describe};
 use crate::store::history::Hint;
 use crate::sys;
 
@@ -71,13 +71,19 @@ pub async fn remove(call: &Call, request: Remove) -> Result<Reply> {
 pub async fn restart(call: &Call, request: Restart) -> Result<Reply> {
     let handle = call.session(&request.session).await?;
     allow::check_writable(call, handle.get().record())?;
+    start_again(call, &handle, |_| ()).await?;
+    let summary = describe::summary(&handle.get());
+    Ok(Reply::Session(Box::new(summary)))
+}
+
+/// Ends the session's program, applies `change` to its record, and starts it again.
+pub async fn start_again(call: &Call, handle: &Handle, change: impl FnOnce(&mut Record)) -> Result<()> {
     let steps = async {
-        end(call, &handle, false).await?;
-        server::revive(call, &handle).await
+        end(call, handle, false).await?;
+        handle.get().update(change);
+        server::revive(call, handle).await.inspect_err(|_| workspaces::keep_pane(&call.server, handle))
     };
-    session::restart(&handle, steps)
-        .await
-        .map(|()| Reply::Session(Box::new(describe::summary(&handle.get()))))
+    session::restart(handle, steps).await
 }
 
 pub async fn clear(call: &Call, request: Clear) -> Result<Reply> {

@@ -9,7 +9,7 @@ use pterm_proto::{ErrorCode, Result};
 use super::manage;
 use crate::server::workspaces::{self, Placement, targets};
 use crate::server::{self, Call, SessionPlan, allow};
-use crate::session::{self, Handle, Purpose, Record, describe, exec, name};
+use crate::session::{Handle, Purpose, Record, describe, exec, name};
 use crate::workspace;
 
 pub async fn spawn(call: &Call, request: Spawn) -> Result<Reply> {
@@ -94,21 +94,17 @@ pub async fn respawn(call: &Call, mut request: Respawn) -> Result<Reply> {
         return Err(ErrorCode::Busy.because(format!("the pane of {name:?} is still active: kill it first")));
     }
     let cwd = start.cwd.as_ref().map(|cwd| exec::directory(Some(cwd), &call.peer.caller)).transpose()?;
-    let steps = async {
-        manage::end(call, &handle, false).await?;
-        handle.get().update(|record| {
-            if start.program != Program::Shell {
-                (record.program, record.resume) = (start.program, None);
-            }
-            if let Some(cwd) = cwd {
-                (record.cwd, record.first_cwd) = (cwd.clone().into(), cwd.into());
-            }
-            record.env.retain(|(name, _)| start.env.iter().all(|(new, _)| new != name));
-            record.env.extend(start.env);
-        });
-        server::revive(call, &handle).await
+    let change = |record: &mut Record| {
+        if start.program != Program::Shell {
+            (record.program, record.resume) = (start.program, None);
+        }
+        if let Some(cwd) = cwd {
+            (record.cwd, record.first_cwd) = (cwd.clone().into(), cwd.into());
+        }
+        record.env.retain(|(name, _)| start.env.iter().all(|(new, _)| new != name));
+        record.env.extend(start.env);
     };
-    session::restart(&handle, steps).await?;
+    manage::start_again(call, &handle, change).await?;
     Ok(Reply::Location(targets::locate(&call.server, &handle, None)))
 }
 

@@ -153,3 +153,14 @@ fn a_script_can_split_one_pane_more_often_than_it_has_room_for() {
     (0..7).for_each(|_| drop(pterm.ok(&["split", "a", "--", "cat"])));
     assert_eq!(outline(&pterm)[0].matches("=1x5").count(), 8);
 }
+
+#[test]
+fn a_pane_stays_when_its_program_cannot_start_again() {
+    let pterm = Pterm::new();
+    pterm.script("cp /bin/cat tool").exits(0);
+    run(&pterm, &["new a --workspace w -- cat", "split a --name job -- ./tool"]);
+    let split = outline(&pterm);
+    std::fs::remove_file(pterm.home.join("tool")).unwrap();
+    pterm.run(&["restart", "job"]).fails(1, "tool");
+    assert_eq!(outline(&pterm), split);
+}

@@ -4,6 +4,7 @@ use pterm_proto::SessionId;
 
 use super::{rules, update};
 use crate::server::Server;
+use crate::session::Handle;
 
 /// Decides, once for each end of a program, whether its pane stays.
 pub fn close_ended_panes(server: &Server) {
@@ -32,4 +33,10 @@ pub fn close_pane(server: &Server, session: SessionId) {
     if server.workspaces.get().position_of(session).is_some() {
         update(server, None, |editor| editor.close(session));
     }
+}
+
+/// Lets a session keep its pane whatever its program's end was, as after a restart that failed.
+pub fn keep_pane(server: &Server, handle: &Handle) {
+    let (at, run) = (server.workspaces.get().position_of(handle.id), handle.get().record().starts);
+    at.into_iter().for_each(|at| update(server, None, |editor| editor.keep(at, run)));
 }

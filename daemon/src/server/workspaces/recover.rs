@@ -3,7 +3,7 @@
 use pterm_proto::layout::Layout;
 use pterm_proto::reply::State;
 
-use super::{label_sessions, update};
+use super::{sessions, update};
 use crate::server::{Server, publisher};
 use crate::session::Handle;
 use crate::store::state_file::LoadError;
@@ -11,12 +11,11 @@ use crate::workspace::{self, Editor, Workspaces};
 
 /// The sessions must be back already. Returns what was wrong with the stored workspaces, if anything.
 pub fn recover(server: &Server) -> Option<&'static str> {
-    const DAMAGED: &str = "the stored workspaces were damaged: the sessions are all there, but in no window";
-    let loaded = server.workspaces.file.borrow_mut().load();
-    let model = match loaded.map(|stored| stored.map(Workspaces::from_stored)) {
-        Ok(None) => migrate(server),
-        Ok(Some(Some(model))) => model,
-        Ok(Some(None)) | Err(LoadError::Damaged) => return Some(DAMAGED),
+    let model = match server.workspaces.load() {
+        Ok(model) => model.unwrap_or_else(|| migrate(server)),
+        Err(LoadError::Damaged) => {
+            return Some("the stored workspaces were damaged: the sessions are all there, but in no window");
+        }
         Err(LoadError::Newer) => {
             return Some(
                 "the stored workspaces are from a newer pterm and are left alone: upgrade to use them",
@@ -26,8 +25,8 @@ pub fn recover(server: &Server) -> Option<&'static str> {
     // No session is resized: each has the size that it had, whoever gave it that.
     let changes = model.changes_since(&Workspaces::default());
     let orphans = Vec::from_iter(model.positions().filter(|at| server.sessions.get(at.session).is_none()));
-    server.workspaces.model.replace(model);
-    label_sessions(server, &changes);
+    server.workspaces.replace(model);
+    sessions::label(server, &changes);
     publisher::publish(server, changes);
     update(server, None, |editor| {
         orphans.iter().for_each(|at| editor.close(at.session));
@@ -62,7 +61,7 @@ fn migrate(server: &Server) -> Workspaces {
     let model =
         workspace::migrate(&mut editor, &layouts, last_used).map(|()| editor.finish()).unwrap_or_default();
     // The file also says that the migration is over, so it is written even if it holds nothing.
-    server.workspaces.model.replace(model.clone());
+    server.workspaces.replace(model.clone());
     server.workspaces.store();
     model
 }
