@@ -19,8 +19,9 @@ fn fill(pterm: &Pterm) {
     pterm.run(&["run", "-s", "shell", "echo two; (exit 5)"]).exits(5);
     pterm.ok(&["split", "shell", "--", "sh", "-c", "echo right; cat"]);
     pterm.wait_for_history("shell.2", "right");
-    pterm.ok(&["new", "editor", "--", "vim", "-u", "NONE", "/etc/passwd"]);
-    pterm.wait_for_screen("editor", "root:");
+    pterm.write("notes", "being edited\n");
+    pterm.ok(&["new", "editor", "--", "vim", "-u", "NONE", "notes"]);
+    pterm.wait_for_screen("editor", "being edited");
     pterm.ok(&["new", "long", "--until", "^300000$", "--", "sh", "-c", "seq 300000; cat"]);
 }
 
