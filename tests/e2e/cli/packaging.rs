@@ -1,8 +1,9 @@
-//! The Debian package.
+//! The Debian package and the tarball.
 
 use crate::harness::{Pterm, Running};
 
 const DEB: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/packaging/deb");
+const TARBALL: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/packaging/tarball");
 
 #[test]
 fn the_package_holds_a_working_pterm_with_its_manual_completions_and_unit() {
@@ -22,6 +23,16 @@ fn the_package_holds_a_working_pterm_with_its_manual_completions_and_unit() {
     }
     pterm.binary = pterm.home.join("root/usr/bin/pterm");
     assert_eq!(pterm.ok(&["run", "echo packaged"]), "packaged\n");
+}
+
+#[test]
+fn the_tarball_unpacks_into_a_prefix() {
+    let mut pterm = Pterm::new();
+    let tarball = Running::start(pterm.program(TARBALL).arg(&pterm.binary).arg(".")).finish().exits(0);
+    pterm.script(&format!("tar -xzf {} --strip-components=1 -C ~/.local", tarball.trim())).exits(0);
+    assert!(pterm.home.join(".local/share/man/man1/pterm.1.gz").exists());
+    pterm.binary = pterm.home.join(".local/bin/pterm");
+    assert_eq!(pterm.ok(&["run", "echo unpacked"]), "unpacked\n");
 }
 
 #[test]
