@@ -4,15 +4,23 @@ use std::path::Path;
 use std::time::Duration;
 
 use nix::sys::signal::Signal;
-use pterm_proto::reply::{EndedBy, Session, State};
+use pterm_proto::reply::{EndedBy, ProgramState, Session, State};
 use pterm_proto::text::printable;
 use pterm_proto::view::{char_width, text_width};
 
 /// Such as `idle`, `waiting (password)` or `exited 3`.
 pub fn state(session: &Session) -> String {
     let state = session.state;
+    let reported = session.status.as_ref().and_then(|status| match state {
+        State::Running => status.progress.map(|percent| format!("{percent}%")),
+        _ => Some(status.kind.map_or(status.state.to_string(), |kind| kind.to_string()))
+            .filter(|_| status.state != ProgramState::Working),
+    });
     let mut words = vec![match (state, session.ended_by, session.signal, session.exit_code) {
         (State::Waiting, ..) if session.password => format!("{state} (password)"),
+        (State::Waiting | State::Running, ..) if reported.is_some() => {
+            format!("{state} ({})", reported.unwrap_or_default())
+        }
         (State::Killed, Some(cause), ..) if cause != EndedBy::Kill => format!("{state} ({cause})"),
         (State::Exited, _, Some(number), _) => format!("{state} ({})", signal(number)),
         (State::Exited, _, _, Some(code)) => format!("{state} {code}"),

@@ -2,7 +2,7 @@
 
 use base64::Engine;
 use base64::prelude::BASE64_STANDARD;
-use pterm_proto::reply::{EndedBy, Output, Reason, Reply, State};
+use pterm_proto::reply::{EndedBy, Output, ProgramState, Reason, Reply, State};
 use pterm_proto::request::{Request, Until};
 use pterm_proto::text::tokens;
 use pterm_proto::{Client, Result, exit, unfit_answer};
@@ -129,9 +129,19 @@ fn advice(pterm: &str, answer: &Output, started_command: bool) -> Option<String>
     let name = &answer.session;
     let program = answer.program.as_deref().unwrap_or("the program");
     let is_live = matches!(answer.state, State::Starting | State::Running | State::Waiting);
+    let status = answer.status.clone().filter(|status| status.state != ProgramState::Working);
+    let message = status.as_ref().and_then(|status| Some(format!(" ({})", status.message.as_ref()?)));
+    let reported = status
+        .map(|status| format!("{}{}", status.app(None), message.unwrap_or_default()))
+        .unwrap_or_default();
     Some(match (answer.reason?, answer.ended_by) {
         (Reason::Input, _) if answer.password => {
             format!("{program} waits for a password: type it in `{pterm} attach {name}`")
+        }
+        (Reason::Input, _) if !reported.is_empty() => {
+            format!(
+                "{program} reports {reported}: go on with `{pterm} send {name} TEXT` or `{pterm} keys {name} KEY`"
+            )
         }
         (Reason::Input, _) if answer.screen.is_some() => {
             format!(

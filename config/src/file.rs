@@ -10,7 +10,7 @@ use toml::de::{DeTable, DeValue};
 
 use super::source::{self, line_at};
 use super::value::Value;
-use super::{ACTIONS, ActionInfo, Config, SETTINGS, setting_names};
+use super::{ACTIONS, ActionInfo, Config, ResumeRule, SETTINGS, setting_names};
 
 pub fn read(path: &Path) -> (Config, Vec<String>) {
     match source::read(path) {
@@ -74,14 +74,39 @@ impl FileParser<'_> {
                     self.bindings(keys);
                     Ok(())
                 }
-                (None, DeValue::Table(_)) => Err(format!("unknown table [{name}]: the only table is [keys]")),
-                (None, _) if name == "keys" => Err("keys: write a [keys] table".into()),
+                (None, DeValue::Table(rules)) if name == "resume" => {
+                    self.resume_rules(rules);
+                    Ok(())
+                }
+                (None, DeValue::Table(_)) => {
+                    Err(format!("unknown table [{name}]: the tables are [keys] and [resume]"))
+                }
+                (None, _) if ["keys", "resume"].contains(&name) => {
+                    Err(format!("{name}: write a [{name}] table"))
+                }
                 (None, _) => Err(format!("unknown key {name:?}{}", did_you_mean(name, setting_names()))),
             };
             match outcome {
                 Ok(()) if name == "allow" => self.allow = Some(line),
                 Ok(()) => {}
                 Err(problem) => self.report(line, problem),
+            }
+        }
+    }
+
+    fn resume_rules(&mut self, table: &DeTable<'_>) {
+        for (line, name, value) in self.entries(table) {
+            let value = Value::from(value);
+            let rule = match value.command() {
+                _ if setting_names().any(|setting| setting == name) => {
+                    Err("this is a setting: move it above the tables".into())
+                }
+                Ok(Some(_)) if value.switch() == Ok(true) => Ok(ResumeRule::Same),
+                command => command.map(|command| command.map_or(ResumeRule::Never, ResumeRule::Command)),
+            };
+            match rule {
+                Ok(rule) => drop(self.config.resume.insert(name.into(), rule)),
+                Err(problem) => self.report(line, format!("[resume]: {name}: {problem}")),
             }
         }
     }

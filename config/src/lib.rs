@@ -40,8 +40,20 @@ pub struct Config {
     pub on_exit: Option<String>,
     pub on_failure: Option<String>,
     pub on_waiting: Option<String>,
+    pub on_need: Option<String>,
+    /// What `restore` runs for a program that was in the foreground, by the program's name.
+    pub resume: BTreeMap<String, ResumeRule>,
     /// Changes to the default bindings, in order. No action unbinds the key.
     pub keys: Vec<(Key, Option<Action>)>,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum ResumeRule {
+    /// Run the same command again.
+    Same,
+    /// Only type the command, even where pterm has a default for the program.
+    Never,
+    Command(String),
 }
 
 impl Default for Config {
@@ -61,6 +73,8 @@ impl Default for Config {
             on_exit: None,
             on_failure: None,
             on_waiting: None,
+            on_need: None,
+            resume: BTreeMap::new(),
             keys: Vec::new(),
         }
     }
@@ -91,6 +105,7 @@ const SETTINGS: &[(&str, Setter)] = settings! {
     on_exit: command,
     on_failure: command,
     on_waiting: command,
+    on_need: command,
 };
 
 /// The name of every setting but the `[keys]` table.

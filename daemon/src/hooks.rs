@@ -1,4 +1,4 @@
-//! Hooks: the user's commands that hear of an exit, a failure or a wait for input.
+//! Hooks: the user's commands that hear of an exit, a failure, a wait for input or a need.
 
 use std::ffi::OsString;
 use std::io;
@@ -19,7 +19,7 @@ use tokio::io::{AsyncReadExt, AsyncWriteExt};
 use tokio::process::{Child, Command};
 use tokio::sync::Semaphore;
 
-use crate::ending::Ending;
+use crate::ending;
 
 /// Holds the hook's name in its environment. What a caller with this variable starts fires no hook.
 const MARKER: &str = "PTERM_HOOK";
@@ -35,6 +35,7 @@ enum Trigger {
     Exit,
     Failure,
     Waiting,
+    Need,
 }
 
 impl Trigger {
@@ -43,6 +44,7 @@ impl Trigger {
             Self::Exit => "on_exit",
             Self::Failure => "on_failure",
             Self::Waiting => "on_waiting",
+            Self::Need => "on_need",
         }
     }
 
@@ -50,10 +52,11 @@ impl Trigger {
         match self {
             Self::Exit => event.event == EventKind::Ended,
             Self::Failure => {
-                let ending = Ending::of(exit::status(event.exit_code, event.signal), event.ended_by);
+                let ending = ending::decide(exit::status(event.exit_code, event.signal), event.ended_by);
                 matches!(event.event, EventKind::Ended | EventKind::CommandDone) && ending.went_wrong()
             }
             Self::Waiting => event.event == EventKind::State && event.state == State::Waiting,
+            Self::Need => event.event == EventKind::Need && event.need.is_some(),
         }
     }
 }
@@ -78,6 +81,7 @@ impl Hooks {
             (Trigger::Exit, &config.on_exit),
             (Trigger::Failure, &config.on_failure),
             (Trigger::Waiting, &config.on_waiting),
+            (Trigger::Need, &config.on_need),
         ]
         .into_iter()
         .filter_map(|(trigger, command)| Some((trigger, command.clone()?)))

@@ -5,6 +5,7 @@
 mod clock;
 mod ending;
 mod hooks;
+mod inbox;
 mod keeper;
 mod launch;
 mod limits;
@@ -12,6 +13,7 @@ mod log;
 mod offload;
 mod readiness;
 mod requests;
+mod resume;
 pub mod screen;
 mod server;
 mod session;

@@ -2,7 +2,7 @@
 
 use std::fmt::{self, Write};
 
-use pterm_proto::reply::{EndedBy, Output, Reason, Screen, Session, State};
+use pterm_proto::reply::{EndedBy, Output, ProgramState, ProgramStatus, Reason, Screen, Session, State};
 use pterm_proto::text::{TOKEN_BYTES, printable};
 
 use crate::arguments::DEFAULT_MAX_TOKENS;
@@ -14,6 +14,7 @@ pub struct Status<'a> {
     state: State,
     password: bool,
     program: Option<&'a str>,
+    reported: Option<&'a ProgramStatus>,
     exit_code: Option<i32>,
     signal: Option<i32>,
     ended_by: Option<EndedBy>,
@@ -22,14 +23,30 @@ pub struct Status<'a> {
 impl<'a> From<&'a Session> for Status<'a> {
     fn from(session: &'a Session) -> Self {
         let Session { state, password, exit_code, signal, ended_by, .. } = *session;
-        Self { state, password, program: session.program.as_deref(), exit_code, signal, ended_by }
+        Self {
+            state,
+            password,
+            program: session.program.as_deref(),
+            reported: session.status.as_ref(),
+            exit_code,
+            signal,
+            ended_by,
+        }
     }
 }
 
 impl<'a> From<&'a Output> for Status<'a> {
     fn from(output: &'a Output) -> Self {
         let Output { state, password, exit_code, signal, ended_by, .. } = *output;
-        Self { state, password, program: output.program.as_deref(), exit_code, signal, ended_by }
+        Self {
+            state,
+            password,
+            program: output.program.as_deref(),
+            reported: output.status.as_ref(),
+            exit_code,
+            signal,
+            ended_by,
+        }
     }
 }
 
@@ -37,6 +54,18 @@ impl fmt::Display for Status<'_> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match *self {
             Self { state: State::Waiting, password: true, .. } => f.write_str("waiting: password"),
+            Self { state: State::Waiting, reported: Some(status), program, .. }
+                if status.state != ProgramState::Working =>
+            {
+                let app = status.app.clone().or(program.map(|name| printable(name).into()));
+                write!(f, "waiting: {}", status.clone().app(app))
+            }
+            Self {
+                state: State::Running,
+                reported: Some(&ProgramStatus { progress: Some(percent), .. }),
+                ended_by: None,
+                ..
+            } => write!(f, "running {percent}%"),
             Self { state: State::Waiting, program: Some(name), .. } => {
                 write!(f, "waiting: {}", printable(name))
             }
@@ -61,7 +90,7 @@ pub fn of_session(session: &Session) -> String {
 pub fn empty_output(session: &Session) -> Output {
     let output = Output::default().session(&session.name).state(session.state).password(session.password);
     let ended = output.exit_code(session.exit_code).signal(session.signal).ended_by(session.ended_by);
-    ended.program(session.program.clone())
+    ended.program(session.program.clone()).status(session.status.clone())
 }
 
 /// The whole reply to a call that returns output. `detail` ends the status line.
@@ -80,6 +109,8 @@ pub fn of_output(output: &Output, detail: &str, max_tokens: Option<u64>) -> Stri
     let (place, notes): (Vec<_>, Vec<_>) =
         output.notes.iter().partition(|note| note.starts_with("new shell in "));
     text.extend([detail].into_iter().chain(place.iter().flat_map(|note| ["; ", note])).chain(["]"]));
+    let message = output.status.as_ref().and_then(|status| status.message.as_deref());
+    text.extend(message.into_iter().flat_map(|message| [" ", message]));
     let replaced = output.shell_replaced.then_some(SHELL_REPLACED);
     for note in notes.into_iter().map(String::as_str).chain(replaced) {
         let _ = write!(text, "\n[note: {note}]");

@@ -5,6 +5,7 @@ mod cli;
 mod commands;
 mod faults;
 mod harness;
+mod inbox;
 mod library;
 mod mcp;
 mod remote;

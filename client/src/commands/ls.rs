@@ -1,7 +1,7 @@
 //! `pterm ls`.
 
 use pterm_proto::overview::Survey;
-use pterm_proto::reply::{Session, State};
+use pterm_proto::reply::{NeedKind, Session, State};
 use pterm_proto::request::List;
 use pterm_proto::text::printable;
 use pterm_proto::{Result, Timestamp};
@@ -98,8 +98,8 @@ fn cells(session: &Session, for_person: bool) -> [String; 6] {
 /// The SGR parameter for the state: yellow where someone is needed, red for a failure.
 fn color(session: &Session) -> Option<u8> {
     match session.state {
-        _ if session.attention => Some(33),
-        State::Waiting => Some(33),
+        _ if session.need.as_ref().is_some_and(|need| need.kind == NeedKind::Failed) => Some(31),
+        _ if session.need.is_some() => Some(33),
         State::Running => Some(32),
         State::Exited if session.failed => Some(31),
         State::Lost => Some(31),

@@ -11,6 +11,7 @@ mod each;
 mod events;
 mod grep;
 mod has;
+mod inbox;
 mod info;
 mod keys;
 mod kill;
@@ -26,10 +27,12 @@ mod read;
 mod rename;
 mod resize;
 mod restart;
+mod restore;
 mod rm;
 mod run;
 mod screen;
 mod send;
+mod set;
 mod split;
 mod wait;
 mod web;
@@ -90,6 +93,8 @@ pub enum Command {
     /// List the sessions
     #[command(aliases = ["list", "list-sessions"])]
     Ls(ls::Args),
+    /// List the sessions that need a person, most urgent first
+    Inbox(inbox::Args),
     /// Exit with 0 if a session is live, else with 1
     #[command(alias = "has-session")]
     Has(has::Args),
@@ -102,6 +107,10 @@ pub enum Command {
     Rm(rm::Args),
     /// Start a session's program again, in the same history
     Restart(restart::Args),
+    /// Bring back the sessions that were lost when the machine went down
+    Restore(restore::Args),
+    /// Mute a session, mark it as seen, or change its description or resume command
+    Set(set::Args),
     /// Drop a session's stored history and command log
     Clear(clear::Args),
     /// Give a session another name
@@ -181,6 +190,9 @@ impl Command {
             Self::Log(args) => args.run(context).await,
             Self::Screen(args) => args.run(context).await,
             Self::Ls(args) => args.run(context).await,
+            Self::Inbox(args) => args.run(context).await,
+            Self::Set(args) => args.run(context).await,
+            Self::Restore(args) => args.run(context).await,
             Self::Has(args) => args.run(context).await,
             Self::Info(args) => args.run(context).await,
             Self::Kill(args) => args.run(context).await,

@@ -9,7 +9,7 @@ use pterm_proto::reply::Reply;
 use pterm_proto::{Result, SessionId, Timestamp};
 use regex::bytes::Regex;
 
-use crate::ending::Ending;
+use crate::ending;
 use crate::server::Call;
 use crate::session::{Session, ShellCommand, command_log};
 use crate::store::command_log::LogSnapshot;
@@ -139,7 +139,7 @@ impl Filter {
 }
 
 fn has_failed(command: &ShellCommand) -> bool {
-    command.end.is_some_and(|end| Ending::of(end.status, end.ended_by).went_wrong())
+    command.end.is_some_and(|end| ending::decide(end.status, end.ended_by).went_wrong())
 }
 
 fn describe(command: ShellCommand, session: &str, id: SessionId) -> LoggedCommand {

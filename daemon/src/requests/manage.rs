@@ -5,6 +5,7 @@ use pterm_proto::reply::{EndedBy, Reply};
 use pterm_proto::request::{Clear, Kill, Remove, Rename, Resize, Restart};
 use pterm_proto::{ErrorCode, Result};
 
+use super::write::check_run;
 use crate::server::{self, Call, allow, workspaces};
 use crate::session::{self, Handle, InputChunk, Record, Session, command_log, describe};
 use crate::store::history::Hint;
@@ -13,6 +14,7 @@ use crate::sys;
 pub async fn kill(call: &Call, request: Kill) -> Result<Reply> {
     let signal = request.signal.as_deref().map(sys::parse_signal).transpose()?;
     let handle = call.session(&request.session).await?;
+    check_run(&handle.get(), request.run)?;
     if let Some(signal) = signal {
         let mut session = handle.get();
         signal_job(&mut session, signal)?;
@@ -53,6 +55,7 @@ pub fn end(call: &Call, handle: &Handle, force: bool) -> impl Future<Output = Re
 
 pub async fn remove(call: &Call, request: Remove) -> Result<Reply> {
     let handle = call.session(&request.session).await?;
+    check_run(&handle.get(), request.run)?;
     if request.force {
         end(call, &handle, false).await?;
     }
@@ -70,6 +73,7 @@ pub async fn remove(call: &Call, request: Remove) -> Result<Reply> {
 
 pub async fn restart(call: &Call, request: Restart) -> Result<Reply> {
     let handle = call.session(&request.session).await?;
+    check_run(&handle.get(), request.run)?;
     allow::check_writable(call, handle.get().record())?;
     start_again(call, &handle, |_| ()).await?;
     let summary = describe::summary(&handle.get());

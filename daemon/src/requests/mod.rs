@@ -5,6 +5,7 @@ mod daemon;
 mod destination;
 mod events;
 mod grep;
+mod inbox;
 mod inspect;
 mod layout;
 mod log;
@@ -14,6 +15,7 @@ mod open;
 mod overview;
 mod panes;
 mod read;
+mod restore;
 mod run;
 mod scroll;
 mod view;
@@ -77,6 +79,9 @@ async fn dispatch(call: &Call, request: Request) -> Result<Reply> {
         Request::Find(request) => scroll::find(call, request).await,
         Request::Clipboard(request) => scroll::clipboard(call, request),
         Request::Events(request) => events::events(call, request).await,
+        Request::Inbox(_) => Ok(inbox::inbox(call).await),
+        Request::Set(request) => inbox::set(call, request).await,
+        Request::Restore(request) => Box::pin(server.shutdown.delay(restore::restore(call, request))).await,
         Request::Status(_) => Ok(daemon::status(call)),
         Request::StopDaemon(request) => server.shutdown.delay(daemon::stop(call, request)).await,
         Request::RestartDaemon(_) => server.shutdown.delay(daemon::restart(call)).await,

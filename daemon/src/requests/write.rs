@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use pterm_proto::keys::{Key, PASTE_END, PASTE_START};
-use pterm_proto::reply::{Reply, State};
+use pterm_proto::reply::{ProgramState, Reply, State};
 use pterm_proto::request::Write;
 use pterm_proto::view::Modes;
 use pterm_proto::{ErrorCode, Result};
@@ -44,6 +44,15 @@ pub async fn write(call: &Call, mut request: Write) -> Result<Reply> {
         let mut session = handle.get();
         // The echo must be told from what came before it, and keys follow the latest modes.
         session.catch_up();
+        check_run(&session, request.run)?;
+        if request.need.is_some() {
+            session.probe();
+            if session.record().needs.current().map(|need| need.since) != request.need {
+                return Err(
+                    ErrorCode::Finished.because("the prompt that you answered has gone: nothing was sent")
+                );
+            }
+        }
         let (keyboard, before) = (session.keyboard()?, session.record().bytes_in);
         let chunks = chunks(&mut session, &request, &keys)?;
         session.note_writer(Some(call.peer.identity.kind), hooks::is_hook(&call.peer.caller));
@@ -61,6 +70,17 @@ pub async fn write(call: &Call, mut request: Write) -> Result<Reply> {
     call.unless_cancelled(waiter.run(call, &handle, None)).await
 }
 
+/// Refuses a request that was meant for an earlier start of the session's program.
+pub fn check_run(session: &Session, run: Option<u64>) -> Result<()> {
+    match run.filter(|run| *run != session.record().starts) {
+        Some(_) => Err(ErrorCode::Finished.because(format!(
+            "session {:?} was restarted since you chose this: nothing was done",
+            session.name()
+        ))),
+        None => Ok(()),
+    }
+}
+
 /// How a program takes its input.
 #[derive(Clone, Copy, PartialEq)]
 enum InputMode {
@@ -69,13 +89,22 @@ enum InputMode {
     Shell,
     /// A program in raw mode, which may go by timing.
     Keys,
+    /// The prompt box of a program that reports its turns. On a busy machine, Codex sees typed text and
+    /// the Enter after it at once, and takes both for a paste. A real paste leaves no such doubt.
+    PromptBox,
 }
 
 fn chunks(session: &mut Session, request: &Write, keys: &[Key]) -> Result<Vec<InputChunk>> {
+    let has_prompt_box =
+        session.activity().report().is_some_and(|report| report.state != ProgramState::Blocked);
+    // A short answer may be for a menu, and a sign in front may switch the box's mode. Neither can be pasted.
+    let is_prose =
+        request.text.as_ref().is_some_and(|text| text.len() > 3 && text.starts_with(char::is_alphanumeric));
     let mode = match session.keyboard()?.is_by_lines() {
         _ if session.record().pipe => InputMode::Pipe,
         true => InputMode::Lines,
         false if session.state() == State::Idle => InputMode::Shell,
+        false if has_prompt_box && is_prose && request.enter => InputMode::PromptBox,
         false => InputMode::Keys,
     };
     let mut modes = session.screen().modes();
@@ -93,7 +122,10 @@ fn chunks(session: &mut Session, request: &Write, keys: &[Key]) -> Result<Vec<In
         let bytes = Some(key.encode(&modes))
             .filter(|bytes| mode != InputMode::Pipe || bytes != b"\r")
             .unwrap_or(b"\n".into());
-        chunks.extend(gap.filter(|gap| mode == InputMode::Keys || *gap == AFTER_ESCAPE).map(InputChunk::Gap));
+        chunks.extend(
+            gap.filter(|gap| matches!(mode, InputMode::Keys | InputMode::PromptBox) || *gap == AFTER_ESCAPE)
+                .map(InputChunk::Gap),
+        );
         gap = Some(if bytes == b"\x1b" { AFTER_ESCAPE } else { Duration::ZERO });
         chunks.push(InputChunk::bytes(bytes));
     }
@@ -109,7 +141,7 @@ fn typed(text: &str, mode: InputMode, modes: &Modes) -> Vec<u8> {
         return text.into();
     }
     let mut text = text.replace("\r\n", "\n");
-    if modes.bracketed_paste && text.trim_end_matches('\n').contains('\n') {
+    if modes.bracketed_paste && (mode == InputMode::PromptBox || text.trim_end_matches('\n').contains('\n')) {
         // The text must not be able to end its own paste.
         while text.contains(PASTE_END) {
             text = text.replace(PASTE_END, "");

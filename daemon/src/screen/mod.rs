@@ -54,6 +54,19 @@ pub struct Effects {
     pub events: Vec<Event>,
 }
 
+/// What may bear on the status that a program reports of itself.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum StatusSignal {
+    /// The body of an OSC 7501.
+    Report(String),
+    Title(String),
+    /// The state and the percentage of an OSC 9;4.
+    Progress(Option<(u8, u8)>),
+    /// A shell has begun a prompt.
+    Prompt,
+    Reset,
+}
+
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Event {
     Bell,
@@ -69,6 +82,7 @@ pub enum Event {
     ScrollbackErased {
         before: Line,
     },
+    Status(StatusSignal),
     /// `OSC 133 ; payload ; pterm=KEY`, with the current key.
     Mark {
         payload: String,

@@ -8,10 +8,13 @@ use pterm_proto::view::color;
 
 use super::queries::MAX_QUERIES;
 use super::terminal::{Settings, Terminal};
-use super::{Event, sgr};
+use super::{Event, StatusSignal, sgr};
 
 /// The most bytes of a title, or of a notification's title or body.
 const MAX_LABEL: usize = 1024;
+/// The Program Status Protocol allows 4,096 bytes for a whole sequence.
+const MAX_STATUS_REPORT: usize = 4096 - "\x1b]7501;".len();
+const STATUS_SUPPORT: &str = "?:states=idle,working,done,blocked,error:kinds=permission,question,auth";
 const MAX_MARK: usize = 8 << 10;
 
 const MAX_DIRECTORY: usize = 8 << 10;
@@ -34,7 +37,10 @@ impl Terminal {
         let (command, rest) = body.split_once(';').unwrap_or((&body, ""));
         let (first, others) = rest.split_once(';').unwrap_or((rest, ""));
         match command {
-            "0" | "2" => self.settings.title = label(rest),
+            "0" | "2" => {
+                self.settings.title = label(rest);
+                self.events.push(Event::Status(StatusSignal::Title(label(rest))));
+            }
             "4" => self.indexed_colors(rest, end),
             "7" if rest.len() <= MAX_DIRECTORY && !rest.contains(char::is_control) => {
                 self.settings.hints.directory = Some(rest.into()).filter(|_| !rest.is_empty());
@@ -42,7 +48,10 @@ impl Terminal {
             "8" => sgr::apply_link(rest, &mut self.buffer.cursor.pen),
             // With a number first, it is one of ConEmu's commands, such as progress.
             "9" if first.parse::<u8>().is_err() => self.notify("", rest),
-            "9" if first == "4" => self.settings.hints.progress = progress_bar(others),
+            "9" if first == "4" => {
+                self.settings.hints.progress = progress_bar(others);
+                self.events.push(Event::Status(StatusSignal::Progress(self.settings.hints.progress)));
+            }
             "10" => self.default_colors(10, rest, end),
             "11" => self.default_colors(11, rest, end),
             "12" => self.default_colors(12, rest, end),
@@ -55,6 +64,10 @@ impl Terminal {
                 }
             }
             "112" => self.settings.hints.cursor_color = None,
+            // The prompt of a shell that pterm has no hooks in, behind ssh for example.
+            "133" if first == "A" && !rest.contains(";pterm=") => {
+                self.events.push(Event::Status(StatusSignal::Prompt))
+            }
             "133" => {
                 if let Some((payload, key)) = rest.rsplit_once(";pterm=")
                     && !key.is_empty()
@@ -63,6 +76,10 @@ impl Terminal {
                 {
                     self.mark(payload);
                 }
+            }
+            "7501" if rest.trim() == "?" => self.reply(format_args!("\x1b]7501;{STATUS_SUPPORT}{end}")),
+            "7501" if rest.len() + end.len() <= MAX_STATUS_REPORT => {
+                self.events.push(Event::Status(StatusSignal::Report(rest.into())))
             }
             "777" if first == "notify" => {
                 let (title, body) = others.split_once(';').unwrap_or((others, ""));

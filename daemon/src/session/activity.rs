@@ -1,13 +1,14 @@
 //! What a running program did lately, and whether the kernel says that it waits for input.
 
-use std::os::fd::{AsFd, OwnedFd};
+use std::os::fd::{AsFd, BorrowedFd, OwnedFd};
 use std::time::Duration;
 
-use pterm_proto::reply::State;
+use pterm_proto::reply::{ProgramState, State};
 use tokio::time::Instant;
 
 use super::InputSource;
 use super::program::RunningProgram;
+use super::report::Report;
 use crate::clock::thread_cpu_time;
 use crate::screen::Screen;
 use crate::sys::{self, IdleCache, InputWait, ScreenHints};
@@ -44,6 +45,10 @@ pub struct Activity {
     waited_at: Option<Instant>,
     notified_at: Option<Instant>,
     person_typing: bool,
+    entered_at: Option<Instant>,
+    /// When the work began that the program has not come to wait after.
+    working_since: Option<Instant>,
+    report: Option<Report>,
     person_key_at: Option<Instant>,
 }
 
@@ -65,6 +70,9 @@ impl Activity {
             announced,
             waited_at,
             notified_at,
+            entered_at: None,
+            working_since: Some(began),
+            report: None,
             person_typing,
             person_key_at: None,
         }
@@ -101,8 +109,46 @@ impl Activity {
         self.person_typing
     }
 
+    /// Whether the program waits: by its own report where it has made one, else by the kernel's answer.
     pub(super) fn wait(&self) -> InputWait {
-        self.wait
+        match (self.report().map(Report::waits), self.wait) {
+            (Some(false), _) => InputWait::Busy,
+            (Some(true), InputWait::Busy) => InputWait::Waiting { password: false },
+            (_, kernel) => kernel,
+        }
+    }
+
+    /// The report of the program in the foreground.
+    pub fn report(&self) -> Option<&Report> {
+        self.report.as_ref().filter(|report| report.is_in_foreground())
+    }
+
+    pub(super) fn note_report(&mut self, state: Option<ProgramState>, master: Option<BorrowedFd>) {
+        self.report = state.map(|state| Report::new(state, master, self.report.is_none()));
+    }
+
+    /// When the turn last changed hands between a reporting program and whoever types to it.
+    pub(super) fn turn(&self) -> Option<Instant> {
+        self.input_at.max(Some(self.report()?.at))
+    }
+
+    pub(super) fn had_input_within(&self, time: Duration) -> bool {
+        self.input_at.is_some_and(|at| at.elapsed() < time)
+    }
+
+    /// Whether something was typed after the last Enter.
+    pub(super) fn has_open_line(&self) -> bool {
+        self.input_at > self.entered_at
+    }
+
+    /// Whether the last input or output is too recent for the kernel's answer to be sure.
+    pub(super) fn is_undecided(&self) -> bool {
+        self.last().elapsed() < REDRAW
+    }
+
+    /// Notes that the program has come to wait. The first time after an Enter, returns how long it worked.
+    pub(super) fn finish_work(&mut self) -> Duration {
+        self.working_since.take().map(|since| self.last() - since).unwrap_or_default()
     }
 
     /// Whether a probe has shown that the program has dealt with all of its input.
@@ -113,10 +159,13 @@ impl Activity {
     /// Asks the kernel whether `program` waits for input. Returns whether that took a look at the cells.
     pub(super) fn probe(&mut self, program: &RunningProgram, screen: &mut Screen) -> bool {
         let (process, io, looked) = (program.process(), program.io(), self.prompt.is_none());
+        self.report.iter_mut().for_each(|report| report.check_foreground(io.master()));
         let keyboard = io.keyboard().filter(|keyboard| keyboard.is_empty());
-        let (modes, quiet) = (screen.modes(), self.last().elapsed());
+        // A program that has said that it is at rest may well animate its screen, or hide its prompt.
+        let (modes, quiet) = (screen.modes(), self.turn().unwrap_or(self.last()).elapsed());
         let prompt =
             *self.prompt.get_or_insert_with(|| modes.cursor_hidden || screen.has_text_before_cursor());
+        let prompt = prompt || self.report().is_some();
         let inspect = |input: &OwnedFd| match io.master() {
             Some(master) => {
                 sys::probe(process, master, ScreenHints { alternate: modes.alternate, prompt, quiet })
@@ -133,16 +182,21 @@ impl Activity {
             })
         });
         self.probed_at = Instant::now();
+        if let Some(report) = self.report.as_mut().filter(|_| keyboard.is_some()) {
+            report.confirm(self.wait != InputWait::Busy, self.input_at, self.entered_at);
+        }
         looked
     }
 
     /// When to probe next. Entering a read raises no event, so this backs off but never stops.
     pub(super) fn next_probe(&self, has_waiters: bool) -> Instant {
         let [soonest, latest] = if has_waiters { [1, 200] } else { [50, 3000] }.map(Duration::from_millis);
-        let from = self.last().max(self.probed_at);
+        // Output says nothing of a program that reports, and a spinner must not have it probed at each frame.
+        let last = self.turn().unwrap_or(self.last());
+        let from = last.max(self.probed_at);
         let cool_off =
             if self.probe_cost > COSTLY_PROBE { self.probe_cost * PAUSE_PER_COST } else { Duration::ZERO };
-        (from + ((from - self.last()) / 2).clamp(soonest, latest)).max(self.probed_at + cool_off)
+        (from + ((from - last) / 2).clamp(soonest, latest)).max(self.probed_at + cool_off)
     }
 
     pub(super) fn note_output(&mut self) {
@@ -154,8 +208,12 @@ impl Activity {
         (self.input_at, self.probe_cost) = (Some(Instant::now()), Duration::ZERO);
         self.nudged_at = self.input_at.filter(|_| source != InputSource::Run);
         self.person_key_at = if source == InputSource::Person { self.input_at } else { self.person_key_at };
+        if entered || source == InputSource::Run {
+            (self.entered_at, self.working_since) = (self.input_at, self.input_at);
+        }
         self.person_typing = source == InputSource::Person && !entered;
         self.interrupt_wait();
+        self.report.iter_mut().for_each(Report::note_input);
         self.waited_at = self.waited_at.filter(|_| self.person_typing);
     }
 
@@ -172,7 +230,9 @@ impl Activity {
 
     /// Takes in the present state, and returns whether it is news for listeners.
     pub(super) fn announce(&mut self, state: State) -> bool {
-        let redrawing = state == State::Running && self.waited_at.is_some_and(|at| at.elapsed() < REDRAW);
+        let may_redraw = self.report().is_none() || self.person_typing;
+        let redrawing =
+            state == State::Running && may_redraw && self.waited_at.is_some_and(|at| at.elapsed() < REDRAW);
         if redrawing || state.is_finished() {
             return false;
         }

@@ -3,12 +3,12 @@
 use std::ffi::OsString;
 
 use pterm_proto::Timestamp;
-use pterm_proto::reply::{self, Info, State};
+use pterm_proto::reply::{self, Ending, Info, ProgramState, ProgramStatus, State};
 
-use super::Session;
 use super::exec::nearest_directory;
 use super::record::abridge;
-use crate::ending::Ending;
+use super::{Session, is_restorable, program_name};
+use crate::ending::decide;
 use crate::sys::{self, Process};
 
 pub fn foreground(session: &Session) -> Option<Process> {
@@ -27,13 +27,13 @@ fn directory(session: &Session, foreground: Option<Process>) -> OsString {
 }
 
 pub fn program_name(session: &Session) -> Option<String> {
-    foreground(session).and_then(Process::name)
+    foreground(session).and_then(program_name::name)
 }
 
 pub fn summary(session: &Session) -> reply::Session {
     let foreground = foreground(session);
     let cwd = directory(session, foreground);
-    stored_summary(session).cwd(cwd.to_string_lossy()).program(foreground.and_then(Process::name))
+    stored_summary(session).cwd(cwd.to_string_lossy()).program(foreground.and_then(program_name::name))
 }
 
 /// The summary without what only the kernel can tell, which takes far longer than the rest.
@@ -61,17 +61,29 @@ pub fn stored_summary(session: &Session) -> reply::Session {
         .shell(record.is_shell())
         .personal(record.personal)
         .failed(has_failed(session))
+        .ending(ending(session))
+        .run(record.starts)
+        .status(status(session))
+        .need(record.needs.current().cloned())
+        .muted(record.needs.is_muted())
+        .restorable(!record.restore_offered && is_restorable(session))
         .title(abridge(session.screen().title().into()))
         .workspace(session.window.as_ref().map(|(workspace, _)| workspace.clone()))
         .window(session.window.as_ref().map(|(_, number)| *number))
+}
+
+/// What the program reports of itself. Only a result outlasts it.
+pub fn status(session: &Session) -> Option<ProgramStatus> {
+    let is_result = |status: &ProgramStatus| matches!(status.state, ProgramState::Done | ProgramState::Error);
+    session.transcript.status().filter(|status| session.is_live() || is_result(status))
 }
 
 /// How the finished program ended, or the last command of a shell at its prompt.
 pub fn ending(session: &Session) -> Option<Ending> {
     let run = &session.record.run;
     match session.state() {
-        State::Idle => session.commands().last()?.end.map(|end| Ending::of(end.status, end.ended_by)),
-        _ => run.end.as_ref().map(|end| Ending::of(end.status(), run.ended_by)),
+        State::Idle => session.commands().last()?.end.map(|end| decide(end.status, end.ended_by)),
+        _ => run.end.as_ref().map(|end| decide(end.status(), run.ended_by)),
     }
 }
 

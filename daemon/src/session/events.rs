@@ -24,8 +24,12 @@ pub fn emit(session: &mut Session, kind: EventKind, detail: impl FnOnce(Event) -
         running.and_then(|command| command.text.clone()).unwrap_or_else(|| abridge(record.command()));
     let event = Event::default().event(kind).at(Timestamp::now()).session(&record.name).id(record.id);
     let event = event.state(session.state()).command(command).password(session.wants_password());
+    let event = event.status(describe::status(session)).need(record.needs.current().cloned());
     let event = detail(event.cwd(record.cwd.to_string_lossy()));
-    let needless = record.hookless || (kind == EventKind::State && session.activity.is_person_typing());
+    // A person in the midst of typing knows that the program waits, and what it asks.
+    let is_known = session.activity.is_person_typing()
+        && (kind == EventKind::State || (kind == EventKind::Need && session.viewers.is_seen()));
+    let needless = record.hookless || is_known;
     if !needless && shared.hooks.wants(&event) {
         shared.hooks.fire(&event, tail(session, kind));
     }

@@ -84,7 +84,8 @@ pub fn nearest_directory(dir: &OsStr) -> Option<OsString> {
 pub fn exec(shared: &Shared, record: &Record, caller: &Caller) -> Result<Exec> {
     let mut env = environment::build(shared, record, caller);
     let mut added = record.env.clone();
-    let login = record.program == Program::Shell && record.purpose == Purpose::Own && !record.skips_login;
+    let login =
+        record.current_program() == Program::Shell && record.purpose == Purpose::Own && !record.skips_login;
     let (mut program, rest) =
         record.argv.split_first().map_or((OsString::new(), &[][..]), |(a, b)| (a.clone(), b));
     let (mut arg0, mut args) = (program.clone(), rest.to_vec());

@@ -12,7 +12,9 @@ use tokio::time::Instant;
 
 use super::output::read_ahead;
 use super::record::{ProgramEnd, Purpose};
-use super::{CommandEnd, Handle, KeeperKey, Lifecycle, Session, ShellCommand, StartOptions, describe, emit};
+use super::{
+    CommandEnd, Handle, KeeperKey, Lifecycle, Session, ShellCommand, StartOptions, describe, emit, needs,
+};
 use crate::keeper::{Exit, Exiting};
 use crate::sys;
 
@@ -111,6 +113,7 @@ fn record_exit(session: &mut Session, exit: Option<Exit>, ended_jobs: bool) -> O
     session.lifecycle = Lifecycle::Finished;
     // The end is stored before the keeper forgets it.
     session.record.update(|record| record.run.end = Some(end));
+    needs::program_ended(session);
     session.shared.keeper.release(&KeeperKey::Program.of(session.record.id));
     respawn_as
 }
@@ -122,6 +125,7 @@ pub fn command_ended(session: &mut Session, command: &ShellCommand) {
     }
     session.note_directory();
     let (text, end) = (command.text.clone().unwrap_or_default(), command.end.unwrap_or_default());
+    needs::ended(session, &text, end.status, end.ended_by, command.duration_ms());
     emit(session, EventKind::CommandDone, |event| {
         event.command(text).exit_code(end.status).ended_by(end.ended_by).duration_ms(command.duration_ms())
     });

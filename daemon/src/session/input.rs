@@ -6,7 +6,7 @@ use pterm_proto::keys::{PASTE_END, PASTE_START};
 use pterm_proto::reply::EventKind;
 
 use super::record::InputMark;
-use super::{InputChunk, Phase, Session, events};
+use super::{InputChunk, Phase, Session, events, needs};
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum InputSource {
@@ -82,6 +82,10 @@ pub fn write_input(
     session.last_input = Some(LastInput { lines, early, in_paste });
     session.record.note_activity(length);
     session.activity.note_input(source, enters > 0);
+    needs::update(session, |needs| needs.set_prompt(None));
+    if session.record.interrupted.is_some() {
+        session.record.update(|record| record.interrupted = None);
+    }
     if source == InputSource::Person {
         session.shared.last_key.set(Some((session.record.id, std::time::Instant::now())));
     }

@@ -66,6 +66,7 @@ pub fn declare_lost(session: &mut Session) {
     let end = session.record.run.end.clone().unwrap_or_else(|| ProgramEnd::default().at(Timestamp::now()));
     let end = lost(end).service_time(session.shared.service_clock.now());
     session.record.update(|record| record.run.end = Some(end));
+    super::needs::program_ended(session);
 }
 
 /// Whether the session is a person's, and is lost without that person having been shown so.

@@ -22,16 +22,20 @@ mod fingerprints;
 mod handle;
 mod input;
 mod input_queue;
+mod interrupted;
 pub mod late_hooks;
 pub mod loss;
 mod merger;
 pub mod name;
+pub mod needs;
 mod output;
 mod program;
 mod program_io;
+mod program_name;
 mod pty_writer;
 mod record;
 mod recorder;
+mod report;
 mod shared;
 mod spool;
 mod start;
@@ -53,13 +57,14 @@ pub use fingerprints::Fingerprints;
 pub use handle::Handle;
 pub use input::{InputSource, LastInput, write_input};
 pub use input_queue::{InputChunk, InputQueue};
+pub use interrupted::{interrupted, is_restorable};
 pub use output::read_stranded;
 use program::{Lifecycle, RunningProgram};
 pub use program_io::KeeperKey;
 use pterm_proto::peer::Kind;
 use pterm_proto::reply::{EventKind, State};
 use pterm_proto::{ErrorCode, Line, Result, Size};
-pub use record::{Purpose, Record, Staged, abridge, spell};
+pub use record::{Purpose, Record, Staged, abridge, is_abridged, spell};
 pub use shared::Shared;
 pub use spool::OutputSpool;
 pub use start::{StartOptions, hand_over, restart, start, take_over};
@@ -93,8 +98,8 @@ pub struct Session {
     window: Option<(String, u32)>,
 }
 
-/// Changes whenever a program or a command ends: the counts of starts and ended commands, and whether it is live.
-pub type ResultId = (u64, u64, bool);
+/// Changes whenever a program, a command or a reporting program's turn ends.
+pub type ResultId = (u64, u64, bool, Option<tokio::time::Instant>);
 
 impl Session {
     /// A session with no program, as yet or any more.
@@ -258,7 +263,11 @@ impl Session {
             late_hooks::hook_after_exec(self);
         }
         events::announce_state(self);
-        if self.is_ready() || before != (self.state(), self.activity.wait()) {
+        let has_changed = before != (self.state(), self.activity.wait());
+        if has_changed || (self.record.needs.prompt().is_some() && self.state() != State::Waiting) {
+            needs::assess(self);
+        }
+        if has_changed || self.is_ready() {
             self.changes.wake();
         }
     }
@@ -290,6 +299,9 @@ impl Session {
     /// Changes the viewers, and takes the size that `change` returns.
     pub fn update_viewers(&mut self, change: impl FnOnce(&mut Viewers) -> Option<Size>) {
         change(&mut self.viewers).into_iter().for_each(|size| self.resize(size));
+        if self.viewers.is_seen() {
+            needs::update(self, |needs| needs.mark_seen());
+        }
         self.changes.schedule_rest();
         self.changes.wake();
     }
@@ -329,7 +341,7 @@ impl Session {
     }
 
     pub fn result_id(&self) -> ResultId {
-        (self.record.starts, self.commands().finished, self.is_live())
+        (self.record.starts, self.commands().finished, self.is_live(), self.activity.turn())
     }
 
     pub fn mark_reported(&mut self, result: ResultId) {
@@ -340,7 +352,9 @@ impl Session {
     pub fn is_reported(&self) -> bool {
         self.reported == Some(self.result_id())
             && match self.state() {
-                State::Waiting => self.record.read_bytes == self.transcript.bytes_out(),
+                State::Waiting => {
+                    self.activity.report().is_some() || self.record.read_bytes == self.transcript.bytes_out()
+                }
                 state => state == State::Idle || state.is_finished(),
             }
     }
@@ -389,6 +403,7 @@ impl Session {
     pub fn rest(&mut self) {
         if !self.is_removed() {
             self.note_directory();
+            interrupted::note_foreground(self);
             self.transcript.rest();
             self.record.flush();
             if self.viewers.is_empty() {

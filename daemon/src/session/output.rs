@@ -4,13 +4,13 @@ use std::os::fd::{AsFd, BorrowedFd, OwnedFd};
 use std::rc::Rc;
 use std::time::Duration;
 
-use pterm_proto::reply::EventKind;
+use pterm_proto::reply::{EventKind, NeedKind};
 use pterm_proto::view::Notice;
 use tokio::io::Interest;
 use tokio::time::Instant;
 
 use super::spool::ReadOutcome;
-use super::{Handle, InputChunk, Session, Stream, events, exit, late_hooks};
+use super::{Handle, InputChunk, Lifecycle, Session, Stream, events, exit, late_hooks, needs};
 use crate::screen::{Event, Position};
 
 /// Answers to a program's queries are dropped once this much input is unread.
@@ -123,6 +123,10 @@ fn interpret(session: &mut Session, stream: Stream, bytes: &[u8]) {
     }
     session.activity.note_output();
     session.record.note_activity(0);
+    if effects.status.reported {
+        note_report(session);
+        needs::reported(session);
+    }
     for event in effects.events {
         match event {
             Event::Bell => call_attention(session, Notice::Bell, None),
@@ -133,11 +137,17 @@ fn interpret(session: &mut Session, stream: Stream, bytes: &[u8]) {
             }
             Event::Copy(text) => session.viewers.tell(&Notice::Copy(text)),
             Event::Primary(text) => session.viewers.tell(&Notice::Primary(text)),
-            Event::Mark { .. } | Event::ScrollbackErased { .. } => {}
+            Event::Status(_) | Event::Mark { .. } | Event::ScrollbackErased { .. } => {}
         }
     }
     for command in &effects.ended {
         exit::command_ended(session, command);
+    }
+    if effects.status.prompted || session.is_at_prompt() {
+        session.activity.note_report(None, None);
+    }
+    if effects.status.changed {
+        events::emit(session, EventKind::Status, |event| event);
     }
     if session.transcript.needs_checkpoint() {
         session.transcript.checkpoint();
@@ -146,11 +156,29 @@ fn interpret(session: &mut Session, stream: Stream, bytes: &[u8]) {
     events::announce_state(session);
 }
 
+/// Has the program's latest report decide the session's state.
+pub fn note_report(session: &mut Session) {
+    let Lifecycle::Running(program) = &session.lifecycle else { return };
+    let (state, before) = (
+        session.transcript.status().map(|status| status.state),
+        session.activity.report().map(|report| report.state),
+    );
+    session.activity.note_report(state, program.io().master());
+    // A program that animates its screen never rests, which is when this is noted otherwise.
+    if state != before {
+        super::interrupted::note_foreground(session);
+    }
+}
+
 fn call_attention(session: &mut Session, notice: Notice, message: Option<String>) {
     session.viewers.tell(&notice);
     // A flood of bells is one event, and a flood of notifications a few.
-    if !session.record.attention || (message.is_some() && session.activity.may_notify()) {
+    let is_event = !session.record.attention || (message.is_some() && session.activity.may_notify());
+    if is_event {
         session.record.update(|record| record.attention = true);
-        events::emit(session, EventKind::Attention, |event| event.message(message));
+        events::emit(session, EventKind::Attention, |event| event.message(message.clone()));
+    }
+    if is_event || session.record.needs.current().is_none() {
+        needs::add_news(session, NeedKind::Notice, message.as_deref().unwrap_or("the bell rang"));
     }
 }

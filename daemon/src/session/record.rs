@@ -10,6 +10,9 @@ use pterm_proto::request::Program;
 use pterm_proto::{Line, SessionId, Size, Timestamp, exit, record};
 use serde::{Deserialize, Serialize};
 
+use super::interrupted::Foreground;
+use crate::inbox::Needs;
+use crate::resume::Interrupted;
 use crate::screen::Position;
 use crate::shell::Dialect;
 use crate::sys::Moment;
@@ -73,6 +76,14 @@ record! {
         skips_login: bool,
         /// Whether `clear` has ever been used on the session.
         is_cleared: bool,
+        needs: Needs,
+        foreground: Option<Foreground>,
+        /// What was cut short when the session was lost, until `restore` takes it up or someone types.
+        interrupted: Option<Interrupted>,
+        /// Whether a person has been offered a `restore` since the session was lost.
+        restore_offered: bool,
+        /// What `restore` has the next start run, in place of `program` and `resume`.
+        next_program: Option<Program>,
     }
 
     /// The current or the last start of its program.
@@ -90,6 +101,9 @@ record! {
         streamed: bool,
         /// Whether a shell was started with this release's hooks, and not with those of 0.1.0.
         has_current_hooks: bool,
+        /// What this start ran, where that may be other than the session's program: a resume command, or a
+/// shell that stands in for the program.
+        program: Option<Program>,
     }
 
     pub lenient struct ProgramEnd {
@@ -138,14 +152,26 @@ record! {
 impl Record {
     /// The program and its arguments, as a shell would take them.
     pub fn command(&self) -> String {
-        match (&self.program, self.resume.as_ref().filter(|_| self.starts > 1)) {
-            (_, Some(script)) | (Program::Script(script), None) => script.to_string_lossy().into(),
+        match self.current_program() {
+            Program::Script(script) => script.to_string_lossy().into(),
             _ => spell(&self.argv),
         }
     }
 
     pub fn is_shell(&self) -> bool {
-        self.program == Program::Shell || self.run.dialect.is_some()
+        *self.run.program.as_ref().unwrap_or(&self.program) == Program::Shell || self.run.dialect.is_some()
+    }
+
+    /// Whether the current or the last start ran a shell at which commands are typed.
+    pub fn has_shell_prompt(&self) -> bool {
+        self.current_program() == Program::Shell || self.run.dialect.is_some()
+    }
+
+    /// What the current or the last start ran.
+    pub fn current_program(&self) -> Program {
+        // Release 0.1.0 did not note that a restart ran the resume command.
+        let resume = self.resume.clone().filter(|_| self.starts > 1).map(Program::Script);
+        self.run.program.clone().or(resume).unwrap_or_else(|| self.program.clone())
     }
 }
 
@@ -155,14 +181,19 @@ pub fn spell(argv: &[OsString]) -> String {
     shlex::try_join(words.iter().map(AsRef::as_ref)).unwrap_or_else(|_| words.join(" "))
 }
 
+const MAX_LENGTH: usize = 1000;
+
 /// The start of a text that may be too long for a list.
 pub fn abridge(mut text: String) -> String {
-    const MAX_LENGTH: usize = 1000;
     if text.len() > MAX_LENGTH {
         text.truncate(text.floor_char_boundary(MAX_LENGTH));
         text.push('…');
     }
     text
+}
+
+pub fn is_abridged(text: &str) -> bool {
+    text.len() >= MAX_LENGTH && text.ends_with('…')
 }
 
 impl ProgramEnd {

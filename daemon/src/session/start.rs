@@ -4,7 +4,7 @@ use std::io;
 use std::time::Duration;
 
 use pterm_proto::peer::Caller;
-use pterm_proto::reply::EventKind;
+use pterm_proto::reply::{EventKind, State};
 use pterm_proto::request::Program;
 use pterm_proto::{Result, Timestamp};
 
@@ -62,9 +62,18 @@ pub async fn restart(handle: &Handle, steps: impl Future<Output = Result<()>>) -
 
 fn prepare(session: &mut Session, caller: &Caller, options: StartOptions) -> Result<()> {
     let (mut record, again) = (session.record.clone(), session.record.starts > 0);
-    let program = record.resume.clone().filter(|_| again).map_or(record.program.clone(), Program::Script);
+    let was_lost = record.run.end.as_ref().is_some_and(|end| end.state == State::Lost);
+    record.interrupted = super::interrupted(session).filter(|_| was_lost);
+    // Attaching starts a lost shell again, and that must not run the program that the shell stood in for.
+    let stand_in = record
+        .run
+        .program
+        .clone()
+        .filter(|last| was_lost && *last == Program::Shell && record.resume.is_none());
+    let resume = record.resume.clone().filter(|_| again).map(Program::Script);
+    let program = record.next_program.take().or(stand_in).or(resume).unwrap_or(record.program.clone());
     // A shell that is started again is the same shell, whoever asks.
-    if !(again && program == Program::Shell && record.is_shell() && !record.argv.is_empty()) {
+    if !(again && program == Program::Shell && record.has_shell_prompt() && !record.argv.is_empty()) {
         record.argv = exec::argv(&session.shared, &program, record.purpose, caller)?;
     }
     let dialect = exec::dialect(&record);
@@ -79,8 +88,10 @@ fn prepare(session: &mut Session, caller: &Caller, options: StartOptions) -> Res
         (Timestamp::now(), if again { session.screen_mut().position() } else { Default::default() });
     let run =
         ProgramRun::default().started_at(now).from(from.line).dialect(dialect).streamed(options.streamed);
+    let program = Some(program).filter(|program| *program != record.program || record.resume.is_some());
     record.shell_in_memory |= record.in_memory;
-    record.run = run.has_current_hooks(true).deadline(options.kill_after.map(|time| now + time));
+    record.run =
+        run.program(program).has_current_hooks(true).deadline(options.kill_after.map(|time| now + time));
     record.starts += 1;
     let record = record.input(InputMark::default().at(from)).last_active_at(now).attention(false);
     session.record.update(|stored| *stored = record.hookless(hooks::is_hook(caller)));
@@ -140,6 +151,9 @@ fn go_live(handle: &Handle, io: ProgramIo, program: Exiting) {
     }
     // The first state is no news, since `started` tells of it.
     session.activity = Activity::new();
+    if !session.is_at_prompt() {
+        output::note_report(session);
+    }
     session.activity.announce(session.state());
     session.changes.wake();
     crate::task::spawn(exit::await_exit(handle.clone(), program));

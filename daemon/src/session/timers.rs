@@ -6,7 +6,7 @@ use pterm_proto::Timestamp;
 use pterm_proto::reply::{EndedBy, State};
 use tokio::time::Instant;
 
-use super::{Handle, InputChunk, Session, exit, late_hooks, loss};
+use super::{Handle, InputChunk, Session, exit, loss, needs};
 use crate::sys;
 
 #[derive(Clone, Copy)]
@@ -14,6 +14,7 @@ enum Timer {
     Probe,
     Rest,
     ReleaseOutput,
+    ReleaseNeed,
     Deadline,
     CommandDeadline,
     Idle,
@@ -61,6 +62,7 @@ fn next_timer(session: &Session, used_at: Timestamp) -> Option<(Instant, Timer)>
         (probes.then(|| session.activity.next_probe(has_waiters)), Timer::Probe),
         (session.changes.rest_at(), Timer::Rest),
         (session.backpressure.expires().filter(|_| !has_waiters), Timer::ReleaseOutput),
+        (record.needs.release_at().map(at), Timer::ReleaseNeed),
         (record.run.deadline.filter(|_| running).map(at), Timer::Deadline),
         (staged.and_then(|staged| staged.deadline).map(|(time, _)| at(time)), Timer::CommandDeadline),
         (idle_timeout.map(|limit| at(record.last_active_at.max(used_at) + limit)), Timer::Idle),
@@ -78,14 +80,13 @@ fn fire(handle: &Handle, timer: Timer, used_at: &mut Timestamp) {
     match timer {
         Timer::Probe => session.probe(),
         Timer::Rest => {
-            // With nobody waiting, this is the only look that finds the prompt of a shell after an `exec`.
-            if late_hooks::program_after_exec(&session).is_some() {
-                session.probe();
-            }
+            // With nobody waiting, this is the only look that finds a question, or a shell after an `exec`.
+            session.probe();
             session.rest();
         }
         Timer::ConfirmEnd => loss::confirm_end(&mut session),
         Timer::ReleaseOutput => session.release_output(),
+        Timer::ReleaseNeed => needs::update(&mut session, |needs| needs.release()),
         Timer::Deadline => kill(&mut session, EndedBy::Deadline),
         Timer::CommandDeadline => {
             session.record.update(|record| record.staged.iter_mut().for_each(|staged| staged.overdue = true));

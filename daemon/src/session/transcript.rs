@@ -8,6 +8,7 @@ mod folding;
 use std::path::Path;
 
 use folding::Folding;
+use pterm_proto::reply::ProgramStatus;
 use pterm_proto::{Line, Size, record};
 use serde::{Deserialize, Serialize};
 
@@ -15,7 +16,8 @@ use super::commands::{Commands, Context};
 use super::merger::StreamMerger;
 use super::record::Record;
 use super::recorder::Recorder;
-use crate::screen::{Effects, Event, Screen};
+use crate::inbox::{StatusChange, Statuses};
+use crate::screen::{Effects, Event, Screen, StatusSignal};
 use crate::shell::{Dialect, Mark};
 use crate::store::command_log::{CommandEnd, CommandLog, LogSnapshot, ShellCommand};
 use crate::store::history::{History, Snapshot};
@@ -54,6 +56,7 @@ record! {
         /// The screen has taken lines back, which the history may still hold.
         has_recalled: bool,
         folding: Folding,
+        statuses: Statuses,
     }
 }
 
@@ -65,6 +68,7 @@ pub struct Transcript {
     recorder: Recorder,
     merger: Option<StreamMerger>,
     folding: Folding,
+    statuses: Statuses,
     state_file: StateFile,
     /// The offsets of the last checkpoint.
     saved: [u64; 2],
@@ -83,6 +87,7 @@ pub struct OutputEffects {
     pub ended: Vec<ShellCommand>,
     /// The dialect of a shell that has begun to read code from the terminal.
     pub reader: Option<Dialect>,
+    pub status: StatusChange,
 }
 
 impl Transcript {
@@ -95,6 +100,7 @@ impl Transcript {
             recorder: Recorder::new(CommandLog::open(dir, limit)),
             merger: record.pipe.then(StreamMerger::default),
             folding: Folding::default(),
+            statuses: Statuses::default(),
             state_file: StateFile::new(dir.join("checkpoint")),
             saved: [0; 2],
             damage: None,
@@ -116,6 +122,7 @@ impl Transcript {
         this.commands = checkpoint.commands;
         this.recorder.start_replay(&mut this.commands);
         this.folding = checkpoint.folding;
+        this.statuses = checkpoint.statuses;
         this.merger = this.merger.map(|_| checkpoint.merger);
 
         // Where the journal cannot write history's last lines again, they stay, at the risk of a repeat.
@@ -174,6 +181,11 @@ impl Transcript {
         &self.commands
     }
 
+    /// What the programs report of themselves.
+    pub fn status(&self) -> Option<ProgramStatus> {
+        self.statuses.current()
+    }
+
     pub fn command_log(&self) -> LogSnapshot {
         self.commands.log(&self.recorder)
     }
@@ -227,10 +239,18 @@ impl Transcript {
                     Some((mark, from)) => {
                         let mut context =
                             Context { record, recorder: &mut self.recorder, ended: &mut effects.ended };
+                        let (prompts, logged) = (self.commands.prompts, self.commands.logged);
                         self.commands.follow(mark, from, at, &mut context);
+                        if self.commands.prompts > prompts {
+                            self.statuses.follow(StatusSignal::Prompt, &mut effects.status);
+                        } else if self.commands.logged > logged {
+                            // A result must not pass for that of the next command.
+                            self.statuses.follow(StatusSignal::Reset, &mut effects.status);
+                        }
                     }
                     None => {}
                 },
+                Event::Status(signal) => self.statuses.follow(signal, &mut effects.status),
                 event => effects.events.push(event),
             }
         }
@@ -285,6 +305,7 @@ impl Transcript {
     /// Makes ready for another program.
     pub fn start_over(&mut self, pipe: bool) {
         self.commands.start_over();
+        self.statuses = Statuses::default();
         self.folding.start_over(&mut self.screen, &mut self.history);
         self.merger = pipe.then(StreamMerger::default);
         self.alter(Screen::start_over);
@@ -342,6 +363,7 @@ impl Transcript {
             commands: self.commands.clone(),
             merger: self.merger.clone().unwrap_or_default(),
             folding: self.folding.clone(),
+            statuses: self.statuses.clone(),
             has_recalled: self.screen.committed() < self.history.next(),
         }
     }

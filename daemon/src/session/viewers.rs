@@ -32,6 +32,8 @@ pub struct Viewer {
     viewport: Cell<Option<Size>>,
     /// Whether the viewer has attached or typed, and so may give the session its size.
     leads: Cell<bool>,
+    /// Whether a person can see the view, so that what happens there counts as seen.
+    focused: Cell<bool>,
     notices: RefCell<VecDeque<Notice>>,
     changes: Rc<Changes>,
 }
@@ -82,8 +84,8 @@ impl Viewers {
     }
 
     pub(super) fn add(&mut self, role: ViewerRole, changes: Rc<Changes>) -> Rc<Viewer> {
-        let (viewport, leads, notices) = Default::default();
-        self.all.insert(0, Rc::new(Viewer { role, viewport, leads, notices, changes }));
+        let (viewport, leads, focused, notices) = Default::default();
+        self.all.insert(0, Rc::new(Viewer { role, viewport, leads, focused, notices, changes }));
         self.all[0].clone()
     }
 
@@ -105,13 +107,25 @@ impl Viewers {
         self.size_from(viewer)
     }
 
+    pub fn set_focus(&mut self, viewer: &Viewer, focused: bool) -> Option<Size> {
+        viewer.focused.set(focused && matches!(viewer.role.kind, Kind::Person | Kind::Web));
+        None
+    }
+
+    pub fn is_seen(&self) -> bool {
+        self.people().any(|viewer| viewer.focused.get())
+    }
+
     pub fn note_writer(&mut self, kind: Kind) {
         self.writer = Some((kind, Instant::now() + WRITER_PRESENCE));
     }
 
     /// Who is here besides `viewer`, and when that changes by itself.
     pub fn others(&self, viewer: &Viewer) -> (Vec<Kind>, Option<Instant>) {
-        let writer = self.writer.filter(|(_, until)| *until > Instant::now());
+        // The page's own keypad writes as a client of the page's kind.
+        let writer = self.writer.filter(|(kind, until)| {
+            *until > Instant::now() && (*kind, viewer.role.kind) != (Kind::Web, Kind::Web)
+        });
         let others = self.people().filter(|other| other.role.connection != viewer.role.connection);
         let kinds = others.map(|other| other.role.kind).chain(writer.map(|(kind, _)| kind));
         (kinds.collect(), writer.map(|(_, until)| until))

@@ -7,7 +7,7 @@ use pterm_proto::{ErrorCode, Line, Result, Timestamp};
 use super::{Sink, Subject, Waiter, excerpt, spell_since};
 use crate::limits;
 use crate::screen::Position;
-use crate::session::{Fingerprints, Handle, Session, describe};
+use crate::session::{Fingerprints, Handle, Session, describe, needs};
 use crate::store::history::{Keep, Selection, Snapshot, plain};
 
 /// How many bytes of output a reply may hold.
@@ -22,6 +22,7 @@ pub fn empty_output(session: &Session) -> Output {
     let output = Output::default().session(&record.name).id(record.id).state(session.state());
     let output = output.password(session.wants_password()).program(describe::program_name(session));
     let output = output.from(record.read_mark.0).next(record.read_mark.0).notes(describe::notes(session));
+    let output = output.status(describe::status(session));
     match &record.run.end {
         Some(end) => output.exit_code(end.exit_code).signal(end.signal).ended_by(record.run.ended_by),
         None => output,
@@ -29,13 +30,17 @@ pub fn empty_output(session: &Session) -> Output {
 }
 
 /// Has the read mark move to `next` once the answer is delivered. `amount` is the output's length so far.
-pub fn move_mark(sink: &impl Sink, handle: &Handle, next: Line, mut lines: Fingerprints, amount: u64) {
+pub fn move_mark(sink: &impl Sink, handle: &Handle, next: Line, lines: Fingerprints, amount: u64) {
+    sink.on_delivery(mark_mover(handle, next, lines, amount));
+}
+
+fn mark_mover(handle: &Handle, next: Line, mut lines: Fingerprints, amount: u64) -> impl FnOnce() + use<> {
     lines.keep(Line(1)..next + 1);
     let (handle, result) = (handle.clone(), handle.get().result_id());
-    sink.on_delivery(move || {
+    move || {
         handle.get().mark_read(next, amount, lines);
         handle.get().mark_reported(result);
-    });
+    }
 }
 
 /// Where the output to return ends.
@@ -97,9 +102,14 @@ impl Waiter {
             self.truncated |= excerpt.truncated;
             next = if excerpt.next < to { excerpt.next } else { next };
         }
-        if self.until.since.is_none() {
-            move_mark(sink, handle, next, seen, amount);
-        }
+        let move_mark = self.until.since.is_none().then(|| mark_mover(handle, next, seen, amount));
+        let (handle, began, has_result) = (handle.clone(), self.began, output.state != State::Running);
+        sink.on_delivery(move || {
+            move_mark.into_iter().for_each(|move_mark| move_mark());
+            if has_result {
+                needs::update(&mut handle.get(), |needs| needs.take_result(began));
+            }
+        });
         output.tokens = tokens(output.output.len());
         Ok(output.from(self.first.min(next).0).next(next.0).truncated(self.truncated))
     }

@@ -21,7 +21,7 @@ use tokio::time::{Instant, sleep, sleep_until};
 
 use crate::screen::Position;
 use crate::session::{
-    CommandEnd, Fingerprints, Handle, InputChunk, InputQueue, Phase, Session, ShellCommand,
+    CommandEnd, Fingerprints, Handle, InputChunk, InputQueue, Phase, Session, ShellCommand, describe,
 };
 use crate::store::history::Hint;
 
@@ -185,10 +185,18 @@ impl Waiter {
         let Err(mut next) = self.has_ended(session) else { return Ok(Reason::Done) };
         let until = &self.until;
         let unconditional = until.pattern.is_none() && until.quiet.is_none() && !until.exit;
+        let report = session.activity().report().copied();
         // A command that reads what the client feeds it is not asking anyone.
         if unconditional && !self.feeds_stdin && next.is_none() && session.state() == State::Waiting {
-            return Ok(Reason::Input);
+            let is_urgent = until.timeout.is_some_and(|timeout| timeout < PROMPT_TIMEOUT);
+            let drawn_at =
+                report.map(|report| report.drawn_at()).filter(|at| *at > Instant::now() && !is_urgent);
+            return drawn_at.map_or(Ok(Reason::Input), |at| Err(Some(at)));
         }
+        // A pause in the output of a program that reports its turns is not the end of one.
+        let has_turns =
+            report.is_some() && describe::status(session).is_some_and(|status| status.progress.is_none());
+        let unconditional = unconditional && !has_turns;
         let is_prompt_due = session.commands().phase == Phase::Between;
         let pause = until.pause.filter(|_| unconditional && !is_prompt_due && self.has_unread(session));
         // What looks like a prompt gets the time that a probe needs to tell whether it is one.

@@ -30,7 +30,7 @@ fn a_sessions_life_comes_as_json_lines_in_order() {
     let seen = parsed(&events.wait_for_stdout("\"removed\""));
     let seen: Vec<_> = seen.iter().filter(|event| event["session"] == "b").collect();
     let kinds: Vec<_> = seen.iter().map(|event| &event["event"]).filter(|kind| *kind != "state").collect();
-    assert_eq!(kinds, ["started", "attention", "command_done", "ended", "removed"]);
+    assert_eq!(kinds, ["started", "attention", "need", "command_done", "need", "ended", "removed"]);
     assert!(seen.iter().any(|event| event["event"] == "state" && event["state"] == "waiting"), "{seen:?}");
     let done = seen.iter().find(|event| event["event"] == "command_done").unwrap();
     assert!(done["exit_code"] == 3 && done["command"].as_str().unwrap().contains("read line"), "{done}");

@@ -12,6 +12,7 @@ mod limits;
 mod nobody;
 mod reboot;
 mod reconnect;
+mod restore;
 mod scale;
 mod service;
 mod shortage;

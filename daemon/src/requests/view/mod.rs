@@ -41,6 +41,8 @@ struct ViewState {
     typed: Cell<u64>,
     /// Why the viewer may not type, if it may not.
     refusal: Option<String>,
+    /// A read-only client changes nothing, not even what counts as seen.
+    marks_seen: bool,
 }
 
 pub async fn view(call: &Call, mut request: View) -> Result<Reply> {
@@ -57,8 +59,18 @@ pub async fn view(call: &Call, mut request: View) -> Result<Reply> {
         preview: request.preview,
     });
     let (is_drawing, fed, loan, received, typed_at, typed) = Default::default();
-    let view =
-        Rc::new(ViewState { handle, viewer, is_drawing, fed, loan, received, typed_at, typed, refusal });
+    let view = Rc::new(ViewState {
+        handle,
+        viewer,
+        is_drawing,
+        fed,
+        loan,
+        received,
+        typed_at,
+        typed,
+        refusal,
+        marks_seen: !identity.read_only,
+    });
     let window = WindowLink::new(call, view.handle.id, &mut request, view.refusal.is_none());
     let _guard = ViewerGuard::new(call, &view, &request);
     let fed = view.clone();
@@ -87,7 +99,10 @@ impl ViewState {
                 session.update_viewers(|viewers| viewers.set_viewport(&self.viewer, Some(size)))
             }
             (Feed::Input(_), Some(refusal)) => self.viewer.tell(&Notice::Refused(refusal.clone())),
-            (_, Some(_)) | (Feed::Focus(_), _) => {}
+            (Feed::Focus(focused), _) => {
+                session.update_viewers(|viewers| viewers.set_focus(&self.viewer, focused && self.marks_seen))
+            }
+            (_, Some(_)) => {}
             (Feed::Input(bytes), None) => {
                 session.update_viewers(|viewers| viewers.follow(&self.viewer));
                 session.note_writer(None, false);
@@ -129,6 +144,7 @@ impl<'a> ViewerGuard<'a> {
     fn new(call: &'a Call, view: &'a ViewState, request: &View) -> Self {
         let mut session = view.handle.get();
         session.update_viewers(|viewers| {
+            viewers.set_focus(&view.viewer, view.marks_seen && !request.unfocused);
             viewers.set_viewport(&view.viewer, request.size);
             if request.keep_size { None } else { viewers.follow(&view.viewer) }
         });

@@ -1,12 +1,12 @@
 //! What the config and the options say about workspaces, and what else the model asks of the daemon.
 
 use pterm_proto::intent::Target;
+use pterm_proto::reply::Ending;
 use pterm_proto::reply::State;
 use pterm_proto::workspace::{TitleSide, WindowId, Workspace};
 use pterm_proto::{ErrorCode, Result, SessionId};
 
 use super::targets;
-use crate::ending::Ending;
 use crate::server::{Call, Server};
 use crate::session::{Session, describe, loss};
 use crate::workspace::{Position, SessionFacts, Surroundings};
@@ -65,7 +65,7 @@ pub fn remains(_server: &Server, _at: Position, session: &Session) -> bool {
         Some(Ending::Success | Ending::Killed | Ending::Interrupted) => false,
         // A shell exits with the status of its last command, and whoever typed `exit` means to close it.
         Some(Ending::Failure) => !session.record().is_shell() || was_signalled,
-        Some(Ending::Deadline | Ending::Unknown) | None => true,
+        _ => true,
     }
 }
 
