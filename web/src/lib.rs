@@ -6,6 +6,7 @@
 
 mod app;
 mod attach;
+mod clock;
 mod error;
 mod guard;
 mod listen;

@@ -1,5 +1,6 @@
 //! What a request must pass before a route sees it, and the headers on every response.
 
+mod idempotency;
 mod site;
 mod slots;
 mod token;
@@ -9,10 +10,13 @@ use std::time::Duration;
 
 use axum::body::{Body, HttpBody};
 use axum::extract::{Request, State};
-use axum::http::{HeaderName, HeaderValue, StatusCode, header};
+use axum::http::request::Parts;
+use axum::http::{HeaderMap, HeaderName, HeaderValue, StatusCode, header};
 use axum::middleware::Next;
 use axum::response::{IntoResponse, Response};
 use futures_util::StreamExt;
+use idempotency::IdempotencyCache;
+pub use idempotency::{KEY_HEADER, MAX_KEYS};
 use pterm_proto::{Error, ErrorCode};
 pub use site::Site;
 use slots::Slots;
@@ -20,11 +24,15 @@ pub use slots::{Pool, Slot};
 pub use token::{AccessToken, random_hex};
 use tokio::time::timeout;
 
+use crate::clock;
 use crate::error::{HttpError, HttpResult};
 
 /// The largest request body, and the largest WebSocket message.
 pub const MAX_BODY: usize = 2 << 20;
 const BODY_TIMEOUT: Duration = Duration::from_secs(30);
+
+/// Where the page says when a person asked for a change, by the server's [`clock`].
+const SENT_AT: &str = "pterm-sent-at";
 
 const HEADERS: [(&str, &str); 7] = [
     (
@@ -45,6 +53,8 @@ pub struct Guard {
     token: AccessToken,
     read_only: bool,
     slots: Slots,
+    idempotency: IdempotencyCache,
+    started_at: u64,
 }
 
 /// Who may use a route.
@@ -59,7 +69,35 @@ pub enum Access {
 
 impl Guard {
     pub fn new(site: Site, token: AccessToken, read_only: bool) -> Self {
-        Self { site, token, read_only, slots: Slots::new() }
+        Self {
+            site,
+            token,
+            read_only,
+            slots: Slots::new(),
+            idempotency: IdempotencyCache::default(),
+            started_at: clock::now(),
+        }
+    }
+
+    /// Refuses a request that was held up on its way, or that was meant for an earlier server: that one
+    /// may have carried it out, and its idempotency keys are gone.
+    fn check_fresh(&self, headers: &HeaderMap) -> HttpResult<()> {
+        let sent_at = headers.get(SENT_AT).and_then(|time| time.to_str().ok()?.parse::<u64>().ok());
+        let (status, code, message) = match sent_at {
+            Some(time) if time < self.started_at => (
+                StatusCode::BAD_GATEWAY,
+                ErrorCode::Interrupted,
+                "pterm web restarted in mid-request: check whether it took effect before you repeat it",
+            ),
+            // Browsers repeat a request that gets 408 by themselves.
+            Some(time) if clock::is_stale(time) => (
+                StatusCode::GONE,
+                ErrorCode::Limit,
+                "the request was held up on its way, so nothing was done",
+            ),
+            _ => return Ok(()),
+        };
+        Err(HttpError::new(status, code, message))
     }
 }
 
@@ -102,7 +140,15 @@ pub async fn authorize(
         |_| HttpError::new(StatusCode::REQUEST_TIMEOUT, ErrorCode::Limit, "the body took over 30 seconds");
     let body = body.map_err(late)??;
     head.extensions.insert(slot.clone());
-    Ok(next.run(Request::from_parts(head, body.into())).await)
+    let act = |head: Parts, body: Vec<u8>| {
+        guard.check_fresh(&head.headers)?;
+        let request = Request::from_parts(head, body.into());
+        Ok(async move {
+            let _held = slot;
+            next.run(request).await
+        })
+    };
+    guard.idempotency.once(head, body, act).await
 }
 
 async fn collect(body: Body, sender_asks_first: bool) -> HttpResult<Vec<u8>> {

@@ -1,13 +1,14 @@
 //! The OpenAPI document, made from the table of routes and the types that they take and give.
 
+use axum::http::Method;
 use pterm_proto::reply::{Info, Session};
 use schemars::generate::SchemaSettings;
 use schemars::{JsonSchema, Schema, SchemaGenerator};
-use serde_json::{Map, Value, json};
+use serde_json::{Value, json};
 
 use super::{Route, Success};
 use crate::error::HttpError;
-use crate::guard::Access;
+use crate::guard::{Access, KEY_HEADER};
 
 pub type Describe = fn(&mut SchemaGenerator) -> Schema;
 
@@ -81,12 +82,19 @@ fn parameters(route: &Route, requests: &mut SchemaGenerator) -> Vec<Value> {
             "description": "A session's name, or its id as `@12`.", "schema": { "type": "string" },
         })
     });
-    let query = route.query.and_then(|describe| describe(requests).remove("properties"));
-    let fields = if let Some(Value::Object(fields)) = query { fields } else { Map::new() };
-    let query = fields.into_iter().map(|(name, schema)| {
-        json!({ "name": name, "in": "query", "description": schema["description"], "schema": schema })
+    let query = route.query.map_or(Value::Null, |describe| describe(requests).into());
+    let required = query["required"].as_array().cloned().unwrap_or_default();
+    let query = query["properties"].as_object().into_iter().flatten().map(|(name, schema)| {
+        let required = required.contains(&json!(name));
+        json!({ "name": name, "in": "query", "required": required, "description": schema["description"], "schema": schema })
     });
-    name.into_iter().chain(query).collect()
+    let key = (route.method != Method::GET).then(|| {
+        json!({
+            "name": KEY_HEADER, "in": "header", "schema": { "type": "string", "maxLength": 255 },
+            "description": "Sent again with the same key, the request acts once and gives the first answer.",
+        })
+    });
+    name.into_iter().chain(query).chain(key).collect()
 }
 
 fn body_schema(route: &Route, mut schema: Schema) -> Value {

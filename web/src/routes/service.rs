@@ -12,7 +12,7 @@ use serde::Serialize;
 
 use crate::app::AppState;
 use crate::error::HttpResult;
-use crate::guard::{MAX_BODY, Pool};
+use crate::guard::{MAX_BODY, MAX_KEYS, Pool};
 use crate::listen::MAX_CONNECTIONS;
 use crate::page;
 
@@ -55,7 +55,11 @@ pub struct Capabilities {
 
 pub async fn status(app: AppState) -> HttpResult<Json<ServerStatus>> {
     let mut daemon = app.client.ask(Status::default()).await?;
-    let mut own = BTreeMap::from([("body_bytes", MAX_BODY), ("connections", MAX_CONNECTIONS)]);
+    let mut own = BTreeMap::from([
+        ("body_bytes", MAX_BODY),
+        ("connections", MAX_CONNECTIONS),
+        ("idempotency_keys", MAX_KEYS),
+    ]);
     own.extend(Pool::ALL.map(|pool| (pool.name(), pool.size())));
     daemon.limits.extend(own.into_iter().map(|(name, limit)| (format!("http_{name}"), limit as u64)));
     let capabilities =
