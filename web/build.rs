@@ -14,8 +14,8 @@ const FILES: [(&str, &str); 7] = [
     ("xterm.js", "xterm/lib/xterm.mjs"),
     ("xterm.css", "xterm/css/xterm.css"),
     ("xterm.txt", "xterm/LICENSE"),
-    ("unicode11.js", "addon-unicode11/lib/addon-unicode11.mjs"),
-    ("unicode11.txt", "addon-unicode11/LICENSE"),
+    ("graphemes.js", "addon-unicode-graphemes/lib/addon-unicode-graphemes.mjs"),
+    ("graphemes.txt", "addon-unicode-graphemes/LICENSE"),
     ("web-links.js", "addon-web-links/lib/addon-web-links.mjs"),
     ("web-links.txt", "addon-web-links/LICENSE"),
 ];

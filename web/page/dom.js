@@ -53,8 +53,31 @@ export function keepingFocus(rearrange) {
     focused.focus({ preventScroll: true });
 }
 
+/**
+ * Drops a double click's second half where the first half has put another link or button under the
+ * pointer, as opening a card does with the list of sessions.
+ */
+export function guardDoubleClicks() {
+  /** @type {Element | null} */
+  let first = null;
+  const guard = (/** @type {MouseEvent} */ event) => {
+    const control = /** @type {Element} */ (event.target).closest("a, button, .pane");
+    if (event.detail <= 1) first = control;
+    if (event.detail <= 1 || control === first) return;
+    event.preventDefault();
+    event.stopPropagation();
+  };
+  for (const type of /** @type {const} */ (["mousedown", "click"])) addEventListener(type, guard, true);
+}
+
+/**
+ * The server's messages begin in lower case, as on a command line.
+ * @param {string} message
+ */
+export const sentence = (message) => message.replace(/^(?!pterm)[a-z]/, (first) => first.toUpperCase());
+
 /** @param {unknown} error */
-export const messageOf = (error) => (error instanceof Error ? error.message : String(error));
+export const messageOf = (error) => sentence(error instanceof Error ? error.message : String(error));
 
 /** @param {string} text */
 export function toast(text) {

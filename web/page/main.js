@@ -1,41 +1,67 @@
 // Starts the page, and keeps it in step with the address and the list of sessions.
 
+import { createShell, runCommand } from "./actions.js";
+import { formatAddress, goTo, linkTo, readAddress } from "./address.js";
 import { offerNotifications, raiseAlerts } from "./alerts.js";
-import { call, setToken, tokenIsRefused } from "./api.js";
-import { Board } from "./board.js";
-import { Overview } from "./cards.js";
-import { askForToken, createShell, runCommand } from "./dialogs.js";
-import { byId, setText, toast } from "./dom.js";
-import { SessionView } from "./session.js";
-import { listenForShortcuts } from "./shortcuts.js";
-import { renderSidebar } from "./sidebar.js";
-import { linkTo } from "./status.js";
+import { Finder } from "./board/find.js";
+import { Overview } from "./board/overview.js";
+import { byId, guardDoubleClicks, setText } from "./dom.js";
+import { Board } from "./link/board.js";
+import { offerToken } from "./link/token.js";
+import { renderSidebar } from "./session/sidebar.js";
+import { SessionView, smallScreen } from "./session/view.js";
+import { loadXterm } from "./session/xterm.js";
+import { listenForKeys } from "./shortcuts.js";
 import { followTheme } from "./theme.js";
-import { loadXterm } from "./xterm.js";
 
-const LINK_NOTES = {
-  connecting: "",
-  open: "",
-  broken: "The connection to pterm web is lost. Sessions go on. Reconnecting…",
-  "no daemon": "The daemon is not running. Starting a session starts it again.",
-};
+/** @import { Address } from "./address.js" */
 
-/** The name or `@id` in the address, if any. */
-let wanted = readAddress();
-/** @type {Promise<unknown> | undefined} Under way while the token is checked or asked for. */
-let signingIn;
-/** @type {import("./board.js").Link} */
-let lastLink = "connecting";
+/** @type {Address} */
+let address = {};
+/**
+ * The session that the address meant when it was first found. Only a person's choice changes it, never a
+ * rename or a new session of the same name, since it is where their typing goes.
+ * @type {number | undefined}
+ */
+let openId;
+/** Why the open session no longer shows, if someone detached this page. */
+let detachment = "";
+let renderTimer = 0;
 
 followTheme();
 offerNotifications();
-const board = new Board(render);
+guardDoubleClicks();
+const [makeTerminal] = await Promise.all([loadXterm(), takeToken()]);
+const board = new Board(() => {
+  renderTimer ||= setTimeout(render);
+});
 const overview = new Overview(board);
-const view = new SessionView(board, await loadXterm());
-listenForShortcuts(board, view);
-byId("create").addEventListener("click", () => createShell(view.session).then(() => view.focus()));
-byId("run").addEventListener("click", () => runCommand(view.session).then(() => view.focus()));
-addEventListener("hashchange", navigate);
+const finder = new Finder();
+const view = new SessionView(board, makeTerminal, {
+  select(id) {
+    openId = id;
+    render();
+  },
+  detached(message) {
+    detachment = message;
+    render();
+  },
+});
+listenForKeys(board, view);
+byId("create").addEventListener("click", () => createShell(view.session));
+byId("run").addEventListener("click", () => runCommand(board, view.session));
+byId("reattach").addEventListener("click", navigate);
+smallScreen.addEventListener("change", render);
+addEventListener("hashchange", () => {
+  takeToken();
+  navigate();
+});
+addEventListener("click", (event) => {
+  const link = /** @type {Element} */ (event.target).closest("a[href^='#']");
+  if (!link || event.ctrlKey || event.metaKey || event.shiftKey) return;
+  event.preventDefault();
+  goTo(link.getAttribute("href") ?? "#");
+});
 // Safari lays its keyboard over the page, and does not shrink the page.
 visualViewport?.addEventListener("resize", () => {
   if (visualViewport?.scale !== 1) return;
@@ -46,71 +72,57 @@ board.connect();
 navigate();
 
 /** Takes a token out of the address before anyone can see or bookmark it there. */
-function readAddress() {
-  const fields = new URLSearchParams(location.hash.slice(1).replaceAll("+", "%2B"));
-  const [token, session] = [fields.get("token"), fields.get("session")];
-  if (token !== null) {
-    setToken(token);
-    history.replaceState(null, "", session ? linkTo(session) : location.pathname);
-    document.querySelector("dialog")?.close();
-  }
-  return session;
+async function takeToken() {
+  const { token, ...rest } = readAddress();
+  if (token === undefined) return;
+  history.replaceState(null, "", formatAddress(rest));
+  // An old link's token is dropped. If the stored one is no better, the page asks.
+  await offerToken(token).catch(() => {});
 }
 
 function navigate() {
   const left = view.session?.id;
-  wanted = readAddress();
+  address = readAddress();
+  openId = undefined;
+  detachment = "";
+  const name = address.session ? "session" : address.find === undefined ? "overview" : "find";
+  if (name !== "overview") overview.clearFilter();
+  document.body.dataset.view = name;
+  finder.close();
   render();
-  if (wanted) view.focus();
-  else overview.focus(left);
+  if (name === "session") view.focus();
+  if (name === "find") finder.open(address);
+  if (name === "overview") overview.focus(left);
 }
 
 function render() {
-  const session = followSession();
-  document.body.dataset.view = wanted ? "session" : "overview";
+  clearTimeout(renderTimer);
+  renderTimer = 0;
+  document.body.dataset.access = board.readOnly ? "read-only" : "full";
+  setText(byId("link"), board.problem);
+  byId("link").hidden = !board.problem;
+  const session = detachment ? undefined : followSession();
   view.show(session);
-  byId("missing").hidden = Boolean(session) || !board.loaded;
-  if (wanted) renderSidebar(board.sessions.values(), session?.id);
-  else overview.render();
+  if (session && address.line) view.stage.showLine(address);
+  if (session) address = { session: session.name };
+  if (address.session) renderSidebar(board, session);
+  overview.render();
   raiseAlerts(board.sessions.values(), session);
-  followLink();
+
+  // The view stays when its session goes, so that the rest of what is being typed goes nowhere.
+  const absence = openId === undefined ? "There is no such session" : `${address.session} was removed`;
+  byId("missing").hidden = Boolean(session) || !board.loaded;
+  byId("reattach").hidden = !detachment;
+  setText(byId("missing").firstElementChild, detachment ? `Detached: ${detachment}` : absence);
 }
 
 /** The session that the address means. The address follows it through a rename. */
 function followSession() {
-  const open = view.session?.name === wanted ? view.session : undefined;
-  const session = open
-    ? board.sessions.get(open.id)
-    : [...board.sessions.values()].find(({ id, name }) => wanted === name || wanted === `@${id}`);
-  if (open && !session) {
-    toast(`${open.name} was removed.`);
-    location.replace("#");
-  } else if (session && session.name !== wanted) {
-    wanted = session.name;
-    history.replaceState(null, "", linkTo(wanted));
-  }
+  const wanted = address.session;
+  openId ??= [...board.sessions.values()].find(({ id, name }) => wanted === name || wanted === `@${id}`)?.id;
+  const session = board.sessions.get(openId ?? -1);
+  // Where the address has just been changed, and its event is yet to come, the new one must stand.
+  const isCurrent = readAddress().session === wanted;
+  if (session && session.name !== wanted && isCurrent) history.replaceState(null, "", linkTo(session.name));
   return session;
-}
-
-function followLink() {
-  const { link } = board;
-  setText(byId("link"), LINK_NOTES[link]);
-  byId("link").hidden = !byId("link").textContent;
-  if (link === "broken") signingIn ??= signIn().finally(() => (signingIn = undefined));
-  // The server may have come back with other flags.
-  if (link === "open" && lastLink !== "open") learnAccess().catch(() => {});
-  lastLink = link;
-}
-
-async function signIn() {
-  if (!(await tokenIsRefused())) return;
-  board.channel.stop();
-  byId("link").hidden = true;
-  await askForToken();
-  board.connect();
-}
-
-async function learnAccess() {
-  const { capabilities } = await call("GET", "status");
-  document.body.dataset.access = capabilities.read_only ? "read-only" : "full";
 }

@@ -1,10 +1,24 @@
-// How a session is put into words, and in what order sessions come.
+// How a session is put into words, and in what order sessions come. The daemon decides what has failed
+// and what needs a person: this only words it.
+
+/**
+ * @typedef {object} Need
+ * @property {"password" | "permission" | "question" | "failed" | "done" | "notice"} kind
+ * @property {string | null} message
+ * @property {string | null} since Tells one need from the next.
+ */
 
 /**
  * @typedef {object} Session
  * @property {number} id
+ * @property {number} run Which start of its program this is. A daemon of release 0.1.0 says 0.
  * @property {string} name
  * @property {"starting" | "idle" | "running" | "waiting" | "exited" | "killed" | "lost"} state
+ * @property {{ app: string | null, state: string, progress: number | null } | null} status
+ * @property {Need | null} need
+ * @property {string | null} ending
+ * @property {boolean} muted
+ * @property {boolean} restorable
  * @property {boolean} attention
  * @property {boolean} password
  * @property {boolean} failed
@@ -22,43 +36,75 @@
  * @property {number | null} signal
  * @property {"kill" | "deadline" | "idle" | null} ended_by
  * @property {string} last_active_at
+ * @property {boolean} [stale] Set by the page while it cannot hear from the daemon.
  */
+
+/** @typedef {"needy" | "busy" | "good" | "bad" | "calm"} Tone */
+
+/**
+ * The most urgent comes first, as in `pterm inbox`.
+ * @type {Record<Need["kind"], { label: string, tone: Tone }>}
+ */
+const NEEDS = {
+  permission: { label: "asks for permission", tone: "needy" },
+  question: { label: "waits for an answer", tone: "needy" },
+  password: { label: "asks for a password", tone: "needy" },
+  failed: { label: "failed", tone: "bad" },
+  done: { label: "is done", tone: "good" },
+  notice: { label: "asks for attention", tone: "needy" },
+};
+
+/** @type {Record<string, Tone>} */
+const ENDING_TONES = { success: "good", failure: "bad", deadline: "bad" };
 
 /** @param {Session} session */
 export const isFinished = (session) => ["exited", "killed", "lost"].includes(session.state);
 
-/** @param {Session} session */
-export const isNeedy = (session) =>
-  !isFinished(session) && (session.attention || session.state === "waiting");
+/** @param {Need | null} need */
+export const isPrompt = (need) => ["permission", "question", "password"].includes(need?.kind ?? "");
 
 /**
  * @param {Session} session
- * @returns {{ label: string, tone: "needy" | "busy" | "good" | "bad" | "calm" }}
+ * @returns {Need | null}
+ */
+export function needOf(session) {
+  if (session.run) return session.need;
+  // A daemon of release 0.1.0 knows no needs.
+  const prompt = session.state === "waiting" && (session.password ? "password" : "question");
+  const kind = prompt || (session.attention && !isFinished(session) && "notice");
+  return kind ? { kind, message: null, since: null } : null;
+}
+
+/**
+ * @param {Session} session
+ * @returns {{ label: string, tone: Tone }}
  */
 export function statusOf(session) {
-  const { state } = session;
+  if (session.stale && !isFinished(session)) return { label: "unknown", tone: "calm" };
+  const need = needOf(session);
+  if (need && !isFinished(session)) return NEEDS[need.kind];
+  const ended = session.failed ? "bad" : (ENDING_TONES[session.ending ?? ""] ?? "calm");
+  const { state, status } = session;
   // Any other session's command names its program.
-  const program = session.shell && session.program;
-  if (isNeedy(session)) {
-    const waits = program ? `${program} waits for input` : "waits for input";
-    const label = session.password ? "asks for a password" : session.attention ? "asks for attention" : waits;
-    return { label, tone: "needy" };
-  }
+  const program = status?.app || (session.shell && session.program) || "";
   switch (state) {
-    case "running":
-      return { label: program ? `running ${program}` : state, tone: "busy" };
+    case "running": {
+      const progress = typeof status?.progress === "number" ? ` ${status.progress}%` : "";
+      return { label: `running ${program}`.trim() + progress, tone: "busy" };
+    }
+    case "waiting":
+      return { label: `${program} waits for input`.trim(), tone: "calm" };
     case "idle":
-      return session.failed ? { label: "last command failed", tone: "bad" } : { label: state, tone: "calm" };
+      return ended === "bad" ? { label: "last command failed", tone: ended } : { label: state, tone: "calm" };
     case "exited":
-      if (session.signal !== null) return { label: `signal ${session.signal}`, tone: "bad" };
-      if (session.exit_code === null) return { label: state, tone: "calm" };
-      return { label: `exit ${session.exit_code}`, tone: session.exit_code === 0 ? "good" : "bad" };
+      if (session.signal !== null) return { label: `signal ${session.signal}`, tone: ended };
+      return { label: session.exit_code === null ? state : `exit ${session.exit_code}`, tone: ended };
     case "killed": {
       const label = { kill: state, deadline: "killed at its deadline", idle: "killed when idle" };
-      return { label: label[session.ended_by ?? "kill"], tone: "calm" };
+      return { label: label[session.ended_by ?? "kill"], tone: ended };
     }
     default:
-      return { label: state, tone: state === "lost" ? "bad" : "calm" };
+      return { label: state, tone: state === "lost" ? "needy" : "calm" };
   }
 }
 
@@ -75,17 +121,14 @@ export function ago(moment) {
 }
 
 /**
- * Live sessions keep their order however they work, so that none jumps from under the pointer.
+ * The sessions that need a person: the most urgent first, and of those the one that has waited longest.
  * @param {Iterable<Session>} sessions
  */
-export function grouped(sessions) {
-  const all = [...sessions].sort((a, b) => a.id - b.id);
-  return {
-    needy: all.filter(isNeedy),
-    live: all.filter((session) => !isNeedy(session) && !isFinished(session)),
-    finished: all.filter(isFinished).sort((a, b) => b.last_active_at.localeCompare(a.last_active_at)),
-  };
+export function inboxOf(sessions) {
+  const needs = [...sessions].flatMap((session) => {
+    const need = needOf(session);
+    return need ? [{ session, rank: Object.keys(NEEDS).indexOf(need.kind), since: need.since ?? "" }] : [];
+  });
+  needs.sort((a, b) => a.rank - b.rank || a.since.localeCompare(b.since) || a.session.id - b.session.id);
+  return needs.map(({ session }) => session);
 }
-
-/** @param {string} nameOrId */
-export const linkTo = (nameOrId) => `#session=${encodeURIComponent(nameOrId)}`;

@@ -1,8 +1,10 @@
 // A terminal's styled text as elements, for previews, history and the plain screen.
 
+import { cssColors } from "./colors.js";
 import { make } from "./dom.js";
 
-/** @typedef {number | [number, number, number]} Color */
+/** @import { Color } from "./colors.js" */
+
 /** @typedef {{ text: string, fg?: Color, bg?: Color, flags?: number, underline?: number, link?: string }} Span */
 /** @typedef {Span[]} Row */
 
@@ -16,14 +18,8 @@ const UNDERLINES = ["solid", "solid", "double", "wavy", "dotted", "dashed"];
  */
 export const isWebLink = (address) => /^https?:\/\//i.test(address) && URL.canParse(address);
 
-/** @param {Color} color */
-function css(color) {
-  if (typeof color !== "number") return `rgb(${color.join(" ")})`;
-  if (color < 16) return `var(--color-${color})`;
-  if (color >= 232) return `rgb(${`${8 + (color - 232) * 10} `.repeat(3)})`;
-  const steps = [36, 6, 1].map((place) => Math.floor((color - 16) / place) % 6);
-  return `rgb(${steps.map((step) => step && 55 + step * 40).join(" ")})`;
-}
+/** @param {string} color */
+const dimmed = (color) => `color-mix(in srgb, ${color} 70%, transparent)`;
 
 /**
  * @param {Span} span
@@ -36,12 +32,10 @@ function drawSpan({ text, fg, bg, flags = 0, underline = 0, link }, links) {
       ? make("a", { href: link, title: link, target: "_blank", rel: "noopener noreferrer" }, text)
       : make("span", {}, text);
   const { style } = element;
-  let ink = fg === undefined ? "var(--foreground)" : css(fg);
-  let paper = bg === undefined ? "" : css(bg);
-  if (flags & FLAG.inverse) [ink, paper] = [paper || "var(--background)", ink];
-  if (flags & FLAG.dim) ink = `color-mix(in srgb, ${ink} 60%, transparent)`;
-  style.color = flags & FLAG.hidden ? "transparent" : ink;
-  style.backgroundColor = paper;
+  const [front, back] = [fg ?? "foreground", bg ?? "background"];
+  const [ink, paper] = flags & FLAG.inverse ? cssColors(back, front) : cssColors(front, back);
+  style.color = flags & FLAG.hidden ? "transparent" : flags & FLAG.dim ? dimmed(ink) : ink;
+  if (bg !== undefined || flags & FLAG.inverse) style.backgroundColor = paper;
   if (flags & FLAG.bold) style.fontWeight = "bold";
   if (flags & FLAG.italic) style.fontStyle = "italic";
   const strokes = [

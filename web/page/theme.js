@@ -21,11 +21,13 @@ export function followTheme() {
 }
 
 /**
- * A colour of `theme.css` as it is now.
+ * A colour of `theme.css`, as red, green and blue.
  * @param {string} name
+ * @param {string} [scheme] "light" or "dark", if not the one that shows.
  */
-export function themeColor(name) {
+export function themeColor(name, scheme = "") {
   const probe = document.body.appendChild(make("span"));
+  probe.style.colorScheme = scheme;
   probe.style.color = `var(--${name})`;
   const channels = getComputedStyle(probe).color.match(/\d+/g) ?? [];
   probe.remove();

@@ -6,8 +6,15 @@ use super::server::Web;
 use crate::harness::Pterm;
 
 const OPEN: [&str; 2] = ["GET /healthz", "GET /readyz"];
-const PAGE_ROUTES: [&str; 3] =
-    ["GET /page/board", "GET /page/sessions/a/lines?count=1", "GET /page/sessions/a/find"];
+/// It takes no body and changes nothing.
+const ACCESS: &str = "POST /page/access";
+const PAGE_ROUTES: [&str; 5] = [
+    ACCESS,
+    "GET /page/board",
+    "POST /page/sessions/a/arrange",
+    "GET /page/sessions/a/lines?count=1",
+    "GET /page/sessions/a/find",
+];
 
 /// A server with a session `a`, and each of its routes as `METHOD PATH`.
 fn serve(pterm: &Pterm, flags: &[&str]) -> (Web, Vec<String>) {
@@ -18,7 +25,7 @@ fn serve(pterm: &Pterm, flags: &[&str]) -> (Web, Vec<String>) {
         let route = |method: &String| format!("{} {}", method.to_uppercase(), path.replace("{name}", "a"));
         routes.extend(methods.as_object().unwrap().keys().map(route));
     }
-    assert!(routes.len() >= 24, "{routes:?}");
+    assert!(routes.len() >= 32, "{routes:?}");
     (web, routes)
 }
 
@@ -88,7 +95,7 @@ fn a_malformed_or_oversized_body_gets_a_json_error_and_changes_nothing() {
     let huge = " ".repeat(limit + 1);
     for route in routes.iter().filter(|route| route.starts_with("POST")) {
         web.send(route, &[&bearer], &huge).refuses(413, "limit", "2 MiB");
-        if route == "POST /mcp" {
+        if route == "POST /mcp" || route == ACCESS {
             continue;
         }
         for body in ["{", "[]", "\"text\"", "a=b", &"[".repeat(1000)] {
@@ -108,7 +115,7 @@ fn a_read_only_server_changes_nothing_by_any_route() {
     let pterm = Pterm::new();
     let (web, routes) = serve(&pterm, &["--read-only"]);
     for route in routes.iter().filter(|route| !route.starts_with("GET")) {
-        if !["POST /mcp", "POST /sessions/a/wait"].contains(&route.as_str()) {
+        if !["POST /mcp", "POST /sessions/a/wait", ACCESS].contains(&route.as_str()) {
             web.call(route, json!({})).refuses(403, "denied", "--read-only");
         }
     }

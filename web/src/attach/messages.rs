@@ -16,6 +16,15 @@ pub enum FromViewer {
         cols: u16,
         rows: u16,
     },
+    /// Like `Resize`, but the session takes the size even where someone else typed last.
+    Fit {
+        cols: u16,
+        rows: u16,
+    },
+    /// Whether a person can see the screen. What they have seen is no longer news in the inbox.
+    Visible {
+        visible: bool,
+    },
     /// Bytes that nobody typed, such as a focus report.
     Report {
         text: String,
@@ -49,6 +58,10 @@ pub enum ToViewer {
     Company {
         names: Vec<String>,
     },
+    /// This many more bytes of input have been dealt with. Only a socket with a heartbeat is told.
+    Received {
+        bytes: usize,
+    },
     /// Input was dropped.
     Refused {
         message: String,
@@ -67,7 +80,10 @@ impl From<FromViewer> for Feed {
         match message {
             FromViewer::Ack => Self::Took,
             FromViewer::Input { text } => Self::Input(text.into()),
-            FromViewer::Resize { cols, rows } => Self::Size(Size { cols, rows }.clamped()),
+            FromViewer::Visible { visible } => Self::Focus(visible),
+            FromViewer::Resize { cols, rows } | FromViewer::Fit { cols, rows } => {
+                Self::Size(Size { cols, rows }.clamped())
+            }
             FromViewer::Report { text } => Self::Report(text.into()),
             FromViewer::Colors { foreground, background } => {
                 Self::Palette(Palette::default().foreground(foreground).background(background))

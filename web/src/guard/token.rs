@@ -9,7 +9,6 @@ use axum::http::{HeaderMap, HeaderName, StatusCode, header};
 use base64::Engine;
 use base64::engine::general_purpose::URL_SAFE_NO_PAD;
 use pterm_proto::{ErrorCode, Result};
-use rustix::rand::{GetRandomFlags, getrandom};
 use subtle::ConstantTimeEq;
 
 use crate::error::{HttpError, HttpResult};
@@ -22,10 +21,8 @@ pub struct AccessToken(String);
 /// 192 bits from the kernel, in hexadecimal.
 pub fn random_hex() -> Result<String> {
     let mut bytes = [0; 24];
-    match getrandom(&mut bytes, GetRandomFlags::empty()) {
-        Ok(24) => Ok(bytes.iter().map(|byte| format!("{byte:02x}")).collect()),
-        _ => Err(ErrorCode::Failed.because("the kernel gives no random bytes")),
-    }
+    getrandom::fill(&mut bytes).map_err(|_| ErrorCode::Failed.because("the kernel gives no random bytes"))?;
+    Ok(bytes.iter().map(|byte| format!("{byte:02x}")).collect())
 }
 
 impl AccessToken {

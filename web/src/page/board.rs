@@ -1,30 +1,33 @@
-//! The socket that keeps the page's list of sessions and their previews live.
+//! The socket that keeps the page's sessions, workspaces and previews up to date.
 //!
 //! Events would do for the list, but a browser allows one server only six plain connections in all tabs.
 
 use std::collections::HashMap;
-use std::time::Duration;
 
 use axum::response::Response;
-use pterm_proto::reply::{Cursor, Reply, Session};
-use pterm_proto::request::{Events, List};
+use pterm_proto::overview::Update;
+use pterm_proto::reply::{Cursor, Reply};
 use pterm_proto::view::{Feed, Frame, View};
 use pterm_proto::{Client, ErrorCode, Result, SessionId};
 use serde::{Deserialize, Serialize};
 use tokio::sync::mpsc;
 use tokio::task::JoinSet;
-use tokio::time::{Instant, sleep_until};
 
 use super::styled::{JsonSpan, spans};
-use crate::app::AppState;
+use super::updates;
+use crate::app::{AppState, WebApp};
+use crate::clock;
+use crate::routes::Query;
 use crate::socket::{self, Received, Socket, Upgrade};
 
-const MAX_PREVIEWS: usize = 64;
+/// More cards than the largest screen shows at once.
+const MAX_PREVIEWS: usize = 256;
 
-/// How long events gather before the sessions are listed again.
-const AFTER_EVENT: Duration = Duration::from_millis(50);
-/// A new title, directory or foreground program raises no event, but comes with output.
-const AFTER_OUTPUT: Duration = Duration::from_secs(1);
+#[derive(Deserialize)]
+pub struct BoardQuery {
+    #[serde(default)]
+    heartbeat: bool,
+}
 
 #[derive(Deserialize)]
 #[serde(tag = "type", rename_all = "snake_case")]
@@ -38,8 +41,12 @@ enum FromPage {
 #[derive(Serialize)]
 #[serde(tag = "type", rename_all = "snake_case")]
 enum ToPage {
-    /// Those that changed since the socket opened or the last of these.
-    Sessions { changed: Vec<Session>, removed: Vec<SessionId> },
+    /// The first message. `at` is the server's [`clock`].
+    Hello {
+        at: u64,
+        read_only: bool,
+    },
+    Update(Box<Update>),
     Frame {
         id: SessionId,
         cols: u16,
@@ -51,28 +58,23 @@ enum ToPage {
     },
 }
 
-/// What the tasks that follow the daemon tell the socket.
-enum BoardUpdate {
-    Event,
-    Frame(SessionId, Box<Frame>),
-}
-
-pub async fn board(app: AppState, upgrade: Upgrade) -> Response {
-    upgrade.then(async move |mut socket| {
-        let outcome = serve(&mut socket, app.passive_client()).await;
+pub async fn board(app: AppState, Query(query): Query<BoardQuery>, upgrade: Upgrade) -> Response {
+    upgrade.then(query.heartbeat, async move |mut socket| {
+        let outcome = serve(&mut socket, &app).await;
         socket.close(outcome).await;
     })
 }
 
-async fn serve(socket: &mut Socket, client: Client) -> Result<()> {
-    // It has room for a frame of each preview, which is all that they send unasked.
-    let (tell, mut news) = mpsc::channel(MAX_PREVIEWS + 1);
+async fn serve(socket: &mut Socket, app: &WebApp) -> Result<()> {
+    socket.send_json(&ToPage::Hello { at: clock::now(), read_only: app.read_only }).await?;
+    let client = app.passive_client();
+    // There is room for a frame of each preview, which is all that they send unasked.
+    let (frame_sender, mut frames) = mpsc::channel(MAX_PREVIEWS);
+    let (update_sender, mut updates) = mpsc::channel(1);
     let mut tasks = JoinSet::new();
-    tasks.spawn(follow_events(client.clone(), tell.clone()));
+    tasks.spawn(updates::follow(client.clone(), update_sender));
     // The way to ask each preview for its next frame. Dropping it ends the preview.
     let mut previews: HashMap<SessionId, mpsc::Sender<()>> = HashMap::new();
-    let mut known = None;
-    let mut list_at: Option<Instant> = None;
     loop {
         tokio::select! {
             received = socket.receive() => {
@@ -85,46 +87,25 @@ async fn serve(socket: &mut Socket, client: Client) -> Result<()> {
                         for id in ids {
                             previews.entry(id).or_insert_with(|| {
                                 let (ack, acks) = mpsc::channel(1);
-                                tasks.spawn(preview(client.clone(), id, acks, tell.clone()));
+                                tasks.spawn(preview(client.clone(), id, acks, frame_sender.clone()));
                                 ack
                             });
                         }
                     }
                 }
             }
-            Some(news) = news.recv() => {
-                let due = Instant::now() + if let BoardUpdate::Event = news { AFTER_EVENT } else { AFTER_OUTPUT };
-                list_at = Some(list_at.map_or(due, |planned| planned.min(due)));
-                if let BoardUpdate::Frame(id, frame) = news {
-                    socket.send_json(&ToPage::frame(id, *frame)).await?;
-                }
-            }
-            () = sleep_until(list_at.unwrap_or_else(Instant::now)), if list_at.is_some() => {
-                list_at = None;
-                let sessions = client.ask(List::default().finished(true)).await?;
-                if let Some(changes) = ToPage::changes(&mut known, sessions) {
-                    socket.send_json(&changes).await?;
-                }
-            }
+            Some(update) = updates.recv() => socket.send_json(&ToPage::Update(Box::new(update))).await?,
+            Some(frame) = frames.recv() => socket.send_json(&frame).await?,
             Some(Ok(outcome)) = tasks.join_next() => outcome?,
         }
     }
-}
-
-async fn follow_events(client: Client, tell: mpsc::Sender<BoardUpdate>) -> Result<()> {
-    let mut events = client.call(Events::default()).await?;
-    while events.next().await?.is_some() {
-        // Waiting for room would hold up the list. When there is none, other news causes a list anyway.
-        let _ = tell.try_send(BoardUpdate::Event);
-    }
-    Err(ErrorCode::Unavailable.because("the daemon has stopped"))
 }
 
 async fn preview(
     client: Client,
     id: SessionId,
     mut acks: mpsc::Receiver<()>,
-    tell: mpsc::Sender<BoardUpdate>,
+    frames: mpsc::Sender<ToPage>,
 ) -> Result<()> {
     loop {
         let mut view = client.call(View::default().session(id).preview(true)).await?;
@@ -136,7 +117,7 @@ async fn preview(
                     None => return Ok(()),
                 },
                 reply = view.next() => match reply {
-                    Ok(Some(Reply::Frame(frame))) => drop(tell.send(BoardUpdate::Frame(id, frame)).await),
+                    Ok(Some(Reply::Frame(frame))) => drop(frames.send(ToPage::frame(id, *frame)).await),
                     Ok(Some(_)) => {}
                     Err(error) if error.code == ErrorCode::Interrupted => break,
                     // The session is gone, which the list will show.
@@ -158,16 +139,5 @@ impl ToPage {
             cursor: (!frame.modes.cursor_hidden && !frame.finished).then_some(frame.cursor),
             lines: frame.rows.into_iter().map(|(index, row)| (index, spans(row))).collect(),
         }
-    }
-
-    /// The first list always counts as a change, even an empty one.
-    fn changes(known: &mut Option<HashMap<SessionId, Session>>, sessions: Vec<Session>) -> Option<Self> {
-        let first = known.is_none();
-        let mut before = known.take().unwrap_or_default();
-        let differs = |session: &&Session| before.remove(&session.id).as_ref() != Some(*session);
-        let changed: Vec<_> = sessions.iter().filter(differs).cloned().collect();
-        let removed: Vec<_> = before.into_keys().collect();
-        *known = Some(sessions.into_iter().map(|session| (session.id, session)).collect());
-        (first || !changed.is_empty() || !removed.is_empty()).then_some(Self::Sessions { changed, removed })
     }
 }

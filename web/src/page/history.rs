@@ -24,7 +24,10 @@ pub struct HistoryPage {
     from: Line,
     first: Line,
     next: Line,
-    lines: Vec<Vec<JsonSpan>>,
+    /// Lines from this one on are on the screen, and may still change.
+    top: Line,
+    /// A folded line, which its program has printed again further on, is `None`.
+    lines: Vec<Option<Vec<JsonSpan>>>,
 }
 
 pub async fn lines(
@@ -34,8 +37,10 @@ pub async fn lines(
 ) -> HttpResult<Json<HistoryPage>> {
     let request = Lines::default().session(name).from(range.from).count(range.count.min(MAX_LINES));
     let page = app.passive.ask(request).await?;
-    let lines = page.lines.into_iter().map(spans).collect();
-    Ok(Json(HistoryPage { from: page.from, first: page.first, next: page.next, lines }))
+    let is_shown = |line| !page.folded.iter().any(|(from, next)| (from.0..next.0).contains(&line));
+    let lines = page.lines.into_iter().zip(page.from.0..);
+    let lines = lines.map(|(row, line)| is_shown(line).then(|| spans(row))).collect();
+    Ok(Json(HistoryPage { from: page.from, first: page.first, next: page.next, top: page.top, lines }))
 }
 
 #[derive(Deserialize)]

@@ -2,7 +2,9 @@
 
 pub mod board;
 pub mod history;
+pub mod panes;
 mod styled;
+mod updates;
 
 use std::hash::{DefaultHasher, Hash, Hasher};
 
@@ -18,10 +20,15 @@ macro_rules! embed {
 }
 
 const OWN: &[File] = embed! {
-    "index.html" "icon.svg" "icon-alert.svg" "theme.css" "layout.css" "cards.css" "session.css"
-    "alerts.js" "api.js" "board.js" "cards.js" "dialogs.js" "dom.js" "history.js" "keypad.js" "main.js"
-    "plain-screen.js" "search.js" "session.js" "shortcuts.js" "sidebar.js" "status.js" "styled.js"
-    "terminal.js" "theme.js" "xterm.js"
+    "actions.js" "address.js" "alerts.js" "clipboard.js" "colors.js" "composer.js" "dialog.js" "dom.js"
+    "groups.js" "icon-alert.svg" "icon.svg" "index.html" "layout.css" "main.js" "pattern.js" "shortcuts.js"
+    "status.js" "styled.js" "theme.css" "theme.js"
+    "link/api.js" "link/board.js" "link/channel.js" "link/clock.js" "link/token.js"
+    "board/card.js" "board/cards.css" "board/find.css" "board/find.js" "board/inbox.js" "board/overview.js"
+    "session/commands.js" "session/gestures.js" "session/history-copy.js" "session/history.css"
+    "session/history.js" "session/input-queue.js" "session/keypad.js" "session/panes.js" "session/phone.css"
+    "session/plain-screen.js" "session/search.js" "session/selection.js" "session/session.css"
+    "session/sidebar.js" "session/stage.js" "session/terminal.js" "session/view.js" "session/xterm.js"
 };
 
 /// xterm.js, or nothing where the build could not fetch it.

@@ -11,7 +11,8 @@ use pterm_proto::request::Until;
 use schemars::JsonSchema;
 use serde::Deserialize;
 
-use super::extract::Arguments;
+use super::extract::{Arguments, Query};
+use super::precondition::WriteQuery;
 use crate::app::AppState;
 use crate::error::HttpResult;
 use crate::guard::{Pool, Slot};
@@ -57,9 +58,14 @@ pub async fn create(
     Ok((StatusCode::CREATED, Json(app.client.ask(request).await?)))
 }
 
-pub async fn write(app: AppState, slot: Slot, Arguments(given): Arguments<SendArgs>) -> OutputResult {
+pub async fn write(
+    app: AppState,
+    slot: Slot,
+    Query(only): Query<WriteQuery>,
+    Arguments(given): Arguments<SendArgs>,
+) -> OutputResult {
     let (timeout, max_tokens) = (given.timeout, given.max_tokens);
-    let mut request = given.request()?;
+    let mut request = given.request()?.run(only.run).need(only.need()?);
     request.wait = prepare_optional(request.wait, timeout, max_tokens, &slot)?;
     Ok(Json(app.client.ask(request).await?))
 }

@@ -37,12 +37,23 @@ impl<S: Sync, T: DeserializeOwned> FromRequestParts<S> for Query<T> {
     }
 }
 
-/// A JSON body, read as the MCP tools read their arguments, with `session` from the path if that has one.
-///
-/// The content type is not checked, so that `curl -d` works. No form on another site can send the token.
+/// A JSON body, read as the MCP tools read their arguments: an empty text counts as left out.
 pub struct Arguments<T>(pub T);
 
 impl<S: Send + Sync, T: DeserializeOwned + JsonSchema> FromRequest<S> for Arguments<T> {
+    type Rejection = HttpError;
+
+    async fn from_request(request: Request, state: &S) -> HttpResult<Self> {
+        Ok(Self(pterm_mcp::parse(JsonBody::from_request(request, state).await?.0)?))
+    }
+}
+
+/// The body's JSON object, with `session` from the path if that has one.
+///
+/// The content type is not checked, so that `curl -d` works. No form on another site can send the token.
+pub struct JsonBody(pub Map<String, Value>);
+
+impl<S: Send + Sync> FromRequest<S> for JsonBody {
     type Rejection = HttpError;
 
     async fn from_request(request: Request, state: &S) -> HttpResult<Self> {
@@ -62,6 +73,6 @@ impl<S: Send + Sync, T: DeserializeOwned + JsonSchema> FromRequest<S> for Argume
         {
             return Err(HttpError::invalid("the path names the session: leave it out of the body"));
         }
-        Ok(Self(pterm_mcp::parse(given)?))
+        Ok(Self(given))
     }
 }

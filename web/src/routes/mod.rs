@@ -3,9 +3,12 @@
 mod commands;
 mod events;
 mod extract;
+mod inbox;
+mod log;
 mod mcp;
 mod openapi;
 mod output;
+mod precondition;
 mod service;
 mod sessions;
 mod table;
@@ -17,7 +20,7 @@ use axum::handler::Handler;
 use axum::http::{Method, StatusCode};
 use axum::middleware::from_fn_with_state;
 use axum::routing::{MethodRouter, get, post};
-pub use extract::{Name, Query};
+pub use extract::{Arguments, Name, Query};
 use openapi::Describe;
 use pterm_proto::ErrorCode;
 use schemars::{JsonSchema, SchemaGenerator};
@@ -30,13 +33,15 @@ use crate::page;
 pub fn router(app: Arc<WebApp>, guard: Arc<Guard>) -> Router {
     let public = table::routes(&app).into_iter().map(|route| (route.path, route.access, route.handler));
     let private = [
+        ("/page/access", post(async || StatusCode::NO_CONTENT)),
         ("/page/board", get(page::board::board)),
         ("/page/sessions/{name}/lines", get(page::history::lines)),
         ("/page/sessions/{name}/find", get(page::history::find)),
     ];
     let private = private.map(|(path, handler)| (path, Access::Look, handler));
+    let arrange = ("/page/sessions/{name}/arrange", Access::Change, post(page::panes::arrange));
     let mut router = Router::new();
-    for (path, access, handler) in public.chain(private) {
+    for (path, access, handler) in public.chain(private).chain([arrange]) {
         let authorize = from_fn_with_state((guard.clone(), access), guard::authorize);
         router = router.route(path, handler.route_layer(authorize));
     }

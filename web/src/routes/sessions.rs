@@ -3,14 +3,17 @@
 use axum::Json;
 use axum::http::StatusCode;
 use pterm_mcp::KillArgs;
+use pterm_proto::overview::Survey;
 use pterm_proto::reply::Session;
 use pterm_proto::request::{Clear, Inspect, List, Remove, Rename, Resize, Restart};
+use pterm_proto::workspace::listing::{self, ListedWorkspace};
 use pterm_proto::{Result, Size};
 use schemars::JsonSchema;
 use serde::Deserialize;
 use serde_json::Value;
 
 use super::extract::{Arguments, Name, Query};
+use super::precondition::RunQuery;
 use crate::app::{AppState, WebApp};
 use crate::error::{HttpError, HttpResult};
 
@@ -24,6 +27,10 @@ pub struct ListQuery {
 
 pub async fn list(app: AppState, Query(query): Query<ListQuery>) -> HttpResult<Json<Vec<Session>>> {
     Ok(Json(app.client.ask(List::default().finished(query.all)).await?))
+}
+
+pub async fn workspaces(app: AppState) -> HttpResult<Json<Vec<ListedWorkspace>>> {
+    Ok(Json(listing::workspaces(&app.client.ask(Survey::default().sessions(true)).await?)))
 }
 
 #[derive(Deserialize, JsonSchema)]
@@ -42,13 +49,29 @@ pub async fn info(
     Ok(Json(app.client.ask(Inspect::default().session(name).env(query.env)).await?.flat()))
 }
 
-pub async fn remove(app: AppState, Name(name): Name) -> HttpResult<StatusCode> {
-    app.client.ask(Remove::default().session(name).force(true)).await?;
+#[derive(Deserialize, JsonSchema)]
+pub struct RemoveQuery {
+    /// Act only if this is still the session's `run`, which a restart raises.
+    run: Option<u64>,
+    /// With `false`, a live session is refused and not killed.
+    force: Option<bool>,
+}
+
+pub async fn remove(
+    app: AppState,
+    Name(name): Name,
+    Query(only): Query<RemoveQuery>,
+) -> HttpResult<StatusCode> {
+    app.client.ask(Remove::default().session(name).force(only.force.unwrap_or(true)).run(only.run)).await?;
     Ok(StatusCode::NO_CONTENT)
 }
 
-pub async fn kill(app: AppState, Arguments(given): Arguments<KillArgs>) -> HttpResult<Json<Session>> {
-    Ok(Json(app.client.ask(given.request()).await?))
+pub async fn kill(
+    app: AppState,
+    Query(only): Query<RunQuery>,
+    Arguments(given): Arguments<KillArgs>,
+) -> HttpResult<Json<Session>> {
+    Ok(Json(app.client.ask(given.request().run(only.run)).await?))
 }
 
 #[derive(Deserialize, JsonSchema)]
@@ -57,8 +80,12 @@ pub struct NoArgs {
     session: String,
 }
 
-pub async fn restart(app: AppState, Arguments(given): Arguments<NoArgs>) -> HttpResult<Json<Session>> {
-    Ok(Json(app.client.ask(Restart::default().session(given.session)).await?))
+pub async fn restart(
+    app: AppState,
+    Query(only): Query<RunQuery>,
+    Arguments(given): Arguments<NoArgs>,
+) -> HttpResult<Json<Session>> {
+    Ok(Json(app.client.ask(Restart::default().session(given.session).run(only.run)).await?))
 }
 
 pub async fn clear(app: AppState, Arguments(given): Arguments<NoArgs>) -> HttpResult<Json<Session>> {

@@ -1,8 +1,9 @@
 // Loads xterm.js, and sets it up to work under the page's content security policy.
 
-import { make } from "./dom.js";
-import { isWebLink } from "./styled.js";
-import { themeColor } from "./theme.js";
+import { MIN_CONTRAST } from "../colors.js";
+import { byId, make } from "../dom.js";
+import { isWebLink } from "../styled.js";
+import { themeColor } from "../theme.js";
 
 /** @import { ITheme, Terminal } from "@xterm/xterm" */
 
@@ -10,35 +11,35 @@ import { themeColor } from "./theme.js";
 
 const COLORS = ["Black", "Red", "Green", "Yellow", "Blue", "Magenta", "Cyan", "White"];
 
-/** @returns {Promise<TerminalMaker | undefined>} Nothing, where pterm was built without xterm.js. */
+/** @returns {Promise<TerminalMaker | undefined>} Undefined where pterm was built without xterm.js. */
 export async function loadXterm() {
   const styled = new Promise((onload, onerror) => {
     document.head.prepend(
       make("link", { rel: "stylesheet", href: "page/vendor/xterm.css", onload, onerror }),
     );
   });
-  const load = (/** @type {string} */ name) => import(`./vendor/${name}.js`);
-  /** @type {[typeof import("@xterm/xterm"), typeof import("@xterm/addon-unicode11"), typeof import("@xterm/addon-web-links"), unknown] | undefined} */
-  const loaded = await Promise.all([load("xterm"), load("unicode11"), load("web-links"), styled]).catch(
+  const load = (/** @type {string} */ name) => import(`../vendor/${name}.js`);
+  /** @type {[typeof import("@xterm/xterm"), typeof import("@xterm/addon-unicode-graphemes"), typeof import("@xterm/addon-web-links"), unknown] | undefined} */
+  const loaded = await Promise.all([load("xterm"), load("graphemes"), load("web-links"), styled]).catch(
     () => undefined,
   );
   if (!loaded) return undefined;
-  const [{ Terminal }, { Unicode11Addon }, { WebLinksAddon }] = loaded;
+  const [{ Terminal }, { UnicodeGraphemesAddon }, { WebLinksAddon }] = loaded;
   divertInlineStyles();
   return () => {
     const terminal = new Terminal({
       allowProposedApi: true,
+      altClickMovesCursor: false,
       fontFamily: getComputedStyle(document.body).getPropertyValue("--mono"),
       lineHeight: 1.1,
       linkHandler: { activate: openLink, hover: showLink, leave: (event) => showLink(event, "") },
       macOptionClickForcesSelection: true,
-      minimumContrastRatio: 3,
+      minimumContrastRatio: MIN_CONTRAST,
       // The daemon has the history.
       scrollback: 0,
       theme: terminalTheme(),
     });
-    terminal.loadAddon(new Unicode11Addon());
-    terminal.unicode.activeVersion = "11";
+    terminal.loadAddon(new UnicodeGraphemesAddon());
     terminal.loadAddon(new WebLinksAddon(openLink));
     return terminal;
   };
@@ -71,7 +72,7 @@ function openLink(_, address) {
  * @type {(event: MouseEvent, address: string) => void}
  */
 function showLink(_, address) {
-  document.querySelector(".xterm")?.setAttribute("title", address);
+  byId("screen").title = address;
 }
 
 /**

@@ -1,10 +1,10 @@
 // A session's screen where pterm was built without xterm.js. Input goes through the keypad.
 
-import { arrange, byId, make } from "./dom.js";
-import { drawRow, FLAG } from "./styled.js";
+import { arrange, byId, make } from "../dom.js";
+import { drawRow, FLAG } from "../styled.js";
 
-/** @import { Board, Screen } from "./board.js" */
-/** @import { Row } from "./styled.js" */
+/** @import { Board, Screen } from "../link/board.js" */
+/** @import { Row } from "../styled.js" */
 
 export class PlainScreen {
   #text = make("div", { className: "text" });
@@ -15,18 +15,15 @@ export class PlainScreen {
   /**
    * @param {Board} board
    * @param {number} id
+   * @param {() => void} drawn Called after each frame.
    */
-  constructor(board, id) {
+  constructor(board, id, drawn) {
     byId("screen").append(this.#text);
-    this.#unwatch = board.watch(id, { draw: (screen) => this.#draw(screen), pause: 40 });
-  }
-
-  focus() {
-    byId("line").focus();
-  }
-
-  takesWheel() {
-    return false;
+    const draw = (/** @type {Screen} */ screen) => {
+      this.#draw(screen);
+      drawn();
+    };
+    this.#unwatch = board.watch(id, { draw, pause: 40 });
   }
 
   dispose() {
