@@ -3,13 +3,11 @@
 import assert from "node:assert/strict";
 import { readFile, writeFile } from "node:fs/promises";
 import { after, test } from "node:test";
-import { enter, launch, PHONE, prepare, press, reads, screenOf, shows } from "./browser.js";
-import { becomes, info, pterm, serve } from "./pterm.js";
+import { enter, launch, PHONE, PROMPT, prepare, press, reads, screenOf, shows } from "./browser.js";
+import { becomes, daemonPid, info, OWN_ADDRESS, pterm, serve } from "./pterm.js";
 
 const browser = await launch();
 after(() => browser.close());
-
-const PROMPT = /^\$$/m;
 
 test("by keyboard alone, a person makes a shell, edits in vim across a reload, renames and kills", async (t) => {
   const { page, server, open } = await prepare(t, browser);
@@ -41,14 +39,15 @@ test("by keyboard alone, a person makes a shell, edits in vim across a reload, r
   await press(page, "Control+b", "$");
   await enter(page, "renamed");
   await becomes(() => page.url(), /#session=renamed$/);
-  await press(page, "Control+b", "x", "Enter");
+  await reads(page, "dialog", []);
+  await press(page, "Control+b", "x", "Tab", "Enter");
   await reads(page, "#state", ["killed"]);
   await page.getByRole("button", { name: "Restart" }).click();
   await reads(page, "#state", ["idle"]);
   await enter(page, "echo $((6 * 7))");
   await shows(page, /^42$/m);
   await press(page, "Control+b", "s");
-  await reads(page, ".card:focus strong", ["renamed"]);
+  await reads(page, ".card a:focus strong", ["renamed"]);
 });
 
 test("an agent's command shows live, comes first when it needs a person, and keeps its size", async (t) => {
@@ -76,14 +75,12 @@ test("an agent's command shows live, comes first when it needs a person, and kee
   await shows(page, /^ran-2$/m);
   await reads(page, "#state", ["exit 3"]);
   await page.getByRole("button", { name: "Remove" }).click();
-  await press(page, "Enter");
+  await press(page, "Tab", "Enter");
   await becomes(() => pterm("ls", "-aq"), "first\nagent\n");
 });
 
 test("the page survives restarts of the daemon and the server, and leaves a stopped daemon stopped", async (t) => {
-  // On a loopback address of its own, nobody takes the port between the two servers.
-  const listen = `127.${1 + (process.pid >> 16)}.${(process.pid >> 8) & 255}.${process.pid & 255}:0`;
-  const { page, server, open } = await prepare(t, browser, { listen });
+  const { page, server, open } = await prepare(t, browser, { listen: OWN_ADDRESS });
   await pterm("new", "kept");
   await open("kept");
   await shows(page, PROMPT);
@@ -92,7 +89,7 @@ test("the page survives restarts of the daemon and the server, and leaves a stop
   await pterm("daemon", "restart");
   await pterm("send", "kept", "echo one-$kept");
   await shows(page, /^one-value$/m);
-  process.kill(JSON.parse(await pterm("daemon", "status", "--json")).pid, "SIGKILL");
+  process.kill(await daemonPid(), "SIGKILL");
   await becomes(() => pterm("send", "kept", "echo two-$kept"), /^/);
   await shows(page, /^two-value$/m);
 
@@ -163,7 +160,7 @@ test("history scrolls and searches far beyond the screen, in a bounded window", 
       .locator("#lines > div")
       .evaluateAll((lines) => Number(lines[0]?.textContent) < 48700 && lines.length);
   }, 1000);
-  await press(page, "/");
+  await press(page, "Control+b", "/");
   await page.keyboard.insertText("needle (a+");
   await reads(page, "#lines [aria-current]", ["Needle (a+b)"]);
   await page.getByRole("button", { name: "Regular expression" }).click();
@@ -210,17 +207,16 @@ test("on a phone nothing overflows, and the keypad answers a password prompt", a
   );
   const overflowing = () =>
     page
-      .locator("button:visible, .state:visible")
+      .locator("button:not(#keys *):visible, .state:visible")
       .evaluateAll((all) => all.filter((one) => one.getBoundingClientRect().right > 390).length);
   await open();
   await reads(page, ".card .state", ["asks for a password"]);
   assert.equal(await overflowing(), 0);
-  await page.locator(".card").tap();
-  await page.locator("#line[type=password]").fill("secret");
+  await page.locator(".card header").tap();
+  await page.locator("#keypad [type=password]").fill("secret");
   assert.equal(await overflowing(), 0);
   await page.getByRole("button", { name: "Send" }).tap();
   await shows(page, /length 6/);
-  await page.getByRole("button", { name: "Fit" }).tap();
   await becomes(async () => (await info(name)).cols < 60, true);
   await page.getByRole("button", { name: "C-c" }).tap();
   await reads(page, "#state", /signal 2|exit 130/);
@@ -243,9 +239,10 @@ test("a read-only page shows sessions, offers no change, and follows the system'
   await pterm("new", "seen");
   await open("seen");
   await shows(page, PROMPT);
-  await page.getByText("read-only").waitFor();
+  await page.getByText("read-only", { exact: true }).waitFor();
   assert.equal(await page.getByRole("button", { name: /Kill|New shell|Run|Rename|Restart|Fit/ }).count(), 0);
   await enter(page, "typed");
+  await reads(page, "#toasts", /--read-only/);
   const ink = () => page.locator(".xterm-rows").evaluate((rows) => getComputedStyle(rows).color);
   assert.equal(await ink(), "rgb(213, 219, 222)");
   await page.emulateMedia({ colorScheme: "light" });

@@ -3,6 +3,7 @@
 import assert from "node:assert/strict";
 import { execFile, spawn } from "node:child_process";
 import { once } from "node:events";
+import { readFile, writeFile } from "node:fs/promises";
 import { createInterface } from "node:readline";
 import { setTimeout as sleep } from "node:timers/promises";
 import { promisify } from "node:util";
@@ -19,6 +20,28 @@ export const pterm = async (...args) =>
 
 /** @param {string} name */
 export const info = async (name) => JSON.parse(await pterm("info", name, "--json"));
+
+/** @type {(name: string, script: string, ...flags: string[]) => Promise<string>} */
+export const start = (name, script, ...flags) => pterm("new", name, ...flags, "--", "bash", "-c", script);
+
+/**
+ * Starts a session that prompts for lines and keeps them. Returns the way to read what it has had.
+ * @param {string} name
+ */
+export async function startRecorder(name, prompt = "> ") {
+  await writeFile(name, "");
+  await start(name, `while read -rp '${prompt}' line; do echo "$line" >>${name}; done`);
+  return () => readFile(name, "utf8");
+}
+
+/** The process id of the daemon. */
+export const daemonPid = async () => Number(JSON.parse(await pterm("daemon", "status", "--json")).pid);
+
+/**
+ * A free port on a loopback address that only this process uses, so that nobody takes the port between
+ * two servers.
+ */
+export const OWN_ADDRESS = `127.${1 + (process.pid >> 16)}.${(process.pid >> 8) & 255}.${process.pid & 255}:0`;
 
 /**
  * Starts `pterm web`.

@@ -1,0 +1,93 @@
+// The page on a phone: the keypad, composed input, swipes and little room.
+
+import assert from "node:assert/strict";
+import { after, test } from "node:test";
+import { button, launch, PHONE, prepare, press, reads, SIDEWAYS, shows } from "./browser.js";
+import { becomes, info, pterm, start, startRecorder } from "./pterm.js";
+
+const browser = await launch();
+after(() => browser.close());
+
+test("the keypad sends a draft once, keeps it under other keys, and keeps its lines", async (t) => {
+  const { page, open } = await prepare(t, browser, PHONE);
+  const got = await startRecorder("pad");
+  await open("pad");
+  await shows(page, /^>$/m);
+  const field = page.locator("#keypad textarea");
+  await field.fill("once");
+  const send = await button(page, "Send").boundingBox();
+  for (const _ of [1, 2]) await page.touchscreen.tap(Number(send?.x) + 10, Number(send?.y) + 10);
+  await field.fill("one\ntwo");
+  await button(page, "Up").tap();
+  await shows(page, /\^\[\[A$/m);
+  assert.equal(await field.inputValue(), "one\ntwo");
+  for (const _ of "\x1b[A") await button(page, "Backspace").tap();
+  await button(page, "Send").tap();
+  await becomes(got, "once\none\ntwo\n");
+  assert.ok((await info("pad")).cols < 60);
+  await reads(page, "#company", [""]);
+});
+
+test("only the word that autocorrect settles on is sent", async (t) => {
+  const { page, open } = await prepare(t, browser, PHONE);
+  const got = await startRecorder("words");
+  await open("words");
+  await shows(page, /^>$/m);
+  await page.locator("#keypad textarea").tap();
+  // An Android keyboard composes each word, names no key, and at a space commits its correction.
+  const devtools = await page.context().newCDPSession(page);
+  /** @type {(text: string, more?: object) => Promise<unknown>} */
+  const compose = async (text, more) => {
+    await devtools.send("Input.dispatchKeyEvent", { type: "rawKeyDown", windowsVirtualKeyCode: 229 });
+    await devtools.send("Input.imeSetComposition", { text, selectionStart: 1, selectionEnd: 1, ...more });
+  };
+  for (const text of ["t", "te", "teh"]) await compose(text);
+  await devtools.send("Input.insertText", { text: "the " });
+  await devtools.send("Input.insertText", { text: "ned" });
+  await compose("end", { replacementStart: 4, replacementEnd: 7 });
+  await devtools.send("Input.insertText", { text: "end" });
+  assert.equal((await info("words")).bytes_in, 0);
+  await press(page, "Enter");
+  await becomes(got, "the end\n");
+});
+
+test("sideways there is a terminal, a pager takes swipes and pages, and the history resizes nothing", async (t) => {
+  const { page, open } = await prepare(t, browser, SIDEWAYS);
+  await start("pager", "seq 500 | less");
+  await open("pager");
+  await shows(page, /^1\n2\n/);
+  await button(page, "PageDown").tap();
+  await becomes(async () => (await info("pager")).rows < 24, true);
+  const { cols, rows } = await info("pager");
+  assert.ok(rows >= 14 && cols >= 90, `${cols}x${rows}`);
+  const top = async () => Number((await pterm("screen", "pager")).split("\n")[0]);
+  await becomes(async () => (await top()) > 1, true);
+  const before = await top();
+  const devtools = await page.context().newCDPSession(page);
+  for (const y of [250, 220, 190, 160, 130]) {
+    const type = y === 250 ? "touchStart" : "touchMove";
+    await devtools.send("Input.dispatchTouchEvent", { type, touchPoints: [{ x: 300, y }] });
+  }
+  await devtools.send("Input.dispatchTouchEvent", { type: "touchEnd", touchPoints: [] });
+  await becomes(async () => (await top()) >= before + 5, true);
+
+  await button(page, "History and search").tap();
+  await page.setViewportSize({ width: 780, height: 200 });
+  await page.getByLabel("Search all history").fill("nothing");
+  await reads(page, "#found", ["No match"]);
+  assert.equal((await info("pager")).rows, rows);
+});
+
+test("a long question shows whole, and other cards are compact", async (t) => {
+  const { page, open } = await prepare(t, browser, PHONE);
+  for (let count = 0; count < 8; count++) await start(`job-${count}`, "seq 50; sleep 600");
+  await open();
+  await reads(page, ".card >> nth=7", /4950/);
+  assert.ok(Number((await page.locator(".card").last().boundingBox())?.y) < 780);
+  const question = `Really ${"drop the table of all customers and ".repeat(5)}go on? [y/N]`;
+  await start("asks", `read -p '${question} '`);
+  await reads(page, "#inbox .message", [question]);
+  const isCut = (/** @type {Element} */ one) =>
+    one.scrollWidth > one.clientWidth || one.scrollHeight > one.clientHeight;
+  assert.equal(await page.locator("#inbox .message").evaluate(isCut), false);
+});
