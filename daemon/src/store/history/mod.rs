@@ -13,6 +13,7 @@ mod search;
 mod segment;
 mod selection;
 mod snapshot;
+mod styled;
 #[cfg(test)]
 mod tests;
 mod text;

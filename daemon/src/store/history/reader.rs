@@ -1,5 +1,6 @@
 //! Hands out a snapshot's lines in runs, from disk or from memory.
 
+use std::cell::OnceCell;
 use std::ops::Range;
 use std::sync::atomic::Ordering;
 
@@ -8,7 +9,7 @@ use regex::bytes::Regex;
 
 use super::search::Matches;
 use super::segment::{Segment, SegmentWindow};
-use super::{Snapshot, text};
+use super::{Snapshot, styled, text};
 
 /// Lines that are all there, or all missing.
 pub struct LineRun<'a> {
@@ -32,11 +33,13 @@ pub struct LineReader<'a> {
     window: Option<SegmentWindow>,
     /// The bytes read through earlier windows.
     work: usize,
+    /// The prefilter for the one pattern that this reader searches for, made at the first styled block.
+    prefilter: OnceCell<Option<Regex>>,
 }
 
 impl<'a> LineReader<'a> {
     pub fn new(snapshot: &'a Snapshot) -> Self {
-        Self { snapshot, window: None, work: 0 }
+        Self { snapshot, window: None, work: 0, prefilter: OnceCell::new() }
     }
 
     /// How many bytes this reader has read from disk.
@@ -67,7 +70,7 @@ impl<'a> LineReader<'a> {
         self.around(lines.end - 1).within(lines)
     }
 
-    /// Where the block around `line` ends, if it is in the open segment, unstyled and without a match.
+    /// Where the block around `line` ends, if it is in the open segment and has no match.
     ///
     /// Such a block is not checked for damage: that is a fifth of a search's time, and nothing of it
     /// is shown.
@@ -76,8 +79,11 @@ impl<'a> LineReader<'a> {
         let window = self.window.as_mut().filter(|window| window.segment.first == segment.first)?;
         let block = window.find(line, bounds.end).ok()?;
         let body = window.body(&block);
-        let is_bare = body.len() == block.header.length && !text::is_styled(body);
-        (is_bare && Matches::new(regex, body).next().is_none()).then(|| block.header.next().min(bounds.end))
+        let may_match = match text::is_styled(body) {
+            true => self.prefilter.get_or_init(|| styled::prefilter(regex)).as_ref()?.is_match(body),
+            false => Matches::new(regex, body).next().is_some(),
+        };
+        (body.len() == block.header.length && !may_match).then(|| block.header.next().min(bounds.end))
     }
 
     fn around(&mut self, line: Line) -> LineRun<'_> {

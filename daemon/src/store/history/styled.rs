@@ -1,0 +1,65 @@
+//! Ruling out a match in styled lines without taking their styles off, which costs far more than a search.
+
+use std::fmt::Write;
+
+use regex::bytes::Regex;
+use regex_syntax::ParserBuilder;
+use regex_syntax::hir::literal::{ExtractKind, Extractor};
+
+/// Any number of the sequences that a stored line can hold: styles and links.
+const SEQUENCES: &str = r"(?:\x1b(?:\[[0-;]*m|\][^\x1b]*\x1b\\))*";
+/// Fewer bytes than this occur in nearly every block, and more than that rule out hardly any more.
+const LENGTHS: std::ops::RangeInclusive<usize> = 3..=12;
+
+/// A pattern that matches stored lines wherever `regex` matches their plain text, and seldom otherwise.
+///
+/// It is the text with which each match must start or end, with room for sequences between all bytes.
+/// There is none for a `regex` that starts and ends with no fixed text.
+pub fn prefilter(regex: &Regex) -> Option<Regex> {
+    let parsed = ParserBuilder::new().multi_line(true).utf8(false).build().parse(regex.as_str()).ok()?;
+    [ExtractKind::Prefix, ExtractKind::Suffix].into_iter().find_map(|kind| {
+        let is_suffix = kind.is_suffix();
+        let texts = Extractor::new().kind(kind).extract(&parsed);
+        let length = texts.min_literal_len().filter(|length| length >= LENGTHS.start())?.min(*LENGTHS.end());
+        let mut classes = vec![String::new(); length];
+        for text in texts.literals()? {
+            let start = if is_suffix { text.len() - length } else { 0 };
+            for (class, byte) in classes.iter_mut().zip(&text.as_bytes()[start..]) {
+                let _ = write!(class, r"\x{byte:02x}");
+            }
+        }
+        Regex::new(&format!("(?-u)[{}]", classes.join(&format!("]{SEQUENCES}[")))).ok()
+    })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::super::{pattern, plain};
+    use super::*;
+
+    #[test]
+    fn no_match_is_ruled_out_wherever_the_sequences_stand() {
+        let mut rng = fastrand::Rng::with_seed(1);
+        let pieces = ["a", "b", "c", "B", "é", " ", "\x1b[1;31m", "\x1b[m", "\x1b]8;;abc\x1b\\"];
+        for text in ["abc", "(?i)abé", r"^a[bc]a\b", r"\w+bca$", "abc|c aa", "é{2}"] {
+            let regex = pattern(text).unwrap();
+            let (prefilter, mut counts) = (prefilter(&regex).unwrap(), [0; 2]);
+            for _ in 0..3000 {
+                let line: String = (0..12).map(|_| pieces[rng.usize(..pieces.len())]).collect();
+                let (matches, may_match) =
+                    (regex.is_match(&plain(line.as_bytes())), prefilter.is_match(line.as_bytes()));
+                assert!(may_match || !matches, "{text} in {line:?}");
+                counts[0] += usize::from(matches);
+                counts[1] += usize::from(!may_match);
+            }
+            assert!(counts[0] > 0 && counts[1] > 300, "{text}: {counts:?}");
+        }
+    }
+
+    #[test]
+    fn a_pattern_without_fixed_text_has_none() {
+        for text in ["", r"\w+", "abc|.", "(abc)?", "a.c"] {
+            assert!(prefilter(&pattern(text).unwrap()).is_none(), "{text}");
+        }
+    }
+}
