@@ -1,12 +1,14 @@
 //! Giving a program input, and noting where things stood when it came.
 
 use memchr::{memchr2_iter, memmem};
-use pterm_proto::Result;
 use pterm_proto::keys::{PASTE_END, PASTE_START};
 use pterm_proto::reply::EventKind;
+use pterm_proto::{Line, Result};
 
 use super::record::InputMark;
-use super::{InputChunk, Phase, Session, events, needs};
+use super::{InputChunk, Phase, Session, describe, events, needs};
+use crate::screen::Position;
+use crate::store::history::plain;
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum InputSource {
@@ -27,9 +29,53 @@ pub struct LastInput {
     early: bool,
     /// Whether it ends inside the brackets of a paste.
     in_paste: bool,
+    shown_before: Option<ShownBefore>,
+}
+
+/// What a program that draws its own screen was showing when it got a line.
+pub struct ShownBefore {
+    pub is_alternate: bool,
+    /// The number of the first line on the main screen.
+    pub top: Line,
+    /// How many bytes of output there had been.
+    pub offset: u64,
+    text: Vec<u8>,
+    cursor: Position,
+}
+
+impl ShownBefore {
+    fn of(session: &mut Session) -> Self {
+        let (is_alternate, offset) = (session.screen().modes().alternate, session.transcript.bytes_out());
+        let text = match is_alternate {
+            true => describe::screen(session, false).lines.join("\n").into(),
+            false => plain(&session.screen_mut().open_lines()).into(),
+        };
+        let screen = session.screen_mut();
+        Self { is_alternate, top: screen.committed(), offset, text, cursor: screen.position() }
+    }
+
+    /// The lines, but on the main screen not the one with the prompt, whose return is news.
+    pub fn lines(&self) -> impl Iterator<Item = &[u8]> {
+        let lines = self.text.split(|byte| *byte == b'\n').zip(self.top.0..);
+        lines.filter(|(_, number)| self.is_alternate || *number != self.cursor.line.0).map(|(line, _)| line)
+    }
+
+    /// The text before the cursor on the main screen.
+    pub fn prompt(&self) -> &[u8] {
+        let line = self
+            .text
+            .split(|byte| *byte == b'\n')
+            .nth((self.cursor.line - self.top) as usize)
+            .unwrap_or_default();
+        line.get(..self.cursor.offset).unwrap_or(line).trim_ascii_end()
+    }
 }
 
 impl LastInput {
+    pub fn shown_before(&self) -> Option<&ShownBefore> {
+        self.shown_before.as_ref()
+    }
+
     pub fn echo(&self) -> &[String] {
         &self.lines
     }
@@ -59,8 +105,8 @@ pub fn write_input(
     }
     let (echoes, commands) = (!text.is_empty() && keyboard.echoes(), session.commands());
     let (before, had_attention) = (session.record.input, session.record.attention);
-    let ahead =
-        enters > usize::from(session.is_at_prompt()) || (before.ahead && commands.phase != Phase::Prompt);
+    let was_at_prompt = session.is_at_prompt();
+    let ahead = enters > usize::from(was_at_prompt) || (before.ahead && commands.phase != Phase::Prompt);
     let mark = InputMark::default()
         .given(true)
         .has_text(echoes)
@@ -79,7 +125,11 @@ pub fn write_input(
         return Err(refusal);
     }
     let lines = text.lines().filter(|_| echoes).take(10_000).map(String::from).collect();
-    session.last_input = Some(LastInput { lines, early, in_paste });
+    // A copy of the screen is too dear for each key of a person's.
+    let is_line = source == InputSource::Request || (source == InputSource::Person && enters > 0);
+    let draws = is_line && !was_at_prompt && !keyboard.is_by_lines();
+    let shown_before = draws.then(|| ShownBefore::of(session));
+    session.last_input = Some(LastInput { lines, early, in_paste, shown_before });
     session.record.note_activity(length);
     session.activity.note_input(source, enters > 0);
     needs::update(session, |needs| needs.set_prompt(None));
