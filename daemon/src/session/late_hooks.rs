@@ -33,10 +33,7 @@ pub fn program_after_exec(session: &Session) -> Option<Vec<OsString>> {
     let commands = session.commands();
     let shell = session.shell().filter(|_| !session.is_at_prompt() && !commands.is_nested())?;
     let process = session.running()?.process();
-    let argv: Vec<OsString> = shlex::split(&crate::sys::tree(process, None).first()?.command)?
-        .into_iter()
-        .map(Into::into)
-        .collect();
+    let argv: Vec<OsString> = process.arguments().into_iter().map(Into::into).collect();
     let id = commands.after_exec.map_or(0, |(id, _)| id).to_string();
     // A start-up file that runs before pterm's script leaves no variable to go by.
     let is_other_shell = Dialect::of(&argv).is_some_and(|dialect| dialect != shell.dialect);
@@ -64,22 +61,23 @@ pub(super) fn hook_after_exec(session: &mut Session) -> Option<()> {
     let line = late::source_line(dialect, &dir);
     let rows = rows_of(session, &line);
     late::write_hooks(dialect, &dir, &session.record.mark_key, id, rows).ok()?;
-    type_line(session, b"", &line).ok()
+    type_line(session, &line).ok()
 }
 
 /// Whether someone has typed text that is not entered yet.
-fn has_open_line(session: &Session) -> bool {
+fn has_open_line(session: &mut Session) -> bool {
     let sent =
         !session.record.input.entered && session.last_input().is_some_and(|input| !input.echo().is_empty());
-    sent || session.activity.is_person_typing()
+    // A key that answered a question has left its line behind.
+    (sent || session.activity.is_person_typing())
+        && session.screen_mut().position().line == session.record.input.at.line
 }
 
 /// Types the line that hooks the shell whose prompt shows, and returns the id that its hooks will have.
 pub fn hook_nested(session: &mut Session) -> Result<HookId> {
     let (line, id) = (late::probe_line(&session.record.mark_key), session.commands().next_hook_id());
     let rows = rows_of(session, &line);
-    // Ctrl-U erases what is half typed, which would otherwise become part of the line.
-    type_line(session, b"\x15", &line)?;
+    type_line(session, &line)?;
     session.program()?.late_hooks.answer = Some(Answer::Hooks { id, rows });
     Ok(id)
 }
@@ -104,10 +102,11 @@ fn rows_of(session: &mut Session, line: &[u8]) -> usize {
     (usize::from(screen.cursor().col) + line.len()).div_ceil(screen.size().cols.into())
 }
 
+/// Ctrl-U first erases what is half typed, which would otherwise become part of the line.
 /// A paste keeps the line from an editor's abbreviations, and from plug-ins that close quotes.
-fn type_line(session: &mut Session, before: &[u8], line: &[u8]) -> Result<()> {
+fn type_line(session: &mut Session, line: &[u8]) -> Result<()> {
     let [start, end] =
         if session.screen().modes().bracketed_paste { [PASTE_START, PASTE_END] } else { [""; 2] };
-    let keys = [before, start.as_bytes(), line, end.as_bytes(), b"\r"].concat();
+    let keys = [b"\x15", start.as_bytes(), line, end.as_bytes(), b"\r"].concat();
     write_input(session, vec![InputChunk::bytes(keys)], "", InputSource::Run)
 }

@@ -50,7 +50,7 @@ __pterm_end"
 __pterm_begin() {
     # An interrupted command never came to its end.
     [ -z "$__pterm_running" ] || __pterm_restore
-    __pterm_running=1 __pterm_options=$- __pterm_pwd= __pterm_undo= __pterm_entered=1
+    __pterm_running=1 __pterm_options=$- __pterm_pwd= __pterm_entered=1
     __pterm_expand || :
     if [ "$__pterm_cwd" ]; then
         __pterm_pwd=$PWD __pterm_oldpwd=${OLDPWD-}
@@ -69,19 +69,6 @@ __pterm_begin() {
     case $__pterm_options in *x*) __pterm_text="set -x$__pterm_newline$__pterm_text" ;; esac
 }
 
-# Sets these variables to `cat` until the command ends.
-__pterm_no_pager() {
-    for __pterm_name; do
-        if eval "[ \"\${$__pterm_name+set}\" ]"; then
-            eval "__pterm_saved_$__pterm_name=\$$__pterm_name"
-            __pterm_undo="$__pterm_undo command export $__pterm_name=\"\$__pterm_saved_$__pterm_name\";"
-        else
-            __pterm_undo="$__pterm_undo unset $__pterm_name;"
-        fi
-        command export "$__pterm_name=cat" || :
-    done
-}
-
 __pterm_end() {
     __pterm_last=$?
     __pterm_restore
@@ -95,7 +82,6 @@ __pterm_restore() {
     __pterm_running=
     set +e
     case $__pterm_options in *u*) ;; *) set +u ;; esac
-    eval "$__pterm_undo"
     if [ "$__pterm_pwd" ]; then
         command cd -- "$__pterm_pwd"
         OLDPWD=$__pterm_oldpwd

@@ -50,7 +50,7 @@ pub fn nested_hooks(dialect: Dialect, key: &str, id: HookId, rows: usize) -> Vec
 /// A script for `sh`. It holds no single quote and no double backslash, which fish would read differently.
 fn reader(fields: &str) -> String {
     format!(
-        r#"exec </dev/tty;m=$(stty -g);stty icanon -echo;printf "\33]133;R;{fields}\7" >/dev/tty;while IFS= read -r l&&[ "$l" ];do printf %b "$l";done;stty $m"#
+        r#"exec </dev/tty;m=$(stty -g);stty icanon -echo -inlcr;printf "\33]133;R;{fields}\7" >/dev/tty;while IFS= read -r l&&[ "$l" ];do printf %b "$l";done;stty $m"#
     )
 }
 

@@ -138,7 +138,11 @@ fn check(command: &Command) -> io::Result<()> {
 /// The code that runs the text. It stands outside any function, where `declare` would be local.
 fn line(Target { dialect, hooks }: Target, command: &Command) -> Vec<u8> {
     let mut prepare = vec![String::from("__pterm_begin")];
-    if hooks != Hooks::FirstRelease && !command.pagers.is_empty() {
+    let mut env = command.env.to_vec();
+    // sh has no hook that could undo anything after Ctrl-C, but it takes back what is assigned before `eval`.
+    if dialect == Dialect::Posix {
+        env.splice(..0, command.pagers.iter().map(|pager| (pager.into(), "cat".into())));
+    } else if hooks != Hooks::FirstRelease && !command.pagers.is_empty() {
         prepare.push(format!("__pterm_no_pager {}", command.pagers.join(" ")));
     }
     let prepare = prepare.join(" && ");
@@ -155,7 +159,7 @@ fn line(Target { dialect, hooks }: Target, command: &Command) -> Vec<u8> {
         Dialect::Fish => (format!("{prepare}; "), "eval $__pterm_text"),
     };
     let mut line = open.into_bytes();
-    for (name, value) in command.env {
+    for (name, value) in &env {
         let assignment = [name.as_bytes(), b"=", &dialect.word(value)].concat();
         match dialect {
             // zsh's `eval` does not export what is assigned before it.

@@ -17,6 +17,7 @@ use crate::session::{
     Handle, InputChunk, InputSource, Session, ShellCommand, Staged, abridge, exec, late_hooks, spell,
     write_input,
 };
+use crate::shell::Dialect;
 use crate::shell::stage::{self, Command, Hooks, Target};
 use crate::sys::Moment;
 use crate::{hooks, shell};
@@ -80,7 +81,7 @@ fn hand_over(
     let pagers = Vec::from_iter(
         shell::PAGERS.into_iter().filter(|pager| record.env.iter().all(|(name, _)| name != pager)),
     );
-    let resets_terminal = !is_nested && spoils_line_ends(session);
+    let resets_terminal = !is_nested && spoils_line_ends(session, target);
     let command = Command {
         number,
         text: &text,
@@ -108,7 +109,10 @@ fn hand_over(
         record.staged = Some(Staged::default().number(number).text(abridge(shown)).deadline(deadline))
     });
     session.note_writer(Some(call.peer.identity.kind), hooks::is_hook(&call.peer.caller));
-    write_input(session, vec![InputChunk::bytes(target.trigger())], "", InputSource::Run)?;
+    // After `stty raw`, dash would take Ctrl-U for text.
+    let keys = target.trigger();
+    let keys = keys.strip_prefix(b"\x15").filter(|_| resets_terminal).unwrap_or(keys);
+    write_input(session, vec![InputChunk::bytes(keys)], "", InputSource::Run)?;
     call.audit_with("run", session, Some(text.len() as u64), None);
     Ok(number)
 }
@@ -128,8 +132,13 @@ fn withdraw(call: &Call, session: &mut Session, target: Target) -> bool {
     dir.is_ok_and(|dir| stage::withdraw(&dir, target).is_ok()) && target.hooks == Hooks::Local
 }
 
-/// Whether an earlier `stty` has stopped the terminal from turning LF into CRLF. Line editors leave that alone.
-fn spoils_line_ends(session: &Session) -> bool {
+/// Whether an earlier `stty` has stopped the terminal from turning LF into CRLF.
+fn spoils_line_ends(session: &Session, target: Target) -> bool {
+    // Of the line editors, only zsh's sets its own output modes while it runs, so there the last command has to tell.
+    if target.dialect == Dialect::Zsh {
+        let last = session.commands().last().and_then(|command| command.text.as_deref()).unwrap_or_default();
+        return last.contains("stty ") && [" raw", "-opost", "-onlcr"].iter().any(|mode| last.contains(mode));
+    }
     let modes = session.running().and_then(|program| tcgetattr(program.io().master()?).ok());
     modes.is_some_and(|modes| !modes.output_modes.contains(OutputModes::OPOST | OutputModes::ONLCR))
 }
