@@ -6,6 +6,7 @@ mod agents;
 mod corpus;
 mod drain;
 mod latency;
+mod logs;
 mod scale;
 mod subject;
 mod terminal;
@@ -43,6 +44,9 @@ const MEASURES: &[(&str, &[Kind], usize, Measure)] = &[
     ("mcp", PTERM, 3, agents::mcp),
     ("read", PTERM, 1, agents::read),
     ("grep", PTERM, 1, agents::grep),
+    ("grep all plain", PTERM, 1, logs::plain),
+    ("grep all colour", PTERM, 1, logs::colour),
+    ("log", PTERM, 1, logs::log),
     ("recovery", PTERM, 1, scale::recovery),
     ("sessions", PTERM, 1, scale::sessions),
 ];

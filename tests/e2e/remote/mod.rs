@@ -1,6 +1,6 @@
 //! `--host`, against a real sshd.
 
-mod server;
+pub mod server;
 
 use std::fs;
 use std::net::TcpListener;
