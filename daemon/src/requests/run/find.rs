@@ -4,7 +4,7 @@ use pterm_proto::peer::Kind;
 use pterm_proto::reply::State;
 use pterm_proto::request::{Program, Start};
 use pterm_proto::text::printable;
-use pterm_proto::{ErrorCode, Result};
+use pterm_proto::{ErrorCode, Result, revision};
 
 use crate::server::{self, Call, SessionPlan, allow};
 use crate::session::{Handle, Purpose, Record, Session};
@@ -58,9 +58,11 @@ pub async fn shell(
 
 /// Tells an agent where a shell starts, since it cannot know where its client has started the MCP server.
 ///
-/// The shim knows this note by its first words, and shows it in the status line.
+/// The shim knows this note by its first words, and shows it in the status line. That of the first release
+/// would put it before the output.
 pub fn directory_note(call: &Call, start: &Start) -> Option<String> {
-    let is_news = call.peer.identity.kind == Kind::Agent && start.cwd.is_none();
+    let is_news =
+        call.peer.identity.kind == Kind::Agent && call.peer.revision > revision::FIRST && start.cwd.is_none();
     is_news.then(|| format!("new shell in {}", printable(&call.peer.caller.cwd.to_string_lossy())))
 }
 
