@@ -92,6 +92,8 @@ test("a double click and an exact name open the session that was meant, and the 
   await page.getByLabel("Filter sessions").fill("build");
   await press(page, "Enter");
   await reads(page, "#name", ["build"]);
+  await page.keyboard.type("x");
+  await shows(page, /^x/);
   await page.goBack();
   await reads(page, ".card strong", ["build-2", "build", "c", "d"]);
 });

@@ -32,9 +32,12 @@ export class Overview {
     this.#inbox = new Inbox(board, () => this.render());
     byId("overview").addEventListener("keydown", moveFocus);
     this.#filter.addEventListener("input", () => this.render());
-    this.#filter.addEventListener("keydown", ({ key, isComposing }) => {
-      if (key === "Enter" && !isComposing) this.#openMatch();
-      if (key === "ArrowDown") cardLinks()[0]?.focus();
+    this.#filter.addEventListener("keydown", (event) => {
+      if (event.isComposing || !["Enter", "ArrowDown"].includes(event.key)) return;
+      // Otherwise this Enter would follow the focus into the session that it opens.
+      event.preventDefault();
+      if (event.key === "Enter") this.#openMatch();
+      else cardLinks()[0]?.focus();
     });
     byId("more").addEventListener("click", () => {
       this.#batches += 1;
