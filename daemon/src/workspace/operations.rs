@@ -62,10 +62,10 @@ pub fn apply(editor: &mut Editor, session: SessionId, edit: &Edit) -> Result<Ses
             apply_to_workspace(editor, at, &edit.operation)?;
         }
         _ => {
-            let main = Some(MAIN_SHARE).filter(|_| !editor.model.workspaces[&at.workspace].tmux);
+            let like_tmux = editor.model.workspaces[&at.workspace].tmux;
             let window = editor.model.window_mut(at.window);
             let was_zoomed = window.zoomed;
-            let subject = apply_to_window(window, at.pane, &edit.operation, main)?;
+            let subject = apply_to_window(window, at.pane, &edit.operation, like_tmux)?;
             if edit.keep_zoom && !matches!(edit.operation, Zoom(_)) {
                 window.set_zoom(was_zoomed);
             }
@@ -77,7 +77,7 @@ pub fn apply(editor: &mut Editor, session: SessionId, edit: &Edit) -> Result<Ses
 
 fn move_pane(editor: &mut Editor, session: SessionId, place: &Place, edit: &Edit) -> Result<()> {
     let facts = editor.surroundings.facts(session);
-    let arrival = Arrival { session, facts, focus: edit.focus, keep_zoom: edit.keep_zoom, squeeze: false };
+    let arrival = Arrival { session, facts, focus: edit.focus, keep_zoom: edit.keep_zoom, squeeze: true };
     let at = place::place(editor, &arrival, place)?;
     if edit.focus {
         editor.select_window(at.window);
@@ -86,13 +86,16 @@ fn move_pane(editor: &mut Editor, session: SessionId, place: &Place, edit: &Edit
 }
 
 /// The operations that stay within one window. Returns the pane that was selected, else `pane`.
+///
+/// `like_tmux` keeps the habits of tmux that its scripts may count on, and that would surprise anyone else.
 fn apply_to_window(
     window: &mut Window,
     pane: PaneId,
     operation: &Operation,
-    main: Option<Extent>,
+    like_tmux: bool,
 ) -> Result<PaneId> {
     use Operation::*;
+    let main = Some(MAIN_SHARE).filter(|_| !like_tmux);
     let selected = match operation {
         SelectPane => Some(pane),
         SelectToward(direction) => window.neighbour(pane, *direction),
@@ -112,7 +115,8 @@ fn apply_to_window(
         Preset { preset, main: given } => window.apply_preset(*preset, given.or(main)),
         NextPreset { backward } => window.apply_preset(window.next_preset(*backward), main),
         Zoom(wanted) => {
-            let zoomed = wanted.unwrap_or(!window.zoomed);
+            let is_zoomed = window.zoomed && (like_tmux || pane == window.active());
+            let zoomed = wanted.unwrap_or(!is_zoomed);
             if zoomed {
                 window.select(pane);
             }
@@ -121,7 +125,13 @@ fn apply_to_window(
         ResizeBy(direction, cells) => window.reshape().push_border(pane, *direction, *cells),
         ResizeTo { width, height } => {
             for (axis, length) in [(Axis::Horizontal, width), (Axis::Vertical, height)] {
-                length.iter().for_each(|length| window.reshape().set_length(pane, axis, *length));
+                let (Some(length), whole) = (length, window.length(None, axis)) else { continue };
+                if length.of(whole) > whole && !like_tmux {
+                    let cells = length.of(whole);
+                    return Err(ErrorCode::Invalid
+                        .because(format!("a pane cannot have {cells} cells: its window has {whole}")));
+                }
+                window.reshape().set_length(pane, axis, *length);
             }
         }
         MoveBorder { below, to } => window.reshape().drag_border(pane, Axis::of_split(*below), *to),

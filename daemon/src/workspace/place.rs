@@ -18,7 +18,7 @@ pub struct Arrival {
     /// Whether its pane becomes active, and a new window for it current.
     pub focus: bool,
     pub keep_zoom: bool,
-    /// Whether other panes make room where the one that is split has none.
+    /// Whether other panes make room where the one that is split has none. In tmux's workspaces they never do.
     pub squeeze: bool,
 }
 
@@ -78,9 +78,9 @@ fn put_beside(editor: &mut Editor, arrival: &Arrival, beside: &Beside) -> Result
     let (window, axis) = (&editor.model.windows[&at.window], Axis::of_split(beside.below));
     let whole = window.length(Some(at.pane).filter(|_| !beside.full), axis);
     let (length, most) = (beside.size.map(|size| size.of(whole)), whole.saturating_sub(2));
+    let like_tmux = editor.model.workspaces[&at.workspace].tmux;
     // tmux cuts such a size down in silence, and its scripts count on that.
-    if let Some(cells) = length.filter(|cells| *cells > most && !editor.model.workspaces[&at.workspace].tmux)
-    {
+    if let Some(cells) = length.filter(|cells| *cells > most && !like_tmux) {
         return Err(ErrorCode::Invalid.because(format!(
             "no space for a pane of {cells} cells: at most {most} are there, so ask for less"
         )));
@@ -94,7 +94,7 @@ fn put_beside(editor: &mut Editor, arrival: &Arrival, beside: &Beside) -> Result
     let numbered_beside = Some(at.pane).filter(|_| from.is_some() || !beside.full);
     let window = editor.model.window_mut(at.window);
     window.insert(stand_in.clone(), numbered_beside, beside.before)?;
-    if !window.reshape().split(at.pane, stand_in.id, split, arrival.squeeze) {
+    if !window.reshape().split(at.pane, stand_in.id, split, arrival.squeeze && !like_tmux) {
         return Err(ErrorCode::Limit.because("no space for new pane: enlarge the pane, or close another"));
     }
     let pane = take_pane_from(editor, arrival.session, from);
@@ -184,6 +184,7 @@ fn take_pane_from(editor: &mut Editor, session: SessionId, from: Option<Position
 pub fn swap_panes(editor: &mut Editor, target: Position, other: Position, focus: bool, keep_zoom: bool) {
     let pane = |at: Position| editor.model.windows[&at.window].pane(at.pane).cloned().unwrap_or_default();
     let (first, second) = (pane(target), pane(other));
+    let like_tmux = editor.model.workspaces[&target.workspace].tmux;
     let mut windows = vec![(other.window, first.id), (target.window, second.id)];
     windows.dedup_by_key(|(window, _)| *window);
     for (id, arriving) in windows {
@@ -196,7 +197,8 @@ pub fn swap_panes(editor: &mut Editor, target: Position, other: Position, focus:
         });
         if focus && target != other {
             window.select(arriving);
-        } else if !focus && target.window == other.window && active == first.id {
+        } else if like_tmux && !focus && target.window == other.window && active == first.id {
+            // tmux leaves the focus where it was on the screen, though only if the target had it.
             window.select(second.id);
         }
         window.set_zoom(was_zoomed && keep_zoom);

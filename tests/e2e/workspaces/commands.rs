@@ -51,7 +51,7 @@ fn four_agents_are_joined_tiled_swapped_and_broken_out() {
     run(&pterm, &["pane swap b c", "pane break d", "pane resize a --width 25% --down 5", "pane focus b"]);
     assert_eq!(outline(&pterm), ["a:0* a=30x24+0+0 c=89x24+31+0 b=120x15+0+25*", "a:1 d=120x40+0+0"]);
 
-    pterm.ok(&["pane", "zoom", "c"]);
+    run(&pterm, &["pane zoom a", "pane zoom c"]);
     assert_eq!(
         (size(&pterm, "c"), &pterm.json(&["workspace", "ls"])[0]["windows"][0]["zoomed"]),
         ("120x40".into(), &json!(true))
@@ -114,6 +114,7 @@ fn a_bad_target_size_or_program_is_named_and_changes_nothing() {
         ("new d --workspace ''", 1, "invalid workspace name"),
         ("pane join a --to a", 1, "beside itself"),
         ("pane swap a loose", 1, "\"loose\" is in no window"),
+        ("pane resize a --width 500", 1, "500 cells: its window has 120"),
         ("pane resize a", 2, "--width"),
         ("window layout a tilde", 2, "tiled"),
         ("window move c --workspace w --index 0", 1, "index in use: 0"),
@@ -151,7 +152,8 @@ fn a_script_can_split_one_pane_more_often_than_it_has_room_for() {
     let pterm = Pterm::new();
     pterm.ok(&["new", "a", "--size", "10x5", "--", "cat"]);
     (0..7).for_each(|_| drop(pterm.ok(&["split", "a", "--", "cat"])));
-    assert_eq!(outline(&pterm)[0].matches("=1x5").count(), 8);
+    run(&pterm, &["new b -- cat", "pane join b --to a"]);
+    assert_eq!(outline(&pterm)[0].matches("=1x5").count(), 9);
 }
 
 #[test]
