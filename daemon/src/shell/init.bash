@@ -6,7 +6,7 @@ export __PTERM_HOOKS=$__pterm_id
 
 if [[ $__pterm_late ]]; then
     # The line that loaded this file is not the user's.
-    [[ $(builtin history 1) != *pterm* ]] || builtin history -d -1 2>/dev/null
+    case $(builtin history 1) in *pterm-hooks* | *';pterm='*) builtin history -d -1 2>/dev/null ;; esac
 elif [[ -o posix ]]; then
     # POSIX mode only served to have this file read.
     set +o posix
@@ -144,6 +144,7 @@ __pterm_load() {
         code='/dev/fd/97 97<<<"$__pterm_code"'
     fi
     builtin shopt -s expand_aliases
+    # shellcheck disable=SC2139 # `code` is meant to expand now.
     builtin alias "]=\\. $code; { __pterm_end && :; } 2>/dev/null"
     READLINE_LINE=']'
 }

@@ -50,7 +50,7 @@ __pterm_end"
 __pterm_begin() {
     # An interrupted command never came to its end.
     [ -z "$__pterm_running" ] || __pterm_restore
-    __pterm_running=1 __pterm_options=$- __pterm_pwd= __pterm_entered=1
+    __pterm_running=1 __pterm_options=$- __pterm_entered=1 __pterm_pwd=
     __pterm_expand || :
     if [ "$__pterm_cwd" ]; then
         __pterm_pwd=$PWD __pterm_oldpwd=${OLDPWD-}
