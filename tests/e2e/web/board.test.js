@@ -1,7 +1,7 @@
 // The inbox, workspaces, the search through all sessions, a shell's commands, and many sessions.
 
 import assert from "node:assert/strict";
-import { writeFile } from "node:fs/promises";
+import { readFile, writeFile } from "node:fs/promises";
 import { after, test } from "node:test";
 import { button, enter, launch, PHONE, PROMPT, prepare, press, reads, shows } from "./browser.js";
 import { becomes, info, pterm, start, startRecorder } from "./pterm.js";
@@ -30,6 +30,18 @@ test("questions are answered in place, and an answer to a prompt that has gone i
   await press(page, "Enter");
   await becomes(() => pterm("read", "asks"), /got-y-theirs-no/);
   assert.equal((await info("asks")).attached, 0);
+});
+
+test("an agent's permission menu is worked from its card", async (t) => {
+  const { page, open } = await prepare(t, browser, PHONE);
+  const report = (/** @type {string} */ fields) => `printf '\\033]7501;app=agent:${fields}\\007'`;
+  const ask = report(`state=blocked:kind=permission:msg=${btoa("approve Bash: touch made.txt")}`);
+  await start("agent", `stty raw -echo; ${ask}; head -c 7 >keys; ${report("state=working")}; sleep 600`);
+  await open();
+  await reads(page, "#inbox :is(.state, .message)", ["asks for permission", "approve Bash: touch made.txt"]);
+  for (const key of ["Down", "Down", "Enter"]) await button(page, key).tap();
+  await reads(page, ".card .state", ["running agent"]);
+  assert.equal(await readFile("keys", "utf8"), "\x1b[B\x1b[B\r");
 });
 
 test("failures and notices are news, a prompt outranks a bell, and seen and muted are the daemon's", async (t) => {

@@ -28,12 +28,8 @@ class NeedCard {
     ...["y", "n"].map((text) => this.#button(text, text, { text })),
   );
   #keys = Object.entries(MENU_KEYS).map(([label, key]) => this.#button(label, key, { keys: [key] }));
-  #controls = make(
-    "fieldset",
-    { className: "answer writer" },
-    make("span", { className: "buttons" }, this.#yesNo, ...this.#keys),
-    this.#composer.element,
-  );
+  #buttons = make("span", { className: "buttons" }, this.#yesNo, ...this.#keys);
+  #controls = make("fieldset", { className: "answer writer" }, this.#buttons, this.#composer.element);
   #seen = make("button", { type: "button", className: "writer" }, "Dismiss");
   #mute = make("button", { type: "button", className: "writer" }, "Mute");
   /** @type {Session | undefined} The session as it shows. */
@@ -83,7 +79,7 @@ class NeedCard {
     setText(this.#message, need ? (need.message ?? "") : "The prompt has gone.");
     this.#controls.hidden = !isPrompt(need) && !this.isHeld;
     this.#yesNo.hidden = !/[[(]y(es)?\/no?\b/i.test(need?.message ?? "");
-    for (const key of this.#keys) key.hidden = need?.kind === "password";
+    this.#buttons.hidden = need?.kind === "password";
     this.#seen.hidden = !session.run || !need || isPrompt(need);
     this.#mute.hidden = !session.run;
     if (need) this.#composer.setSecret(need.kind === "password" || session.password);
