@@ -35,6 +35,8 @@ pub struct Config {
     pub idle_timeout: Option<Duration>,
     pub max_sessions: usize,
     pub audit: bool,
+    /// Whether all of a person's sessions find themselves in tmux, and `.tmux.conf` is read.
+    pub tmux: bool,
     /// Empty, so that nothing is allowed, where a list was meant and cannot be read.
     pub allow: Option<Vec<String>>,
     pub on_exit: Option<String>,
@@ -69,6 +71,7 @@ impl Default for Config {
             idle_timeout: None,
             max_sessions: 2048,
             audit: true,
+            tmux: false,
             allow: None,
             on_exit: None,
             on_failure: None,
@@ -101,6 +104,7 @@ const SETTINGS: &[(&str, Setter)] = settings! {
     idle_timeout: timeout,
     max_sessions: count,
     audit: switch,
+    tmux: switch,
     allow: programs,
     on_exit: command,
     on_failure: command,

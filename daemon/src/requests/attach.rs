@@ -10,6 +10,7 @@ use pterm_proto::{ErrorCode, Result, SessionId};
 
 use super::destination::{self, Arrived};
 use super::overview::Updates;
+use crate::server::tmux::SettingsWatch;
 use crate::server::workspaces::{self, targets};
 use crate::server::{Call, Client, Server, Shown, allow};
 use crate::session::Viewer;
@@ -57,12 +58,14 @@ pub async fn attach(call: &Call, mut request: Attach) -> Result<Reply> {
         }
     });
     let mut updates = Updates::new(call, Some(client.id));
+    let mut settings = SettingsWatch::new(&call.server, &client);
     call.unless_cancelled(async {
         loop {
             // An order may be about a session of which the updates before it tell.
             let reply = tokio::select! {
                 biased;
                 update = updates.next() => update,
+                settings = settings.next() => Reply::Order(Order::Settings(settings)),
                 Some(order) = orders.recv() => Reply::Order(order),
             };
             call.send(reply).await?;
@@ -170,7 +173,7 @@ pub async fn switch(call: &Call, request: Switch) -> Result<Reply> {
 }
 
 pub fn tell(call: &Call, request: Tell) -> Result<Reply> {
-    if matches!(request.order, Order::Command(_) | Order::Copy(_)) {
+    if matches!(request.order, Order::Command(_) | Order::Copy(_) | Order::Prompt(_) | Order::Settings(_)) {
         allow::check_unlimited(call, "an attached client cannot be given commands or copies")?;
     }
     if let Order::Popup(popup) = &request.order {

@@ -18,6 +18,7 @@ mod read;
 mod restore;
 mod run;
 mod scroll;
+mod tmux;
 mod view;
 mod wait;
 mod write;
@@ -73,6 +74,8 @@ async fn dispatch(call: &Call, request: Request) -> Result<Reply> {
         Request::Spawn(request) => Box::pin(server.shutdown.delay(panes::spawn(call, request))).await,
         Request::Respawn(request) => Box::pin(server.shutdown.delay(panes::respawn(call, request))).await,
         Request::Edit(request) => Box::pin(server.shutdown.delay(panes::edit(call, request))).await,
+        Request::TmuxQuery(request) => Box::pin(tmux::query(call, request)).await,
+        Request::TmuxChange(request) => tmux::change(call, request),
         Request::Detach(request) => open::detach(call, request),
         Request::View(request) => call.unless_cancelled(view::view(call, request)).await,
         Request::Lines(request) => scroll::lines(call, request).await,

@@ -8,6 +8,10 @@ use crate::server::{Call, Subscription, workspaces};
 use crate::session::describe;
 
 pub fn survey(call: &Call, request: Survey) -> Reply {
+    Reply::Overview(Box::new(look(call, request)))
+}
+
+pub fn look(call: &Call, request: Survey) -> Overview {
     // The janitor would get to this a moment later, after a script that waited for a program has looked.
     workspaces::close_ended_panes(&call.server);
     let published = call.server.publisher.overview();
@@ -23,7 +27,7 @@ pub fn survey(call: &Call, request: Survey) -> Reply {
         overview.sessions = sessions.iter().map(|handle| summary(&handle.get())).collect();
     }
     overview.you = call.server.clients.on_connection(call.peer.connection).map(|client| client.id);
-    Reply::Overview(Box::new(within_scope(call, overview)))
+    within_scope(call, overview)
 }
 
 pub async fn subscribe(call: &Call) -> Result<Reply> {

@@ -6,8 +6,8 @@ use std::path::Path;
 use pterm_proto::request::{Program, Start};
 use pterm_proto::{ErrorCode, Result, SessionId, Timestamp};
 
-use super::Call;
 use super::workspaces::{Placement, caller_for};
+use super::{Call, tmux};
 use crate::limits;
 use crate::session::{self, Handle, Purpose, Record, Session, StartOptions, Transcript, exec, name};
 use crate::workspace::SessionFacts;
@@ -30,7 +30,7 @@ pub async fn create(call: &Call, plan: SessionPlan) -> Result<Handle> {
 
 /// Like [`create`], for a session that may be placed in a window.
 pub async fn create_in(call: &Call, plan: SessionPlan, placement: Option<Placement>) -> Result<Handle> {
-    let SessionPlan { name, start, options, record } = plan;
+    let SessionPlan { name, mut start, options, record } = plan;
     let (server, caller) = (&call.server, &call.peer.caller);
     let shared = &server.shared;
     validate(&start)?;
@@ -44,6 +44,7 @@ pub async fn create_in(call: &Call, plan: SessionPlan, placement: Option<Placeme
         return Err(ErrorCode::Exists
             .because(format!("session {name:?} exists: use it, kill it, or choose another name")));
     }
+    let placement = tmux::place(server, &mut start, &name, placement);
     let size = start.size.unwrap_or_default();
     let facts = SessionFacts { name: name.clone(), cwd: cwd.to_string_lossy().into(), size, ended_run: 0 };
     let size = placement.as_ref().map_or(Ok(size), |placement| placement.size(call, id, &facts))?;
@@ -69,6 +70,7 @@ pub async fn create_in(call: &Call, plan: SessionPlan, placement: Option<Placeme
     server.sessions.insert(handle.clone());
     let started = async {
         let placed = placement.map(|placement| placement.apply(call, id, &facts)).transpose()?;
+        tmux::apply_defaults(server, &handle);
         let options = StartOptions { kill_after: start.kill_after, ..options };
         let started = session::start(&handle, &caller_for(call, id), options).await;
         placed.into_iter().for_each(|placed| placed.settle(server, started.is_ok()));

@@ -14,6 +14,7 @@ mod registry;
 mod roster;
 mod shutdown;
 mod signals;
+pub mod tmux;
 pub mod workspaces;
 
 use std::cell::{Cell, RefCell};
@@ -60,6 +61,7 @@ pub struct Server {
     pub shared: Rc<Shared>,
     pub sessions: Registry,
     pub workspaces: StoredWorkspaces,
+    pub tmux: tmux::Sets,
     pub clients: Clients,
     pub publisher: Publisher,
     pub shutdown: Shutdown,
@@ -110,6 +112,7 @@ async fn serve(home: Home, control: UnixStream, handler: Handler) -> io::Result<
         audit: Audit::new(&home.state, config.audit),
         roster: RefCell::new(Roster::load(&home)),
         workspaces: StoredWorkspaces::new(&home),
+        tmux: tmux::Sets::load(&home),
         shared: Rc::new(Shared {
             woken: Rc::default(),
             spool: OutputSpool::take_over(handover.held.remove(OutputSpool::KEY), &keeper)?,

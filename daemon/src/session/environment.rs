@@ -31,8 +31,6 @@ const STALE: &[&str] = &[
     "TERMCAP",
     "TERM_PROGRAM*",
     "TERM_SESSION_ID",
-    "TMUX",
-    "TMUX_PANE",
     "VTE_VERSION",
     "WEZTERM_*",
     "ZELLIJ*",

@@ -118,5 +118,6 @@ fn commit(server: &Server, after: Workspaces, actor: Option<&Client>) -> Vec<Ses
     }
     let evicted = std::mem::take(&mut changes.evicted);
     publisher::publish(server, changes);
+    super::tmux::stop_ended_sets(server);
     evicted
 }

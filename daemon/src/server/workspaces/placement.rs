@@ -11,7 +11,7 @@ use pterm_proto::reply::EndedBy;
 use pterm_proto::{Result, SessionId, Size};
 
 use super::{commit, edit, rules, try_edit};
-use crate::server::{Call, Server};
+use crate::server::{Call, Server, tmux};
 use crate::session;
 use crate::workspace::{self, Arrival, Editor, Position, SessionFacts, Workspaces};
 
@@ -96,5 +96,6 @@ pub fn caller_for(call: &Call, session: SessionId) -> Rc<Caller> {
         env.retain(|(other, _)| *other != *name);
         env.extend(value.map(|value| (name.into(), value.into())));
     }
+    tmux::set_membership(&call.server, at, &mut Rc::make_mut(&mut caller).env);
     caller
 }

@@ -3,11 +3,12 @@
 use pterm_proto::intent::Target;
 use pterm_proto::reply::Ending;
 use pterm_proto::reply::State;
+use pterm_proto::tmux::Owner;
 use pterm_proto::workspace::{TitleSide, WindowId, Workspace};
 use pterm_proto::{ErrorCode, Result, SessionId};
 
 use super::targets;
-use crate::server::{Call, Server};
+use crate::server::{Call, Server, tmux};
 use crate::session::{Session, describe, loss};
 use crate::workspace::{Position, SessionFacts, Surroundings};
 
@@ -44,24 +45,31 @@ impl Surroundings for Context<'_> {
         }
     }
 
-    fn base_index(&self, _workspace: &Workspace) -> u32 {
-        0
+    fn base_index(&self, workspace: &Workspace) -> u32 {
+        let option = tmux::workspace_option(self.server, workspace, "base-index");
+        let default = 0;
+        option.and_then(|index| index.parse().ok()).unwrap_or(default)
     }
 
-    fn renumbers(&self, _workspace: &Workspace) -> bool {
-        false
+    fn renumbers(&self, workspace: &Workspace) -> bool {
+        tmux::workspace_option(self.server, workspace, "renumber-windows").is_some_and(|value| value == "on")
     }
 
-    fn titles(&self, _workspace: &Workspace, _window: WindowId) -> Option<TitleSide> {
-        None
+    fn titles(&self, workspace: &Workspace, window: WindowId) -> Option<TitleSide> {
+        match &*tmux::option(self.server, workspace, &[Owner::Window(window)], "pane-border-status")? {
+            "top" => Some(TitleSide::Top),
+            "bottom" => Some(TitleSide::Bottom),
+            _ => None,
+        }
     }
 }
 
 /// Whether a pane stays after its program has ended, so that its last words can be read.
-pub fn remains(_server: &Server, _at: Position, session: &Session) -> bool {
+pub fn remains(server: &Server, at: Position, session: &Session) -> bool {
     let was_signalled = session.record().run.end.as_ref().is_some_and(|end| end.signal.is_some());
     match describe::ending(session) {
         _ if session.state() == State::Lost || loss::may_be_shutdown(session) => true,
+        _ if let Some(remains) = tmux::remains(server, at, session.record()) => remains,
         Some(Ending::Success | Ending::Killed | Ending::Interrupted) => false,
         // A shell exits with the status of its last command, and whoever typed `exit` means to close it.
         Some(Ending::Failure) => !session.record().is_shell() || was_signalled,
@@ -71,5 +79,6 @@ pub fn remains(_server: &Server, _at: Position, session: &Session) -> bool {
 
 /// The variables that a program in this pane gets beyond its caller's. `None` takes one away.
 pub fn variables(server: &Server, at: Position) -> Vec<(String, Option<String>)> {
-    server.workspaces.get().workspace(at.workspace).map(|workspace| workspace.env).unwrap_or_default()
+    let Some(workspace) = server.workspaces.get().workspace(at.workspace) else { return Vec::new() };
+    [tmux::variables(server, &workspace), workspace.env].concat()
 }
