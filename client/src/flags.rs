@@ -33,13 +33,16 @@ pub struct StartFlags {
     /// Give it pipes in place of a terminal
     #[arg(long, help_heading = "Starting")]
     pub pipe: bool,
+    /// Have it find itself in tmux, with a `tmux` that is pterm
+    #[arg(long, help_heading = "Starting")]
+    tmux: bool,
 }
 
 impl StartFlags {
     pub fn into_start(self, program: Program) -> Start {
-        let Self { cwd, env, size, description, kill_after, sudo, pipe } = self;
+        let Self { cwd, env, size, description, kill_after, sudo, pipe, tmux } = self;
         let start = Start::default().program(program).cwd(cwd).env(env).size(size).description(description);
-        start.kill_after(kill_after).sudo(sudo).pipe(pipe)
+        start.kill_after(kill_after).sudo(sudo).pipe(pipe).tmux(tmux)
     }
 }
 

@@ -34,6 +34,7 @@ mod screen;
 mod send;
 mod set;
 mod split;
+pub mod tmux;
 mod wait;
 mod web;
 mod window;
@@ -129,6 +130,8 @@ pub enum Command {
     Detach(detach::Args),
     /// Print what happens to sessions, as JSON lines
     Events(events::Args),
+    /// Run tmux commands, for the tools, scripts and configs that were made for tmux
+    Tmux(tmux::Args),
     /// Serve the sessions to an AI agent, over MCP on standard input and output
     Mcp(mcp::Args),
     /// Serve the sessions to a browser, and over REST and MCP
@@ -172,6 +175,7 @@ impl Command {
             Self::Daemon(args) => args.run(context),
             Self::Completions(args) => args.run(),
             Self::Man(args) => args.run(context),
+            Self::Tmux(args) => args.run(context),
             command => block_on(command.run_anywhere(context)),
         }
     }
@@ -206,6 +210,7 @@ impl Command {
             Self::Window(args) => args.run(context).await,
             Self::Workspace(args) => args.run(context).await,
             Self::Detach(args) => args.run(context).await,
+            Self::Tmux(args) => args.run_attached(context).await,
             Self::Events(_)
             | Self::Mcp(_)
             | Self::Web(_)
