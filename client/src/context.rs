@@ -5,7 +5,7 @@ use std::io::{IsTerminal, stdin};
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering};
 
-use pterm_config::Config;
+use pterm_config::{CommandCheck, Config};
 use pterm_proto::home::Home;
 use pterm_proto::intent::{Location, Target};
 use pterm_proto::peer::{Identity, Kind};
@@ -26,6 +26,9 @@ pub struct Context {
     pub json: bool,
     #[arg(skip)]
     attachment: Option<Attachment>,
+    /// What checks the command lines that the config binds to keys.
+    #[arg(skip)]
+    pub command_check: Option<CommandCheck>,
 }
 
 /// The attached client that a command runs in, from a key or from the prompt.
@@ -38,13 +41,11 @@ struct Attachment {
     version: AtomicU64,
 }
 
-// The attached client does not run commands yet.
-#[allow(dead_code)]
 impl Context {
     /// The context of a command that an attached client runs, while `session` has the focus.
     pub fn attached(client: Client, session: SessionId, host: Option<String>) -> Self {
         let (output, version) = Default::default();
-        Self { host, json: false, attachment: Some(Attachment { client, session, output, version }) }
+        Self { host, attachment: Some(Attachment { client, session, output, version }), ..Self::default() }
     }
 
     /// Where an attached client's command prints to.
@@ -61,17 +62,19 @@ impl Context {
     pub fn version(&self) -> u64 {
         self.attachment.as_ref().map_or(0, |attachment| attachment.version.load(Ordering::Relaxed))
     }
-}
 
-impl Context {
+    /// The session that had the focus, for a command that an attached client runs.
+    pub fn focus(&self) -> Option<SessionId> {
+        self.attachment.as_ref().map(|attachment| attachment.session)
+    }
+
     pub fn is_attached(&self) -> bool {
         self.attachment.is_some()
     }
 
     /// The session of this name, else the one that the command runs in.
     pub fn target(&self, name: Option<String>) -> Target {
-        let focus = self.attachment.as_ref().map(|attachment| attachment.session.into());
-        name.or(focus).map_or(Target::Here, Target::Session)
+        name.or(self.focus().map(Into::into)).map_or(Target::Here, Target::Session)
     }
 
     /// Notes the answer to a change of the workspaces, and hands it on.
@@ -114,7 +117,7 @@ impl Context {
 
     /// This machine's settings, after a warning for each problem in them.
     pub fn config(&self) -> Config {
-        let (config, problems) = Home::locate().map(|home| Config::load(&home)).unwrap_or_default();
+        let (config, problems) = load_config(self.command_check);
         // An attached client has told of them when it read the file.
         problems.iter().filter(|_| !self.is_attached()).for_each(|problem| print::warning(problem));
         config
@@ -135,6 +138,11 @@ impl Context {
         let host = self.host.as_deref().and_then(|host| shlex::try_quote(host).ok());
         host.map_or("pterm".into(), |host| format!("pterm --host {host}"))
     }
+}
+
+/// This machine's settings, and a line for each problem in them.
+pub fn load_config(check: Option<CommandCheck>) -> (Config, Vec<String>) {
+    Home::locate().map(|home| Config::load_checked(&home, check)).unwrap_or_default()
 }
 
 pub fn at_terminal() -> bool {

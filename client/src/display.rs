@@ -6,7 +6,6 @@ use std::time::Duration;
 use nix::sys::signal::Signal;
 use pterm_proto::reply::{EndedBy, ProgramState, Session, State};
 use pterm_proto::text::printable;
-use pterm_proto::view::{char_width, text_width};
 
 /// Such as `idle`, `waiting (password)` or `exited 3`.
 pub fn state(session: &Session) -> String {
@@ -57,19 +56,6 @@ pub fn millis(count: u64) -> String {
 
 pub fn bytes(count: u64) -> String {
     bytesize::ByteSize(count).to_string()
-}
-
-/// `text`, cut short with an ellipsis where it is wider than `width`.
-pub fn shorten(text: &str, width: u16) -> String {
-    if text_width(text) <= width {
-        return text.into();
-    }
-    let mut used = 0;
-    let kept = text.chars().take_while(|&c| {
-        used += char_width(c);
-        used < width
-    });
-    kept.chain((width > 0).then_some('…')).collect()
 }
 
 /// A directory, with `~` for the home directory.

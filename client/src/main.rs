@@ -1,6 +1,7 @@
 //! The `pterm` command.
 
 mod attach;
+mod clipboard;
 mod commands;
 mod context;
 mod display;
@@ -24,7 +25,8 @@ fn main() -> ExitCode {
         return status;
     }
     commands::completions::answer_shell();
-    let Cli { context, command } = Cli::try_parse().unwrap_or_else(|error| usage::exit(&error));
+    let Cli { mut context, command } = Cli::try_parse().unwrap_or_else(|error| usage::exit(&error));
+    context.command_check = Some(commands::check_line);
     let command = command.unwrap_or_default();
     let failure = if command.waits() { OWN_FAILURE } else { 1 };
     ExitCode::from(command.run(&context).unwrap_or_else(|error| {

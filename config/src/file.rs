@@ -4,18 +4,19 @@ use std::collections::BTreeMap;
 use std::io::ErrorKind;
 use std::path::Path;
 
-use pterm_proto::keys::Key;
 use pterm_proto::text::{did_you_mean, printable};
 use toml::de::{DeTable, DeValue};
 
 use super::source::{self, line_at};
 use super::value::Value;
-use super::{ACTIONS, ActionInfo, Config, ResumeRule, SETTINGS, setting_names};
+use super::{CommandCheck, Config, ResumeRule, SETTINGS, binding, setting_names};
 
-pub fn read(path: &Path) -> (Config, Vec<String>) {
+const TABLES: &[&str] = &["keys", "keys.root", "colors", "resume"];
+
+pub fn read(path: &Path, check: Option<CommandCheck>) -> (Config, Vec<String>) {
     match source::read(path) {
         Ok(text) => {
-            let (config, problems) = parse(&text);
+            let (config, problems) = parse(&text, check);
             let located =
                 problems.iter().map(|(line, problem)| format!("{}:{line}: {problem}", path.display()));
             (config, located.take(source::MAX_FAULTS).map(|problem| printable(&problem).into()).collect())
@@ -32,9 +33,9 @@ pub fn read(path: &Path) -> (Config, Vec<String>) {
 }
 
 /// The settings, and the first problem on each line.
-pub fn parse(text: &str) -> (Config, BTreeMap<usize, String>) {
+pub fn parse(text: &str, check: Option<CommandCheck>) -> (Config, BTreeMap<usize, String>) {
     let (toml, problems) = source::repair(text);
-    let mut reader = FileParser { text: &toml, config: Config::default(), problems, allow: None };
+    let mut reader = FileParser { text: &toml, config: Config::default(), problems, allow: None, check };
     reader.settings(DeTable::parse_recoverable(&toml).0.get_ref());
     reader.guard_allow(text);
     (reader.config, reader.problems)
@@ -46,6 +47,7 @@ struct FileParser<'a> {
     problems: BTreeMap<usize, String>,
     /// The line from which `allow` was read.
     allow: Option<usize>,
+    check: Option<CommandCheck>,
 }
 
 impl FileParser<'_> {
@@ -71,19 +73,21 @@ impl FileParser<'_> {
                     set(&mut self.config, &value.into()).map_err(|problem| format!("{name}: {problem}"))
                 }
                 (None, DeValue::Table(keys)) if name == "keys" => {
-                    self.bindings(keys);
+                    self.bindings(keys, false);
                     Ok(())
                 }
                 (None, DeValue::Table(rules)) if name == "resume" => {
                     self.resume_rules(rules);
                     Ok(())
                 }
+                (None, DeValue::Table(colors)) if name == "colors" => {
+                    self.colors(colors);
+                    Ok(())
+                }
                 (None, DeValue::Table(_)) => {
-                    Err(format!("unknown table [{name}]: the tables are [keys] and [resume]"))
+                    Err(format!("unknown table [{name}]: the tables are [{}]", TABLES.join("], [")))
                 }
-                (None, _) if ["keys", "resume"].contains(&name) => {
-                    Err(format!("{name}: write a [{name}] table"))
-                }
+                (None, _) if TABLES.contains(&name) => Err(format!("{name}: write a [{name}] table")),
                 (None, _) => Err(format!("unknown key {name:?}{}", did_you_mean(name, setting_names()))),
             };
             match outcome {
@@ -111,40 +115,26 @@ impl FileParser<'_> {
         }
     }
 
-    fn bindings(&mut self, table: &DeTable<'_>) {
+    fn bindings(&mut self, table: &DeTable<'_>, root: bool) {
         for (line, name, value) in self.entries(table) {
-            if let Err(problem) = self.bind(name, &value.into()) {
-                self.report(line, format!("[keys]: {problem}"));
+            if let (DeValue::Table(keys), "root", false) = (value, name, root) {
+                self.bindings(keys, true);
+            } else if let Err(problem) =
+                binding::read(&mut self.config.keys, name, &value.into(), root, self.check)
+            {
+                self.report(line, format!("[keys{}]: {problem}", if root { ".root" } else { "" }));
             }
         }
     }
 
-    /// `action = keys` replaces the action's keys, and `key = action` adds one.
-    fn bind(&mut self, name: &str, value: &Value) -> Result<(), String> {
-        let unknown = |name: &str| {
-            format!("unknown action {name:?}{}", did_you_mean(name, ACTIONS.iter().map(|info| info.name)))
-        };
-        let keys = &mut self.config.keys;
-        if let Some(info) = ActionInfo::named(name) {
-            let wanted = value.items().iter().filter(|item| !item.is_off()).map(Value::key);
-            let wanted = wanted.collect::<Result<Vec<_>, _>>()?;
-            // First, so that this cannot undo a line that gave the old key a new job.
-            keys.splice(..0, info.default_keys().map(|key| (key, None)));
-            keys.extend(wanted.into_iter().map(|key| (key, Some(info.action))));
-            return Ok(());
+    fn colors(&mut self, table: &DeTable<'_>) {
+        for (line, name, value) in self.entries(table) {
+            let outcome = match setting_names().any(|setting| setting == name) {
+                true => Err(format!("{name} is a setting: move it above the first table")),
+                false => self.config.colors.set(name, &value.into()),
+            };
+            outcome.unwrap_or_else(|problem| self.report(line, format!("[colors]: {problem}")));
         }
-        if setting_names().any(|setting| setting == name) {
-            return Err(format!("{name} is a setting: move it above the [keys] line"));
-        }
-        let action = value.text().ok().and_then(ActionInfo::named);
-        match (name.parse::<Key>(), action) {
-            (Ok(key), None) if value.is_off() => keys.push((key, None)),
-            (Ok(key), Some(info)) => keys.push((key, Some(info.action))),
-            (Ok(_), None) => return Err(unknown(value.text()?)),
-            (Err(error), Some(_)) => return Err(error.message),
-            (Err(_), None) => return Err(unknown(name)),
-        }
-        Ok(())
     }
 
     /// Allows nothing where a line looks meant for `allow` and was not read as that.

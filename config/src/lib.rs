@@ -5,6 +5,8 @@
 #![doc(hidden)]
 
 mod action;
+mod appearance;
+mod binding;
 mod file;
 mod source;
 #[cfg(test)]
@@ -16,6 +18,8 @@ use std::ffi::OsString;
 use std::time::Duration;
 
 pub use action::{ACTIONS, Action, ActionInfo};
+pub use appearance::{Colors, CopyCommand, StatusField, StatusPart, StatusPosition};
+pub use binding::{Binding, CommandCheck, Invocation, KeyChange};
 use pterm_proto::home::Home;
 use pterm_proto::keys::{Code, Key, Modifiers};
 use value::Value;
@@ -26,6 +30,12 @@ pub struct Config {
     pub prefix: Key,
     pub mouse: bool,
     pub status: bool,
+    pub status_position: StatusPosition,
+    pub status_right: Vec<StatusPart>,
+    pub pane_titles: bool,
+    pub copy_command: CopyCommand,
+    /// The number of a workspace's first window.
+    pub base_index: u32,
     pub shell: Option<OsString>,
     /// Bytes for each session.
     pub history_limit: u64,
@@ -45,8 +55,9 @@ pub struct Config {
     pub on_need: Option<String>,
     /// What `restore` runs for a program that was in the foreground, by the program's name.
     pub resume: BTreeMap<String, ResumeRule>,
-    /// Changes to the default bindings, in order. No action unbinds the key.
-    pub keys: Vec<(Key, Option<Action>)>,
+    /// Changes to the default bindings, in order.
+    pub keys: Vec<KeyChange>,
+    pub colors: Colors,
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -64,6 +75,11 @@ impl Default for Config {
             prefix: Key::new(Code::Char('b'), Modifiers::CTRL),
             mouse: true,
             status: true,
+            status_position: StatusPosition::default(),
+            status_right: Vec::new(),
+            pane_titles: false,
+            copy_command: CopyCommand::default(),
+            base_index: 0,
             shell: None,
             history_limit: 256 << 20,
             history_total: 2 << 30,
@@ -79,6 +95,7 @@ impl Default for Config {
             on_need: None,
             resume: BTreeMap::new(),
             keys: Vec::new(),
+            colors: Colors::default(),
         }
     }
 }
@@ -97,6 +114,11 @@ const SETTINGS: &[(&str, Setter)] = settings! {
     prefix: key,
     mouse: switch,
     status: switch,
+    status_position: position,
+    status_right: status_format,
+    pane_titles: switch,
+    copy_command: copy_command,
+    base_index: index,
     shell: program,
     history_limit: bytes,
     history_total: bytes,
@@ -112,7 +134,7 @@ const SETTINGS: &[(&str, Setter)] = settings! {
     on_need: command,
 };
 
-/// The name of every setting but the `[keys]` table.
+/// The name of every setting but the tables.
 pub fn setting_names() -> impl Iterator<Item = &'static str> {
     SETTINGS.iter().map(|(name, _)| *name)
 }
@@ -125,8 +147,17 @@ pub fn override_names() -> impl Iterator<Item = String> {
 /// The first override in this process's environment that the daemon needs, and that `theirs`, the daemon's
 /// environment, lacks.
 pub fn missing_override(theirs: &BTreeMap<String, String>) -> Option<String> {
-    const CLIENTS_OWN: [&str; 4] = ["PTERM_PREFIX", "PTERM_MOUSE", "PTERM_STATUS", "PTERM_SHELL"];
-    override_names().filter(|name| !CLIENTS_OWN.contains(&name.as_str())).find(|name| {
+    const CLIENTS_OWN: [&str; 8] = [
+        "PREFIX",
+        "MOUSE",
+        "STATUS",
+        "STATUS_POSITION",
+        "STATUS_RIGHT",
+        "PANE_TITLES",
+        "COPY_COMMAND",
+        "SHELL",
+    ];
+    override_names().filter(|name| !CLIENTS_OWN.contains(&name.trim_start_matches("PTERM_"))).find(|name| {
         std::env::var(name).is_ok_and(|value| !value.is_empty() && theirs.get(name) != Some(&value))
     })
 }
@@ -134,7 +165,12 @@ pub fn missing_override(theirs: &BTreeMap<String, String>) -> Option<String> {
 impl Config {
     /// The settings, and one line for each problem. What is bad keeps its default.
     pub fn load(home: &Home) -> (Self, Vec<String>) {
-        let (mut config, mut problems) = file::read(&home.config);
+        Self::load_checked(home, None)
+    }
+
+    /// Like [`load`](Self::load), with a check of the command lines that keys are bound to.
+    pub fn load_checked(home: &Home, check: Option<CommandCheck>) -> (Self, Vec<String>) {
+        let (mut config, mut problems) = file::read(&home.config, check);
         problems.extend(config.apply_overrides(|name| std::env::var_os(name)));
         if config.history_total == 0 {
             config.history_limit = 0;
@@ -142,15 +178,13 @@ impl Config {
         (config, problems)
     }
 
-    /// What each key does after the prefix, in the order of [`ACTIONS`].
-    pub fn bindings(&self) -> Vec<(Key, Action)> {
-        let mut bindings: Vec<_> =
-            ACTIONS.iter().flat_map(|info| info.default_keys().map(|key| (key, info.action))).collect();
-        for (key, action) in &self.keys {
-            bindings.retain(|(bound, _)| bound != key);
-            bindings.extend(action.map(|action| (*key, action)));
-        }
-        bindings.sort_by_key(|(_, action)| ACTIONS.iter().position(|info| info.action == *action));
+    /// What each key does: the default bindings, with the config's changes.
+    pub fn bindings(&self) -> Vec<Binding> {
+        let defaults = |info: &'static ActionInfo| {
+            info.default_keys().map(|key| Binding::new(key, false, Invocation::Action(info.action)))
+        };
+        let mut bindings = ACTIONS.iter().flat_map(defaults).collect();
+        self.keys.iter().for_each(|change| change.apply(&mut bindings));
         bindings
     }
 

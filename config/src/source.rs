@@ -46,8 +46,10 @@ pub fn repair(text: &str) -> (String, BTreeMap<usize, String>) {
 fn as_toml(line: &str) -> Option<String> {
     let mut mended = line.replace(['“', '”'], "\"").replace(['‘', '’'], "'").replace('\u{a0}', " ");
     let (name, value) = mended.split_once('=')?;
-    let value = value.split(" #").next().unwrap_or_default().trim();
-    if !value.is_empty() && !value.starts_with('#') && !value.contains(['"', '\'', '[', '{']) {
+    // A `#` begins a comment, unless it begins a colour.
+    let value = value.trim().split(" #").next().unwrap_or_default().trim();
+    let is_comment = value.strip_prefix('#').is_some_and(|digits| u32::from_str_radix(digits, 16).is_err());
+    if !value.is_empty() && !is_comment && !value.contains(['"', '\'', '[', '{']) {
         mended = format!("{} = '{value}'", name.trim());
     }
     Some(mended).filter(|mended| DeTable::parse(line).is_err() && DeTable::parse(mended).is_ok())

@@ -2,8 +2,16 @@
 
 use super::*;
 
+/// Parses with a command table that has only `popup`.
+fn parse(text: &str) -> (Config, BTreeMap<usize, String>) {
+    file::parse(
+        text,
+        Some(|line| if line.starts_with("popup") { Ok(()) } else { Err(format!("no command {line}")) }),
+    )
+}
+
 fn good(text: &str) -> Config {
-    let (config, problems) = file::parse(text);
+    let (config, problems) = parse(text);
     assert!(problems.is_empty(), "{text:?}: {problems:?}");
     config
 }
@@ -13,7 +21,8 @@ fn key(name: &str) -> Key {
 }
 
 fn action_of(config: &Config, name: &str) -> Option<Action> {
-    config.bindings().into_iter().find(|(bound, _)| *bound == key(name)).map(|(_, action)| action)
+    let binding = config.bindings().into_iter().find(|binding| binding.key == key(name) && !binding.root)?;
+    if let Invocation::Action(action) = binding.run { Some(action) } else { None }
 }
 
 #[test]
@@ -28,7 +37,7 @@ fn a_file_reads_the_same_however_it_was_saved() {
     let path = dir.path().join("pterm.toml");
     for bytes in [spelled.as_bytes(), &utf16] {
         std::fs::write(&path, bytes).unwrap();
-        assert_eq!(file::read(&path), (expected.clone(), Vec::new()));
+        assert_eq!(file::read(&path, None), (expected.clone(), Vec::new()));
     }
     assert_eq!(good("history_total = \"10MB\"").history_total, 10_000_000);
 }
@@ -49,9 +58,13 @@ fn a_bad_line_is_named_and_costs_only_itself() {
         ("history_limit = 10MiB # plenty", "write history_limit = '10MiB'"),
         ("prefix = “C-a”", "write prefix = \"C-a\""),
         ("set -g mouse on", "expected"),
+        ("status_position = \"left\"", "give \"top\" or \"bottom\""),
+        ("status_right = \"{hots}\"", "unknown field {hots}: there are {host}"),
+        ("base_index = -1", "such as 0 or 1"),
+        ("colors = \"red\"", "write a [colors] table"),
     ];
     for (line, expected) in rows {
-        let (config, problems) = file::parse(&format!("mouse = false\n{line}\nstatus = false\n"));
+        let (config, problems) = parse(&format!("mouse = false\n{line}\nstatus = false\n"));
         assert_eq!(config, Config { mouse: false, status: false, ..Config::default() }, "{line}");
         assert_eq!(problems.keys().collect::<Vec<_>>(), [&2], "{line}: {problems:?}");
         assert!(problems[&2].contains(expected), "{line}: {problems:?}");
@@ -74,14 +87,14 @@ fn a_broken_allow_list_allows_nothing() {
         "[mcp]\nallow = [\"git\"]",
     ];
     for text in broken {
-        let (config, problems) = file::parse(text);
+        let (config, problems) = parse(text);
         assert_eq!(config.allow, Some(Vec::new()), "{text}");
         assert!(problems.values().any(|problem| problem.contains("may start no program")), "{text}");
     }
-    assert_eq!(file::parse("mose = 1\nallow = [\"git\"]").0.allow, Some(vec!["git".into()]));
-    assert_eq!(file::parse("mose = 1\n# allow = [\"git\"]").0.allow, None);
+    assert_eq!(parse("mose = 1\nallow = [\"git\"]").0.allow, Some(vec!["git".into()]));
+    assert_eq!(parse("mose = 1\n# allow = [\"git\"]").0.allow, None);
     let unreadable = tempfile::tempdir().unwrap();
-    assert_eq!(file::read(unreadable.path()).0.allow, Some(Vec::new()));
+    assert_eq!(file::read(unreadable.path(), None).0.allow, Some(Vec::new()));
 }
 
 #[test]
@@ -101,14 +114,69 @@ fn keys_bind_in_either_direction() {
     for (name, action) in expected {
         assert_eq!(action_of(&config, name), action, "{name}");
     }
-    let (_, problems) = file::parse("[keys]\ndetatch = 'q'\nq = 'zom'\nmouse = false");
+    let (_, problems) = parse("[keys]\ndetatch = 'q'\nq = 'zom'\nmouse = false");
     assert!(problems[&2].contains("\"detach\"") && problems[&3].contains("\"zoom\""), "{problems:?}");
     assert!(problems[&4].contains("move it above"), "{problems:?}");
 }
 
 #[test]
+fn a_key_runs_a_command_or_a_script_with_or_without_the_prefix() {
+    let config = good(
+        "[keys]\ng = 'popup -- lazygit'\nF = 'exec my-script -x'\nv = 'paste'\n\
+         [keys.root]\nfocus-right = 'M-Right'\nC-h = { run = 'focus-left', unless = ['nvim', 'fzf'] }",
+    );
+    let added: Vec<_> = config.bindings().into_iter().rev().take(5).rev().collect();
+    let expected = [
+        Binding::new(key("g"), false, Invocation::Command("popup -- lazygit".into())),
+        Binding::new(key("F"), false, Invocation::Exec("my-script -x".into())),
+        Binding::new(key("v"), false, Invocation::Action(Action::Paste)),
+        Binding::new(key("M-Right"), true, Invocation::Action(Action::FocusRight)),
+        Binding {
+            unless: vec!["nvim".into(), "fzf".into()],
+            ..Binding::new(key("C-h"), true, Invocation::Action(Action::FocusLeft))
+        },
+    ];
+    assert_eq!(added, expected);
+    assert_eq!(action_of(&config, "Right"), Some(Action::FocusRight));
+}
+
+#[test]
+fn a_bad_line_in_a_table_is_named_and_costs_only_itself() {
+    let rows = [
+        ("keys", "g = 'lazygit'", "no command lazygit"),
+        ("keys", "g = 'exec'", "needs a script"),
+        ("keys", "C-Spcae = 'popup'", "did you mean \"Space\""),
+        ("keys.root", "C-h = { unless = 'vim' }", "has no run"),
+        ("keys.root", "C-h = { run = 'zoom', unles = 'vim' }", "did you mean \"unless\""),
+        ("colors", "acent = 'red'", "did you mean \"accent\""),
+        ("colors", "accent = 'gren'", "did you mean \"green\""),
+        ("colors", "accent = 256", "from 0 to 255"),
+        ("colors", "accent = #7aa2f7", "write accent = '#7aa2f7'"),
+        ("colors", "pane_titles = true", "move it above"),
+    ];
+    for (table, line, expected) in rows {
+        let (config, problems) = parse(&format!("[{table}]\n{line}\n"));
+        assert_eq!(config, Config::default(), "{line}");
+        assert!(problems.len() == 1 && problems[&2].contains(expected), "{line}: {problems:?}");
+    }
+}
+
+#[test]
+fn colours_are_read_as_css_and_tmux_spell_them() {
+    use pterm_proto::view::Color::{Indexed, Rgb};
+    let rows = [("'#7AA2f7'", Rgb(0x7a, 0xa2, 0xf7)), ("'#f80'", Rgb(255, 0x88, 0)), ("'Blue'", Indexed(4))];
+    for (text, color) in rows.into_iter().chain([
+        ("'bright red'", Indexed(9)),
+        ("'colour208'", Indexed(208)),
+        ("208", Indexed(208)),
+    ]) {
+        assert_eq!(good(&format!("[colors]\naccent = {text}")).colors.accent, Some(color), "{text}");
+    }
+}
+
+#[test]
 fn every_action_has_a_key_of_its_own() {
-    for info in ACTIONS {
+    for info in ACTIONS.iter().filter(|info| info.action != Action::Reload) {
         let first = info.default_keys().next().unwrap();
         assert_eq!(action_of(&Config::default(), &first.to_string()), Some(info.action));
     }

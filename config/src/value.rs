@@ -33,7 +33,7 @@ pub fn parse_duration(text: &str) -> pterm_proto::Result<Duration> {
 pub enum Value {
     Text(String),
     List(Vec<Value>),
-    Table,
+    Table(Vec<(String, Value)>),
 }
 
 impl From<&DeValue<'_>> for Value {
@@ -48,7 +48,14 @@ impl From<&DeValue<'_>> for Value {
             DeValue::Array(items) => {
                 return Self::List(items.iter().map(|item| item.get_ref().into()).collect());
             }
-            DeValue::Table(_) => return Self::Table,
+            DeValue::Table(table) => {
+                return Self::Table(
+                    table
+                        .iter()
+                        .map(|(name, value)| (name.get_ref().to_string(), value.get_ref().into()))
+                        .collect(),
+                );
+            }
         })
     }
 }
@@ -62,7 +69,7 @@ impl Value {
             Self::Text(text) if text.trim().is_empty() => Ok(text),
             Self::Text(text) => Ok(text.trim()),
             Self::List(_) => Err("give one value, not a list".into()),
-            Self::Table => Err("give one value, not a table".into()),
+            Self::Table(_) => Err("give one value, not a table".into()),
         }
     }
 
@@ -108,6 +115,13 @@ impl Value {
         let text = self.text()?;
         let count = text.parse().ok().filter(|count| *count > 0);
         count.ok_or_else(|| format!("give a whole number from 1 up, not {text:?}"))
+    }
+
+    pub fn index(&self) -> Result<u32, String> {
+        let text = self.text()?;
+        text.parse::<u16>()
+            .map(Into::into)
+            .map_err(|_| format!("give a whole number such as 0 or 1, not {text:?}"))
     }
 
     pub fn program(&self) -> Result<Option<OsString>, String> {

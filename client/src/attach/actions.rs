@@ -1,123 +1,206 @@
-//! What the keys after the prefix do.
+//! What each of the attached client's own actions does.
 
 use pterm_config::Action;
 use pterm_proto::SessionId;
-use pterm_proto::layout::Layout;
-use pterm_proto::request::{Kill, Remove, Rename, Restart, Split};
+use pterm_proto::intent::{Beside, Direction, Index, Operation, Place, Slot, Target};
+use pterm_proto::overview::Destination;
+use pterm_proto::request::{Rename, Restart, Restore, Set};
+use pterm_proto::view::Clipboard;
 
-use super::field::Field;
-use super::navigator::Navigator;
-use super::overlay::{Chooser, Overlay};
-use super::pane::Pane;
-use super::tiling::Direction;
+use super::calls::Intent;
+use super::describe::{count, name_of, needs};
+use super::navigator::{FollowUp, Navigator};
+use super::overlay::{Chooser, Confirm, Finder, Overlay, PaneNumbers, TextPrompt};
 
-/// Returns the overlay that the action opens.
-pub fn run(action: Action, nav: &mut Navigator) -> Option<Overlay> {
-    let focus = nav.panes.focus();
+/// Returns the overlay that the action opens. The app itself runs those that concern its settings.
+pub fn run(action: Action, nav: &mut Navigator) -> Option<Box<dyn Overlay>> {
+    let active = nav.panes.active().session;
+    let switch = |nav: &mut Navigator, to| nav.intend(Intent::Switch(to));
+    let edit = |nav: &mut Navigator, operation| nav.intend(Intent::Edit(Target::Here, operation));
     match action {
+        Action::Help | Action::Prompt | Action::Reload => {}
         Action::Detach => nav.detach(),
         Action::Scroll => nav.panes.focused_mut().open_scroll(false, Vec::new()),
-        Action::Choose => return Some(Overlay::Chooser(Box::new(Chooser::new(focus)))),
-        Action::Help => return Some(Overlay::Help(Default::default())),
-        Action::Next => cycle(nav, true),
-        Action::Previous => cycle(nav, false),
-        Action::Select(number) => match nav.catalog.windows().get(usize::from(number)) {
-            Some(window) => select(nav, window),
-            None => nav.feedback.say(format!("there is no session {number}")),
-        },
-        Action::Last => match nav.last_session() {
-            Some(last) => nav.open(last),
-            None => nav.feedback.say("there is no session to go back to"),
-        },
-        Action::FocusLeft => nav.panes.focus_towards(Direction::Left),
-        Action::FocusRight => nav.panes.focus_towards(Direction::Right),
-        Action::FocusUp => nav.panes.focus_towards(Direction::Up),
-        Action::FocusDown => nav.panes.focus_towards(Direction::Down),
-        Action::NextPane => nav.panes.focus_next(),
-        Action::Zoom => nav.panes.toggle_zoom(),
+        Action::Choose => return Some(Box::new(Chooser::new(active, nav.panes.is_read_only()))),
+        Action::Find => return Some(Box::new(Finder::default())),
+        Action::PaneNumbers => return Some(Box::new(PaneNumbers::new(nav.panes.viewport(), active))),
+        Action::NextNeed => go_to_need(nav),
+        Action::Next => switch(nav, Destination::WindowBy(1)),
+        Action::Previous => switch(nav, Destination::WindowBy(-1)),
+        Action::Select(number) => switch(nav, Destination::WindowIndex(number.into())),
+        Action::Last if nav.panes.viewport().window().is_none() => switch(nav, Destination::Back),
+        Action::Last => switch(nav, Destination::LastWindow),
+        Action::NextWorkspace => switch(nav, Destination::WorkspaceBy(1)),
+        Action::PreviousWorkspace => switch(nav, Destination::WorkspaceBy(-1)),
+        Action::LastWorkspace => switch(nav, Destination::LastWorkspace),
+        Action::FocusLeft => select(nav, Operation::SelectToward(Direction::Left)),
+        Action::FocusRight => select(nav, Operation::SelectToward(Direction::Right)),
+        Action::FocusUp => select(nav, Operation::SelectToward(Direction::Up)),
+        Action::FocusDown => select(nav, Operation::SelectToward(Direction::Down)),
+        Action::NextPane => select(nav, Operation::SelectPaneBy(1)),
+        Action::LastPane => select(nav, Operation::SelectLastPane),
+        Action::Zoom if nav.is_legacy() => edit(nav, Operation::Zoom(None)),
         _ if !nav.may_change() => {}
-        Action::Paste => nav.paste(),
-        Action::New => nav.open_sibling(),
-        Action::Rename => return Some(Overlay::Rename(focus, Field::new(nav.catalog.name(focus)))),
-        Action::Kill => return Some(Overlay::Kill(focus, None)),
+        Action::Paste => nav.ask(Clipboard::default(), true, |nav, text| match text.is_empty() {
+            true => nav.feedback.say("nothing has been copied yet"),
+            false => nav.follow_up(FollowUp::Paste(text)),
+        }),
+        Action::New => new_window(nav),
+        Action::Rename => return Some(rename_session(nav, active)),
+        Action::Kill if nav.panes.popup().is_some() => nav.set_popup(None),
+        Action::Kill => return Some(Box::new(Confirm::kill(nav.overview(), Target::from(active))?)),
         Action::SplitRight => split(nav, false),
         Action::SplitBelow => split(nav, true),
-        Action::ResizeLeft => resize(nav, Direction::Left),
-        Action::ResizeRight => resize(nav, Direction::Right),
-        Action::ResizeUp => resize(nav, Direction::Up),
-        Action::ResizeDown => resize(nav, Direction::Down),
-        Action::BreakPane if !nav.panes.is_split() => nav.feedback.say("this pane is in no split"),
-        Action::BreakPane => nav.rearrange(Layout::single(focus)),
+        _ if nav.panes.viewport().window().is_none() => nav.feedback.say("this session is in no window"),
+        Action::Zoom => edit(nav, Operation::Zoom(None)),
+        Action::ResizeLeft => edit(nav, Operation::ResizeBy(Direction::Left, 1)),
+        Action::ResizeRight => edit(nav, Operation::ResizeBy(Direction::Right, 1)),
+        Action::ResizeUp => edit(nav, Operation::ResizeBy(Direction::Up, 1)),
+        Action::ResizeDown => edit(nav, Operation::ResizeBy(Direction::Down, 1)),
+        Action::SwapPrevious => edit(nav, Operation::SwapPaneBy(-1)),
+        Action::SwapNext => edit(nav, Operation::SwapPaneBy(1)),
+        Action::NextLayout => edit(nav, Operation::NextPreset { backward: false }),
+        Action::BreakPane if nav.panes.viewport().window()?.panes.len() == 1 => {
+            nav.feedback.say("this pane is in no split")
+        }
+        Action::BreakPane => edit(nav, Operation::MovePane(Place::Window(Slot::default()))),
+        // With a 0.1.0 daemon, a window has no name but that of its session.
+        Action::RenameWindow if nav.is_legacy() => return Some(rename_session(nav, active)),
+        Action::RenameWindow => return rename_window(nav),
+        Action::MoveWindow => return move_window(nav),
+        Action::KillWindow => {
+            return Some(Box::new(Confirm::kill(
+                nav.overview(),
+                Target::Window(nav.panes.viewport().window()?.id),
+            )?));
+        }
     }
     None
 }
 
-/// Goes to the pane of `window` that the person last had.
-fn select(nav: &mut Navigator, window: &Layout) {
-    let last_used = nav.panes.visited().find(|id| window.contains(*id));
-    if let Some(session) = last_used.or(window.panes().next()).filter(|_| !window.contains(nav.panes.focus()))
-    {
-        nav.open(session);
-    }
-}
-
-fn cycle(nav: &mut Navigator, forward: bool) {
-    let (mut windows, focus) = (nav.catalog.windows(), nav.panes.focus());
-    if !forward {
-        windows.reverse();
-    }
-    let next = windows.iter().position(|window| window.contains(focus)).map_or(0, |here| here + 1);
-    match windows.get(next).or(windows.first()).filter(|window| !window.contains(focus)) {
-        Some(window) => select(nav, window),
-        None => nav.feedback.say("you have no other session"),
-    }
-}
-
 fn split(nav: &mut Navigator, below: bool) {
-    let focus = nav.panes.focus();
-    if !nav.panes.unzoomed().can_halve(focus, below) {
-        return nav.feedback.say("there is no room for another pane");
-    }
-    nav.ask(Split::default().session(focus).below(below), move |nav, session| {
-        let (new, mut layout) = (session.id, nav.panes.layout().clone());
-        nav.catalog.update(session);
-        // The notice of the new layout may come before this answer or after it.
-        if !layout.contains(new) {
-            layout.split(focus, new, below);
+    nav.intend_then(
+        Intent::Spawn(Place::Beside(Beside::default().below(below))),
+        |nav, outcome| match outcome {
+            Err(error) if error.message.starts_with("no space") => {
+                nav.feedback.say("there is no room for another pane")
+            }
+            outcome => outcome.unwrap_or_else(|error| nav.feedback.say(error.message)),
+        },
+    );
+}
+
+fn new_window(nav: &mut Navigator) {
+    let was_loose = nav.panes.viewport().window().is_none() && !nav.is_legacy();
+    nav.intend_then(Intent::Spawn(Place::Window(Slot::default())), move |nav, outcome| {
+        match (outcome, nav.panes.viewport().window().map(|window| window.workspace)) {
+            (Err(error), _) => nav.feedback.say(error.message),
+            // The daemon takes along only a client that was in the workspace, and this one is new.
+            (Ok(()), Some(workspace)) if was_loose => nav.intend(Intent::go_to(Target::Workspace(workspace))),
+            (Ok(()), _) => {}
         }
-        nav.show(layout, new);
     });
 }
 
-fn resize(nav: &mut Navigator, direction: Direction) {
-    nav.panes.move_border(direction);
-    nav.rearrange(nav.panes.layout().clone());
+/// A read-only client cannot change the window's active pane, so it only goes on to look at the next one.
+fn select(nav: &mut Navigator, operation: Operation) {
+    let Some(window) = nav.panes.viewport().window() else { return };
+    if !nav.panes.is_read_only() || nav.is_legacy() {
+        return nav.intend(Intent::Edit(Target::Here, operation));
+    }
+    let mut sessions: Vec<_> = window.panes.iter().map(|pane| pane.session).collect();
+    if matches!(operation, Operation::SelectToward(Direction::Left | Direction::Up)) {
+        sessions.reverse();
+    }
+    let next =
+        sessions.iter().skip_while(|id| **id != nav.panes.active().session).nth(1).or(sessions.first());
+    next.into_iter().for_each(|session| nav.intend(Intent::go_to(*session)));
 }
 
-pub fn rename(nav: &mut Navigator, session: SessionId, name: String) {
-    if name != nav.catalog.name(session) {
-        nav.ask(Rename::default().session(session).name(&name), move |nav, ()| {
-            if let Some(renamed) = nav.catalog.get(session).cloned() {
-                nav.catalog.update(renamed.name(name));
+/// Goes to the oldest need. From a session that still has one it goes to the next, so that all are reached.
+fn go_to_need(nav: &mut Navigator) {
+    let mut needs = needs(nav.overview());
+    needs.sort_by_key(|(_, need)| need.since);
+    let here = needs.iter().position(|(session, _)| session.id == nav.panes.active().session);
+    match here.and_then(|here| needs.get(here + 1)).or(needs.first()).map(|(session, _)| session.id) {
+        None => nav.feedback.say("nothing needs you"),
+        Some(_) if here.is_some() && needs.len() == 1 => nav.feedback.say("nothing else needs you"),
+        Some(session) => nav.intend(Intent::go_to(session)),
+    }
+}
+
+fn rename_session(nav: &Navigator, session: SessionId) -> Box<dyn Overlay> {
+    let old = name_of(nav.overview(), session);
+    Box::new(TextPrompt::new(format!("rename {old}"), old.clone(), move |nav, name| {
+        if name.trim() != old {
+            nav.ask(Rename::default().session(session).name(name.trim()), true, |_, ()| {});
+        }
+    }))
+}
+
+fn rename_window(nav: &Navigator) -> Option<Box<dyn Overlay>> {
+    let window = nav.panes.viewport().window()?;
+    let (id, old) = (window.id, nav.overview().window_name(window).to_owned());
+    Some(Box::new(TextPrompt::new("rename window".into(), old, move |nav, name| {
+        let name = Some(name.trim().to_owned()).filter(|name| !name.is_empty());
+        nav.intend(Intent::Edit(Target::Window(id), Operation::RenameWindow(name)));
+    })))
+}
+
+fn move_window(nav: &Navigator) -> Option<Box<dyn Overlay>> {
+    let window = Target::Window(nav.panes.viewport().window()?.id);
+    let prompt = TextPrompt::new("move window to".into(), String::new(), move |nav, answer| {
+        let (workspace, number) = match answer.trim().rsplit_once(':') {
+            Some(parts) => parts,
+            None if answer.trim().parse::<u32>().is_ok() => ("", answer.trim()),
+            None => (answer.trim(), ""),
+        };
+        let index = match number.parse() {
+            Ok(number) => Index::At(number),
+            Err(_) if !number.is_empty() => {
+                return nav.feedback.say(format!("{number:?} is no window number"));
             }
-        });
+            Err(_) if workspace.is_empty() => return,
+            Err(_) => Index::Free,
+        };
+        let workspace =
+            if workspace.is_empty() { window.clone() } else { Target::WorkspaceName(workspace.into()) };
+        nav.intend(Intent::Edit(
+            window,
+            Operation::MoveWindow(Slot::default().workspace(workspace).index(index)),
+        ));
+    });
+    Some(Box::new(prompt.with_hint("a number, a workspace, or workspace:number")))
+}
+
+/// Takes the answer to "Run it again?" at the active pane, whose program has ended.
+pub fn answer_finished(nav: &mut Navigator, again: bool) {
+    let session = nav.panes.active().session;
+    match again {
+        _ if !nav.panes.active().is_finished() => {}
+        false if nav.panes.viewport().window().is_none() => nav.move_on(nav.detached()),
+        _ if !nav.may_change() => {}
+        false => nav.intend(Intent::Edit(session.into(), Operation::KillPane)),
+        true => nav.ask(Restart::default().session(session), true, |nav, _| nav.expect_end()),
     }
 }
 
-/// Input does not wait for a kill, which takes long where a program ignores the hang-up.
-pub fn kill(nav: &mut Navigator, session: SessionId) {
-    if nav.catalog.is_live(session) {
-        nav.send(Kill::default().session(session), false, |_, _| {});
-    } else {
-        nav.ask(Remove::default().session(session), |_, ()| {});
+/// The offer to bring back the sessions that a reboot took, if there are any.
+pub fn offer_restore(nav: &mut Navigator) -> Option<Box<dyn Overlay>> {
+    let lost: Vec<_> = nav.overview().sessions.iter().filter(|it| it.restorable).map(|it| it.id).collect();
+    if lost.is_empty() || nav.panes.is_read_only() {
+        return None;
     }
-}
-
-pub fn run_again(nav: &mut Navigator) {
-    if nav.may_change() {
-        nav.ask(Restart::default().session(nav.panes.focus()), |nav, session| {
-            nav.panes.get_mut(session.id).into_iter().for_each(Pane::note_started);
-            nav.catalog.update(session);
-        });
-    }
+    // The person has been told now, so the next attach makes no offer.
+    lost.iter().for_each(|id| nav.ask(Set::default().session(*id).seen(true), false, |_, _| {}));
+    let question = format!("restore {} lost when the machine went down?", count(lost.len(), "session"));
+    Some(Box::new(Confirm::offer(question, |nav| {
+        nav.ask(Restore::default(), true, |nav, restored| {
+            let notes = restored
+                .iter()
+                .flat_map(|it| it.notes.iter().map(move |note| format!("{}: {note}\n", it.session)));
+            let text = format!("restored {}\n{}", count(restored.len(), "session"), String::from_iter(notes));
+            nav.follow_up(FollowUp::Output { line: "restore".into(), text });
+        })
+    })))
 }

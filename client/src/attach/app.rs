@@ -1,49 +1,99 @@
 //! The state of an attached client, and where each input from the terminal goes.
 
-use pterm_config::{Action, Config};
+use pterm_config::{Action, Binding, Invocation};
 use pterm_proto::keys::{Code, Key, Modifiers};
+use pterm_proto::overview::Order;
+use pterm_proto::view::Palette;
 use pterm_proto::{SessionId, Size};
 use tokio::time::Instant;
 
 use super::actions;
-use super::calls::AppEvent;
-use super::field::{Field, cancels};
-use super::input::{InputEvent, PASTE_END, PASTE_START};
-use super::keyboard::{Keyboard, Routed, pressed};
-use super::navigator::Navigator;
-use super::overlay::{Choice, Overlay};
+use super::calls::{AppEvent, Backend, Intent};
+use super::copier::Copier;
+use super::field::cancels;
+use super::input::{InputEvent, MouseReport, PASTE_END, PASTE_START};
+use super::keyboard::{KeyFocus, Keyboard, Routed, pressed};
+use super::lone_key::LoneKey;
+use super::navigator::{FollowUp, Navigator};
+use super::overlay::{CommandPrompt, Help, Overlay, Pager, PromptHistory, Reaction, TextPrompt};
 use super::pane::Pane;
-use super::pointer::{Gesture, Pointer};
-use super::render::{Renderer, Scene, pane_area};
+use super::pane_set::Damage;
+use super::pointer::Pointer;
+use super::render::{Renderer, Scene};
+use super::runner::{Runner, run_unless};
+use super::settings::AttachSettings;
+use super::status::RightText;
 use super::terminal::{Canvas, Capabilities, ColorDepth, TerminalState};
 use super::theme::Theme;
 
+/// How many boxes of output may pile up.
+const MAX_OVERLAYS: usize = 8;
+
 pub struct App {
     pub nav: Navigator,
-    config: Config,
+    settings: AttachSettings,
     keyboard: Keyboard,
     pointer: Pointer,
-    overlay: Option<Overlay>,
+    /// The last one gets the keys.
+    overlays: Vec<Box<dyn Overlay>>,
     /// The pane that the present paste goes to, and whether its program wants the brackets.
     pasting: Option<(SessionId, bool)>,
-    /// Whether the terminal has said that it does not know the kitty keyboard protocol.
-    lacks_kitty_keys: bool,
+    lone_key: LoneKey,
+    runner: Runner,
+    history: PromptHistory,
+    copier: Copier,
+    right_text: RightText,
     renderer: Renderer,
+    size: Size,
+    colors: (Palette, ColorDepth),
+    knows_kitty_keys: Option<bool>,
+}
+
+/// Borrows all but the renderer, which draws the scene.
+macro_rules! scene {
+    ($app:ident) => {
+        Scene {
+            nav: &$app.nav,
+            settings: &$app.settings,
+            keyboard: &$app.keyboard,
+            overlays: &$app.overlays,
+            host: $app.runner.host.as_deref(),
+            right_text: $app.right_text.text(),
+            knows_kitty_keys: $app.knows_kitty_keys,
+        }
+    };
 }
 
 impl App {
-    pub fn new(nav: Navigator, config: Config, depth: ColorDepth) -> Self {
-        let (keyboard, renderer) = (Keyboard::new(&config), Renderer::new(depth));
-        let pointer = Pointer::default();
+    pub fn new(
+        mut nav: Navigator,
+        calls: Backend,
+        settings: AttachSettings,
+        runner: Runner,
+        depth: ColorDepth,
+    ) -> Self {
+        let (pointer, pasting, lone_key, history, right_text, size, knows_kitty_keys) = Default::default();
+        let (keyboard, overlays) =
+            (Keyboard::new(settings.keymap()), Vec::from_iter(actions::offer_restore(&mut nav)));
+        let colors = (Palette::default(), depth);
+        let (copier, renderer) =
+            (Copier::new(calls), Renderer::new(Theme::new(&colors.0, depth, &settings.config().colors)));
         Self {
             nav,
-            config,
+            settings,
             keyboard,
             pointer,
-            overlay: None,
-            pasting: None,
-            lacks_kitty_keys: false,
+            overlays,
+            pasting,
+            lone_key,
+            runner,
+            history,
+            copier,
+            right_text,
             renderer,
+            size,
+            colors,
+            knows_kitty_keys,
         }
     }
 
@@ -54,7 +104,10 @@ impl App {
     pub fn queue(&mut self, input: InputEvent) {
         // Ctrl-c gives up a long search or copy, so it cannot wait in the queue behind one.
         let is_interrupt = pressed(&input) == Some(Key::new(Code::Char('c'), Modifiers::CTRL));
-        if is_interrupt && self.nav.panes.focused_mut().cancel_scroll_step() {
+        if is_interrupt
+            && (self.overlays.pop_if(|it| it.is_busy()).is_some()
+                || self.nav.panes.focused_mut().cancel_scroll_step())
+        {
             self.renderer.invalidate();
         } else {
             self.keyboard.push(input);
@@ -64,30 +117,30 @@ impl App {
     /// Acts on the input that need wait no longer, and sends off what was typed.
     pub fn settle(&mut self) {
         loop {
-            self.nav.settle();
-            if let Some(text) = self.nav.take_paste() {
-                // Without its escapes, the text cannot end the brackets early.
-                let text = text.replace("\r\n", "\r").replace('\n', "\r").replace('\x1b', "");
-                [InputEvent::PasteStart, InputEvent::Pasted(text.into()), InputEvent::PasteEnd]
-                    .into_iter()
-                    .for_each(|input| self.take_other(input));
+            while let Some(work) = self.nav.next_follow_up() {
+                self.follow_up(work);
             }
-            if !self.nav.is_ready(self.keyboard.is_prefixed()) {
+            self.nav.panes.set_covered(self.overlays.iter().any(|overlay| overlay.hides_panes()));
+            for text in self.nav.settle() {
+                self.copier.copy_selection(&mut self.nav, &self.settings.config().copy_command, text);
+            }
+            self.overlays
+                .iter_mut()
+                .for_each(|overlay| overlay.settle(self.nav.overview(), self.nav.calls()));
+            if !self.nav.is_ready() || self.overlays.last().is_some_and(|overlay| overlay.is_busy()) {
                 break;
             }
-            let Some(event) = self.keyboard.next(self.scene().is_typing()) else { break };
-            self.take_key_event(event);
+            let Some(routed) = self.keyboard.next(self.key_focus()) else { break };
+            self.take_routed(routed);
         }
         self.nav.panes.iter_mut().for_each(Pane::flush);
-        self.overlay.iter_mut().for_each(|overlay| overlay.settle(&self.nav.catalog, self.nav.calls()));
     }
 
-    /// When [`wake`](Self::wake) has something to do. An idle client has no deadline.
+    /// When [`wake`](Self::wake) has something to do. An idle client has no deadline, unless it shows a clock.
     pub fn deadline(&self) -> Option<Instant> {
-        [self.nav.feedback.deadline(), self.keyboard.deadline(), self.pointer.deadline()]
-            .into_iter()
-            .flatten()
-            .min()
+        let input = [self.keyboard.deadline(), self.pointer.deadline(), self.lone_key.deadline()];
+        let output = [self.nav.feedback.deadline(), self.renderer.deadline(), self.right_text.deadline()];
+        input.into_iter().chain(output).flatten().min()
     }
 
     pub fn wake(&mut self) {
@@ -97,168 +150,293 @@ impl App {
         if self.keyboard.deadline().is_some_and(|deadline| deadline <= now) {
             self.nav.detach();
         }
+        if let Some(again) = self.lone_key.expire(now) {
+            actions::answer_finished(&mut self.nav, again);
+        }
+        self.right_text.expire(now);
+        self.renderer.wake(now);
     }
 
     pub fn take_event(&mut self, event: AppEvent) {
-        match self.overlay.as_mut().and_then(Overlay::pane_mut) {
-            Some(pane) if event.view().is_some_and(|view| pane.has_view(view)) => {
-                pane.take_event(event);
-                self.renderer.invalidate();
-            }
-            _ => self.nav.take_event(event),
+        match self.overlays.iter_mut().try_fold(event, |event, overlay| overlay.take_event(event)) {
+            Some(AppEvent::Branch(directory, branch)) => self.right_text.set_branch(directory, branch),
+            Some(event) => return self.nav.take_event(event),
+            None => {}
         }
+        self.renderer.invalidate();
     }
 
     pub fn resize(&mut self, size: Size) {
-        self.nav.panes.set_area(pane_area(size, &self.config));
+        self.size = size;
+        self.nav.resize(self.settings.pane_area(size), self.settings.config().pane_titles);
     }
 
-    pub fn learn(&mut self, Capabilities { palette, knows_kitty_keys }: Capabilities, depth: ColorDepth) {
-        self.lacks_kitty_keys = !knows_kitty_keys;
-        self.renderer.set_theme(Theme::new(&palette, depth));
-        self.nav.panes.set_palette(palette);
+    pub fn learn(&mut self, capabilities: Capabilities, depth: ColorDepth) {
+        (self.knows_kitty_keys, self.colors) =
+            (Some(capabilities.knows_kitty_keys), (capabilities.palette, depth));
+        self.nav.panes.set_palette(self.colors.0.clone());
+        self.apply_settings();
     }
 
     /// Draws what has changed, if anything has.
     pub fn draw(&mut self, canvas: &mut Canvas) -> Option<TerminalState> {
-        let damage = self.nav.take_damage();
-        let Self { nav, config, keyboard, overlay, lacks_kitty_keys, .. } = self;
-        let scene =
-            Scene { nav, config, keyboard, overlay: overlay.as_ref(), lacks_kitty_keys: *lacks_kitty_keys };
-        self.renderer.draw(canvas, &scene, damage)
+        let damage = self.nav.panes.take_damage();
+        let damage = if self.nav.feedback.take_changed() { Damage::All } else { damage };
+        let (format, host) = (&self.settings.config().status_right, self.runner.host.as_deref());
+        if self.renderer.needs_all(damage) {
+            self.right_text.update(format, &self.nav, host);
+        }
+        self.renderer.draw(canvas, &scene!(self), damage)
     }
 
     /// Asks for the next frames, now that the terminal has the last ones.
     pub fn acknowledge(&mut self) {
-        self.nav
-            .panes
-            .iter_mut()
-            .chain(self.overlay.as_mut().and_then(Overlay::pane_mut))
-            .for_each(Pane::acknowledge);
+        self.nav.panes.iter_mut().for_each(Pane::acknowledge);
+        self.overlays.iter_mut().for_each(|overlay| overlay.acknowledge());
     }
 
-    /// Returns once the daemon has all that was typed.
+    /// Returns once the daemon has all that was typed, and the clipboard the last copy.
     pub async fn close(self) {
-        self.nav.close(self.keyboard.typed_lately()).await;
+        tokio::join!(self.nav.close(self.keyboard.typed_lately()), self.copier.close());
     }
 
-    fn scene(&self) -> Scene<'_> {
-        let Self { nav, config, keyboard, overlay, lacks_kitty_keys, .. } = self;
-        Scene { nav, config, keyboard, overlay: overlay.as_ref(), lacks_kitty_keys: *lacks_kitty_keys }
+    fn key_focus(&self) -> KeyFocus {
+        let pane = self.nav.panes.focused();
+        let is_editing =
+            !self.overlays.is_empty() || pane.scroll().is_some_and(|scroll| scroll.question().is_some());
+        let program = scene!(self).is_typing().then_some(pane.screen.modes);
+        KeyFocus { program, takes_root_keys: is_editing || self.nav.panes.popup().is_some() }
     }
 
-    fn take_key_event(&mut self, event: Routed) {
+    fn take_routed(&mut self, routed: Routed) {
         if self.keyboard.take_changed() {
+            self.lone_key = LoneKey::Idle;
             self.renderer.invalidate();
         }
-        if !matches!(event, Routed::Raw(_) | Routed::Other(_)) {
+        if !matches!(routed, Routed::Raw(_) | Routed::Other(_)) {
             self.nav.feedback.clear();
         }
-        match event {
-            Routed::Text(bytes) | Routed::Raw(bytes) => self.nav.type_in(self.nav.panes.focus(), &bytes),
-            Routed::Press(key, bytes) => self.press(key, &bytes),
+        match routed {
+            Routed::Text(bytes) | Routed::Raw(bytes) => {
+                self.nav.type_in(self.nav.panes.focused().session, &bytes)
+            }
+            Routed::Press(key, bytes) => self.press(key, bytes),
             Routed::Consumed => {}
-            Routed::Action(action) => self.act(action),
-            Routed::Unbound => {
-                let help = self.keyboard.chord(Action::Help).map(|chord| format!("; {chord} lists the keys"));
-                let prefix = self.config.prefix;
+            Routed::Bound(Binding { run, unless, .. }, _)
+                if unless.is_empty() || !scene!(self).is_typing() =>
+            {
+                self.run(run)
+            }
+            Routed::Bound(binding, bytes) => {
+                let bytes = self.for_program(binding.key, bytes);
+                run_unless(&mut self.nav, binding, bytes);
+            }
+            Routed::Unbound(prefix) => {
+                let help = self
+                    .keyboard
+                    .keymap()
+                    .chord(Action::Help)
+                    .map(|chord| format!("; {chord} lists the keys"));
                 self.nav
                     .feedback
                     .say(format!("that key does nothing after {prefix}{}", help.unwrap_or_default()));
             }
-            Routed::Other(input) => self.take_other(input),
+            Routed::Other(InputEvent::Focus(focused)) => self.nav.panes.set_terminal_focus(focused),
+            Routed::Other(InputEvent::Mouse(report)) => self.point(report),
+            Routed::Other(input) => self.paste(input),
         }
     }
 
-    fn take_other(&mut self, input: InputEvent) {
-        match (input, self.pasting) {
-            (InputEvent::PasteStart, _) => self.start_paste(),
-            (InputEvent::Pasted(text), Some((session, _))) => self.nav.type_in(session, &text),
-            (InputEvent::Pasted(text), None) => {
-                _ = self.edit(|field| field.insert(&String::from_utf8_lossy(&text)))
+    fn for_program(&self, key: Key, bytes: Vec<u8>) -> Vec<u8> {
+        let is_emulated = scene!(self).emulates_kitty_keys() && bytes.starts_with(b"\x1b[27;");
+        if is_emulated { key.encode(&self.nav.panes.focused().screen.modes) } else { bytes }
+    }
+
+    fn press(&mut self, key: Key, bytes: Vec<u8>) {
+        if scene!(self).is_typing() {
+            let bytes = self.for_program(key, bytes);
+            return self.nav.type_in(self.nav.panes.focused().session, &bytes);
+        }
+        self.renderer.invalidate();
+        if let Some(overlay) = self.overlays.last_mut() {
+            return match overlay.press(key, self.nav.overview()) {
+                reaction @ (Reaction::Again | Reaction::Pass) => {
+                    self.keyboard.put_back(InputEvent::Key(bytes));
+                    self.react(reaction)
+                }
+                reaction => self.react(reaction),
+            };
+        }
+        let panes = &mut self.nav.panes;
+        if let Some(scroll) = panes.focused_mut().scroll_mut() {
+            scroll.press(key);
+        } else if panes.popup().is_some() {
+            self.nav.set_popup(None);
+        } else if panes.viewport().window().is_none()
+            && (cancels(key) || matches!(key.code, Code::Char('n' | 'N' | 'q' | 'Q')))
+        {
+            // Leaving a session that has no pane loses nothing, so it needs no care.
+            actions::answer_finished(&mut self.nav, false);
+        } else if let Some(again) = self.lone_key.press(key) {
+            actions::answer_finished(&mut self.nav, again);
+        }
+    }
+
+    fn point(&mut self, report: MouseReport) {
+        if let Some(overlay) = self.overlays.last_mut() {
+            let reaction = overlay.point(report, self.nav.overview());
+            self.react(reaction);
+        } else if let Some(point) = self.pointer.take(report, &mut self.nav, self.settings.mouse()) {
+            self.renderer
+                .hotspot_at(point)
+                .into_iter()
+                .for_each(|target| self.nav.intend(Intent::go_to(target)));
+        }
+    }
+
+    fn react(&mut self, reaction: Reaction) {
+        self.renderer.invalidate();
+        match reaction {
+            Reaction::Stay | Reaction::Again => {}
+            Reaction::Close | Reaction::Pass => drop(self.overlays.pop()),
+            Reaction::Done(then) => {
+                self.overlays.pop();
+                then(&mut self.nav);
             }
-            (InputEvent::PasteEnd, _) => {
-                if let Some((session, true)) = self.pasting.take() {
-                    self.nav.type_in(session, PASTE_END);
+            Reaction::Open(overlay) => self.overlays.push(overlay),
+        }
+    }
+
+    /// A paste goes into the text that is being asked for, else to the program.
+    fn paste(&mut self, input: InputEvent) {
+        let (overlay, pane) = (self.overlays.last_mut(), self.nav.panes.focused());
+        let is_for_program = overlay.is_none()
+            && !pane.is_finished()
+            && pane.scroll().is_none_or(|it| it.question().is_none());
+        match (input, self.pasting) {
+            (InputEvent::PasteStart, _) if is_for_program => {
+                let (session, bracketed) =
+                    *self.pasting.insert((pane.session, pane.screen.modes.bracketed_paste));
+                self.nav.panes.focused_mut().close_scroll();
+                self.nav.type_in(session, if bracketed { PASTE_START } else { b"" });
+            }
+            (InputEvent::Pasted(text), Some((session, _))) => return self.nav.type_in(session, &text),
+            (InputEvent::Pasted(text), None) => match (overlay, String::from_utf8_lossy(&text)) {
+                (Some(overlay), text) => overlay.paste(&text, self.nav.overview()),
+                (None, text) => {
+                    _ = self
+                        .nav
+                        .panes
+                        .focused_mut()
+                        .scroll_mut()
+                        .map(|scroll| scroll.edit(|field| field.insert(&text)))
+                }
+            },
+            (InputEvent::PasteEnd, Some((session, true))) => {
+                self.pasting = None;
+                self.nav.type_in(session, PASTE_END);
+            }
+            _ => self.pasting = None,
+        }
+        self.renderer.invalidate();
+    }
+
+    fn run(&mut self, invocation: Invocation) {
+        if invocation != Invocation::Action(Action::Paste) {
+            self.overlays.clear();
+        }
+        self.pointer = Pointer::default();
+        // What was typed before goes out first.
+        self.nav.panes.iter_mut().for_each(Pane::flush);
+        match invocation {
+            Invocation::Action(Action::Help) => {
+                self.overlays.push(Box::new(Help::new(self.keyboard.keymap())))
+            }
+            Invocation::Action(Action::Prompt) => self
+                .overlays
+                .push(Box::new(CommandPrompt::new((self.runner.table.commands)(), self.history.clone()))),
+            Invocation::Action(Action::Reload) => {
+                let (config, problems) = (self.runner.table.load_config)();
+                self.settings.set_config(config);
+                self.apply_settings();
+                let text = if problems.is_empty() {
+                    "the config was read again".into()
+                } else {
+                    problems.join("\n")
+                };
+                self.show_output("reload".into(), &text);
+            }
+            Invocation::Action(action) => self.overlays.extend(actions::run(action, &mut self.nav)),
+            Invocation::Command(line) => {
+                match Invocation::Command(line.clone()).check(Some(self.runner.table.check)) {
+                    Ok(()) => self.runner.run_command(&mut self.nav, line),
+                    Err(problem) => self.nav.feedback.say(problem),
                 }
             }
-            (InputEvent::Focus(focused), _) => self.nav.panes.focused_mut().tell_focus(focused),
-            (InputEvent::Mouse(report), _) => match self.overlay.take() {
-                Some(overlay) => self.follow(overlay.point(report, &self.nav.catalog)),
-                None => match self.pointer.take(report, &mut self.nav.panes, self.config.mouse) {
-                    Some(Gesture::Click(point)) => {
-                        self.renderer.hotspot_at(point).into_iter().for_each(|to| self.nav.go_to(to))
-                    }
-                    Some(Gesture::Resized) => self.nav.rearrange(self.nav.panes.layout().clone()),
-                    None => {}
-                },
-            },
-            _ => {}
-        }
-    }
-
-    fn act(&mut self, action: Action) {
-        self.pointer = Pointer::default();
-        let overlay = actions::run(action, &mut self.nav);
-        if action != Action::Paste {
-            self.overlay = overlay;
-        }
-    }
-
-    fn press(&mut self, key: Key, bytes: &[u8]) {
-        if self.scene().is_typing() {
-            let translated = (self.scene().emulates_kitty_keys() && bytes.starts_with(b"\x1b[27;"))
-                .then(|| key.encode(&self.nav.panes.focused().screen.modes));
-            return self.nav.type_in(self.nav.panes.focus(), translated.as_deref().unwrap_or(bytes));
-        }
-        if let Some(overlay) = self.overlay.take() {
-            return self.follow(overlay.press(key, &self.nav.catalog));
-        }
-        self.renderer.invalidate();
-        match (self.nav.panes.focused_mut().scroll_mut(), key.code) {
-            (Some(scroll), _) => scroll.press(key),
-            (None, Code::Char('y' | 'Y')) => actions::run_again(&mut self.nav),
-            (None, code) if cancels(key) || matches!(code, Code::Char('n' | 'N' | 'q' | 'Q')) => {
-                self.nav.close_finished()
+            Invocation::Exec(script) if self.nav.may_change() => {
+                self.runner.run_script(&mut self.nav, script)
             }
-            (None, _) => {}
+            Invocation::Exec(_) => {}
         }
     }
 
-    /// Takes what an overlay made of an input: the overlay that shows next, and what the person chose.
-    fn follow(&mut self, (overlay, choice): (Option<Overlay>, Option<Choice>)) {
-        self.overlay = overlay;
+    fn follow_up(&mut self, work: FollowUp) {
         self.renderer.invalidate();
-        match choice {
-            Some(Choice::Open(session)) => self.nav.open(session),
-            Some(Choice::AskKill(session)) if self.nav.may_change() => {
-                self.overlay = Some(Overlay::Kill(session, self.overlay.take().map(Box::new)))
+        match work {
+            FollowUp::Paste(text) => {
+                // Without its escapes, the text cannot end the brackets early.
+                let text = text.replace("\r\n", "\r").replace('\n', "\r").replace('\x1b', "");
+                [InputEvent::PasteStart, InputEvent::Pasted(text.into()), InputEvent::PasteEnd]
+                    .into_iter()
+                    .for_each(|input| self.paste(input));
             }
-            Some(Choice::Kill(session)) => actions::kill(&mut self.nav, session),
-            Some(Choice::Rename(session, name)) => actions::rename(&mut self.nav, session, name),
-            _ => {}
+            FollowUp::Run(invocation) => self.run(invocation),
+            FollowUp::Output { line, text } => self.show_output(line, &text),
+            FollowUp::Order(Order::Command(line)) => self.run(Invocation::parse(&line)),
+            FollowUp::Order(Order::Message(text)) => self.nav.feedback.say(text),
+            FollowUp::Order(Order::Copy(text)) => {
+                self.copier.copy(&mut self.nav, &self.settings.config().copy_command, text)
+            }
+            FollowUp::Order(Order::Settings(overrides)) => {
+                self.settings.set_overrides(overrides);
+                self.apply_settings();
+            }
+            FollowUp::Order(Order::Popup(popup)) => {
+                self.runner.release_input();
+                self.overlays.clear();
+                self.nav.set_popup(Some(popup));
+            }
+            FollowUp::Order(Order::Prompt(prompt)) => {
+                self.runner.release_input();
+                let submit = move |nav: &mut Navigator, answer: &str| {
+                    let line = format!("{} {}", prompt.command, shlex::try_quote(answer).unwrap_or_default());
+                    nav.follow_up(FollowUp::Run(Invocation::Command(line)));
+                };
+                self.overlays = vec![Box::new(
+                    TextPrompt::new(prompt.label, prompt.initial, submit).with_single_key(prompt.single_key),
+                )];
+            }
+            FollowUp::Order(_) => self.nav.feedback.ask_for_repaint(),
         }
     }
 
-    /// Changes the text that an overlay or scroll mode asks for. Returns false if a paste is for the program.
-    fn edit(&mut self, change: impl FnOnce(&mut Field)) -> bool {
-        self.renderer.invalidate();
-        let Some(overlay) = &mut self.overlay else {
-            return self.nav.panes.focused_mut().scroll_mut().is_some_and(|scroll| scroll.edit(change));
-        };
-        overlay.edit(&self.nav.catalog, change);
-        true
-    }
-
-    fn start_paste(&mut self) {
-        self.pasting = None;
-        if !self.edit(|_| {}) && !self.nav.panes.focused().is_finished() {
-            let pane = self.nav.panes.focused_mut();
-            pane.close_scroll();
-            self.pasting = Some((pane.session, pane.screen.modes.bracketed_paste));
-            if let Some((session, true)) = self.pasting {
-                self.nav.type_in(session, PASTE_START);
+    /// A line that fits goes in the status line, and anything longer in a box.
+    fn show_output(&mut self, title: String, text: &str) {
+        match text.trim_end() {
+            "" => {}
+            line if !line.contains('\n') && line.len() + 16 < usize::from(self.size.cols) => {
+                self.nav.feedback.say(line)
+            }
+            text => {
+                self.overlays.drain(..self.overlays.len().saturating_sub(MAX_OVERLAYS));
+                self.overlays.push(Box::new(Pager::new(title, text)));
             }
         }
+    }
+
+    fn apply_settings(&mut self) {
+        self.keyboard.set_keymap(self.settings.keymap());
+        self.renderer.set_theme(Theme::new(&self.colors.0, self.colors.1, &self.settings.config().colors));
+        self.resize(self.size);
     }
 }

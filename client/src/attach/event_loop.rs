@@ -4,9 +4,7 @@ use std::io;
 use std::time::Duration;
 
 use nix::sys::signal::Signal;
-use pterm_config::Config;
-use pterm_proto::layout::Opened;
-use pterm_proto::{Client, ErrorCode};
+use pterm_proto::ErrorCode;
 use tokio::signal::unix::{SignalKind, signal};
 use tokio::sync::mpsc::Receiver;
 use tokio::time::{Instant, sleep_until, timeout};
@@ -16,8 +14,8 @@ use super::calls::{AppEvent, Backend};
 use super::feedback::ExitReason;
 use super::input::{InputEvent, InputParser};
 use super::navigator::Navigator;
-use super::pane_set::PaneSet;
-use super::render::pane_area;
+use super::runner::Runner;
+use super::settings::AttachSettings;
 use super::terminal::OuterTerminal;
 
 /// How long a slow terminal or daemon may hold up the exit.
@@ -28,8 +26,13 @@ const SIGNALS: [Signal; 10] = {
     [SIGWINCH, SIGTSTP, SIGCONT, SIGHUP, SIGINT, SIGQUIT, SIGTERM, SIGALRM, SIGUSR1, SIGUSR2]
 };
 
-pub async fn run(client: Client, config: Config, read_only: bool, opened: Opened) -> ExitReason {
-    let (calls, events) = Backend::new(client);
+pub async fn run(
+    nav: Navigator,
+    calls: Backend,
+    events: Receiver<AppEvent>,
+    settings: AttachSettings,
+    runner: Runner,
+) -> ExitReason {
     let terminal = match forward_signals(&calls).and_then(|()| OuterTerminal::take()) {
         Ok(terminal) => terminal,
         Err(error) => {
@@ -38,8 +41,8 @@ pub async fn run(client: Client, config: Config, read_only: bool, opened: Opened
             );
         }
     };
-    let panes = PaneSet::new(pane_area(terminal.canvas.size(), &config), read_only);
-    let app = App::new(Navigator::new(calls, panes, opened), config, terminal.depth());
+    let mut app = App::new(nav, calls, settings, runner, terminal.depth());
+    app.resize(terminal.canvas.size());
     let mut running = EventLoop { terminal, app, events, parser: InputParser::default(), flush_at: None };
     let exit = running.serve().await.unwrap_or(ExitReason::HungUp);
     running.await_replies().await;
@@ -120,6 +123,9 @@ impl EventLoop {
 
     /// While the terminal is behind, no frame is acknowledged, so the daemon skips them.
     fn show(&mut self) -> io::Result<()> {
+        if self.app.nav.feedback.take_repaint() {
+            self.terminal.measure();
+        }
         while let Some(effect) = self.app.nav.feedback.next_effect() {
             self.terminal.pass_on(effect)?;
         }

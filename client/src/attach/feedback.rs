@@ -24,6 +24,7 @@ pub struct Feedback {
     /// The message in the status line, and when it expires.
     message: Option<(String, Instant)>,
     changed: bool,
+    repaint: bool,
     effects: VecDeque<Passthrough>,
     exit: Option<ExitReason>,
 }
@@ -52,6 +53,15 @@ impl Feedback {
     /// Whether a message came or went since the last call.
     pub fn take_changed(&mut self) -> bool {
         std::mem::take(&mut self.changed)
+    }
+
+    pub fn ask_for_repaint(&mut self) {
+        self.repaint = true;
+    }
+
+    /// Whether the terminal is to be painted from scratch.
+    pub fn take_repaint(&mut self) -> bool {
+        std::mem::take(&mut self.repaint)
     }
 
     pub fn pass_on(&mut self, effect: Passthrough) {

@@ -23,6 +23,16 @@ impl Field {
         &self.text
     }
 
+    pub fn before_cursor(&self) -> &str {
+        &self.text[..self.cursor]
+    }
+
+    /// Replaces what lies between the last blank and the cursor.
+    pub fn replace_word(&mut self, word: &str) {
+        self.erase_back(self.before_cursor().rfind(' ').map_or(0, |at| at + 1));
+        self.insert(word);
+    }
+
     pub fn insert(&mut self, text: &str) {
         for c in text.chars().filter(|c| !c.is_control()).take(MAX_BYTES.saturating_sub(self.text.len())) {
             self.text.insert(self.cursor, c);

@@ -1,19 +1,23 @@
-//! Queues the terminal's input, and picks out the prefix and the keys that are bound after it.
+//! Queues the terminal's input, and picks out the prefix and the keys that are bound.
 
 use std::collections::VecDeque;
 use std::time::Duration;
 
-use pterm_config::{Action, Config};
-use pterm_proto::keys::{Code, Key, Modifiers};
+use pterm_config::{Action, Binding, Invocation};
+use pterm_proto::keys::{ALL_KEYS, Code, Key, Modifiers};
+use pterm_proto::view::Modes;
 use tokio::time::Instant;
 
 use super::field::cancels;
 use super::input::{InputEvent, KeyEvent, character_length};
+use super::settings::Keymap;
 
-/// For how long a resize key works again without the prefix, as with tmux's `repeat-time`.
+/// For how long a repeating key works again without the prefix, as with tmux's `repeat-time`.
 const REPEAT_TIME: Duration = Duration::from_millis(500);
 /// For how long the detach key waits its turn behind input that waits for the daemon.
 const DETACH_TIMEOUT: Duration = Duration::from_secs(2);
+/// For how long after the prefix a slow terminal may still report all keys in kitty's form.
+const LATE_KEYS: Duration = Duration::from_secs(2);
 /// With this many inputs waiting, the terminal is not read.
 const MAX_QUEUED: usize = 16 << 10;
 
@@ -24,18 +28,27 @@ pub enum Routed {
     Raw(Vec<u8>),
     /// A key for whatever has the focus, with the bytes that it came as.
     Press(Key, Vec<u8>),
-    Action(Action),
+    /// A bound key, with the bytes that it came as.
+    Bound(Binding, Vec<u8>),
     /// The prefix, or a key that cancels it.
     Consumed,
-    /// A key that means nothing after the prefix.
-    Unbound,
+    /// A key that means nothing after this prefix.
+    Unbound(Key),
     /// A paste, or a mouse or focus report.
     Other(InputEvent),
 }
 
+/// Where keys go that are not bound.
+#[derive(Clone, Copy)]
+pub struct KeyFocus {
+    /// The modes of the program that gets them, unless pterm itself does.
+    pub program: Option<Modes>,
+    /// Whether it gets the keys that are bound without the prefix too.
+    pub takes_root_keys: bool,
+}
+
 pub struct Keyboard {
-    prefix_key: Key,
-    bindings: Vec<(Key, Action)>,
+    keymap: Keymap,
     prefix: Prefix,
     changed: bool,
     queue: VecDeque<InputEvent>,
@@ -44,26 +57,35 @@ pub struct Keyboard {
     /// The keys whose press pterm took, so that the program must not hear of their release.
     swallowed: Vec<Code>,
     last_input: Option<Instant>,
+    /// When the prefix was last used.
+    prefixed_at: Option<Instant>,
 }
 
 #[derive(Default)]
 enum Prefix {
     #[default]
     Idle,
-    /// The prefix was the last key, and came as these bytes.
-    Pressed(Vec<u8>),
+    /// This prefix was the last key, and came as these bytes.
+    Pressed(Key, Vec<u8>),
     RepeatsUntil(Instant),
 }
 
 impl Keyboard {
-    pub fn new(config: &Config) -> Self {
-        let (prefix, changed, queue, detach_at, swallowed, last_input) = Default::default();
-        let (prefix_key, bindings) = (config.prefix, config.bindings());
-        Self { prefix_key, bindings, prefix, changed, queue, detach_at, swallowed, last_input }
+    pub fn new(keymap: Keymap) -> Self {
+        let (prefix, changed, queue, detach_at, swallowed, last_input, prefixed_at) = Default::default();
+        Self { keymap, prefix, changed, queue, detach_at, swallowed, last_input, prefixed_at }
+    }
+
+    pub fn keymap(&self) -> &Keymap {
+        &self.keymap
+    }
+
+    pub fn set_keymap(&mut self, keymap: Keymap) {
+        self.keymap = keymap;
     }
 
     pub fn is_prefixed(&self) -> bool {
-        matches!(self.prefix, Prefix::Pressed(_))
+        matches!(self.prefix, Prefix::Pressed(..))
     }
 
     /// Whether the prefix was pressed or used since the last call.
@@ -85,41 +107,45 @@ impl Keyboard {
         self.last_input.is_some_and(|moment| moment.elapsed() < Duration::from_secs(10))
     }
 
-    /// The keys that run `action`, as in `C-b d`.
-    pub fn chord(&self, action: Action) -> Option<String> {
-        self.bindings
-            .iter()
-            .find(|(_, bound)| *bound == action)
-            .map(|(key, _)| format!("{} {key}", self.prefix_key))
-    }
-
     pub fn push(&mut self, input: InputEvent) {
         self.detach_at = self.deadline();
-        if pressed(&input).and_then(|key| self.action_of(key)) == Some(Action::Detach) {
+        let detaches = |root| {
+            let binding = pressed(&input).and_then(|key| self.keymap.get(key, root));
+            binding.is_some_and(|binding| {
+                binding.run == Invocation::Action(Action::Detach) && binding.unless.is_empty()
+            })
+        };
+        let follows_prefix = || {
             let before = self.queue.iter().rev().take(8).find_map(pressed);
-            if before.map_or(self.is_prefixed(), |before| before == self.prefix_key) {
-                self.detach_at.get_or_insert(Instant::now() + DETACH_TIMEOUT);
-            }
+            before.map_or(self.is_prefixed(), |before| self.keymap.prefixes.contains(&before))
+        };
+        if detaches(true) || (detaches(false) && follows_prefix()) {
+            self.detach_at.get_or_insert(Instant::now() + DETACH_TIMEOUT);
         }
         self.queue.push_back(input);
     }
 
-    /// The next input. `typing` says that keys go to a program, which takes text in runs.
-    pub fn next(&mut self, typing: bool) -> Option<Routed> {
+    pub fn put_back(&mut self, input: InputEvent) {
+        self.queue.push_front(input);
+    }
+
+    pub fn next(&mut self, focus: KeyFocus) -> Option<Routed> {
         loop {
             let input = self.queue.pop_front()?;
             self.last_input = Some(Instant::now());
-            let may_hold_prefix = self.prefix_key.modifiers == Modifiers::NONE;
             let bytes = match input {
+                // A program takes text in runs, unless a key in it could be pterm's own.
                 InputEvent::Text(text)
-                    if typing && matches!(self.prefix, Prefix::Idle) && !may_hold_prefix =>
+                    if focus.program.is_some()
+                        && matches!(self.prefix, Prefix::Idle)
+                        && !self.binds_text() =>
                 {
                     return Some(Routed::Text(text));
                 }
                 InputEvent::Text(mut text) => {
                     let rest = text.split_off(character_length(&text).unwrap_or(text.len()));
                     if !rest.is_empty() {
-                        self.queue.push_front(InputEvent::Text(rest));
+                        self.put_back(InputEvent::Text(rest));
                     }
                     text
                 }
@@ -131,56 +157,91 @@ impl Keyboard {
                     return Some(Routed::Other(other));
                 }
             };
+            let is_prefix = |byte| matches!(KeyEvent::of(&[byte]), KeyEvent::Press(key) if self.keymap.prefixes.contains(&key));
             match KeyEvent::of(&bytes) {
                 // Esc and then the prefix, typed so quickly that they look like one key with Alt.
-                KeyEvent::Press(_) if matches!(bytes[..], [0x1b, key] if KeyEvent::of(&[key]) == KeyEvent::Press(self.prefix_key)) => {
-                    bytes.iter().rev().for_each(|byte| self.queue.push_front(InputEvent::Key(vec![*byte])))
+                KeyEvent::Press(_) if matches!(bytes[..], [0x1b, key] if is_prefix(key)) => {
+                    bytes.iter().rev().for_each(|byte| self.put_back(InputEvent::Key(vec![*byte])))
                 }
-                KeyEvent::Press(key) => return Some(self.press(key, bytes)),
+                KeyEvent::Press(key) => return Some(self.press(key, bytes, focus)),
                 KeyEvent::Release(key) if self.swallowed.contains(&key.code) => {
                     self.swallowed.retain(|code| *code != key.code)
                 }
-                KeyEvent::Unknown if self.is_prefixed() => return Some(self.press(Code::F(0).into(), bytes)),
-                _ if typing => return Some(Routed::Raw(bytes)),
+                KeyEvent::Unknown if self.is_prefixed() => {
+                    return Some(self.press(Code::F(0).into(), bytes, focus));
+                }
+                KeyEvent::Modifier if self.is_late(&bytes, focus) => {}
+                _ if focus.program.is_some() => return Some(Routed::Raw(bytes)),
                 _ => {}
             }
         }
     }
 
-    fn action_of(&self, key: Key) -> Option<Action> {
-        self.bindings.iter().find(|(bound, _)| *bound == key).map(|(_, action)| *action)
+    fn binds_text(&self) -> bool {
+        let root = self.keymap.bindings.iter().filter(|binding| binding.root).map(|binding| &binding.key);
+        root.chain(&self.keymap.prefixes)
+            .any(|key| matches!((key.modifiers, key.code), (Modifiers::NONE, Code::Char(_))))
     }
 
-    fn press(&mut self, key: Key, bytes: Vec<u8>) -> Routed {
-        self.changed |= self.is_prefixed();
-        self.swallowed.retain(|code| *code != key.code);
-        let event = match (std::mem::take(&mut self.prefix), self.action_of(key)) {
-            (Prefix::Pressed(first), _) if key == self.prefix_key => return Routed::Press(key, first),
-            (Prefix::Pressed(_), Some(action)) => Routed::Action(action),
-            (Prefix::Pressed(_), None) if cancels(key) => Routed::Consumed,
-            (Prefix::Pressed(_), None) => Routed::Unbound,
-            (Prefix::RepeatsUntil(until), Some(action)) if Instant::now() < until && repeats(action) => {
-                Routed::Action(action)
+    /// Whether a key is in the form that was asked for while the prefix was down, and not by the program.
+    fn is_late(&self, bytes: &[u8], focus: KeyFocus) -> bool {
+        let is_recent =
+            self.is_prefixed() || self.prefixed_at.is_some_and(|moment| moment.elapsed() < LATE_KEYS);
+        is_recent
+            && bytes.starts_with(b"\x1b[")
+            && bytes.ends_with(b"u")
+            && focus.program.is_none_or(|modes| modes.kitty_keys & ALL_KEYS == 0)
+    }
+
+    /// A key for whatever has the focus. A late one is turned back into what it would have been.
+    fn pass(&self, key: Key, bytes: Vec<u8>, focus: KeyFocus) -> Routed {
+        match (self.is_late(&bytes, focus), KeyEvent::text(&bytes)) {
+            (false, _) => Routed::Press(key, bytes),
+            (true, Some(text)) => {
+                Routed::Press(text.chars().next().map_or(key, |c| Code::Char(c).into()), text.into())
             }
-            _ if key == self.prefix_key => {
-                self.prefix = Prefix::Pressed(bytes.clone());
-                Routed::Consumed
-            }
-            _ => return Routed::Press(key, bytes),
-        };
-        match event {
-            Routed::Action(action) if repeats(action) => {
-                self.prefix = Prefix::RepeatsUntil(Instant::now() + REPEAT_TIME)
-            }
-            // As in tmux, the key goes on to turn the first page.
-            Routed::Action(Action::Scroll) if key.code == Code::PageUp => {
-                self.queue.push_front(InputEvent::Key(bytes))
-            }
-            _ => {}
+            (true, None) => Routed::Press(key, focus.program.map_or(bytes, |modes| key.encode(&modes))),
         }
-        self.swallowed.push(key.code);
+    }
+
+    fn press(&mut self, key: Key, bytes: Vec<u8>, focus: KeyFocus) -> Routed {
+        if self.is_prefixed() {
+            (self.changed, self.prefixed_at) = (true, Some(Instant::now()));
+        }
+        self.swallowed.retain(|code| *code != key.code);
+        let root = self.keymap.get(key, true).filter(|_| !focus.takes_root_keys);
+        let binding = match (std::mem::take(&mut self.prefix), self.keymap.get(key, false), root) {
+            (Prefix::Pressed(prefix, first), ..) if key == prefix => return Routed::Press(key, first),
+            (Prefix::Pressed(..), Some(binding), _) => Ok(binding),
+            (Prefix::Pressed(..), ..) if cancels(key) => Err(Routed::Consumed),
+            // The prefix gives a key that is bound without it to the program.
+            (Prefix::Pressed(..), None, Some(_)) => return self.pass(key, bytes, focus),
+            (Prefix::Pressed(prefix, _), None, None) => Err(Routed::Unbound(prefix)),
+            (Prefix::RepeatsUntil(until), Some(binding), _) if Instant::now() < until && binding.repeat => {
+                Ok(binding)
+            }
+            _ if self.keymap.prefixes.contains(&key) => {
+                self.prefix = Prefix::Pressed(key, bytes.clone());
+                Err(Routed::Consumed)
+            }
+            (.., Some(binding)) => Ok(binding),
+            _ => return self.pass(key, bytes, focus),
+        };
+        let binding = binding.cloned();
         self.changed = true;
-        event
+        self.swallowed.push(key.code);
+        let binding = match binding {
+            Ok(binding) => binding,
+            Err(routed) => return routed,
+        };
+        if binding.repeat && !binding.root {
+            self.prefix = Prefix::RepeatsUntil(Instant::now() + REPEAT_TIME);
+        }
+        if binding.run == Invocation::Action(Action::Scroll) && key == Code::PageUp.into() && !binding.root {
+            // As in tmux, the key goes on to turn the first page.
+            self.put_back(InputEvent::Key(bytes.clone()));
+        }
+        Routed::Bound(binding, bytes)
     }
 }
 
@@ -192,8 +253,4 @@ pub fn pressed(input: &InputEvent) -> Option<Key> {
         _ => return None,
     };
     if let KeyEvent::Press(key) = stroke { Some(key) } else { None }
-}
-
-fn repeats(action: Action) -> bool {
-    matches!(action, Action::ResizeLeft | Action::ResizeRight | Action::ResizeUp | Action::ResizeDown)
 }

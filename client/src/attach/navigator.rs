@@ -1,51 +1,94 @@
-//! Decides which sessions are on the screen, as the person asks and as the daemon reports changes.
+//! The client's side of the conversation with the daemon: intents go out, and the screen follows the
+//! updates that come back.
 
-use pterm_proto::layout::{Arrange, Layout, Layouts, Open, Opened};
-use pterm_proto::request::{Ask, Inspect, Status};
-use pterm_proto::view::{Clipboard, Notice};
-use pterm_proto::{Error, ErrorCode, SessionId};
+use std::collections::VecDeque;
+
+use pterm_config::Invocation;
+use pterm_proto::intent::Target;
+use pterm_proto::overview::{Attach, Destination, Order, Overview, Popup, Update};
+use pterm_proto::reply::Session;
+use pterm_proto::request::{Ask, Inspect, Kill, Remove, Status};
+use pterm_proto::view::Notice;
+use pterm_proto::{Client, Error, ErrorCode, Result, SessionId};
+use tokio::sync::watch;
 use tokio::task::JoinSet;
 
-use super::calls::{AppEvent, Backend, Task};
-use super::catalog::{Catalog, ending};
+use super::alerts::Alerts;
+use super::calls::{AppEvent, Backend, Intent, LegacyHandle};
+use super::describe::{ending, name_of};
 use super::feedback::{ExitReason, Feedback};
-use super::pane::{Pane, RunState};
-use super::pane_set::{Damage, PaneSet};
+use super::geometry::Rect;
+use super::pane::Pane;
+use super::pane_set::PaneSet;
 use super::terminal::Passthrough;
 
-/// What to do now that a request has its answer.
+/// What to do now that a request has its answer, or a person has chosen.
 pub type Continuation = Box<dyn FnOnce(&mut Navigator) + Send>;
 
+/// Work that an answer or an order leaves for the keyboard, the overlays or the settings.
+pub enum FollowUp {
+    Paste(String),
+    Run(Invocation),
+    /// A command line has ended, and printed this.
+    Output {
+        line: String,
+        text: String,
+    },
+    Order(Order),
+}
+
 pub struct Navigator {
-    pub catalog: Catalog,
     pub panes: PaneSet,
     pub feedback: Feedback,
+    alerts: Alerts,
+    overview: Overview,
     calls: Backend,
     online: bool,
-    _watch: Task,
+    legacy: Option<LegacyHandle>,
+    /// What to send when the connection is made anew.
+    attach: watch::Sender<Attach>,
     requests: JoinSet<Continuation>,
     /// How many answers later input must wait for.
     awaited: usize,
-    /// The paste buffer, once it has been fetched and until it is pasted.
-    paste: Option<String>,
+    /// What to do once the overview has reached a version. Input waits for these too.
+    unconfirmed: Vec<(u64, Continuation)>,
+    /// The session to leave once it is finished and in no window, as its end came while it was shown.
+    leave_when_finished: Option<(SessionId, String)>,
+    /// Whether the daemon has been asked to take the client back from such a session.
+    moving_on: bool,
+    follow_ups: VecDeque<FollowUp>,
 }
 
 impl Navigator {
-    pub fn new(calls: Backend, panes: PaneSet, opened: Opened) -> Self {
-        let ((feedback, requests, awaited, paste), catalog) = (Default::default(), Catalog::new());
-        let mut nav = Self {
-            catalog,
+    /// The panes stay empty until the first update.
+    pub fn new(calls: Backend, attach: watch::Sender<Attach>, panes: PaneSet) -> Self {
+        let (feedback, alerts, overview, online, legacy) = Default::default();
+        let (requests, awaited, unconfirmed, leave_when_finished, follow_ups) = Default::default();
+        Self {
             panes,
             feedback,
-            _watch: calls.watch(),
+            alerts,
+            overview,
             calls,
-            online: true,
+            online,
+            legacy,
+            attach,
             requests,
             awaited,
-            paste,
-        };
-        nav.show_opened(opened);
-        nav
+            unconfirmed,
+            leave_when_finished,
+            moving_on: false,
+            follow_ups,
+        }
+    }
+
+    pub fn overview(&self) -> &Overview {
+        &self.overview
+    }
+
+    /// The session in the active pane.
+    pub fn session(&self) -> Option<&Session> {
+        self.overview.session(self.panes.active().session)
     }
 
     /// The way to the daemon, unless the daemon is away.
@@ -53,32 +96,41 @@ impl Navigator {
         self.online.then_some(&self.calls)
     }
 
+    /// Whether the active pane's program has ended, and the client is not about to leave it.
+    pub fn asks_to_run_again(&self) -> bool {
+        let stays = self.panes.viewport().window().is_some() || self.leave_when_finished.is_none();
+        let is_finished =
+            self.panes.active().is_finished() && self.session().is_some_and(|it| it.state.is_finished());
+        stays && is_finished && self.panes.popup().is_none()
+    }
+
+    pub fn is_legacy(&self) -> bool {
+        self.legacy.is_some()
+    }
+
     /// Whether the next input may be taken. What follows `C-b c` is meant for the new session, so input
     /// waits for whatever decides where it goes.
-    pub fn is_ready(&self, needs_list: bool) -> bool {
-        let is_waiting =
-            self.awaited > 0 || !self.panes.focused().is_ready() || (needs_list && !self.catalog.is_listed());
+    pub fn is_ready(&self) -> bool {
+        let is_waiting = self.awaited > 0 || !self.unconfirmed.is_empty() || !self.panes.focused().is_ready();
         !(self.feedback.is_leaving() || (self.online && is_waiting))
     }
 
-    /// Opens the views that are missing, and takes each pane's scroll mode as far as it can go.
-    pub fn settle(&mut self) {
-        for text in self.panes.settle(self.online.then_some(&self.calls)) {
-            let (count, unit) = match text.lines().count() {
-                _ if text.trim().is_empty() => continue,
-                1 => (text.trim_end_matches('\n').chars().count(), "character"),
-                lines => (lines, "line"),
-            };
-            self.feedback.say(format!("copied {count} {unit}{}", if count == 1 { "" } else { "s" }));
-            if !self.panes.is_read_only() && self.online {
-                self.ask(Clipboard::default().copy(text.clone()), |_, _| {});
-            }
-            self.feedback.pass_on(Passthrough::Copy(text));
-        }
+    /// Opens the views that are missing, and advances scroll mode. Returns what that copied.
+    pub fn settle(&mut self) -> Vec<String> {
+        self.panes.settle(self.online.then_some(&self.calls))
     }
 
-    pub fn take_damage(&mut self) -> Damage {
-        self.panes.take_damage().max(if self.feedback.take_changed() { Damage::All } else { Damage::None })
+    pub fn resize(&mut self, area: Rect, pane_titles: bool) {
+        self.panes.set_area(area);
+        self.attach.send_modify(|attach| (attach.size, attach.pane_titles) = (area.size(), pane_titles));
+    }
+
+    pub fn follow_up(&mut self, work: FollowUp) {
+        self.follow_ups.push_back(work);
+    }
+
+    pub fn next_follow_up(&mut self) -> Option<FollowUp> {
+        self.follow_ups.pop_front()
     }
 
     /// The daemon would refuse a read-only client too; this says why at once.
@@ -95,23 +147,12 @@ impl Navigator {
         }
     }
 
-    pub fn paste(&mut self) {
-        self.ask(Clipboard::default(), |nav, text| match text.is_empty() {
-            true => nav.feedback.say("nothing has been copied yet"),
-            false => nav.paste = Some(text),
-        });
-    }
-
-    pub fn take_paste(&mut self) -> Option<String> {
-        self.paste.take()
-    }
-
     pub fn detach(&mut self) {
         self.feedback.leave(ExitReason::Left(self.detached()));
     }
 
-    fn detached(&self) -> String {
-        format!("detached from {}", self.catalog.name(self.panes.focus()))
+    pub fn detached(&self) -> String {
+        format!("detached from {}", name_of(&self.overview, self.panes.active().session))
     }
 
     /// Closes the views. If the person `typed_lately`, a round trip shows that the daemon has all of it.
@@ -119,21 +160,39 @@ impl Navigator {
         for view in self.panes.iter_mut().filter_map(Pane::disconnect) {
             view.close().await;
         }
-        if self.online && typed_lately {
-            let _ = self.calls.client.ask(Status::default()).await;
+        match self.panes.popup() {
+            _ if !self.online => {}
+            Some((pane, _)) => {
+                drop(self.calls.client.ask(Remove::default().session(pane.session).force(true)).await)
+            }
+            None if typed_lately => drop(self.calls.client.ask(Status::default()).await),
+            None => {}
         }
     }
 
-    /// Sends a request whose answer decides where later input goes, so that input waits for it.
-    pub fn ask<R>(&mut self, request: R, then: impl FnOnce(&mut Self, R::Answer) + Send + 'static)
-    where
-        R: Ask<Answer: Send> + Send + 'static,
-    {
-        self.send(request, true, then);
+    /// Runs a call in the background. Later input waits for an `awaited` one.
+    pub fn call<F: Future<Output: Send> + Send + 'static>(
+        &mut self,
+        awaited: bool,
+        call: impl FnOnce(Client) -> F,
+        then: impl FnOnce(&mut Self, F::Output) + Send + 'static,
+    ) {
+        if !self.online {
+            return self.feedback.say("that needs the daemon, which is not back yet");
+        }
+        let call = call(self.calls.client.clone());
+        self.awaited += usize::from(awaited);
+        self.requests.spawn(async move {
+            let answer = call.await;
+            Box::new(move |nav: &mut Self| {
+                nav.awaited -= usize::from(awaited);
+                then(nav, answer);
+            }) as Continuation
+        });
     }
 
-    /// Sends a request, and shows its failure as a message.
-    pub fn send<R>(
+    /// Sends a request, and shows its failure as a message. Later input waits for an `awaited` one.
+    pub fn ask<R>(
         &mut self,
         request: R,
         awaited: bool,
@@ -141,21 +200,41 @@ impl Navigator {
     ) where
         R: Ask<Answer: Send> + Send + 'static,
     {
-        let Some(client) = self.calls().map(|calls| calls.client.clone()) else {
-            return self.feedback.say("that needs the daemon, which is not back yet");
-        };
-        self.awaited += usize::from(awaited);
-        self.requests.spawn(async move {
-            let answer = client.ask(request).await;
-            Box::new(move |nav: &mut Self| {
-                nav.awaited -= usize::from(awaited);
-                nav.panes.invalidate();
-                match answer {
-                    Ok(answer) => then(nav, answer),
-                    Err(error) => nav.feedback.say(error.message),
-                }
-            }) as Continuation
+        let call = |client: Client| async move { client.ask(request).await };
+        self.call(awaited, call, |nav, answer| match answer {
+            Ok(answer) => then(nav, answer),
+            Err(error) => nav.feedback.say(error.message),
         });
+    }
+
+    pub fn intend(&mut self, intent: Intent) {
+        self.intend_then(intent, |nav, outcome| {
+            outcome.unwrap_or_else(|error| nav.feedback.say(error.message))
+        });
+    }
+
+    /// Sends an intent that nothing waits for, and whose failure is plain to see.
+    pub fn intend_unawaited(&mut self, intent: Intent) {
+        let legacy = self.legacy.clone();
+        self.call(false, |client| intent.send(client, legacy), |_, _| {});
+    }
+
+    /// Sends an intent. `then` runs once the screen shows its result, or when it has failed.
+    pub fn intend_then(&mut self, intent: Intent, then: impl FnOnce(&mut Self, Result<()>) + Send + 'static) {
+        let legacy = self.legacy.clone();
+        self.call(
+            true,
+            |client| intent.send(client, legacy),
+            |nav, answer| match answer {
+                Ok(location) => nav.at_version(location.version, Box::new(|nav| then(nav, Ok(())))),
+                Err(error) => then(nav, Err(error)),
+            },
+        );
+    }
+
+    /// Holds input back until the overview has `version`, and then runs `then`.
+    pub fn at_version(&mut self, version: u64, then: Continuation) {
+        if version <= self.overview.version { then(self) } else { self.unconfirmed.push((version, then)) }
     }
 
     /// Waits for the answer to any request. Returns `None` at once if none is on its way.
@@ -163,62 +242,35 @@ impl Navigator {
         self.requests.join_next().await?.ok()
     }
 
-    /// The live session that was on the screen before these.
-    pub fn last_session(&self) -> Option<SessionId> {
-        self.panes.visited().find(|id| !self.panes.layout().contains(*id) && self.catalog.is_live(*id))
+    /// Notes that the active session was started again, since it may end before any update shows it live.
+    pub fn expect_end(&mut self) {
+        self.leave_when_finished = self.session().map(|session| (session.id, session.name.clone()));
+        self.leave_if_finished();
     }
 
-    pub fn go_to(&mut self, session: SessionId) {
-        if self.panes.layout().contains(session) { self.panes.set_focus(session) } else { self.open(session) }
-    }
-
-    pub fn open(&mut self, session: SessionId) {
-        self.ask(self.opening(session), Self::show_opened);
-    }
-
-    pub fn open_sibling(&mut self) {
-        self.ask(self.opening(self.panes.focus()).create(true).sibling(true), Self::show_opened);
-    }
-
-    fn opening(&self, session: SessionId) -> Open {
-        Open::default().session(session.to_string()).size(self.panes.area().size())
-    }
-
-    fn show_opened(&mut self, Opened { session, layout, .. }: Opened) {
-        let (id, is_live) = (session.id, !session.state.is_finished());
-        self.catalog.update(session);
-        self.show(if layout.contains(id) { layout } else { Layout::single(id) }, id);
-        if is_live {
-            self.panes.focused_mut().note_started();
-        }
-    }
-
-    pub fn show(&mut self, layout: Layout, focus: SessionId) {
-        if layout.is_valid() {
-            self.catalog.showing(&layout);
-            self.panes.show(layout, focus);
-        }
-    }
-
-    /// Shows `layout`, and has the daemon store it.
-    pub fn rearrange(&mut self, layout: Layout) {
-        self.show(layout.clone(), self.panes.focus());
-        self.ask(Arrange::default().layout(layout.clone()), |nav, ()| {
-            // The notice of an earlier change may have come meanwhile, and the next must not start from that.
-            if nav.panes.layout().panes().eq(layout.panes()) {
-                nav.show(layout, nav.panes.focus());
+    /// Goes back to what the client showed before, or else exits.
+    pub fn move_on(&mut self, why: String) {
+        (self.leave_when_finished, self.moving_on) = (None, self.online);
+        self.intend_then(Intent::Switch(Destination::Back), |nav, outcome| {
+            nav.moving_on = false;
+            match outcome {
+                Ok(()) => nav.feedback.say(why),
+                Err(_) => nav.feedback.leave(ExitReason::Left(why)),
             }
         });
     }
 
-    /// Takes the focused session, which has finished, off the screen and leaves its history alone.
-    pub fn close_finished(&mut self) {
-        let focus = self.panes.focus();
-        if !self.panes.is_split() {
-            self.move_on(self.detached());
-        } else if self.may_change() {
-            self.drop_pane(focus);
-            self.ask(Arrange::default().layout(Layout::single(focus)), |_, ()| {});
+    /// Opens or closes the popup. The program of one that closes is ended.
+    pub fn set_popup(&mut self, popup: Option<Popup>) {
+        let Some((pane, old)) = self.panes.set_popup(popup) else { return };
+        if self.overview.session(old.session).is_none() {
+            return;
+        }
+        // Whoever opened the popup removes its session, unless the last screen was to stay.
+        match pane.is_finished() {
+            false => self.ask(Kill::default().session(old.session), false, |_, _| {}),
+            true if !self.stays(&old) => {}
+            true => self.ask(Remove::default().session(old.session), false, |_, ()| {}),
         }
     }
 
@@ -226,8 +278,10 @@ impl Navigator {
         let viewed = event.view().and_then(|view| self.panes.viewing(view));
         match (event, viewed) {
             (AppEvent::Frame(_, frame), Some(session)) => {
-                if self.panes.take_frame(session, *frame) {
-                    self.leave_if_ended();
+                let finished = frame.finished;
+                self.panes.take_frame(session, *frame);
+                if finished {
+                    self.leave_if_finished();
                 }
                 return;
             }
@@ -236,7 +290,11 @@ impl Navigator {
             (AppEvent::Fetched(session, fetched), _) => {
                 self.panes.get_mut(session).map_or((), |pane| pane.take_fetched(fetched))
             }
-            (AppEvent::Connected, _) => self.reconnect(),
+            (AppEvent::Connected(legacy), _) => {
+                (self.online, self.legacy) = (!self.feedback.is_leaving(), legacy);
+                (self.unconfirmed, self.moving_on) = (Vec::new(), false);
+            }
+            (AppEvent::Disconnected, _) => self.go_offline(),
             (AppEvent::Gone(error), _) => {
                 self.online = false;
                 self.feedback.leave(match error.code {
@@ -244,15 +302,12 @@ impl Navigator {
                     _ => ExitReason::Failed(error),
                 });
             }
-            (AppEvent::Sessions(sessions, layouts), _) => {
-                self.catalog.replace(sessions, layouts, self.panes.layout());
-                // A restarted program may have ended again before any frame showed it live.
-                self.leave_if_ended();
-            }
-            // A person's other sessions are heard, as tmux's other windows are. Those on the screen send notices.
+            (AppEvent::Update(update), _) => self.take_update(*update),
+            (AppEvent::Order(Order::Detach(why)), _) => self.dismiss(&why),
+            (AppEvent::Order(order), _) => self.follow_up(FollowUp::Order(order)),
             (AppEvent::Attention(id, text), _) => {
                 if let Some(session) =
-                    self.catalog.get(id).filter(|it| it.personal && !self.panes.layout().contains(id))
+                    self.overview.session(id).filter(|it| it.personal && !self.panes.shows(id))
                 {
                     let title = session.name.clone();
                     self.feedback.pass_on(
@@ -260,9 +315,34 @@ impl Navigator {
                     );
                 }
             }
+            (AppEvent::Warning(text), _) => self.feedback.say(text),
             _ => {}
         }
         self.panes.invalidate();
+    }
+
+    fn take_update(&mut self, update: Update) {
+        self.overview.apply(update);
+        let (session, window) =
+            self.overview.own_client().map(|client| (client.session, client.window)).unwrap_or_default();
+        let window = window.and_then(|id| self.overview.window(id));
+        self.panes.show(window, session, self.legacy.is_some());
+        self.attach.send_if_modified(|attach| {
+            (attach.to, attach.reconnect, attach.detach_others) =
+                (Destination::Target(Target::from(session)), true, false);
+            false
+        });
+        match self.session().filter(|session| window.is_some() || !session.state.is_finished()) {
+            Some(session) => self.leave_when_finished = Some((session.id, session.name.clone())),
+            None => drop(self.leave_when_finished.take_if(|(id, _)| *id != session)),
+        }
+        if self.legacy.is_none() {
+            self.alerts.update(&self.overview, &self.panes, &mut self.feedback);
+        }
+        for (version, then) in std::mem::take(&mut self.unconfirmed) {
+            self.at_version(version, then);
+        }
+        self.leave_if_finished();
     }
 
     fn take_notice(&mut self, session: SessionId, notice: Notice) {
@@ -271,103 +351,77 @@ impl Navigator {
             Notice::Notification { title, body } => {
                 self.feedback.pass_on(Passthrough::Notification { title, body })
             }
-            Notice::Copy(text) => self.feedback.pass_on(Passthrough::Copy(text)),
+            Notice::Copy(text) => self.follow_up(FollowUp::Order(Order::Copy(text))),
             Notice::Primary(text) => self.feedback.pass_on(Passthrough::Primary(text)),
-            Notice::Layout(layout) => self.take_layout(session, layout),
-            Notice::Switch(session) => self.open(session),
-            Notice::Detach(why) => {
-                // The daemon may be about to stop, and a new call would start another.
-                self.online = false;
-                self.feedback.leave(ExitReason::Left(format!("{}: {why}", self.detached())));
-            }
+            Notice::Layout(_) => self.legacy.iter().for_each(LegacyHandle::refresh),
+            Notice::Switch(session) => self.intend(Intent::go_to(session)),
+            Notice::Detach(why) => self.dismiss(&why),
             Notice::Refused(why) => self.feedback.say(why),
             Notice::Company(company) => self.panes.get_mut(session).map_or((), |pane| pane.company = company),
         }
     }
 
-    /// Each pane hears of its own layout. The screen follows the focused one, unless that was closed.
-    fn take_layout(&mut self, session: SessionId, layout: Layout) {
-        let focus = self.panes.focus();
-        if layout == *self.panes.layout() || (session != focus && !layout.contains(focus)) {
-            return;
-        }
-        if layout != Layout::single(focus) {
-            return self.show(layout, focus);
-        }
-        // The frame that says which pane has ended may still be on its way.
-        self.ask(Inspect::default().session(focus), move |nav, info| {
-            let session = info.session;
-            let is_closed = session.state.is_finished() && (session.shell || !session.failed);
-            let has_failed = session.state.is_finished() && !is_closed;
-            nav.catalog.update(session);
-            if is_closed && nav.panes.is_split() {
-                nav.drop_pane(focus);
-            } else if nav.panes.focus() == focus && nav.panes.is_split() {
-                nav.show(layout, focus);
-                if has_failed {
-                    nav.panes.focused_mut().keep_open();
-                }
-            }
-        });
+    fn dismiss(&mut self, why: &str) {
+        // The daemon may be about to stop, and a new call would start another.
+        self.online = false;
+        self.feedback.leave(ExitReason::Left(format!("{}: {why}", self.detached())));
     }
 
-    fn drop_pane(&mut self, session: SessionId) {
-        let mut rest = self.panes.layout().clone();
-        rest.remove(session);
-        self.show(rest, self.panes.focus());
-    }
-
-    /// Leaves a lone session whose program ended while it was on the screen, as tmux does.
-    fn leave_if_ended(&mut self) {
-        let id = self.panes.focus();
-        let is_over = move |panes: &PaneSet| {
-            !panes.is_split() && panes.focus() == id && panes.focused().run_state() == RunState::Ended
-        };
-        if is_over(&self.panes) && self.awaited == 0 && self.online {
-            self.ask(Inspect::default().session(id), move |nav, info| {
-                let session = info.session;
-                // The program may have ended only to be restarted.
-                if is_over(&nav.panes) && session.state.is_finished() {
-                    let mut how = format!("{} {}", session.name, ending(&session));
-                    if session.failed && !session.shell {
-                        how += &format!("; its output: pterm read {}", session.name);
-                    }
-                    nav.catalog.update(session);
-                    nav.move_on(how);
-                }
-            });
-        }
-    }
-
-    /// Goes back to the last session that is still live, or else exits.
-    fn move_on(&mut self, why: String) {
-        let Some(previous) = self.last_session() else { return self.feedback.leave(ExitReason::Left(why)) };
-        self.open(previous);
-        self.feedback.say(why);
+    fn go_offline(&mut self) {
+        self.online = false;
+        self.panes.iter_mut().for_each(Pane::drop_view);
     }
 
     fn end_view(&mut self, session: SessionId, error: Option<Error>) {
         match error.filter(|error| error.code != ErrorCode::NotFound) {
-            // The watch on events finds out whether the daemon comes back.
+            // The attachment finds out whether the daemon comes back.
             Some(error) if matches!(error.code, ErrorCode::Interrupted | ErrorCode::Unavailable) => {
-                self.panes.get_mut(session).and_then(Pane::disconnect);
-                self.online = false;
+                self.go_offline()
             }
             Some(error) => self.feedback.leave(ExitReason::Failed(error)),
-            None if self.panes.is_split() => self.drop_pane(session),
-            None => self.move_on(format!("{} was removed", self.catalog.name(session))),
+            None if self.panes.popup().is_some_and(|(pane, _)| pane.session == session) => {
+                drop(self.panes.set_popup(None))
+            }
+            // The session was removed, and an update says where the client goes.
+            None => {}
         }
     }
 
-    fn reconnect(&mut self) {
-        if self.feedback.is_leaving() || std::mem::replace(&mut self.online, true) {
+    /// Whether the last screen of a popup stays after its program has ended.
+    fn stays(&self, popup: &Popup) -> bool {
+        match self.overview.session(popup.session) {
+            Some(session) if !session.state.is_finished() => popup.stay_on_failure || popup.stay_on_success,
+            Some(session) if session.exit_code == Some(0) => popup.stay_on_success,
+            _ => popup.stay_on_failure,
+        }
+    }
+
+    /// Closes a popup whose program has ended, and as tmux does, leaves a lone session that ended in sight.
+    fn leave_if_finished(&mut self) {
+        if self.panes.popup().is_some_and(|(pane, popup)| pane.is_finished() && !self.stays(popup)) {
+            self.panes.set_popup(None);
+        }
+        let id = self.panes.active().session;
+        let is_due =
+            move |nav: &Self| nav.panes.viewport().window().is_none() && nav.panes.active().session == id;
+        if !self.online || self.moving_on || !is_due(self) {
             return;
         }
-        // Panes may have come and gone meanwhile.
-        self.ask(Layouts::default(), |nav, layouts| {
-            let focus = nav.panes.focus();
-            let layout = layouts.into_iter().find(|layout| layout.contains(focus));
-            nav.take_layout(focus, layout.unwrap_or_else(|| Layout::single(focus)));
-        });
+        if self.session().is_none() {
+            let name = self.leave_when_finished.take().map_or("the session".into(), |(_, name)| name);
+            self.move_on(format!("{name} was removed"));
+        } else if self.leave_when_finished.is_some() && self.panes.active().is_finished() {
+            // The program may have ended only to be restarted, which the daemon knows first.
+            self.ask(Inspect::default().session(id), true, move |nav, info| {
+                let session = info.session;
+                if is_due(nav) && nav.leave_when_finished.is_some() && session.state.is_finished() {
+                    let mut how = format!("{} {}", session.name, ending(&session));
+                    if session.failed && !session.shell {
+                        how += &format!("; its output: pterm read {}", session.name);
+                    }
+                    nav.move_on(how);
+                }
+            });
+        }
     }
 }

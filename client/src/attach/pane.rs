@@ -1,9 +1,10 @@
 //! One session on the screen: its view, the input on its way to it, and its scroll mode.
 
-use pterm_proto::view::{Feed, Frame, Palette, View};
-use pterm_proto::{ErrorCode, Result, SessionId};
+use pterm_proto::view::{Feed, Frame, Palette, Row, View};
+use pterm_proto::{ErrorCode, Result, SessionId, Size};
 
-use super::calls::{AppEvent, Backend, Task, ViewId, ViewStream};
+use super::borders::draw_dots;
+use super::calls::{Backend, Task, ViewId, ViewStream};
 use super::geometry::{Point, Rect};
 use super::pane_screen::PaneScreen;
 use super::scroll::{Fetch, Fetched, Scroll, ScrollEvent, Step};
@@ -15,25 +16,14 @@ const MAX_UNSENT: usize = 64 << 20;
 /// Input goes out in chunks, between which other messages get their turn.
 const CHUNK: usize = 64 << 10;
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub enum RunState {
-    /// No frame has come yet.
-    #[default]
-    Unknown,
-    Live,
-    /// The program ended while this client showed it.
-    Ended,
-    /// The program had ended before this client showed it.
-    FoundEnded,
-}
-
 #[derive(Default)]
 pub struct Pane {
     pub session: SessionId,
     pub screen: PaneScreen,
     /// The kinds of the other clients that use the session.
     pub company: Vec<String>,
-    run_state: RunState,
+    finished: bool,
+    has_frame: bool,
     rect: Rect,
     /// The session's cell that is shown at the top left, where the session is larger than its pane.
     crop: Point,
@@ -68,6 +58,22 @@ impl Pane {
         self.view.take()
     }
 
+    /// Forgets a view whose connection broke. What is typed from now on waits for the next.
+    pub fn drop_view(&mut self) {
+        self.view = None;
+    }
+
+    /// Ends the view of a pane that goes out of sight.
+    pub fn hide(&mut self) {
+        self.close_view();
+        (self.has_frame, self.fetch, self.company) = (false, None, Vec::new());
+    }
+
+    fn close_view(&mut self) {
+        self.request.keep_size = false;
+        self.disconnect().map(|view| tokio::spawn(view.close()));
+    }
+
     pub fn has_view(&self, id: ViewId) -> bool {
         self.view.as_ref().is_some_and(|view| view.id == id)
     }
@@ -76,50 +82,38 @@ impl Pane {
         self.rect
     }
 
-    pub fn run_state(&self) -> RunState {
-        self.run_state
+    pub fn is_finished(&self) -> bool {
+        self.finished
     }
 
-    pub fn is_finished(&self) -> bool {
-        matches!(self.run_state, RunState::Ended | RunState::FoundEnded)
+    /// Whether a frame has come since the pane came into sight.
+    pub fn has_frame(&self) -> bool {
+        self.has_frame
+    }
+
+    /// How many of the pane's rows its text takes up.
+    pub fn used_rows(&self) -> u16 {
+        let is_used = |row: &Row| row.0.iter().any(|span| !span.text.trim().is_empty());
+        self.screen
+            .rows
+            .iter()
+            .rposition(is_used)
+            .map_or(0, |last| last as u16 + 1)
+            .saturating_sub(self.crop.y)
     }
 
     /// Whether it is known where a key goes: the first frame has come, and scroll mode waits for nothing.
     pub fn is_ready(&self) -> bool {
-        !self.screen.rows.is_empty() && self.opening.is_none() && !self.scroll().is_some_and(Scroll::is_busy)
-    }
-
-    /// Notes that the program runs, since it may end before any frame shows it live.
-    pub fn note_started(&mut self) {
-        self.run_state = if self.is_finished() { RunState::Ended } else { RunState::Live };
-    }
-
-    /// Keeps an ended program on the screen, so that its output can be read.
-    pub fn keep_open(&mut self) {
-        self.run_state = RunState::FoundEnded;
+        self.has_frame && self.opening.is_none() && !self.scroll().is_some_and(Scroll::is_busy)
     }
 
     /// Returns whether more changed than rows, cursor and modes.
     pub fn take_frame(&mut self, frame: Frame) -> bool {
-        let before = (self.run_state, self.crop, self.screen.size, false);
-        self.run_state = match (self.run_state, frame.finished) {
-            (_, false) => RunState::Live,
-            (RunState::Live | RunState::Ended, true) => RunState::Ended,
-            (RunState::Unknown | RunState::FoundEnded, true) => RunState::FoundEnded,
-        };
-        let whole = frame.whole;
+        let (before, whole) = ((self.finished, self.crop, self.screen.size, false), frame.whole);
+        (self.finished, self.has_frame) = (frame.finished, true);
         self.screen.take_frame(frame);
         self.crop = self.screen.follow_cursor(self.crop, self.rect);
-        before != (self.run_state, self.crop, self.screen.size, whole)
-    }
-
-    /// Takes an event of its own view, where the pane is only looked at.
-    pub fn take_event(&mut self, event: AppEvent) {
-        match event {
-            AppEvent::Frame(_, frame) => drop(self.take_frame(*frame)),
-            AppEvent::ViewEnded(_, Some(error)) if error.code == ErrorCode::Interrupted => self.view = None,
-            _ => {}
-        }
+        before != (self.finished, self.crop, self.screen.size, whole)
     }
 
     /// Asks for the next frame, now that the terminal has the last one.
@@ -155,7 +149,7 @@ impl Pane {
     }
 
     pub fn tell_focus(&mut self, focused: bool) {
-        if self.screen.modes.focus && self.request.size.is_some() {
+        if self.screen.modes.focus && self.has_frame {
             self.feed(Feed::Report(if focused { b"\x1b[I" } else { b"\x1b[O" }.into()));
         }
     }
@@ -166,15 +160,29 @@ impl Pane {
         }
     }
 
-    /// Moves the pane, and offers the session its size unless this client only looks on.
-    pub fn place(&mut self, rect: Rect) {
-        (self.rect, self.crop) = (rect, self.screen.follow_cursor(self.crop, rect));
-        if self.request.size.is_some_and(|size| size != rect.size()) {
-            self.request.size = Some(rect.size());
-            self.request.keep_size &= self.view.is_some();
-            self.feed(Feed::Size(rect.size()));
+    /// Tells the daemon whether the person can see the pane, which decides what has been seen.
+    pub fn set_in_sight(&mut self, in_sight: bool) {
+        if std::mem::replace(&mut self.request.unfocused, !in_sight) == in_sight {
+            self.feed(Feed::Focus(in_sight));
         }
-        self.scroll.iter_mut().for_each(|scroll| scroll.resize(rect.width, rect.height));
+    }
+
+    /// Moves the pane. With `offers_size` its session is offered that size; a window's panes get the daemon's.
+    pub fn place(&mut self, rect: Rect, offers_size: bool) {
+        (self.rect, self.crop) = (rect, self.screen.follow_cursor(self.crop, rect));
+        match (std::mem::replace(&mut self.request.size, offers_size.then(|| rect.size())), self.request.size)
+        {
+            (old, new) if old == new => {}
+            (Some(_), Some(size)) => {
+                self.request.keep_size &= self.view.is_some();
+                self.feed(Feed::Size(size));
+            }
+            // The session has joined or left a window, and needs a view of the other kind.
+            _ => self.close_view(),
+        }
+        if rect.width > 0 && rect.height > 0 {
+            self.scroll.iter_mut().for_each(|scroll| scroll.resize(rect.width, rect.height));
+        }
     }
 
     /// Where the program's cursor is on the terminal.
@@ -199,12 +207,8 @@ impl Pane {
             return scroll.draw(canvas, self.rect, theme);
         }
         self.screen.draw(canvas, self.rect, self.crop);
-        // Dots show where a smaller session ends.
-        for y in (0..self.rect.height).filter(|_| !self.screen.rows.is_empty()) {
-            let inside = if y < self.screen.size.rows { self.screen.size.cols } else { 0 };
-            let outside = self.rect.row(y).slice(false, inside, u16::MAX);
-            canvas.pen(outside).text(&"·".repeat(outside.width.into()), &theme.line);
-        }
+        let Size { cols, rows } = if self.has_frame { self.screen.size } else { Size::MAX };
+        draw_dots(canvas, self.rect, Rect { width: cols, height: rows, ..self.rect }, theme);
         None
     }
 
@@ -256,7 +260,9 @@ impl Pane {
     /// Takes scroll mode as far as it can go without the daemon. Returns whether anything changed.
     pub fn advance_scroll(&mut self, calls: Option<&Backend>, copies: &mut Vec<String>) -> bool {
         let mut changed = false;
-        while self.fetch.is_none() && (self.opening.is_some() || self.scroll().is_some_and(Scroll::has_steps))
+        while self.has_frame
+            && self.fetch.is_none()
+            && (self.opening.is_some() || self.scroll().is_some_and(Scroll::has_steps))
         {
             changed = true;
             let first_page = || ScrollEvent::Ask(Fetch::Lines(Scroll::first_page(&self.screen)));

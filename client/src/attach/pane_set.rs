@@ -1,15 +1,19 @@
-//! The panes on the screen: where they lie, and which has the focus.
+//! The panes on the screen: those of the window that the daemon says this client shows, and a popup.
+
+use std::collections::VecDeque;
 
 use pterm_proto::SessionId;
-use pterm_proto::layout::Layout;
+use pterm_proto::overview::Popup;
 use pterm_proto::view::{Frame, Palette, View};
+use pterm_proto::workspace::Window;
 
 use super::calls::{Backend, ViewId};
 use super::geometry::{Point, Rect};
-use super::pane::{Pane, RunState};
-use super::tiling::{Direction, Divider, Tiling};
+use super::pane::Pane;
+use super::viewport::{Viewport, popup_inside};
 
-const MAX_VISITED: usize = 256;
+/// How many panes out of sight keep their scroll mode.
+const MAX_PARKED: usize = 16;
 
 /// How much must be drawn again.
 #[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord)]
@@ -23,84 +27,90 @@ pub enum Damage {
 
 #[derive(Default)]
 pub struct PaneSet {
-    area: Rect,
     read_only: bool,
-    layout: Layout,
-    tiling: Tiling,
-    /// A pane for each session of the layout, in order of use: the focused one first.
+    viewport: Viewport,
+    /// Whether the views of a window's panes carry their sizes, as a 0.1.0 daemon needs.
+    sizes_views: bool,
+    /// The visible panes, the active one first.
     panes: Vec<Pane>,
-    zoomed: bool,
-    /// The sessions that were on the screen, the latest last.
-    visited: Vec<SessionId>,
+    /// Panes that went out of sight in scroll mode, so that they come back as they were.
+    parked: VecDeque<Pane>,
+    popup: Option<(Pane, Popup)>,
+    /// The session whose program last heard that it has the focus.
+    told_focus: Option<SessionId>,
+    /// Whether the terminal has reported that it lost the focus.
+    blurred: bool,
+    /// Whether an overlay hides the panes.
+    covered: bool,
     palette: Palette,
     damage: Damage,
 }
 
 impl PaneSet {
-    /// The set has no focused pane until it is [shown](Self::show) a layout.
+    /// The set has no active pane until it is told what to [show](Self::show).
     pub fn new(area: Rect, read_only: bool) -> Self {
-        Self { area, read_only, ..Self::default() }
+        Self { viewport: Viewport::new(area, None), read_only, ..Self::default() }
     }
 
-    pub fn area(&self) -> Rect {
-        self.area
-    }
-
-    pub fn layout(&self) -> &Layout {
-        &self.layout
-    }
-
-    pub fn tiling(&self) -> &Tiling {
-        &self.tiling
-    }
-
-    pub fn unzoomed(&self) -> Tiling {
-        Tiling::new(&self.layout, self.area)
+    pub fn viewport(&self) -> &Viewport {
+        &self.viewport
     }
 
     pub fn is_read_only(&self) -> bool {
         self.read_only
     }
 
-    pub fn is_split(&self) -> bool {
-        self.panes.len() > 1
+    pub fn is_blurred(&self) -> bool {
+        self.blurred
     }
 
-    pub fn is_zoomed(&self) -> bool {
-        self.zoomed
-    }
-
-    /// The sessions that were on the screen, the latest first.
-    pub fn visited(&self) -> impl Iterator<Item = SessionId> {
-        self.visited.iter().rev().copied()
-    }
-
-    pub fn focus(&self) -> SessionId {
-        self.focused().session
-    }
-
-    pub fn focused(&self) -> &Pane {
+    /// The window's active pane, which commands act on.
+    pub fn active(&self) -> &Pane {
         &self.panes[0]
     }
 
-    pub fn focused_mut(&mut self) -> &mut Pane {
-        &mut self.panes[0]
+    /// The pane that gets the keys: the popup, else the active one.
+    pub fn focused(&self) -> &Pane {
+        self.popup.as_ref().map_or(&self.panes[0], |(pane, _)| pane)
     }
 
-    pub fn get_mut(&mut self, session: SessionId) -> Option<&mut Pane> {
-        self.panes.iter_mut().find(|pane| pane.session == session)
+    pub fn focused_mut(&mut self) -> &mut Pane {
+        self.popup.as_mut().map_or(&mut self.panes[0], |(pane, _)| pane)
+    }
+
+    pub fn popup(&self) -> Option<&(Pane, Popup)> {
+        self.popup.as_ref()
+    }
+
+    /// The window's visible panes.
+    pub fn tiled(&self) -> &[Pane] {
+        &self.panes
+    }
+
+    pub fn iter(&self) -> impl Iterator<Item = &Pane> {
+        self.panes.iter().chain(self.popup.as_ref().map(|(pane, _)| pane))
     }
 
     pub fn iter_mut(&mut self) -> impl Iterator<Item = &mut Pane> {
-        self.panes.iter_mut()
+        self.panes.iter_mut().chain(self.popup.as_mut().map(|(pane, _)| pane))
     }
 
-    pub fn visible(&self) -> impl Iterator<Item = &Pane> {
-        self.panes.iter().take(if self.zoomed { 1 } else { usize::MAX })
+    pub fn get_mut(&mut self, session: SessionId) -> Option<&mut Pane> {
+        self.iter_mut().find(|pane| pane.session == session)
+    }
+
+    /// The pane under a place on the terminal. A popup takes the mouse from all others.
+    pub fn pane_at(&self, point: Point) -> Option<SessionId> {
+        let panes = if self.popup.is_some() { std::slice::from_ref(self.focused()) } else { &self.panes };
+        panes.iter().find(|pane| pane.rect().contains(point)).map(|pane| pane.session)
+    }
+
+    pub fn shows(&self, session: SessionId) -> bool {
+        self.iter().any(|pane| pane.session == session)
     }
 
     pub fn viewing(&self, view: ViewId) -> Option<SessionId> {
-        self.panes.iter().find(|pane| pane.has_view(view)).map(|pane| pane.session)
+        self.iter().find(|pane| pane.has_view(view)).map(|pane| pane.session)
     }
 
     pub fn invalidate(&mut self) {
@@ -112,32 +122,41 @@ impl PaneSet {
     }
 
     pub fn set_area(&mut self, area: Rect) {
-        self.area = area;
+        self.viewport = Viewport::new(area, self.viewport.window().cloned());
         self.arrange();
     }
 
     pub fn set_palette(&mut self, palette: Palette) {
-        self.panes.iter_mut().for_each(|pane| pane.tell_palette(&palette));
+        self.iter_mut().for_each(|pane| pane.tell_palette(&palette));
         self.palette = palette;
     }
 
-    /// Returns whether the frame says that the focused program has just ended.
-    pub fn take_frame(&mut self, session: SessionId, frame: Frame) -> bool {
-        let is_focused = session == self.focus();
-        let Some(pane) = self.panes.iter_mut().find(|pane| pane.session == session) else { return false };
-        let (before, is_first) = (pane.run_state(), pane.screen.rows.is_empty());
-        self.damage = self.damage.max(if pane.take_frame(frame) { Damage::All } else { Damage::Rows });
-        if is_focused && is_first {
+    pub fn set_terminal_focus(&mut self, focused: bool) {
+        self.blurred = !focused;
+        self.focused_mut().tell_focus(focused);
+    }
+
+    pub fn set_covered(&mut self, covered: bool) {
+        self.covered = covered;
+    }
+
+    pub fn take_frame(&mut self, session: SessionId, frame: Frame) {
+        let has_focus = self.told_focus == Some(session) && !self.blurred;
+        let Some(pane) = self.get_mut(session) else { return };
+        let is_first = !pane.has_frame();
+        let damage = if pane.take_frame(frame) { Damage::All } else { Damage::Rows };
+        if has_focus && is_first {
             pane.tell_focus(true);
         }
-        is_focused && before != RunState::Ended && pane.run_state() == RunState::Ended
+        self.damage = self.damage.max(damage);
     }
 
     /// Connects the panes that lack a view, and advances scroll mode. Returns what that copied.
     pub fn settle(&mut self, calls: Option<&Backend>) -> Vec<String> {
-        let mut copies = Vec::new();
-        for pane in &mut self.panes {
+        let (mut copies, in_sight) = (Vec::new(), !self.blurred && !self.covered);
+        for pane in self.panes.iter_mut().chain(self.popup.as_mut().map(|(pane, _)| pane)) {
             calls.into_iter().for_each(|calls| pane.connect(calls, &self.palette));
+            pane.set_in_sight(in_sight);
             if pane.advance_scroll(calls, &mut copies) {
                 self.damage = Damage::All;
             }
@@ -145,89 +164,56 @@ impl PaneSet {
         copies
     }
 
-    /// Puts `layout` on the screen. Where it lacks `focus`, the pane that was used last gets the focus.
-    pub fn show(&mut self, layout: Layout, focus: SessionId) {
-        self.zoomed &= layout.panes().eq(self.layout.panes());
-        let last_used = self.panes.iter().map(|pane| pane.session).find(|id| layout.contains(*id));
-        let focus = if layout.contains(focus) { Some(focus) } else { last_used.or(layout.panes().next()) };
-        let was_focus = self.panes.first().map(|pane| pane.session);
+    /// Shows `window` with the focus on `active`, or without a window that session alone.
+    pub fn show(&mut self, window: Option<&Window>, active: SessionId, sizes_views: bool) {
+        let mut sessions = vec![active];
+        let others = window.into_iter().flat_map(Window::visible_panes).map(|pane| pane.session);
+        sessions.extend(others.filter(|session| *session != active));
+        self.blur_unless(self.popup.as_ref().map_or(active, |(pane, _)| pane.session));
 
-        let gone: Vec<Pane> = self.panes.extract_if(.., |pane| !layout.contains(pane.session)).collect();
-        for mut pane in gone.into_iter().rev() {
-            self.visited.retain(|id| *id != pane.session);
-            self.visited.push(pane.session);
-            if was_focus == Some(pane.session) {
-                pane.tell_focus(false);
-            }
-            pane.disconnect().map(|view| tokio::spawn(view.close()));
+        let take = |session| {
+            let is_wanted = |pane: &Pane| pane.session == session;
+            let shown = self.panes.iter().position(is_wanted).map(|at| self.panes.swap_remove(at));
+            let kept = shown.or_else(|| self.parked.remove(self.parked.iter().position(is_wanted)?));
+            kept.unwrap_or_else(|| Pane::new(session, View::default()))
+        };
+        let panes = sessions.into_iter().map(take).collect();
+        for mut gone in std::mem::replace(&mut self.panes, panes) {
+            gone.hide();
+            self.parked.extend(gone.scroll().is_some().then_some(gone));
         }
-        self.visited.drain(..self.visited.len().saturating_sub(MAX_VISITED));
-        for session in layout.panes() {
-            if self.get_mut(session).is_none() {
-                self.panes.push(Pane::new(
-                    session,
-                    View::default().size((!self.read_only).then(|| self.area.size())),
-                ));
-            }
-        }
-        self.layout = layout;
-        self.move_focus(was_focus, focus.unwrap_or_default());
-    }
-
-    pub fn set_focus(&mut self, session: SessionId) {
-        self.move_focus(Some(self.focus()), session);
-    }
-
-    /// Of several neighbours, the one that was used last gets the focus.
-    pub fn focus_towards(&mut self, direction: Direction) {
-        let neighbours = self.unzoomed().neighbours(self.focus(), direction);
-        let next = self.panes.iter().map(|pane| pane.session).find(|id| neighbours.contains(id));
-        self.set_focus(next.unwrap_or(self.focus()));
-    }
-
-    pub fn focus_next(&mut self) {
-        let after = self.layout.panes().skip_while(|id| *id != self.focus()).nth(1);
-        let next = after.or(self.layout.panes().next());
-        self.set_focus(next.unwrap_or_default());
-    }
-
-    pub fn toggle_zoom(&mut self) {
-        self.zoomed = !self.zoomed && self.is_split();
+        self.parked.drain(..self.parked.len().saturating_sub(MAX_PARKED));
+        (self.viewport, self.sizes_views) =
+            (Viewport::new(self.viewport.area(), window.cloned()), sizes_views);
         self.arrange();
     }
 
-    pub fn move_border(&mut self, direction: Direction) {
-        let focus = self.focus();
-        self.unzoomed().nudge(&mut self.layout, focus, direction, 1);
-        self.zoomed = false;
+    /// Opens or closes the popup. Returns the one that was open.
+    pub fn set_popup(&mut self, popup: Option<Popup>) -> Option<(Pane, Popup)> {
+        self.blur_unless(popup.as_ref().map_or(self.active().session, |popup| popup.session));
+        let new = popup.map(|popup| (Pane::new(popup.session, View::default()), popup));
+        let old = std::mem::replace(&mut self.popup, new);
         self.arrange();
+        old
     }
 
-    /// Drags a divider, unless the layout has lost it since the button went down.
-    pub fn drag(&mut self, divider: Divider, to: Point) {
-        if self.tiling.dividers.iter().any(|known| known.is_same(&divider)) {
-            divider.drag(&mut self.layout, to);
-            self.arrange();
-        }
+    fn blur_unless(&mut self, next: SessionId) {
+        let last = self.told_focus.take_if(|session| *session != next);
+        last.and_then(|session| self.get_mut(session)).into_iter().for_each(|pane| pane.tell_focus(false));
     }
 
-    fn move_focus(&mut self, from: Option<SessionId>, to: SessionId) {
-        let Some(index) = self.panes.iter().position(|pane| pane.session == to) else { return };
-        self.panes[..=index].rotate_right(1);
-        if from != Some(to) {
-            self.zoomed = false;
-            from.and_then(|from| self.get_mut(from)).into_iter().for_each(|pane| pane.tell_focus(false));
-            self.panes[0].tell_focus(true);
-        }
-        self.arrange();
-    }
-
-    /// Works out where the panes lie, and tells their sessions.
     fn arrange(&mut self) {
-        let (zoomed, unzoomed) = (Layout::single(self.focus()), self.unzoomed());
-        self.tiling = Tiling::new(if self.zoomed { &zoomed } else { &self.layout }, self.area);
+        let (viewport, may_size) = (&self.viewport, !self.read_only);
+        let offers_size = may_size && (self.sizes_views || viewport.window().is_none());
         for pane in &mut self.panes {
-            pane.place(self.tiling.rect(pane.session).or(unzoomed.rect(pane.session)).unwrap_or_default());
+            pane.place(viewport.rect_of(pane.session), offers_size);
+        }
+        if let Some((pane, popup)) = &mut self.popup {
+            pane.place(popup_inside(popup, viewport.area()), may_size);
+        }
+        if self.told_focus.is_none() {
+            self.told_focus = Some(self.focused().session);
+            self.focused_mut().tell_focus(true);
         }
         self.damage = Damage::All;
     }

@@ -3,29 +3,25 @@
 use std::time::Duration;
 
 use pterm_proto::SessionId;
+use pterm_proto::intent::{Operation, Target};
 use pterm_proto::keys::{Code, Key};
+use pterm_proto::overview::Destination;
 use pterm_proto::view::{Feed, Mouse};
+use pterm_proto::workspace::PaneId;
 use tokio::time::Instant;
 
+use super::calls::Intent;
 use super::geometry::Point;
 use super::input::{MouseAction, MouseReport};
+use super::navigator::Navigator;
 use super::pane::Pane;
 use super::pane_set::PaneSet;
 use super::scroll::{Shape, Step};
-use super::tiling::Divider;
 
 const WHEEL_ROWS: i32 = 3;
 const DOUBLE_CLICK: Duration = Duration::from_millis(400);
 /// How often a selection that is held at the edge of its pane scrolls.
 const AUTOSCROLL_INTERVAL: Duration = Duration::from_millis(50);
-
-/// What the mouse asks for beyond the panes themselves.
-pub enum Gesture {
-    /// A press outside the panes and their borders.
-    Click(Point),
-    /// A border was dragged and let go.
-    Resized,
-}
 
 #[derive(Default)]
 pub struct Pointer {
@@ -38,7 +34,8 @@ pub struct Pointer {
 #[derive(Clone, Copy)]
 enum Hold {
     Program(SessionId),
-    Divider(Divider),
+    /// The border on the right of a pane, or with `true` the one below it.
+    Border(PaneId, bool),
     /// A press on text, which becomes a selection once the pointer moves.
     Pressed(SessionId, Point),
     /// At an edge, `rolls` says when it next scrolls, and which way.
@@ -67,16 +64,22 @@ impl Pointer {
         }
     }
 
-    /// Without `enabled`, the mouse only serves programs that ask for it.
-    pub fn take(&mut self, report: MouseReport, panes: &mut PaneSet, enabled: bool) -> Option<Gesture> {
-        let (action, point) = (report.action(), report.point());
+    /// Without `enabled`, the mouse only serves programs that ask for it. Returns a click outside the window.
+    pub fn take(&mut self, report: MouseReport, nav: &mut Navigator, enabled: bool) -> Option<Point> {
+        let (action, point, panes) = (report.action(), report.point(), &mut nav.panes);
         let hold = if action == MouseAction::Release { self.hold.take() } else { self.hold };
         match (hold, action) {
             (Some(Hold::Program(session)), _) if action != MouseAction::Press => {
                 forward(panes.get_mut(session)?, report)
             }
-            (Some(Hold::Divider(divider)), MouseAction::Drag) => panes.drag(divider, point),
-            (Some(Hold::Divider(_)), MouseAction::Release) => return Some(Gesture::Resized),
+            (Some(Hold::Border(pane, below)), MouseAction::Drag) => {
+                let Point { x, y } = panes.viewport().cell_at(point);
+                // A drag reports every cell, and input must not wait for each answer.
+                nav.intend_unawaited(Intent::Edit(
+                    Target::Pane(pane),
+                    Operation::MoveBorder { below, to: if below { y } else { x } },
+                ));
+            }
             (Some(Hold::Pressed(session, from)), MouseAction::Drag) => {
                 let pane = panes.get_mut(session)?;
                 pane.open_scroll(
@@ -85,18 +88,24 @@ impl Pointer {
                 );
                 self.select_to(pane, from, point);
             }
-            (Some(Hold::Pressed(..)), MouseAction::Release) => {}
+            (Some(Hold::Pressed(..) | Hold::Border(..)), MouseAction::Release) => {}
             (Some(Hold::Selecting { session, from, .. }), MouseAction::Drag) => {
                 self.select_to(panes.get_mut(session)?, from, point)
             }
             (Some(Hold::Selecting { session, .. }), MouseAction::Release) => {
                 panes.get_mut(session)?.queue_steps(copy_and_return())
             }
-            _ => match (panes.tiling().pane_at(point), panes.tiling().divider_at(point)) {
-                (Some(session), _) => self.point_at_pane(panes, session, report, enabled)?,
-                _ if action != MouseAction::Press || !enabled => {}
-                (_, Some(divider)) if !panes.is_read_only() => self.hold = Some(Hold::Divider(divider)),
-                _ => return Some(Gesture::Click(point)),
+            _ => match (panes.pane_at(point), panes.viewport().border_at(point), action) {
+                (Some(session), ..) => self.point_at_pane(nav, session, report, enabled)?,
+                _ if !enabled || panes.popup().is_some() => {}
+                (_, Some((pane, below)), MouseAction::Press) if !panes.is_read_only() => {
+                    self.hold = Some(Hold::Border(pane, below))
+                }
+                (.., MouseAction::Press) => return Some(point),
+                (.., MouseAction::Wheel { up }) if !panes.viewport().area().contains(point) => {
+                    nav.intend_unawaited(Intent::Switch(Destination::WindowBy(if up { -1 } else { 1 })))
+                }
+                _ => {}
             },
         }
         None
@@ -104,15 +113,16 @@ impl Pointer {
 
     fn point_at_pane(
         &mut self,
-        panes: &mut PaneSet,
+        nav: &mut Navigator,
         session: SessionId,
         report: MouseReport,
         enabled: bool,
     ) -> Option<()> {
-        let (action, point, read_only) = (report.action(), report.point(), panes.is_read_only());
-        if action == MouseAction::Press && enabled {
-            panes.set_focus(session);
+        let (action, point, read_only) = (report.action(), report.point(), nav.panes.is_read_only());
+        if action == MouseAction::Press && enabled && session != nav.panes.focused().session {
+            nav.intend(Intent::go_to(session));
         }
+        let panes = &mut nav.panes;
         let pane = panes.get_mut(session)?;
         let (modes, takes_input) =
             (pane.screen.modes, pane.scroll().is_none() && !pane.is_finished() && !read_only);

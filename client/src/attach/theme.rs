@@ -1,5 +1,6 @@
 //! The styles of what pterm itself draws, made of the terminal's colours so that any theme suits them.
 
+use pterm_config::Colors;
 use pterm_proto::view::{Color, Palette, Style};
 
 use super::terminal::ColorDepth;
@@ -11,7 +12,10 @@ pub struct Theme {
     /// Borders.
     pub line: Style,
     pub accent: Style,
-    /// What waits for input.
+    /// The name of a workspace, or of the active pane.
+    pub heading: Style,
+    pub success: Style,
+    /// What asks something.
     pub warning: Style,
     /// What rang the bell.
     pub attention: Style,
@@ -20,14 +24,18 @@ pub struct Theme {
     pub busy: Style,
     /// A shade off the background, where that is known.
     shade: Option<Color>,
+    /// The status line.
+    bar: Style,
 }
 
 impl Theme {
-    pub fn new(palette: &Palette, depth: ColorDepth) -> Self {
+    pub fn new(palette: &Palette, depth: ColorDepth, colors: &Colors) -> Self {
         let colored = std::env::var_os("NO_COLOR").is_none_or(|value| value.is_empty());
         let flagged = |flags| Style { flags, ..Style::default() };
         let inked = |foreground| Style { foreground, ..Style::default() };
-        let hue = |index| if colored { inked(Color::Indexed(index)) } else { Style::default() };
+        let hue = |chosen: Option<Color>, index| {
+            chosen.or(colored.then_some(Color::Indexed(index))).map_or(Style::default(), inked)
+        };
         let ends = palette.background.zip(palette.foreground);
         let ends = ends.filter(|_| colored && matches!(depth, ColorDepth::Indexed | ColorDepth::True));
         let blend = |percent: u16| {
@@ -40,17 +48,33 @@ impl Theme {
             plain: Style::default(),
             strong: flagged(Style::BOLD),
             muted: blend(66).map_or(flagged(Style::DIM), inked),
-            line: blend(32).map_or(flagged(Style::DIM), inked),
-            accent: hue(2),
-            warning: hue(3),
-            attention: hue(5),
-            failure: hue(1),
-            busy: hue(6),
+            line: colors.border.or(blend(32)).map_or(flagged(Style::DIM), inked),
+            accent: hue(colors.accent, 2),
+            heading: Style { flags: Style::BOLD, ..hue(colors.accent, 2) },
+            success: hue(None, 2),
+            warning: hue(colors.warning, 3),
+            attention: hue(colors.attention, 5),
+            failure: hue(colors.failure, 1),
+            busy: hue(None, 6),
             shade: blend(11),
+            bar: Style {
+                background: colors.status_background.or(blend(11)).unwrap_or_default(),
+                ..inked(colors.status_text.unwrap_or_default())
+            },
         }
     }
 
-    /// `style` on the status line or a chosen row.
+    /// `style` on the status line.
+    pub fn on_bar(&self, style: &Style) -> Style {
+        let has_own_text = self.bar.foreground != Color::Default;
+        match style {
+            _ if has_own_text && *style == self.muted => Style { flags: Style::DIM, ..self.bar.clone() },
+            Style { foreground: Color::Default, flags, .. } => Style { flags: *flags, ..self.bar.clone() },
+            _ => Style { background: self.bar.background, ..style.clone() },
+        }
+    }
+
+    /// `style` on a chosen row.
     pub fn shaded(&self, style: &Style) -> Style {
         Style { background: self.shade.unwrap_or_default(), ..style.clone() }
     }

@@ -5,6 +5,7 @@
 mod attach;
 mod clear;
 pub mod completions;
+mod copy;
 mod daemon;
 mod detach;
 mod each;
@@ -21,6 +22,8 @@ mod man;
 mod mcp;
 mod new;
 mod pane;
+mod paste;
+mod popup;
 mod prompt;
 mod proxy;
 mod read;
@@ -40,9 +43,7 @@ mod web;
 mod window;
 mod workspace;
 
-// The attached client does not run commands yet.
-#[allow(unused_imports)]
-pub use prompt::parse_line;
+pub use prompt::check_line;
 use pterm_proto::{ErrorCode, Result};
 
 use crate::context::{Context, block_on};
@@ -126,6 +127,12 @@ pub enum Command {
     Window(window::Args),
     /// List, rename or kill workspaces
     Workspace(workspace::Args),
+    /// Run a program in a box over the panes, and exit with its status
+    Popup(popup::Args),
+    /// Put standard input in the paste buffer and the clipboard
+    Copy(copy::Args),
+    /// Print the paste buffer
+    Paste(paste::Args),
     /// Detach everyone from a session
     Detach(detach::Args),
     /// Print what happens to sessions, as JSON lines
@@ -169,6 +176,7 @@ impl Command {
     pub fn run(self, context: &Context) -> Result<u8> {
         match self {
             Self::Events(args) => block_on(args.run(context)),
+            Self::Copy(args) => block_on(args.run(context)),
             Self::Mcp(args) => block_on(args.run(context)),
             Self::Web(args) => block_on(args.run(context)),
             Self::Proxy(args) => block_on(args.run()),
@@ -209,9 +217,12 @@ impl Command {
             Self::Pane(args) => args.run(context).await,
             Self::Window(args) => args.run(context).await,
             Self::Workspace(args) => args.run(context).await,
+            Self::Popup(args) => args.run(context).await,
+            Self::Paste(args) => args.run(context).await,
             Self::Detach(args) => args.run(context).await,
             Self::Tmux(args) => args.run_attached(context).await,
-            Self::Events(_)
+            Self::Copy(_)
+            | Self::Events(_)
             | Self::Mcp(_)
             | Self::Web(_)
             | Self::Proxy(_)

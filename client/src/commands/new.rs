@@ -2,6 +2,7 @@
 
 use std::ffi::OsString;
 
+use pterm_proto::overview::Destination;
 use pterm_proto::reply::{Reason, Reply};
 use pterm_proto::request::{New, Read};
 use pterm_proto::{Client, ErrorCode, Line, Result, Size, unfit_answer};
@@ -97,8 +98,8 @@ impl Args {
             return Ok(status);
         }
         let options =
-            AttachOptions { session: Some(name), create: false, read_only: false, detach_others: false };
-        super::attach::show(context, &config, options).await
+            AttachOptions { to: Destination::Name { name, create: false }, ..AttachOptions::default() };
+        super::attach::show(context, config, options).await
     }
 }
 

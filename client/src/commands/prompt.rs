@@ -3,9 +3,6 @@
 //! A line goes through the same table as the command line. It runs in the client's own process and on its
 //! connection, and what it prints is collected for the client to show.
 
-// The attached client does not run commands yet.
-#![allow(dead_code)]
-
 use std::pin::Pin;
 
 use clap::Parser;
@@ -27,6 +24,11 @@ pub fn parse_line(line: &str) -> Result<Command> {
         Ok(Cli { command, .. }) => command.ok_or_else(|| invalid("give a command".into())),
         Err(error) => Err(invalid(usage::summary(&error))),
     }
+}
+
+/// Says what is wrong with the line that a key is bound to.
+pub fn check_line(line: &str) -> Result<(), String> {
+    parse_line(line).map(drop).map_err(|error| error.message)
 }
 
 impl Command {

@@ -3,8 +3,8 @@
 use std::ffi::OsString;
 
 use pterm_proto::home::Home;
-use pterm_proto::intent::Location;
-use pterm_proto::overview::Survey;
+use pterm_proto::intent::{Location, Target};
+use pterm_proto::overview::Destination;
 use pterm_proto::{ErrorCode, Result};
 use pterm_tmux::{Attachment, Daemon, Outcome};
 
@@ -37,12 +37,9 @@ impl Args {
                     Outcome::Exit(status) => return Ok(status),
                     Outcome::Attach(attachment) => attachment,
                 };
-            let overview = context.client()?.ask(Survey::default()).await?;
-            let active =
-                || Some(overview.window(overview.workspace(workspace)?.current)?.active_pane()?.session);
-            let options =
-                AttachOptions { session: active().map(Into::into), create: false, read_only, detach_others };
-            super::attach::show(context, &context.config(), options).await
+            let to = Destination::Target(Target::Workspace(workspace));
+            super::attach::show(context, context.config(), AttachOptions { to, read_only, detach_others })
+                .await
         })
     }
 

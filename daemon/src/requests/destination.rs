@@ -33,7 +33,10 @@ impl Arrived {
 pub async fn find(call: &Call, client: Option<&Client>, to: &Destination, size: Size) -> Result<Arrived> {
     let handle = match to {
         Destination::LastUsed => match last_used(call) {
-            Some(session) => call.by_id(Shown::of(&call.server.workspaces.get(), session).session())?,
+            Some(session) => {
+                let at = call.server.workspaces.get().position_of(session);
+                targets::resolve(call, &at.map_or(session.into(), |at| Target::Workspace(at.workspace)))?
+            }
             None => return by_name(call, FIRST_NAME, true, size).await,
         },
         Destination::Name { name, create } => return by_name(call, name, *create, size).await,

@@ -149,6 +149,6 @@ fn any_button_is_released_for_the_program_outside_its_pane_too() {
 fn an_unbound_key_points_to_the_help() {
     let pterm = Pterm::new();
     let terminal = attach_to_recorder(&pterm, "");
-    terminal.send("\x02:");
+    terminal.send("\x02^");
     terminal.wait_for_text("C-b ? lists the keys");
 }

@@ -1,6 +1,8 @@
 //! `pterm attach` on a real terminal, read by alacritty's emulator.
 
+mod bindings;
 mod fidelity;
+mod finding;
 mod finished;
 mod input;
 mod leaving;
@@ -10,6 +12,8 @@ mod scroll;
 mod sessions;
 mod sharing;
 mod splits;
+mod status;
+mod workspaces;
 
 use crate::harness::{Pterm, Terminal, wait_for_eq};
 

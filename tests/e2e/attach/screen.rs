@@ -44,7 +44,7 @@ fn a_new_client_gets_the_modes_and_later_the_main_screen() {
     assert!(!terminal.text().contains("MAIN"));
     terminal.send("q");
     wait_for_line(&terminal, "MAIN");
-    let dropped = TermMode::MOUSE_MODE | TermMode::FOCUS_IN_OUT | TermMode::DISAMBIGUATE_ESC_CODES;
+    let dropped = TermMode::MOUSE_MODE | TermMode::DISAMBIGUATE_ESC_CODES;
     terminal.wait_until("the modes to go", |terminal| !terminal.modes().intersects(dropped));
 }
 

@@ -1,4 +1,4 @@
-//! Going between sessions, and seeing which of them need a person.
+//! Going between windows and sessions, and the list of keys.
 
 use super::*;
 
@@ -20,8 +20,8 @@ fn next_previous_last_and_numbers_visit_only_a_persons_sessions() {
     let terminal = attach_to_shell(&pterm, "zero");
     pterm.ok(&["run", "-s", "agent", "true"]);
     terminal.send("\x02c\x02$\x15one\r\x02%\x02c\x02$\x15two\r");
-    wait_for_status(&terminal, " 0 zero  1 one  2 two ");
-    let tab = status(&terminal).find("zero").unwrap();
+    wait_for_status(&terminal, " 0 zero  1 one.2  2 two ");
+    let tab = status(&terminal).find("0 zero").unwrap();
     let moves = [
         ("\x02n", "zero"),
         ("\x02p", "two"),
@@ -34,7 +34,7 @@ fn next_previous_last_and_numbers_visit_only_a_persons_sessions() {
         wait_for_focus(&terminal, focus);
     }
     terminal.send("\x027");
-    wait_for_status(&terminal, "there is no session 7");
+    wait_for_status(&terminal, "no window 7");
 }
 
 #[test]
@@ -46,28 +46,6 @@ fn a_bad_name_is_refused_in_the_status_line() {
     terminal.send("\r");
     wait_for_status(&terminal, "invalid");
     assert_eq!(pterm.ok(&["ls", "-q"]), "work\n");
-}
-
-#[test]
-fn the_status_line_says_which_sessions_wait_ring_or_failed() {
-    let pterm = Pterm::new();
-    let terminal = attach_to_shell(&pterm, "work");
-    pterm.ok(&["new", "asks", "--", "sh", "-c", "read answer; sleep 600"]);
-    start_and_stay(&pterm, "rings", r"printf '\a'");
-    pterm.ok(&["new", "fails", "--", "false"]);
-    wait_for_status(&terminal, "● attention rings  ◆ waiting asks  ✗ failed fails");
-    pterm.ok(&["send", "asks", "yes"]);
-    pterm.ok(&["keys", "rings", "x"]);
-    terminal.wait_until("only the failure", |terminal| !status(terminal).contains(['●', '◆']));
-
-    let column = status(&terminal).chars().position(|c| c == '✗').unwrap();
-    terminal.send(click(column, 23));
-    wait_for_status(&terminal, "exited with status 1");
-    terminal.send("n");
-    wait_for_focus(&terminal, "work");
-    pterm.ok(&["send", "work", "true"]);
-    wait_for_status(&terminal, "with a script");
-    assert!(!status(&terminal).contains("failed"));
 }
 
 #[test]
@@ -90,7 +68,7 @@ fn the_chooser_filters_previews_and_opens() {
     pterm.ok(&["new", "server", "--description", "the blog", "--", "cat"]);
     pterm.ok(&["new", "tests", "--", "sh", "-c", "exit 2"]);
     terminal.send("\x02s");
-    for text in ["work    idle", "server  waiting   the blog", "tests   exited 2"] {
+    for text in ["└ 0 work  idle", "server    waiting   the blog", "tests     exited 2"] {
         terminal.wait_for_text(text);
     }
     terminal.send("BLOG");
@@ -114,7 +92,7 @@ fn the_chooser_kills_after_asking_and_closes_on_escape() {
     terminal.send("\x1b[B\x18");
     wait_for_status(&terminal, "kill other?");
     terminal.send("y");
-    terminal.wait_for_text("other  killed");
+    terminal.wait_for_text("other     killed");
     terminal.send("\x1b");
     terminal.wait_until("the shell again", |terminal| terminal.lines()[0] == "$");
 }
@@ -124,7 +102,7 @@ fn help_fits_the_smallest_usual_terminal() {
     let pterm = Pterm::new();
     let terminal = attach_to_shell(&pterm, "work");
     terminal.send("\x02?");
-    for text in ["detach", "go to a session by number", "send it to the program", "copy and leave"] {
+    for text in ["detach", "go to a window by number", "send it to the program", "copy and leave"] {
         terminal.wait_for_text(text);
     }
     terminal.send("q");

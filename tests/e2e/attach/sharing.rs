@@ -13,7 +13,7 @@ fn the_size_follows_who_typed_last_and_the_others_see_the_cursor() {
     wait_for_size(&pterm, "work", "100x39");
     large.send("seq 100\r");
     small.wait_until("the foot of the screen", |terminal| terminal.lines()[21..23] == ["100", "$"]);
-    wait_for_status(&small, "with 1 person");
+    wait_for_status(&small, "with another terminal");
     wait_for_status(&small, "100x39");
 
     small.send("x");

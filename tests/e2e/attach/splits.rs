@@ -92,7 +92,7 @@ fn a_pane_that_is_taken_out_stands_alone() {
     let terminal = three_panes(&pterm);
     terminal.send("\x02!");
     wait_for_size(&pterm, "work.3", "80x23");
-    wait_for_status(&terminal, "0 work  1 work.3");
+    wait_for_status(&terminal, "0 work.2  1 work.3");
     terminal.send("\x02p");
     wait_for_focus(&terminal, "work.2");
     wait_for_size(&pterm, "work.2", "39x23");

@@ -1,12 +1,17 @@
-//! Backend to the daemon. Each runs as a task and reports back, so that none can hold up a key or a frame.
+//! Calls to the daemon. Each runs as a task and reports back, so that none can hold up a key or a frame.
 
+mod attachment;
+mod dialer;
+mod legacy;
 mod view;
-mod watch;
 
+pub use dialer::StartsOnce;
+pub use legacy::LegacyHandle;
 use nix::sys::signal::Signal;
-use pterm_proto::layout::Layout;
-use pterm_proto::reply::Session;
-use pterm_proto::view::{Frame, Notice};
+use pterm_proto::intent::{Edit, Location, Operation, Place, Spawn, Target};
+use pterm_proto::log::Matches;
+use pterm_proto::overview::{Destination, Order, Switch, Update};
+use pterm_proto::view::{Frame, Notice, Page};
 use pterm_proto::{Client, Error, Result, SessionId};
 use tokio::sync::mpsc;
 use tokio::task::JoinHandle;
@@ -19,15 +24,27 @@ pub enum AppEvent {
     Notice(ViewId, Notice),
     /// A view ended. Without an error, its session was removed.
     ViewEnded(ViewId, Option<Error>),
-    /// The daemon answers, for the first time or again.
-    Connected,
+    /// The client is attached, for the first time or again. A 0.1.0 daemon is reached through the handle.
+    Connected(Option<LegacyHandle>),
+    Disconnected,
+    /// The client runs inside pterm, and the enclosing client has switched in its place.
+    Switched,
     /// The daemon was stopped on purpose, or there is no use in trying to reach it.
     Gone(Error),
-    Sessions(Vec<Session>, Vec<Layout>),
-    /// Any session rang the bell, or sent a notification with this text.
+    Update(Box<Update>),
+    Order(Order),
+    /// A session of a 0.1.0 daemon rang the bell, or sent a notification with this text.
     Attention(SessionId, Option<String>),
     /// The daemon answered a session's scroll mode.
     Fetched(SessionId, Result<Fetched>),
+    /// The daemon answered a search of all sessions.
+    Matches(Result<Matches>),
+    /// The lines around a match in this session.
+    Excerpt(SessionId, Result<Page>),
+    /// The branch that is checked out in this directory.
+    Branch(String, Option<String>),
+    /// Something that ran in the background has failed.
+    Warning(String),
     Signal(Signal),
 }
 
@@ -37,6 +54,32 @@ impl AppEvent {
             return None;
         };
         Some(*view)
+    }
+}
+
+/// What the person wants of the workspaces. The daemon works out what follows from it.
+#[derive(Clone)]
+pub enum Intent {
+    Switch(Destination),
+    /// Starts a shell in a new pane, and goes there.
+    Spawn(Place),
+    Edit(Target, Operation),
+}
+
+impl Intent {
+    pub fn go_to(target: impl Into<Target>) -> Self {
+        Self::Switch(Destination::Target(target.into()))
+    }
+
+    pub async fn send(self, client: Client, legacy: Option<LegacyHandle>) -> Result<Location> {
+        match (self, legacy) {
+            (intent, Some(legacy)) => legacy.send(intent).await,
+            (Self::Switch(to), None) => client.ask(Switch::default().to(to)).await,
+            (Self::Spawn(place), None) => client.ask(Spawn::default().place(place).focus(true)).await,
+            (Self::Edit(target, operation), None) => {
+                client.ask(Edit::default().target(target).operation(operation).focus(true)).await
+            }
+        }
     }
 }
 
@@ -61,9 +104,15 @@ impl Backend {
         (Self { client, events }, receiver)
     }
 
+    /// Runs `work` in the background, and emits the event that it ends with.
+    pub fn spawn(&self, work: impl Future<Output = AppEvent> + Send + 'static) -> Task {
+        let calls = self.clone();
+        Task(tokio::spawn(async move { calls.emit(work.await).await }))
+    }
+
     pub fn fetch(&self, session: SessionId, fetch: Fetch) -> Task {
-        let (calls, client) = (self.clone(), self.client.clone());
-        Task(tokio::spawn(async move {
+        let client = self.client.clone();
+        self.spawn(async move {
             let fetched = match fetch {
                 Fetch::Lines(asked) => {
                     client.ask(asked.clone().session(session)).await.map(|it| Fetched::Page(asked, it))
@@ -72,8 +121,8 @@ impl Backend {
                     client.ask(asked.clone().session(session)).await.map(|it| Fetched::Found(asked, it))
                 }
             };
-            calls.emit(AppEvent::Fetched(session, fetched)).await;
-        }))
+            AppEvent::Fetched(session, fetched)
+        })
     }
 
     pub async fn emit(&self, event: AppEvent) {

@@ -30,7 +30,6 @@ impl KeyEvent {
     }
 
     /// The text that a key in kitty's encoding says it types, if it says so.
-    #[allow(dead_code)]
     pub fn text(bytes: &[u8]) -> Option<String> {
         let [ESC, b'[', parameters @ .., b'u'] = bytes else { return None };
         let codes = (0..).map_while(|part| number(parameters, 2, part));

@@ -1,118 +1,95 @@
-//! What pterm draws around and over the panes.
+//! What takes the keys in place of the focused pane: lists, prompts and questions.
 
-mod borders;
 mod chooser;
+mod completion;
+mod confirm;
+mod finder;
 mod help;
-mod status;
+mod numbers;
+mod pager;
+mod picker;
+mod prompt;
+mod tree;
 
-use std::cell::Cell;
-
-pub use borders::{draw_dividers, draw_tag};
 pub use chooser::Chooser;
-pub use help::draw_help;
-use pterm_proto::SessionId;
-use pterm_proto::keys::{Code, Key};
-pub use status::{Hotspots, StatusLine};
+pub use completion::{CommandPrompt, PromptHistory};
+pub use confirm::Confirm;
+pub use finder::Finder;
+pub use help::Help;
+pub use numbers::PaneNumbers;
+pub use pager::Pager;
+pub use prompt::TextPrompt;
+use pterm_proto::keys::Key;
+use pterm_proto::overview::Overview;
 
-use super::calls::Backend;
-use super::catalog::Catalog;
-use super::field::{Field, cancels};
-use super::input::{MouseAction, MouseReport};
-use super::pane::Pane;
+use super::calls::{AppEvent, Backend};
+use super::geometry::{Point, Rect};
+use super::input::MouseReport;
+use super::navigator::{Continuation, Navigator};
+use super::terminal::Canvas;
+use super::theme::Theme;
 
-/// How far PageUp and PageDown move the list of keys.
-const HELP_PAGE: i16 = 12;
-
-/// What takes the keys in place of the focused pane.
-pub enum Overlay {
-    Chooser(Box<Chooser>),
-    /// The list of keys, scrolled by this many rows. Drawing keeps the number in range.
-    Help(Cell<u16>),
-    Rename(SessionId, Field),
-    /// Asks before a kill, and then goes back to the overlay that it came from.
-    Kill(SessionId, Option<Box<Overlay>>),
+/// What an overlay makes of an input.
+pub enum Reaction {
+    Stay,
+    /// The key is to come again once the overlay is no longer busy.
+    Again,
+    Close,
+    /// Closes the overlay, and leaves the key to what lies beneath.
+    Pass,
+    /// Closes the overlay, and does this.
+    Done(Continuation),
+    /// Opens another overlay above this one.
+    Open(Box<dyn Overlay>),
 }
 
-/// What the person asked for in an overlay.
-pub enum Choice {
-    Open(SessionId),
-    AskKill(SessionId),
-    Kill(SessionId),
-    Rename(SessionId, String),
-}
-
-impl Overlay {
-    pub fn chooser(&self) -> Option<&Chooser> {
-        match self {
-            Self::Chooser(chooser) => Some(chooser),
-            Self::Kill(_, behind) => behind.as_ref()?.chooser(),
-            _ => None,
-        }
-    }
-
-    /// The session that the overlay shows live.
-    pub fn pane_mut(&mut self) -> Option<&mut Pane> {
-        match self {
-            Self::Chooser(chooser) => chooser.preview_mut(),
-            Self::Kill(_, behind) => behind.as_mut()?.pane_mut(),
-            _ => None,
-        }
-    }
-
-    pub fn settle(&mut self, catalog: &Catalog, calls: Option<&Backend>) {
-        if let Self::Chooser(chooser) = self {
-            chooser.update_preview(catalog, calls);
-        }
-    }
-
-    pub fn edit(&mut self, catalog: &Catalog, change: impl FnOnce(&mut Field)) {
-        match self {
-            Self::Chooser(chooser) => chooser.edit(catalog, change),
-            Self::Rename(_, name) => change(name),
-            _ => {}
-        }
-    }
-
-    /// Returns the overlay that shows next, and what the person chose.
-    pub fn press(mut self, key: Key, catalog: &Catalog) -> (Option<Self>, Option<Choice>) {
-        let choice = match (&mut self, key.code) {
-            (Self::Kill(session, behind), code) => {
-                let choice = matches!(code, Code::Char('y' | 'Y')).then_some(Choice::Kill(*session));
-                return (behind.take().map(|behind| *behind), choice);
-            }
-            _ if cancels(key) => return (None, None),
-            (Self::Chooser(chooser), _) => chooser.press(key, catalog),
-            (Self::Help(offset), Code::Down | Code::Char('j')) => scroll(offset, 1),
-            (Self::Help(offset), Code::Up | Code::Char('k')) => scroll(offset, -1),
-            (Self::Help(offset), Code::PageDown) => scroll(offset, HELP_PAGE),
-            (Self::Help(offset), Code::PageUp) => scroll(offset, -HELP_PAGE),
-            (Self::Help(_), _) => return (None, None),
-            (Self::Rename(session, name), Code::Enter) => {
-                Some(Choice::Rename(*session, name.text().trim().into()))
-            }
-            (Self::Rename(_, name), _) => {
-                name.press(key);
-                None
-            }
-        };
-        (matches!(choice, None | Some(Choice::AskKill(_))).then_some(self), choice)
-    }
-
-    pub fn point(mut self, report: MouseReport, catalog: &Catalog) -> (Option<Self>, Option<Choice>) {
-        let choice = match (&mut self, report.action()) {
-            (Self::Chooser(chooser), MouseAction::Wheel { up }) => {
-                chooser.press(if up { Code::Up } else { Code::Down }.into(), catalog)
-            }
-            (Self::Chooser(chooser), MouseAction::Press) => chooser.click(report.point(), catalog),
-            (Self::Help(offset), MouseAction::Wheel { up }) => scroll(offset, if up { -1 } else { 1 }),
-            (Self::Help(_), MouseAction::Press) => return (None, None),
-            _ => None,
-        };
-        (choice.is_none().then_some(self), choice)
+impl Reaction {
+    fn done(then: impl FnOnce(&mut Navigator) + Send + 'static) -> Self {
+        Self::Done(Box::new(then))
     }
 }
 
-fn scroll(offset: &Cell<u16>, rows: i16) -> Option<Choice> {
-    offset.set(offset.get().saturating_add_signed(rows));
-    None
+/// Where and with what an overlay draws.
+pub struct Surface<'a> {
+    pub canvas: &'a mut Canvas,
+    /// The part of the terminal that the panes have.
+    pub area: Rect,
+    /// The row of the status line.
+    pub line: Rect,
+    pub theme: &'a Theme,
+    pub overview: &'a Overview,
+}
+
+pub trait Overlay: Send {
+    fn press(&mut self, key: Key, overview: &Overview) -> Reaction;
+
+    /// Returns where the cursor is, unless it is hidden.
+    fn draw(&self, surface: &mut Surface<'_>) -> Option<Point>;
+
+    fn point(&mut self, _report: MouseReport, _overview: &Overview) -> Reaction {
+        Reaction::Stay
+    }
+
+    fn paste(&mut self, _text: &str, _overview: &Overview) {}
+
+    /// Whether the person cannot see the panes behind it.
+    fn hides_panes(&self) -> bool {
+        false
+    }
+
+    /// Whether keys must wait until the daemon has answered.
+    fn is_busy(&self) -> bool {
+        false
+    }
+
+    /// Starts the calls that the last input has made necessary.
+    fn settle(&mut self, _overview: &Overview, _calls: Option<&Backend>) {}
+
+    /// Takes an event of its own calls, and hands any other back.
+    fn take_event(&mut self, event: AppEvent) -> Option<AppEvent> {
+        Some(event)
+    }
+
+    /// Notes that the terminal has what was last drawn.
+    fn acknowledge(&mut self) {}
 }

@@ -7,9 +7,9 @@ use pterm_proto::view::{Style, text_width};
 use super::Scroll;
 use super::cache::RowPos;
 use super::text::WrappedLine;
+use crate::attach::borders::draw_tag;
 use crate::attach::field::Field;
 use crate::attach::geometry::{Point, Rect};
-use crate::attach::overlay::draw_tag;
 use crate::attach::terminal::{Canvas, Pen};
 use crate::attach::theme::Theme;
 

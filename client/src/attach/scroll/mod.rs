@@ -21,7 +21,7 @@ pub use cache::{Fetch, Fetched};
 pub use commands::help;
 use keys::KeyState;
 use pterm_proto::view::{Lines, Page, Row};
-use search::SearchTerm;
+pub use search::SearchTerm;
 use selection::Caret;
 pub use selection::Shape;
 pub use steps::Step;

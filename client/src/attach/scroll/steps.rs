@@ -1,10 +1,12 @@
 //! The steps that scroll mode takes. One that lacks a line changes nothing.
 
+use pterm_proto::Line;
 use pterm_proto::view::LONGEST_COPY;
 use regex::Regex;
 
 use super::cache::{CharPos, Fetch, RowPos};
 use super::motion::Motion;
+use super::search::SearchTerm;
 use super::selection::{Caret, Copying, Selection, Shape};
 use super::{Scroll, ScrollEvent};
 use crate::attach::geometry::Point;
@@ -36,6 +38,8 @@ pub enum Step {
         to: Option<Regex>,
         backward: bool,
     },
+    /// Goes to the first match in this line, and makes that the search that `n` goes on with.
+    Land(Line, SearchTerm),
     /// Copies the selection, else the cursor's line.
     Copy,
     Copying(Copying),
@@ -80,6 +84,12 @@ impl Scroll {
             }
             Step::Search { from, backward } => self.search_from(from, backward)?,
             Step::Jump { ref to, backward } => self.jump(to.as_ref(), backward)?,
+            Step::Land(line, ref term) => {
+                let line = line.clamp(self.cache.first, self.cache.last);
+                let at = term.regex.find(&self.cache.text(line)?.text).map_or(0, |found| found.start());
+                self.search = Some(term.clone());
+                self.go(CharPos { line, at })?;
+            }
             Step::Copy => {
                 let selection =
                     self.selection().unwrap_or(Selection::new(Shape::Lines, self.cursor, self.cursor));

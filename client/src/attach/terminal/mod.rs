@@ -25,7 +25,6 @@ pub enum Passthrough {
     Copy(String),
     Primary(String),
     /// The body of a status report (OSC 7501), which is dropped unless the terminal takes them.
-    #[allow(dead_code)]
     Status(String),
 }
 

@@ -47,7 +47,8 @@ impl Surroundings for Context<'_> {
 
     fn base_index(&self, workspace: &Workspace) -> u32 {
         let option = tmux::workspace_option(self.server, workspace, "base-index");
-        let default = 0;
+        // A tool that made a workspace through tmux expects what `show-options` says.
+        let default = if workspace.tmux { 0 } else { self.server.shared.config.base_index };
         option.and_then(|index| index.parse().ok()).unwrap_or(default)
     }
 

@@ -1,20 +1,13 @@
 //! Where the panes of a layout lie on the screen, and how its dividers move.
 
 use pterm_proto::SessionId;
+use pterm_proto::intent::Direction;
 use pterm_proto::layout::{Layout, Node};
 
-use super::geometry::{Point, Rect};
+use crate::attach::geometry::{Point, Rect};
 
 /// The least width and height of a pane, where the terminal has room.
 const MIN_LENGTH: u16 = 2;
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Direction {
-    Left,
-    Right,
-    Up,
-    Down,
-}
 
 /// The line between the halves of a split.
 #[derive(Clone, Copy, Debug)]
@@ -61,14 +54,6 @@ impl Tiling {
         self.panes.iter().find(|(id, _)| *id == session).map(|(_, rect)| *rect)
     }
 
-    pub fn pane_at(&self, point: Point) -> Option<SessionId> {
-        self.panes.iter().find(|(_, rect)| rect.contains(point)).map(|(id, _)| *id)
-    }
-
-    pub fn divider_at(&self, point: Point) -> Option<Divider> {
-        self.dividers.iter().find(|divider| divider.line.contains(point)).copied()
-    }
-
     /// Whether the pane of `session` has room for two.
     pub fn can_halve(&self, session: SessionId, below: bool) -> bool {
         self.rect(session).is_some_and(|rect| rect.span(below).1 > 2 * MIN_LENGTH)
@@ -77,7 +62,7 @@ impl Tiling {
     /// The panes that touch one side of `session`, or those at the far edge where it has none.
     pub fn neighbours(&self, session: SessionId, direction: Direction) -> Vec<SessionId> {
         let Some(from) = self.rect(session) else { return Vec::new() };
-        let (down, forward) = direction.axis();
+        let (down, forward) = axis(direction);
         let ends = |rect: Rect, down| (rect.span(down).0, rect.span(down).0 + rect.span(down).1);
         let far = self.panes.iter().map(|(_, rect)| ends(*rect, down).1).max().unwrap_or(0);
         let near = self.panes.iter().map(|(_, rect)| ends(*rect, down).0).min().unwrap_or(0);
@@ -91,10 +76,20 @@ impl Tiling {
         found.map(|(id, _)| *id).collect()
     }
 
+    /// Moves the divider on the right of a pane to a column, or the one below it to a row.
+    pub fn move_border(&self, layout: &mut Layout, session: SessionId, below: bool, to: u16) {
+        let Some(rect) = self.rect(session) else { return };
+        let edge =
+            if below { Point { x: rect.x, y: rect.bottom() } } else { Point { x: rect.right(), y: rect.y } };
+        if let Some(divider) = self.dividers.iter().find(|divider| divider.line.contains(edge)) {
+            divider.drag(layout, Point { x: to, y: to });
+        }
+    }
+
     /// Moves the divider after the pane of `session`, or else the one before it, by `cells`.
     pub fn nudge(&self, layout: &mut Layout, session: SessionId, direction: Direction, cells: u16) {
         let Some(rect) = self.rect(session) else { return };
-        let (down, forward) = direction.axis();
+        let (down, forward) = axis(direction);
         let (start, length) = rect.span(down);
         let around = |divider: &&Divider| {
             divider.below == down && divider.area.contains(Point { x: rect.x, y: rect.y })
@@ -109,11 +104,6 @@ impl Tiling {
 }
 
 impl Divider {
-    /// Whether both are the line of one split, wherever that line has moved.
-    pub fn is_same(&self, other: &Self) -> bool {
-        (self.node, self.below, self.area) == (other.node, other.below, other.area)
-    }
-
     /// Moves the line as near to `point` as the panes on both sides allow.
     pub fn drag(&self, layout: &mut Layout, point: Point) {
         let (start, length) = self.area.span(self.below);
@@ -126,11 +116,12 @@ impl Divider {
     }
 }
 
-impl Direction {
-    /// Whether the direction is vertical, and whether it leads away from the origin.
-    fn axis(self) -> (bool, bool) {
-        (matches!(self, Self::Up | Self::Down), matches!(self, Self::Right | Self::Down))
-    }
+/// Whether a direction is vertical, and whether it leads away from the origin.
+fn axis(direction: Direction) -> (bool, bool) {
+    (
+        matches!(direction, Direction::Up | Direction::Down),
+        matches!(direction, Direction::Right | Direction::Down),
+    )
 }
 
 /// The length nearest to `wanted`, of `room`, for the first half of a split that squeezes no pane out.
