@@ -8,6 +8,7 @@ mod app;
 mod attach;
 mod clock;
 mod error;
+mod extract;
 mod guard;
 mod listen;
 mod page;

@@ -87,7 +87,8 @@ test("a frozen or stopped daemon makes every state unknown, until it is back", a
   await reads(page, ".card .state", ["running"]);
   const pid = await daemonPid();
   process.kill(pid, "SIGSTOP");
-  await reads(page, "#link", /daemon does not answer/).finally(() => process.kill(pid, "SIGCONT"));
+  const frozen = reads(page, "#link, .card .state", ["The daemon does not answer", "unknown"]);
+  await frozen.finally(() => process.kill(pid, "SIGCONT"));
   await reads(page, "#link, .card .state", ["", "running"]);
   await pterm("daemon", "stop", "--kill");
   await reads(page, "#link", /daemon is not running/);

@@ -123,3 +123,17 @@ fn a_viewer_that_acknowledges_skips_what_came_while_it_drew() {
     while !viewer.step().is_null() {}
     assert!(viewer.text().contains("5000"), "{}", viewer.text());
 }
+
+#[test]
+fn news_is_seen_only_once_the_viewer_is_visible() {
+    let pterm = Pterm::new();
+    pterm.ok(&["new", "a", "--", "sh", "-c", "printf 'rang\\007'; sleep 600"]);
+    let web = Web::start(&pterm, &[]);
+    let need = || web.get("/sessions/a")["need"]["kind"].clone();
+    wait_for_eq(need, "notice");
+    let mut viewer = Viewer::open(&web, "/sessions/a/attach?hidden=true");
+    viewer.sees("rang");
+    assert_eq!(need(), "notice");
+    viewer.send(json!({"type": "visible", "visible": true}));
+    wait_for_eq(need, Value::Null);
+}

@@ -18,7 +18,7 @@ use serde::Deserialize;
 
 use crate::app::AppState;
 use crate::error::{HttpError, HttpResult};
-use crate::routes::{Name, Query};
+use crate::extract::{Query, SessionName};
 use crate::socket::{self, Received, Socket, Upgrade};
 
 /// Input from this long before the daemon's connection broke may not have reached the program.
@@ -56,7 +56,7 @@ pub struct Parameters {
 
 pub async fn attach(
     app: AppState,
-    Name(name): Name,
+    SessionName(name): SessionName,
     Query(asked): Query<Parameters>,
     upgrade: Upgrade,
 ) -> HttpResult<Response> {

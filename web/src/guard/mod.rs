@@ -59,7 +59,7 @@ pub struct Guard {
 
 /// Who may use a route.
 #[derive(Clone, Copy, PartialEq)]
-pub enum Access {
+pub enum RouteAccess {
     Anyone,
     /// The route needs the token.
     Look,
@@ -122,15 +122,15 @@ pub async fn check_site(State(guard): State<Arc<Guard>>, request: Request, next:
 
 /// Middleware for one route: it checks the token, then hands on the whole body and a [`Slot`].
 pub async fn authorize(
-    State((guard, access)): State<(Arc<Guard>, Access)>,
+    State((guard, access)): State<(Arc<Guard>, RouteAccess)>,
     request: Request,
     next: Next,
 ) -> HttpResult<Response> {
-    if access == Access::Anyone {
+    if access == RouteAccess::Anyone {
         return Ok(next.run(request).await);
     }
     guard.token.check(request.headers())?;
-    if access == Access::Change && guard.read_only {
+    if access == RouteAccess::Change && guard.read_only {
         return Err(read_only().into());
     }
     let slot = guard.slots.admit()?;

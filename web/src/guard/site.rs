@@ -9,21 +9,21 @@ use crate::tls::Certificate;
 use crate::{Options, listen};
 
 pub struct Site {
-    own: Origin,
+    own: HttpOrigin,
     /// Whether it listens beyond loopback.
     exposed: bool,
-    listed: Vec<Origin>,
+    listed: Vec<HttpOrigin>,
     certificate: Option<Certificate>,
 }
 
 #[derive(Clone, PartialEq)]
-struct Origin {
+struct HttpOrigin {
     secure: bool,
     host: String,
     port: u16,
 }
 
-impl Origin {
+impl HttpOrigin {
     fn parse(url: &str) -> Option<Self> {
         let url: Uri = url.parse().ok()?;
         let secure = match url.scheme_str()? {
@@ -48,17 +48,17 @@ fn scheme(secure: bool) -> &'static str {
 impl Site {
     pub fn new(options: &Options, address: SocketAddr, certificate: Option<Certificate>) -> Result<Self> {
         let parse = |url: &String| {
-            Origin::parse(url).ok_or_else(|| {
+            HttpOrigin::parse(url).ok_or_else(|| {
                 ErrorCode::Invalid
                     .because(format!("invalid origin {url:?}: give one like https://example.com"))
             })
         };
         let listed = options.origins.iter().map(parse).collect::<Result<_>>()?;
         let secure = certificate.is_some();
-        let named = Origin::at(secure, &listen::complete(&options.listen));
+        let named = HttpOrigin::at(secure, &listen::complete(&options.listen));
         let host =
             named.filter(|_| !address.ip().is_unspecified()).map_or("localhost".into(), |named| named.host);
-        let own = Origin { secure, host, port: address.port() };
+        let own = HttpOrigin { secure, host, port: address.port() };
         Ok(Self { own, exposed: !address.ip().is_loopback(), listed, certificate })
     }
 
@@ -74,14 +74,14 @@ impl Site {
         };
         let host = headers.get(header::HOST).map(text).unwrap_or_default();
         let Some(reached) =
-            Origin::at(self.own.secure, &host).filter(|reached| self.answers_to(&reached.host))
+            HttpOrigin::at(self.own.secure, &host).filter(|reached| self.answers_to(&reached.host))
         else {
             return Err(refuse("host", &host));
         };
         // Another port on the same host is another site.
-        let is_ours = |origin: Origin| origin == reached || self.listed.contains(&origin);
+        let is_ours = |origin: HttpOrigin| origin == reached || self.listed.contains(&origin);
         let mut origins = headers.get_all(header::ORIGIN).iter().map(text);
-        match origins.find(|origin| !Origin::parse(origin).is_some_and(is_ours)) {
+        match origins.find(|origin| !HttpOrigin::parse(origin).is_some_and(is_ours)) {
             Some(foreign) => Err(refuse("origin", &foreign)),
             None => Ok(()),
         }

@@ -17,7 +17,7 @@ use super::styled::{JsonSpan, spans};
 use super::updates;
 use crate::app::{AppState, WebApp};
 use crate::clock;
-use crate::routes::Query;
+use crate::extract::Query;
 use crate::socket::{self, Received, Socket, Upgrade};
 
 /// More cards than the largest screen shows at once.

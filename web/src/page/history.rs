@@ -8,8 +8,8 @@ use serde::{Deserialize, Serialize};
 use super::styled::{JsonSpan, spans};
 use crate::app::AppState;
 use crate::error::HttpResult;
+use crate::extract::{Query, SessionName};
 use crate::guard::{Pool, Slot};
-use crate::routes::{Name, Query};
 
 const MAX_LINES: u32 = 1000;
 
@@ -32,7 +32,7 @@ pub struct HistoryPage {
 
 pub async fn lines(
     app: AppState,
-    Name(name): Name,
+    SessionName(name): SessionName,
     Query(range): Query<LinesQuery>,
 ) -> HttpResult<Json<HistoryPage>> {
     let request = Lines::default().session(name).from(range.from).count(range.count.min(MAX_LINES));
@@ -53,7 +53,7 @@ pub struct FindQuery {
 pub async fn find(
     app: AppState,
     slot: Slot,
-    Name(name): Name,
+    SessionName(name): SessionName,
     Query(search): Query<FindQuery>,
 ) -> HttpResult<Json<Option<Line>>> {
     slot.move_to(Pool::Waits)?;

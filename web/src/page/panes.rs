@@ -7,7 +7,7 @@ use serde::Deserialize;
 
 use crate::app::AppState;
 use crate::error::HttpResult;
-use crate::routes::Arguments;
+use crate::extract::Arguments;
 
 #[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]

@@ -11,10 +11,10 @@ use pterm_proto::request::Until;
 use schemars::JsonSchema;
 use serde::Deserialize;
 
-use super::extract::{Arguments, Query};
 use super::precondition::WriteQuery;
 use crate::app::AppState;
 use crate::error::HttpResult;
+use crate::extract::{Arguments, Query};
 use crate::guard::{Pool, Slot};
 
 type OutputResult = HttpResult<Json<Output>>;

@@ -11,9 +11,9 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 use serde_json::json;
 
-use super::extract::Query;
 use crate::app::AppState;
 use crate::error::HttpResult;
+use crate::extract::Query;
 use crate::guard::{Pool, Slot};
 
 #[derive(Deserialize, JsonSchema)]

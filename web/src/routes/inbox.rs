@@ -8,9 +8,9 @@ use pterm_proto::request::{Inbox, Restore, Set};
 use schemars::JsonSchema;
 use serde::Deserialize;
 
-use super::extract::{Arguments, JsonBody};
 use crate::app::AppState;
 use crate::error::{HttpError, HttpResult};
+use crate::extract::{Arguments, JsonBody};
 use crate::guard::{Pool, Slot};
 
 pub async fn inbox(app: AppState) -> HttpResult<Json<Vec<Session>>> {

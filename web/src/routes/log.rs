@@ -7,9 +7,9 @@ use pterm_proto::log::{Grep, Log, LoggedCommand};
 use schemars::JsonSchema;
 use serde::Deserialize;
 
-use super::extract::Query;
 use crate::app::AppState;
 use crate::error::HttpResult;
+use crate::extract::Query;
 use crate::guard::{Pool, Slot};
 
 #[derive(Deserialize, JsonSchema)]

@@ -2,7 +2,6 @@
 
 mod commands;
 mod events;
-mod extract;
 mod inbox;
 mod log;
 mod mcp;
@@ -20,14 +19,13 @@ use axum::handler::Handler;
 use axum::http::{Method, StatusCode};
 use axum::middleware::from_fn_with_state;
 use axum::routing::{MethodRouter, get, post};
-pub use extract::{Arguments, Name, Query};
 use openapi::Describe;
 use pterm_proto::ErrorCode;
 use schemars::{JsonSchema, SchemaGenerator};
 
 use crate::app::WebApp;
 use crate::error::HttpError;
-use crate::guard::{self, Access, Guard};
+use crate::guard::{self, Guard, RouteAccess};
 use crate::page;
 
 pub fn router(app: Arc<WebApp>, guard: Arc<Guard>) -> Router {
@@ -38,8 +36,8 @@ pub fn router(app: Arc<WebApp>, guard: Arc<Guard>) -> Router {
         ("/page/sessions/{name}/lines", get(page::history::lines)),
         ("/page/sessions/{name}/find", get(page::history::find)),
     ];
-    let private = private.map(|(path, handler)| (path, Access::Look, handler));
-    let arrange = ("/page/sessions/{name}/arrange", Access::Change, post(page::panes::arrange));
+    let private = private.map(|(path, handler)| (path, RouteAccess::Look, handler));
+    let arrange = ("/page/sessions/{name}/arrange", RouteAccess::Change, post(page::panes::arrange));
     let mut router = Router::new();
     for (path, access, handler) in public.chain(private).chain([arrange]) {
         let authorize = from_fn_with_state((guard.clone(), access), guard::authorize);
@@ -62,7 +60,7 @@ struct Route {
     method: Method,
     path: &'static str,
     handler: MethodRouter<Arc<WebApp>>,
-    access: Access,
+    access: RouteAccess,
     id: &'static str,
     summary: &'static str,
     query: Option<Describe>,
@@ -81,7 +79,7 @@ enum Success {
 impl Route {
     /// Unless told otherwise, a route needs the token, and all but `GET` count as changes.
     fn new(method: Method, path: &'static str, handler: MethodRouter<Arc<WebApp>>) -> Self {
-        let access = if method == Method::GET { Access::Look } else { Access::Change };
+        let access = if method == Method::GET { RouteAccess::Look } else { RouteAccess::Change };
         let success = Success::Bare(200);
         Self { method, path, handler, access, id: "", summary: "", query: None, body: None, success }
     }
@@ -98,7 +96,7 @@ impl Route {
         Self { id, summary, ..self }
     }
 
-    fn access(self, access: Access) -> Self {
+    fn access(self, access: RouteAccess) -> Self {
         Self { access, ..self }
     }
 

@@ -8,7 +8,7 @@ use serde_json::{Value, json};
 
 use super::{Route, Success};
 use crate::error::HttpError;
-use crate::guard::{Access, KEY_HEADER};
+use crate::guard::{KEY_HEADER, RouteAccess};
 
 pub type Describe = fn(&mut SchemaGenerator) -> Schema;
 
@@ -69,7 +69,7 @@ fn operation(route: &Route, requests: &mut SchemaGenerator, replies: &mut Schema
         operation["requestBody"] =
             json!({ "required": required, "content": content("application/json", schema) });
     }
-    if route.access == Access::Anyone {
+    if route.access == RouteAccess::Anyone {
         operation["security"] = json!([]);
     }
     operation

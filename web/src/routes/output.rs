@@ -6,9 +6,9 @@ use pterm_proto::request::{Look, Read};
 use schemars::JsonSchema;
 use serde::Deserialize;
 
-use super::extract::{Name, Query};
 use crate::app::AppState;
 use crate::error::{HttpError, HttpResult};
+use crate::extract::{Query, SessionName};
 
 const DEFAULT_LINES: u64 = 50;
 
@@ -48,7 +48,7 @@ pub struct ReadQuery {
 
 pub async fn read(
     app: AppState,
-    Name(name): Name,
+    SessionName(name): SessionName,
     Query(query): Query<ReadQuery>,
 ) -> HttpResult<Json<Output>> {
     let lines = Some(query.lines.unwrap_or(DEFAULT_LINES));
@@ -76,7 +76,7 @@ pub struct ScreenQuery {
 
 pub async fn screen(
     app: AppState,
-    Name(name): Name,
+    SessionName(name): SessionName,
     Query(query): Query<ScreenQuery>,
 ) -> HttpResult<Json<Screen>> {
     Ok(Json(app.client.ask(Look::default().session(name).color(query.color)).await?))

@@ -12,10 +12,10 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 use serde_json::Value;
 
-use super::extract::{Arguments, Name, Query};
 use super::precondition::RunQuery;
 use crate::app::{AppState, WebApp};
 use crate::error::{HttpError, HttpResult};
+use crate::extract::{Arguments, Query, SessionName};
 
 #[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
@@ -43,7 +43,7 @@ pub struct InfoQuery {
 
 pub async fn info(
     app: AppState,
-    Name(name): Name,
+    SessionName(name): SessionName,
     Query(query): Query<InfoQuery>,
 ) -> HttpResult<Json<Value>> {
     Ok(Json(app.client.ask(Inspect::default().session(name).env(query.env)).await?.flat()))
@@ -59,7 +59,7 @@ pub struct RemoveQuery {
 
 pub async fn remove(
     app: AppState,
-    Name(name): Name,
+    SessionName(name): SessionName,
     Query(only): Query<RemoveQuery>,
 ) -> HttpResult<StatusCode> {
     app.client.ask(Remove::default().session(name).force(only.force.unwrap_or(true)).run(only.run)).await?;

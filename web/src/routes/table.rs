@@ -16,7 +16,7 @@ use super::precondition::{RunQuery, WriteQuery};
 use super::{Route, Success, commands, events, inbox, log, mcp, openapi, output, service, sessions};
 use crate::app::{AppState, WebApp};
 use crate::attach;
-use crate::guard::Access;
+use crate::guard::RouteAccess;
 
 type Object = Map<String, Value>;
 
@@ -26,11 +26,11 @@ pub fn routes(app: &WebApp) -> Vec<Route> {
     vec![
         Route::get("/healthz", service::health)
             .does("health", "Whether this server runs")
-            .access(Access::Anyone)
+            .access(RouteAccess::Anyone)
             .gives::<service::Health>(),
         Route::get("/readyz", service::readiness)
             .does("readiness", "Whether the daemon answers")
-            .access(Access::Anyone)
+            .access(RouteAccess::Anyone)
             .gives::<service::Health>(),
         Route::get("/status", service::status)
             .does("status", "Version, limits and capabilities")
@@ -67,7 +67,7 @@ pub fn routes(app: &WebApp) -> Vec<Route> {
                 "wait",
                 "Wait for the end, a request for input, a match or quiet, and get the unread output",
             )
-            .access(Access::Look)
+            .access(RouteAccess::Look)
             .gives::<Output>(),
         Route::post::<sessions::ResizeArgs, _>("/sessions/{name}/resize", sessions::resize)
             .does("resize", "Change a session's size")
@@ -121,7 +121,7 @@ pub fn routes(app: &WebApp) -> Vec<Route> {
         // A read-only server offers only the tools that read.
         Route::new(Method::POST, "/mcp", mcp)
             .does("mcp", "MCP over streamable HTTP")
-            .access(Access::Look)
+            .access(RouteAccess::Look)
             .body::<Object>()
             .gives::<Object>(),
     ]

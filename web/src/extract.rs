@@ -10,9 +10,9 @@ use serde_json::{Map, Value};
 use crate::error::{HttpError, HttpResult};
 
 /// The session in the path.
-pub struct Name(pub String);
+pub struct SessionName(pub String);
 
-impl<S: Send + Sync> FromRequestParts<S> for Name {
+impl<S: Send + Sync> FromRequestParts<S> for SessionName {
     type Rejection = HttpError;
 
     async fn from_request_parts(head: &mut Parts, state: &S) -> HttpResult<Self> {
