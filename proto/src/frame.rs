@@ -12,6 +12,7 @@ use tokio::io::{AsyncRead, AsyncReadExt};
 use crate::peer::{Caller, Identity};
 use crate::reply::Reply;
 use crate::request::Request;
+use crate::revision::Revised;
 use crate::view::Feed;
 use crate::{Error, ErrorCode, Result, revision};
 
@@ -67,6 +68,22 @@ pub enum ToClient {
         confirm: bool,
     },
     Failure(Error),
+}
+
+impl ToClient {
+    /// This frame as a client of `revision` can take it. A newer reply in mid-call is left out, and a
+    /// newer answer becomes an error.
+    pub fn for_revision(self, revision: u32) -> Option<Self> {
+        match self {
+            Self::Part { reply: Some(reply), resume } if reply.revision() > revision => {
+                resume.is_some().then_some(Self::Part { reply: None, resume })
+            }
+            Self::Answer { reply, .. } if reply.revision() > revision => Some(Self::Failure(
+                ErrorCode::Unsupported.because("the answer is newer than this client: upgrade the client"),
+            )),
+            known => Some(known),
+        }
+    }
 }
 
 /// A whole frame, length included.

@@ -4,8 +4,6 @@
 //! heard of. So each side compares a message with the revision in its peer's hello before it sends it.
 //! The matches here have no wildcard: a new variant does not compile until it has a revision.
 
-use crate::ErrorCode;
-use crate::frame::ToClient;
 use crate::reply::{EventKind, Reply};
 use crate::view::{Feed, Notice};
 
@@ -19,22 +17,6 @@ pub const CURRENT: u32 = 2;
 pub trait Revised {
     /// The oldest revision that can decode this value.
     fn revision(&self) -> u32;
-}
-
-impl ToClient {
-    /// This frame as a client of `revision` can take it. A newer reply in mid-call is left out, and a
-    /// newer answer becomes an error.
-    pub fn for_revision(self, revision: u32) -> Option<Self> {
-        match self {
-            Self::Part { reply: Some(reply), resume } if reply.revision() > revision => {
-                resume.is_some().then_some(Self::Part { reply: None, resume })
-            }
-            Self::Answer { reply, .. } if reply.revision() > revision => Some(Self::Failure(
-                ErrorCode::Unsupported.because("the answer is newer than this client: upgrade the client"),
-            )),
-            known => Some(known),
-        }
-    }
 }
 
 impl Revised for Reply {
