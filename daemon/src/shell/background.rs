@@ -10,12 +10,13 @@
 use std::ops::Range;
 
 use super::Dialect;
+use super::scanner::{Scanner, ShellToken as Token};
 
 /// `text` with each background job redirected, or `None` if there is nothing that is safe to change.
 pub fn detach_stdin(dialect: Dialect, text: &[u8]) -> Option<Vec<u8>> {
     memchr::memchr(b'&', text)?;
     let is_fish = dialect == Dialect::Fish;
-    let jobs = background_jobs(Scanner { text, at: 0, is_fish, heredocs: Vec::new() })?;
+    let jobs = background_jobs(text, is_fish)?;
     let (open, close) = if is_fish { ("begin; ", " end </dev/ptmx;") } else { ("{ ", " } </dev/ptmx;") };
     // zsh allows `JOB &;`, but no second semicolon.
     let close = |at: usize| {
@@ -33,15 +34,15 @@ pub fn detach_stdin(dialect: Dialect, text: &[u8]) -> Option<Vec<u8>> {
 }
 
 /// Where each list that ends in `&` lies, with the `&`.
-fn background_jobs(mut scanner: Scanner) -> Option<Vec<Range<usize>>> {
-    let mut jobs = Vec::new();
+fn background_jobs(text: &[u8], is_fish: bool) -> Option<Vec<Range<usize>>> {
+    let (mut scanner, mut jobs) = (Scanner::new(text, is_fish), Vec::new());
     // Where the current list starts, and the same for each compound command around it.
     let (mut start, mut outer) = (None, Vec::new());
     let mut previous = Token::Separator;
     let mut after_compound = false;
     while let Some((token, span)) = scanner.next_token()? {
         let is_command = previous != Token::Word;
-        let word = &scanner.text[span.clone()];
+        let word = &text[span.clone()];
         previous = match (token, word) {
             // A newline after `&&` or `|` does not end the list.
             (Token::Separator, b"\n") if matches!(previous, Token::AndOr | Token::Pipe) => continue,
@@ -50,7 +51,7 @@ fn background_jobs(mut scanner: Scanner) -> Option<Vec<Range<usize>>> {
                 Token::Separator
             }
             // fish puts only the last pipeline of a list in the background.
-            (Token::Separator | Token::AndOr, _) if token == Token::Separator || scanner.is_fish => {
+            (Token::Separator | Token::AndOr, _) if token == Token::Separator || is_fish => {
                 start = None;
                 Token::Separator
             }
@@ -59,17 +60,17 @@ fn background_jobs(mut scanner: Scanner) -> Option<Vec<Range<usize>>> {
             {
                 return None;
             }
-            (Token::Word, b"and" | b"or" | b"begin") if is_command && scanner.is_fish => Token::Separator,
-            (Token::Word, b"if" | b"while" | b"else" | b"end") if is_command && scanner.is_fish => {
+            (Token::Word, b"and" | b"or" | b"begin") if is_command && is_fish => Token::Separator,
+            (Token::Word, b"if" | b"while" | b"else" | b"end") if is_command && is_fish => {
                 // A job inside a block may depend on the block's input.
-                if scanner.text.contains(&b'<') || previous == Token::Pipe {
+                if text.contains(&b'<') || previous == Token::Pipe {
                     return None;
                 } else {
                     Token::Separator
                 }
             }
             (Token::Word, b"if" | b"while" | b"until" | b"for" | b"select" | b"{")
-                if is_command && !scanner.is_fish =>
+                if is_command && !is_fish =>
             {
                 if previous == Token::Pipe {
                     return None;
@@ -96,145 +97,6 @@ fn background_jobs(mut scanner: Scanner) -> Option<Vec<Range<usize>>> {
         after_compound &= previous == Token::Word;
     }
     outer.is_empty().then_some(jobs)
-}
-
-#[derive(Clone, Copy, PartialEq)]
-enum Token {
-    /// A word or a redirection. Quotes, substitutions and subshells are part of one.
-    Word,
-    Separator,
-    AndOr,
-    Pipe,
-    Background,
-}
-
-struct Scanner<'a> {
-    text: &'a [u8],
-    at: usize,
-    is_fish: bool,
-    /// The delimiters of the here-documents that start at the next line.
-    heredocs: Vec<Vec<u8>>,
-}
-
-/// In these methods the outer `None` means that the text is not understood.
-impl Scanner<'_> {
-    fn rest(&self) -> &[u8] {
-        self.text.get(self.at..).unwrap_or_default()
-    }
-
-    fn next_token(&mut self) -> Option<Option<(Token, Range<usize>)>> {
-        loop {
-            self.at += match self.rest() {
-                [b' ' | b'\t', ..] => 1,
-                [b'\\', b'\n', ..] => 2,
-                rest @ [b'#', ..] => memchr::memchr(b'\n', rest).unwrap_or(rest.len()),
-                _ => break,
-            };
-        }
-        let start = self.at;
-        let (token, length) = match self.rest() {
-            [] => return Some(None),
-            [b'\n', ..] => {
-                self.at += 1;
-                self.skip_heredocs()?;
-                return Some(Some((Token::Separator, start..start + 1)));
-            }
-            [b';', ..] => (Token::Separator, 1),
-            [b'&', b'&', ..] | [b'|', b'|', ..] => (Token::AndOr, 2),
-            // zsh disowns a job with `&!` and `&|`, and the second is a pipe to fish.
-            [b'&', b'!' | b'|', ..] => return None,
-            [b'|', b'&', ..] => (Token::Pipe, 2),
-            [b'|', ..] => (Token::Pipe, 1),
-            // `&>` is a redirection to bash, and two tokens to dash.
-            [b'&', next @ ..] if !next.starts_with(b">") => (Token::Background, 1),
-            _ => (Token::Word, 0),
-        };
-        self.at += length;
-        if token == Token::Word {
-            self.skip_word()?;
-        }
-        Some(Some((token, start..self.at)))
-    }
-
-    fn skip_word(&mut self) -> Option<()> {
-        loop {
-            match self.rest() {
-                [b'<', b'<', b'<', ..] => self.at += 3,
-                [b'<', b'<', ..] => self.read_delimiter()?,
-                [b'<' | b'>', b'&' | b'|', ..] | [b'&', b'>', ..] => self.at += 2,
-                // Inside one of fish's words, `&` is an ordinary character.
-                [b'&', next, ..] if self.is_fish && !b" \t\n;&".contains(next) => self.at += 1,
-                [] | [b' ' | b'\t' | b'\n' | b';' | b'&' | b'|', ..] => return Some(()),
-                [b')', ..] => return None,
-                _ => self.skip_part(0)?,
-            }
-        }
-    }
-
-    /// Skips one character, or the whole of a quotation or a bracketed part that starts here.
-    fn skip_part(&mut self, depth: usize) -> Option<()> {
-        const MAX_DEPTH: usize = 32;
-        let (opening, closing) = match self.rest() {
-            _ if depth > MAX_DEPTH => return None,
-            [b'\\', _, ..] => (2, None),
-            [b'$', b'\'', ..] => (2, Some(b'\'')),
-            [b'$', b'{', ..] => (2, Some(b'}')),
-            [b'$', b'(', ..] => (2, Some(b')')),
-            [b'(', ..] => (1, Some(b')')),
-            [b'`', ..] if self.is_fish => (1, None),
-            [quote @ (b'\'' | b'"' | b'`'), ..] => (1, Some(*quote)),
-            _ => (1, None),
-        };
-        let has_escapes = closing != Some(b'\'') || opening == 2 || self.is_fish;
-        self.at += opening;
-        let Some(closing) = closing else { return Some(()) };
-        loop {
-            match (self.rest(), closing) {
-                ([], _) => return None,
-                ([byte, ..], _) if *byte == closing => break,
-                ([b'\\', ..], _) if has_escapes => self.at += 2,
-                // Here-documents, comments and the patterns of `case` need not have balanced brackets.
-                ([b'<', b'<', ..] | [b' ' | b'\n', b'#', ..] | [b'c', b'a', b's', b'e', b' ', ..], b')') => {
-                    return None;
-                }
-                ([b'$', b'(' | b'{', ..] | [b'`', ..], b'"') | (_, b')' | b'}') => {
-                    self.skip_part(depth + 1)?
-                }
-                _ => self.at += 1,
-            }
-        }
-        self.at += 1;
-        Some(())
-    }
-
-    fn read_delimiter(&mut self) -> Option<()> {
-        self.at += 2;
-        self.at += self.rest().iter().take_while(|byte| b"- \t".contains(byte)).count();
-        let start = self.at;
-        while !self.rest().first().is_none_or(|byte| b" \t\n;&|<>)".contains(byte)) {
-            self.skip_part(0)?;
-        }
-        self.heredocs.push(
-            self.text[start..self.at].iter().copied().filter(|byte| !br#"'"\"#.contains(byte)).collect(),
-        );
-        Some(())
-    }
-
-    fn skip_heredocs(&mut self) -> Option<()> {
-        for delimiter in std::mem::take(&mut self.heredocs) {
-            loop {
-                let line = self.text.get(self.at..)?.split_inclusive(|byte| *byte == b'\n').next()?;
-                self.at += line.len();
-                match line.strip_suffix(b"\n").unwrap_or(line) {
-                    line if line == delimiter => break,
-                    // Whether an indented delimiter counts depends on a hyphen and on tabs.
-                    line if line.trim_ascii() == delimiter => return None,
-                    _ => {}
-                }
-            }
-        }
-        Some(())
-    }
 }
 
 #[cfg(test)]

@@ -1,6 +1,7 @@
 # pterm's start-up file for bash. The variables above it come from the daemon: see script.rs.
 # A staged command forks nothing. Hooks run with stderr discarded, so that `set -x` does not show them,
 # and with stdout discarded, so that bash-preexec does not take them for typed commands.
+# bash copies a function at each call, so what is seldom needed has functions of its own.
 
 export __PTERM_HOOKS=$__pterm_id
 
@@ -29,6 +30,8 @@ __pterm_hook='{ __pterm_prompt && :; } 3>&2 >/dev/null 2>&1'
 __pterm_serial=0
 __pterm_running=
 __pterm_aside=
+__pterm_checked=
+__pterm_escaped_pwd=
 
 __pterm_mark() {
     builtin printf '\e]133;%s%s\a' "$1" "$__pterm_suffix" >/dev/tty
@@ -51,18 +54,23 @@ __pterm_status() {
     return "$__pterm_last"
 }
 
-# Runs last before each prompt, and repairs what commands and other hooks have overwritten.
+# Runs last before each prompt.
 __pterm_prompt() {
-    local status=$?
+    __pterm_last=$? __pterm_by_hand=1 __pterm_history=${HISTCMD-} __pterm_serial=$((__pterm_serial + 1))
     [[ $__pterm_running ]] && __pterm_restore
-    __pterm_by_hand=1
-    __pterm_history=${HISTCMD-}
-    ((++__pterm_serial))
+    [[ $__pterm_checked == "${PS1-}${PS0-}${PROMPT_COMMAND[*]-}$SHELLOPTS${BASHOPTS-}" && -t 3 ]] || __pterm_repair
+}
+
+# Repairs what commands and other hooks have overwritten.
+__pterm_repair() {
     [[ -o emacs || -o vi ]] || set -o emacs
-    __pterm_decorate && __pterm_arm && return
-    # PS1 cannot carry the mark, or a later hook may yet replace it.
-    __pterm_rewind=
-    __pterm_mark "A;$status;$__pterm_serial"
+    if __pterm_decorate && __pterm_arm; then
+        __pterm_checked=$PS1$PS0${PROMPT_COMMAND[*]}$SHELLOPTS${BASHOPTS-}
+    else
+        # PS1 cannot carry the mark, or a later hook may yet replace it.
+        __pterm_checked='' __pterm_rewind=
+        __pterm_mark "A;$__pterm_last;$__pterm_serial"
+    fi
 }
 
 # Puts the marks into the prompts, and fails if PS1 cannot carry one. Descriptor 3 is where prompts go.
@@ -126,27 +134,29 @@ __pterm_bind() {
 # Swaps the line for an alias that stays out of the history. One character cannot wrap.
 __pterm_load() {
     set +e
+    __pterm_by_hand='' __pterm_ignored=${HISTIGNORE-}
+    builtin printf -v HISTIGNORE %s "]:$__pterm_ignored" || :
+    builtin shopt -s expand_aliases
+    builtin alias ']=\. "$__pterm_file"; { __pterm_end && :; } 2>/dev/null'
+    [[ $READLINE_LINE$__pterm_running$__pterm_reader${preexec_functions+set} ]] && __pterm_load_more
+    READLINE_LINE=']'
+}
+
+__pterm_load_more() {
     [[ $__pterm_running ]] && __pterm_restore
     if [[ $READLINE_LINE ]]; then
         __pterm_aside=$READLINE_LINE __pterm_point=$READLINE_POINT
         # Readline keeps the rest of a macro for the next prompt, where no program can read it.
         __pterm_bind '"\e[9902~": "\e[9903~\e[9904~"'
     fi
-    __pterm_by_hand=
-    __pterm_ignored=${HISTIGNORE-}
-    builtin printf -v HISTIGNORE %s "]:$__pterm_ignored" || :
     # bash-preexec reads a command from the history, and so would report the last typed one again.
-    __pterm_preexecs=(${preexec_functions[@]+"${preexec_functions[@]}"})
-    [[ ! ${__pterm_preexecs-} ]] || preexec_functions=()
-    local code='"$__pterm_file"'
+    if [[ ${preexec_functions+set} ]]; then
+        __pterm_preexecs=("${preexec_functions[@]}") preexec_functions=()
+    fi
     if [[ $__pterm_reader ]]; then
         __pterm_code=$(command sh -c "$__pterm_reader")
-        code='/dev/fd/97 97<<<"$__pterm_code"'
+        builtin alias ']=\. /dev/fd/97 97<<<"$__pterm_code"; { __pterm_end && :; } 2>/dev/null'
     fi
-    builtin shopt -s expand_aliases
-    # shellcheck disable=SC2139 # `code` is meant to expand now.
-    builtin alias "]=\\. $code; { __pterm_end && :; } 2>/dev/null"
-    READLINE_LINE=']'
 }
 
 __pterm_put_back() {
@@ -156,28 +166,42 @@ __pterm_put_back() {
 }
 
 __pterm_begin() {
-    __pterm_running=1 __pterm_options=$SHELLOPTS
+    __pterm_running=1 __pterm_options=$- __pterm_undo='' __pterm_before=${__pterm_rewind-}$__pterm_shown$'\n'
     builtin unalias ']' || :
     builtin printf -v HISTIGNORE %s "$__pterm_ignored" || :
-    [[ ! ${__pterm_preexecs-} ]] || preexec_functions=("${__pterm_preexecs[@]}")
-    __pterm_pwd=$PWD __pterm_oldpwd=${OLDPWD-} __pterm_undo=
-    local before=${__pterm_rewind-}$__pterm_shown$'\n' entered=1
-    if [[ $__pterm_cwd ]]; then
-        builtin printf %s "$before" >/dev/tty
-        before=
-        __pterm_enter >/dev/tty || entered=
-    fi
-    __pterm_escape "$PWD"
+    [[ $__pterm_cwd${__pterm_preexecs+set} || $PWD != "$__pterm_escaped_pwd" ]] && __pterm_prepare
     builtin printf '%s\e]133;C;%s;nl;cwd=%s%s\a' \
-        "$before" "$__pterm_number" "$__pterm_field" "$__pterm_suffix" >/dev/tty
-    # The second try only makes the error part of the command's output.
-    [[ $entered ]] || { builtin cd -- "$__pterm_cwd" 2>/dev/tty; __pterm_text='! :'; }
-    # This test must follow the mark: see `withdraw` in stage.rs.
-    [[ ! -e $__pterm_file.withdrawn ]] || __pterm_text='! :'
-    # Functions must inherit the error trap. Tracing starts after the `eval`.
+        "$__pterm_before" "$__pterm_number" "$__pterm_field" "$__pterm_suffix" >/dev/tty
+    # The test for the file must follow the mark: see `withdraw` in stage.rs.
+    [[ -e $__pterm_file.withdrawn || $__pterm_options == *[ax]* || $__pterm_cwd ]] && __pterm_adjust_text
+    # Functions must inherit the error trap.
     set -E +x
-    [[ $__pterm_options != *xtrace* ]] || __pterm_text=$'set -x\n'$__pterm_text
-    [[ $__pterm_options != *allexport* ]] || export -n "${!__pterm_@}"
+}
+
+# Does what precedes the command's mark, and leaves the directory's name in __pterm_field.
+__pterm_prepare() {
+    [[ ${__pterm_preexecs+set} ]] && preexec_functions=("${__pterm_preexecs[@]}")
+    builtin unset __pterm_preexecs
+    if [[ $__pterm_cwd ]]; then
+        builtin printf %s "$__pterm_before" >/dev/tty
+        __pterm_before='' __pterm_pwd=$PWD __pterm_oldpwd=${OLDPWD-} __pterm_entered=1
+        __pterm_enter >/dev/tty || __pterm_entered=
+    fi
+    __pterm_escaped_pwd=$PWD
+    __pterm_escape "$PWD"
+}
+
+__pterm_adjust_text() {
+    if [[ -e $__pterm_file.withdrawn ]]; then
+        __pterm_text='! :'
+    elif [[ $__pterm_cwd && ! $__pterm_entered ]]; then
+        # The second try only makes the error part of the command's output.
+        builtin cd -- "$__pterm_cwd" 2>/dev/tty
+        __pterm_text='! :'
+    fi
+    # Tracing starts after the `eval`.
+    [[ $__pterm_options != *x* ]] || __pterm_text=$'set -x\n'$__pterm_text
+    [[ $__pterm_options != *a* ]] || export -n "${!__pterm_@}"
 }
 
 # Changes to the command's directory, and lets the tools that set variables by directory see that.
@@ -192,6 +216,11 @@ __pterm_enter() {
 
 # Sets these variables to `cat` until the command ends.
 __pterm_no_pager() {
+    [[ ${PAGER-}${GIT_PAGER-}${MANPAGER-}${SYSTEMD_PAGER-}${GH_PAGER-}${AWS_PAGER-}${PSQL_PAGER-} == \
+        catcatcatcatcatcatcat ]] || __pterm_lend_cat "$@"
+}
+
+__pterm_lend_cat() {
     local name
     for name; do
         if [[ ! ${!name+set} ]]; then
@@ -208,17 +237,17 @@ __pterm_no_pager() {
 __pterm_end() {
     __pterm_last=$?
     [[ $__pterm_running ]] || return "$__pterm_last"
-    __pterm_mark "D;$__pterm_last;$__pterm_number;nl"
+    builtin printf '\e]133;D;%s;%s;nl%s\a' "$__pterm_last" "$__pterm_number" "$__pterm_suffix" >/dev/tty
     __pterm_restore
-    __pterm_arm
+    [[ ${PROMPT_COMMAND[*]-} == *"$__pterm_hook" ]] || __pterm_arm
     return "$__pterm_last"
 }
 
 __pterm_restore() {
     __pterm_running=
     set +e
-    [[ $__pterm_options == *nounset* ]] || set +u
-    [[ $__pterm_options == *errtrace* ]] || set +E
+    [[ $__pterm_options == *u* ]] || set +u
+    [[ $__pterm_options == *E* ]] || set +E
     [[ ! $__pterm_undo ]] || builtin eval "$__pterm_undo"
     if [[ $__pterm_cwd ]]; then
         builtin cd -- "$__pterm_pwd"

@@ -10,7 +10,7 @@ use std::io;
 use std::os::unix::ffi::OsStrExt;
 use std::path::Path;
 
-use super::script::Settings;
+use super::script::ScriptVariables;
 use super::stage::COMMAND_FILE;
 use super::{Dialect, HookId, mark};
 use crate::store::private;
@@ -27,7 +27,8 @@ pub fn source_line(dialect: Dialect, dir: &Path) -> Vec<u8> {
 /// Writes the file that [`source_line`] names. `rows` is how many rows that line takes on the screen.
 pub fn write_hooks(dialect: Dialect, dir: &Path, key: &str, id: HookId, rows: usize) -> io::Result<()> {
     let (file, suffix) = (dir.join(COMMAND_FILE), mark::suffix(None, key));
-    let settings = Settings { id, suffix: &suffix, file: Some(&file), late: true, ..Settings::default() };
+    let settings =
+        ScriptVariables { id, suffix: &suffix, file: Some(&file), late: true, ..ScriptVariables::default() };
     private::write(&dir.join("pterm-hooks"), &installer(dialect, &settings, rows))
 }
 
@@ -42,8 +43,13 @@ pub fn probe_line(key: &str) -> Vec<u8> {
 /// The answer to the reader of [`probe_line`], which takes `rows` rows on the screen.
 pub fn nested_hooks(dialect: Dialect, key: &str, id: HookId, rows: usize) -> Vec<u8> {
     let suffix = mark::suffix(Some(id), key);
-    let settings =
-        Settings { id, suffix: &suffix, reader: &reader(&suffix), late: true, ..Settings::default() };
+    let settings = ScriptVariables {
+        id,
+        suffix: &suffix,
+        reader: &reader(&suffix),
+        late: true,
+        ..ScriptVariables::default()
+    };
     encode(&installer(dialect, &settings, rows))
 }
 
@@ -55,7 +61,7 @@ fn reader(fields: &str) -> String {
 }
 
 /// Code that erases the typed line, announces the hooks, and defines them out of reach of the user's aliases.
-fn installer(dialect: Dialect, settings: &Settings, rows: usize) -> Vec<u8> {
+fn installer(dialect: Dialect, settings: &ScriptVariables, rows: usize) -> Vec<u8> {
     let (name, id, suffix) = (dialect.name(), settings.id, settings.suffix);
     let announce =
         format!(r"command printf '\033[{rows}A\r\033[J\033]133;H;{name};{id}{suffix}\007' >/dev/tty");

@@ -5,7 +5,7 @@ use std::io;
 use std::os::unix::ffi::{OsStrExt, OsStringExt};
 use std::path::Path;
 
-use super::script::Settings;
+use super::script::ScriptVariables;
 use super::stage::COMMAND_FILE;
 use super::{Dialect, mark};
 use crate::store::private;
@@ -36,13 +36,13 @@ pub fn launch(
     options.login |= login;
     let mut launch = Launch { arg0: arg0.clone(), ..Launch::default() };
     let (file, suffix) = (dir.join(COMMAND_FILE), mark::suffix(None, key));
-    let settings = Settings {
+    let settings = ScriptVariables {
         suffix: &suffix,
         file: Some(&file),
         profile: options.login && !options.no_profile,
         rc: !options.no_rc,
         rcfile: options.rc_file.as_deref(),
-        ..Settings::default()
+        ..ScriptVariables::default()
     };
     let script = |name: &str| {
         let path = dir.join(name);

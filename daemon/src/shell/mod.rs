@@ -10,6 +10,7 @@ mod dialect;
 pub mod late;
 mod launch;
 mod mark;
+mod scanner;
 mod script;
 pub mod stage;
 

@@ -12,13 +12,13 @@ pub type HookId = u64;
 /// therefore executed by the hooked shell, which is how the daemon notices an `exec`.
 pub const HOOKS_VARIABLE: &str = "__PTERM_HOOKS";
 
-/// The variables that name a pager. A command of `run` sees `cat` in all of them.
+/// The variables that name a pager. A command of `run` sees `cat` in all of them. init.bash repeats the list.
 pub const PAGERS: [&str; 7] =
     ["PAGER", "GIT_PAGER", "MANPAGER", "SYSTEMD_PAGER", "GH_PAGER", "AWS_PAGER", "PSQL_PAGER"];
 
 /// Each field becomes the variable `__pterm_FIELD`.
 #[derive(Default)]
-pub(super) struct Settings<'a> {
+pub(super) struct ScriptVariables<'a> {
     pub id: HookId,
     /// The fields that end each mark: see [`mark::suffix`](super::mark::suffix).
     pub suffix: &'a str,
@@ -36,7 +36,7 @@ pub(super) struct Settings<'a> {
     pub rcfile: Option<&'a OsStr>,
 }
 
-impl Settings<'_> {
+impl ScriptVariables<'_> {
     pub fn script(&self, dialect: Dialect) -> Vec<u8> {
         let flag = |on: bool| OsStr::new(if on { "1" } else { "" });
         let id = self.id.to_string();
