@@ -11,6 +11,6 @@ pub struct Args {
 
 impl Args {
     pub async fn run(self) -> Result<u8> {
-        crate::remote::proxy(!self.no_start).await.map(|()| 0)
+        crate::remote::proxy(crate::context::binary(), !self.no_start).await.map(|()| 0)
     }
 }

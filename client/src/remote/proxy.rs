@@ -1,5 +1,6 @@
 //! The far end: joins standard input and output to the daemon's socket.
 
+use std::ffi::OsString;
 use std::fs::File;
 use std::io::{self, Read, Write};
 use std::os::fd::AsFd;
@@ -15,17 +16,17 @@ use tokio::sync::mpsc;
 use super::{HEARTBEAT, HEARTBEAT_INTERVAL, greeting};
 
 /// Returns once either side has hung up.
-pub async fn proxy(may_start: bool) -> Result<()> {
+pub async fn proxy(binary: OsString, may_start: bool) -> Result<()> {
     let broken = |error: io::Error| ErrorCode::Failed.because(format!("cannot reach the client: {error}"));
-    let daemon = connect(may_start).await;
+    let daemon = connect(binary, may_start).await;
     let greeting = greeting::encode(daemon.as_ref().map(drop).map_err(Clone::clone));
     unbuffered(io::stdout()).and_then(|mut out| out.write_all(greeting.as_bytes())).map_err(broken)?;
     let caller = frame::encode(&(0 as CallId, ToDaemon::Caller(Caller::current())))?;
     relay(daemon?, caller).await.map_err(broken)
 }
 
-async fn connect(may_start: bool) -> Result<UnixStream> {
-    let local = Local::new(Home::locate()?, Some(crate::context::binary()));
+async fn connect(binary: OsString, may_start: bool) -> Result<UnixStream> {
+    let local = Local::new(Home::locate()?, Some(binary));
     (local.connect(may_start).await?.into_std())
         .and_then(|socket| socket.set_nonblocking(false).map(|()| socket))
         .map_err(|error| ErrorCode::Failed.because(format!("cannot use the daemon's socket: {error}")))
