@@ -2,7 +2,6 @@
 
 use pterm_proto::view::Wrap;
 
-use super::Event;
 use super::terminal::{LastMove, Terminal};
 
 impl Terminal {
@@ -90,7 +89,9 @@ impl Terminal {
                 let before = self.assembler.position().line;
                 let has_text = (0..size.rows).any(|row| self.buffer.grid.has_text(row));
                 (self.settings.recall_floor, self.settings.scrollback_erased) = (before, has_text);
-                self.events.extend((!has_text).then_some(Event::ScrollbackErased { before }));
+                if !has_text {
+ self.begin_reprint(before);
+ }
             }
             _ => {}
         }

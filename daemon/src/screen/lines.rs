@@ -2,11 +2,12 @@
 
 use std::mem::take;
 
+use pterm_proto::Line;
 use pterm_proto::view::{Style, Wrap};
 
 use super::assembler::LineAssembler;
 use super::printed::split_at;
-use super::terminal::{Buffer, CursorState, LastMove, Margins, Terminal};
+use super::terminal::{ScreenBuffer, CursorState, LastMove, Margins, Terminal};
 use super::{Event, Position};
 
 impl Terminal {
@@ -49,12 +50,19 @@ impl Terminal {
             self.commit_rows(count);
             self.assembler.end_line();
             let before = self.assembler.position().line;
-            if take(&mut self.settings.scrollback_erased) {
-                self.events.push(Event::ScrollbackErased { before });
+            // Gemini CLI answers a resize by clearing only the screen before it prints everything again.
+            if take(&mut self.settings.scrollback_erased) | take(&mut self.settings.is_resized) {
+                self.begin_reprint(before);
             }
             self.settings.recall_floor = before;
         }
         self.buffer.grid.erase_rows(0..self.size().rows, &self.blank());
+    }
+
+    pub fn begin_reprint(&mut self, before: Line) {
+        if std::mem::replace(&mut self.settings.reprint_from, before) != before {
+            self.events.push(Event::ScrollbackErased { before });
+        }
     }
 
     /// The first row of `row`'s line, if that is a prompt still in use. A shell that clears the
@@ -99,7 +107,7 @@ impl Terminal {
     pub fn open_lines(&mut self) -> Vec<u8> {
         self.on_main(|main| {
             let (mut assembler, count) = (main.assembler.clone(), main.rows_in_use());
-            let Buffer { grid, cursor, .. } = &mut main.buffer;
+            let ScreenBuffer { grid, cursor, .. } = &mut main.buffer;
             for row in 0..count {
                 // The space that ends a prompt is a part of it.
                 assembler.write(&grid.text(row, if row == cursor.row { cursor.end_col() } else { 0 }));
@@ -180,6 +188,7 @@ impl Terminal {
 
     pub fn mark(&mut self, payload: &str) {
         self.reset_after_command(payload);
+        self.settings.is_resized = false;
         let wants_line = payload.split(';').any(|field| field == "nl");
         let at = if wants_line { self.go_to_fresh_line() } else { self.position() };
         // The blank rows above must outlast a clear, or later text would get a place before the mark.
@@ -202,7 +211,7 @@ impl Terminal {
     }
 }
 
-fn write_rows(buffer: &mut Buffer, count: u16, assembler: &mut LineAssembler) {
+fn write_rows(buffer: &mut ScreenBuffer, count: u16, assembler: &mut LineAssembler) {
     for row in 0..count {
         assembler.write(&buffer.grid.text(row, 0));
         if buffer.grid.row(row).wrap == Wrap::No {

@@ -5,7 +5,7 @@ use std::mem::take;
 use pterm_proto::view::{Modes, Mouse, MouseEncoding};
 
 use super::parser::Csi;
-use super::terminal::{CursorState, Margins, Settings, Terminal};
+use super::terminal::{CursorState, Margins, TerminalSettings, Terminal};
 
 /// How many titles or sets of keyboard flags a stack keeps.
 const MAX_PUSHED: usize = 16;
@@ -109,7 +109,7 @@ impl Terminal {
 
     /// `CSI > u` pushes, `CSI < u` pops and `CSI = u` changes the flags of the kitty keyboard protocol.
     pub fn change_kitty_keys(&mut self, csi: &Csi) {
-        let Settings { modes, pushed_keys, .. } = &mut self.settings;
+        let TerminalSettings { modes, pushed_keys, .. } = &mut self.settings;
         let flags = (csi.get(0) & KITTY_FLAGS) as u8;
         modes.kitty_keys = match (csi.marker, csi.count(1)) {
             (b'>', _) => {
@@ -129,7 +129,7 @@ impl Terminal {
 
     /// `which` is 1 for the icon's name alone, which is not kept.
     pub fn stack_title(&mut self, is_push: bool, which: u16) {
-        let Settings { title, pushed_titles, .. } = &mut self.settings;
+        let TerminalSettings { title, pushed_titles, .. } = &mut self.settings;
         match (which, is_push) {
             (1, _) => {}
             (_, true) => push(pushed_titles, title.clone()),
@@ -152,7 +152,7 @@ impl Terminal {
     /// Leaves the alternate screen for a program that died on it, with the input modes that it had set.
     pub fn abandon_alternate(&mut self) {
         if self.show_main().is_some() {
-            let Settings { modes, hidden_keys, .. } = &mut self.settings;
+            let TerminalSettings { modes, hidden_keys, .. } = &mut self.settings;
             hidden_keys.clear();
             *modes = Modes::default().kitty_keys(modes.kitty_keys).bracketed_paste(modes.bracketed_paste);
         }

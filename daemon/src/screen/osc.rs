@@ -7,7 +7,7 @@ use base64::engine::general_purpose::{STANDARD, STANDARD_NO_PAD};
 use pterm_proto::view::color;
 
 use super::queries::MAX_QUERIES;
-use super::terminal::{Settings, Terminal};
+use super::terminal::{TerminalSettings, Terminal};
 use super::{Event, StatusSignal, sgr};
 
 /// The most bytes of a title, or of a notification's title or body.
@@ -105,7 +105,7 @@ impl Terminal {
     /// OSC 10 to 12: foreground, background and cursor. Programs can read all three, and set the last.
     fn default_colors(&mut self, first: u8, specs: &str, end: &str) {
         for (which, spec) in (first..=12).zip(specs.split(';')) {
-            let Settings { colors, hints, .. } = &mut self.settings;
+            let TerminalSettings { colors, hints, .. } = &mut self.settings;
             let rgb = match which {
                 12 if spec != "?" => return hints.cursor_color = color::parse(spec),
                 _ if spec != "?" => continue,

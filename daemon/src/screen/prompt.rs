@@ -3,7 +3,7 @@
 use pterm_proto::record;
 use pterm_proto::view::Modes;
 
-use super::terminal::{CursorState, Settings, Terminal};
+use super::terminal::{CursorState, TerminalSettings, Terminal};
 
 record! {
     /// The modes that a shell or its start-up files may want for themselves.
@@ -23,7 +23,7 @@ impl Terminal {
             (Some("A"), serial) if payload != settings.last_prompt_mark => {
                 settings.last_prompt_mark = payload.into();
                 if settings.shell_modes.is_none() || serial == Some("1") && !settings.modes.alternate {
-                    let Settings { modes, grapheme_mode, reports_theme, .. } = *settings;
+                    let TerminalSettings { modes, grapheme_mode, reports_theme, .. } = *settings;
                     settings.shell_modes = Some(ShellModes { modes, grapheme_mode, reports_theme });
                 } else {
                     self.reset_program_modes();

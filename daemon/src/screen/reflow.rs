@@ -8,12 +8,13 @@ use pterm_proto::view::{Row, Span, Style, Wrap, cells};
 use super::assembler::parse_line;
 use super::grid::Grid;
 use super::printed::split_at;
-use super::terminal::{Buffer, CursorState, LastMove, Margins, Terminal};
+use super::terminal::{ScreenBuffer, CursorState, LastMove, Margins, Terminal};
 
 impl Terminal {
     /// Returns how many more blank rows there now are under the main screen's text.
     pub fn resize(&mut self, size: Size) -> u16 {
         self.settings.open_cluster.clear();
+        self.settings.is_resized = true;
         let blank_before = self.blank_rows();
         if self.hidden_main.is_some() {
             self.crop(size, self.buffer.cursor.row + 1);
@@ -60,7 +61,7 @@ impl Terminal {
         self.assembler = above.assembler;
         let count = above.buffer.cursor.row;
         self.on_main(|main| {
-            let (rows, Buffer { grid, cursor, saved }) = (main.size().rows, &mut main.buffer);
+            let (rows, ScreenBuffer { grid, cursor, saved }) = (main.size().rows, &mut main.buffer);
             grid.scroll(0..rows, count, false, &Style::default());
             grid.swap_top_rows(&mut above.buffer.grid, count);
             cursor.row += count;

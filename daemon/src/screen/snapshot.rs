@@ -12,7 +12,7 @@ use super::grid::{Grid, RowState};
 use super::lazy::LazyLines;
 use super::osc::Selections;
 use super::parser::OutputParser;
-use super::terminal::{Buffer, CursorState, Margins, Settings, Terminal};
+use super::terminal::{ScreenBuffer, CursorState, Margins, TerminalSettings, Terminal};
 
 const VERSION: u8 = 1;
 
@@ -20,7 +20,7 @@ record! {
     lenient struct StoredScreen {
         size: Size,
         margins: (Range<u16>, Range<u16>),
-        settings: Settings,
+        settings: TerminalSettings,
         assembler: LineAssembler,
         main: StoredBuffer,
         alternate: Option<StoredBuffer>,
@@ -58,7 +58,7 @@ impl SleepingScreen {
     }
 
     fn describe(snapshot: Box<[u8]>, stored: StoredScreen) -> Self {
-        let Settings { title, modes, synchronizing, .. } = stored.settings;
+        let TerminalSettings { title, modes, synchronizing, .. } = stored.settings;
         Self {
             snapshot,
             size: stored.size,
@@ -135,13 +135,13 @@ impl StoredScreen {
 }
 
 impl StoredBuffer {
-    fn of(buffer: &mut Buffer) -> Self {
+    fn of(buffer: &mut ScreenBuffer) -> Self {
         Self { rows: buffer.grid.export_rows(), cursor: buffer.cursor.clone(), saved: buffer.saved.clone() }
     }
 
-    fn restore(mut self, size: Size, has_history: bool) -> Buffer {
+    fn restore(mut self, size: Size, has_history: bool) -> ScreenBuffer {
         self.cursor.keep_within(size);
         self.saved.keep_within(size);
-        Buffer { grid: Grid::from_rows(size, has_history, self.rows), cursor: self.cursor, saved: self.saved }
+        ScreenBuffer { grid: Grid::from_rows(size, has_history, self.rows), cursor: self.cursor, saved: self.saved }
     }
 }

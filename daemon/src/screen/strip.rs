@@ -14,10 +14,10 @@ pub const MAX_CELL_BYTES: usize = 64;
 pub struct Strip {
     /// Its place in the row.
     pub cols: Range<u16>,
-    content: Content,
+    content: StripContent,
 }
 
-enum Content {
+enum StripContent {
     /// `text` takes `end` columns, and blanks with the background `fill` follow it.
     Text {
         text: Row,
@@ -29,12 +29,12 @@ enum Content {
 
 impl Strip {
     pub fn blank(cols: Range<u16>, fill: Color) -> Self {
-        Self { cols, content: Content::Text { text: Row::default(), end: 0, fill } }
+        Self { cols, content: StripContent::Text { text: Row::default(), end: 0, fill } }
     }
 
     /// `text` is what a read of cells gave, and is no wider than `cols`.
     pub fn with_text(cols: Range<u16>, text: Row) -> Self {
-        Self { cols, content: Content::Text { end: row_width(&text), text, fill: Color::Default } }
+        Self { cols, content: StripContent::Text { end: row_width(&text), text, fill: Color::Default } }
     }
 
     pub fn width(&self) -> u16 {
@@ -43,14 +43,14 @@ impl Strip {
 
     #[cfg(test)]
     pub fn style_bytes(&self) -> usize {
-        if let Content::Model(model) = &self.content { model.table_bytes() } else { 0 }
+        if let StripContent::Model(model) = &self.content { model.table_bytes() } else { 0 }
     }
 
     /// Prints whole cells that are `width` wide and fit.
     pub fn write(&mut self, col: u16, new: &str, width: u16, style: &Style) {
         match &mut self.content {
             // Links go to the model, which bounds the memory that their copies take.
-            Content::Text { text, end, fill } if *end <= col && style.link.is_none() => {
+            StripContent::Text { text, end, fill } if *end <= col && style.link.is_none() => {
                 append_blanks(text, col - *end, *fill);
                 append(text, new, style);
                 *end = col + width;
@@ -61,7 +61,7 @@ impl Strip {
 
     /// Adds characters of no width to the cell before `col`, which is not 0.
     pub fn combine(&mut self, col: u16, marks: &str) {
-        if let Content::Text { text, end, .. } = &mut self.content
+        if let StripContent::Text { text, end, .. } = &mut self.content
             && *end == col
             && let Some(Span { text, style }) = text.0.last_mut()
         {
@@ -81,8 +81,8 @@ impl Strip {
         let reaches_end = cols.end == self.width();
         match &mut self.content {
             _ if reaches_end && cols.start == 0 => *self = Self::blank(self.cols.clone(), blank.background),
-            Content::Text { end, fill, .. } if *end <= cols.start && *fill == blank.background => {}
-            Content::Text { text, end, fill } if *end <= cols.start && reaches_end => {
+            StripContent::Text { end, fill, .. } if *end <= cols.start && *fill == blank.background => {}
+            StripContent::Text { text, end, fill } if *end <= cols.start && reaches_end => {
                 append_blanks(text, cols.start - *end, *fill);
                 (*end, *fill) = (cols.start, blank.background);
             }
@@ -93,31 +93,31 @@ impl Strip {
     /// Appends exactly `cols` to `out`.
     pub fn read(&mut self, cols: Range<u16>, out: &mut Row) {
         match &mut self.content {
-            Content::Text { text, end, fill } => {
+            StripContent::Text { text, end, fill } => {
                 append_columns(out, text, cols.start..cols.end.min(*end));
                 append_blanks(out, cols.end.saturating_sub(cols.start.max(*end)), *fill);
             }
-            Content::Model(model) => model.read(cols, out),
+            StripContent::Model(model) => model.read(cols, out),
         }
     }
 
     /// Whether it is time to read the row and start again from its text.
     pub fn is_bloated(&self) -> bool {
-        matches!(&self.content, Content::Model(model) if model.is_bloated())
+        matches!(&self.content, StripContent::Model(model) if model.is_bloated())
     }
 
     pub fn model(&mut self) -> &mut RowModel {
-        if let Content::Text { text, fill, .. } = &self.content {
+        if let StripContent::Text { text, fill, .. } = &self.content {
             let (width, mut model) = (self.width(), Box::new(RowModel::new(self.width())));
             let end = text.0.iter().fold(0, |col, span| model.write(col, &span.text, &span.style));
             if *fill != Color::Default && end < width {
                 model.erase(end..width, &Style { background: *fill, ..Style::default() });
             }
-            self.content = Content::Model(model);
+            self.content = StripContent::Model(model);
         }
         match &mut self.content {
-            Content::Model(model) => model,
-            Content::Text { .. } => unreachable!("the text has just become a model"),
+            StripContent::Model(model) => model,
+            StripContent::Text { .. } => unreachable!("the text has just become a model"),
         }
     }
 }

@@ -19,11 +19,11 @@ use super::{Effects, Event};
 
 pub struct Terminal {
     /// The screen that shows.
-    pub buffer: Buffer,
+    pub buffer: ScreenBuffer,
     /// The main screen, while the alternate one shows.
-    pub hidden_main: Option<Buffer>,
+    pub hidden_main: Option<ScreenBuffer>,
     pub margins: Margins,
-    pub settings: Settings,
+    pub settings: TerminalSettings,
     pub assembler: LineAssembler,
     pub selections: Selections,
     pub replies: Vec<u8>,
@@ -31,7 +31,7 @@ pub struct Terminal {
 }
 
 /// What the main and the alternate screen each have for themselves.
-pub struct Buffer {
+pub struct ScreenBuffer {
     pub grid: Grid,
     pub cursor: CursorState,
     pub saved: CursorState,
@@ -68,7 +68,7 @@ record! {
     }
 
     /// What both screens share. The default is the state after a reset.
-    pub lenient struct Settings {
+    pub lenient struct TerminalSettings {
         mark_key: String,
         modes: Modes,
         title: String,
@@ -114,6 +114,10 @@ record! {
         recall_floor: Line,
         /// The scrollback was erased but not yet the screen, and no line has been printed since.
         scrollback_erased: bool,
+        /// The screen was resized, and has not been cleared since nor had a mark.
+        is_resized: bool,
+        /// The line at which the program last began to print its transcript again.
+        reprint_from: Line,
     }
 }
 
@@ -143,14 +147,14 @@ impl Margins {
 impl Terminal {
     pub fn new(size: Size, first: Line) -> Self {
         Self {
-            buffer: Buffer {
+            buffer: ScreenBuffer {
                 grid: Grid::new(size, true),
                 cursor: CursorState::default(),
                 saved: CursorState::default(),
             },
             hidden_main: None,
             margins: Margins::whole(size),
-            settings: Settings::default(),
+            settings: TerminalSettings::default(),
             assembler: LineAssembler::new(first),
             selections: Selections::default(),
             replies: Vec::new(),
@@ -180,7 +184,7 @@ impl Terminal {
     }
 
     pub fn has_text_before_cursor(&mut self) -> bool {
-        let (cols, Buffer { grid, cursor, .. }) = (self.size().cols, &mut self.buffer);
+        let (cols, ScreenBuffer { grid, cursor, .. }) = (self.size().cols, &mut self.buffer);
         let (before, ..) = split_at(&grid.text(cursor.row, 0), cursor.end_col(), cols);
         !before.text().trim().is_empty()
     }
@@ -188,7 +192,7 @@ impl Terminal {
     /// Whether simple lines would now just add to history: the cursor starts a line of the main
     /// screen, nothing lies under it, and no mode changes how text prints.
     pub fn allows_lazy_lines(&self) -> bool {
-        let (Buffer { grid, cursor, .. }, settings) = (&self.buffer, &self.settings);
+        let (ScreenBuffer { grid, cursor, .. }, settings) = (&self.buffer, &self.settings);
         cursor.end_col() == 0
             && grid.has_history()
             && cursor.pen.background == Color::Default
@@ -218,7 +222,7 @@ impl Terminal {
             grid.erase_rows(0..self.size().rows, &self.blank());
             let mut saved = take(&mut self.settings.alternate_saved);
             saved.keep_within(self.size());
-            let alternate = Buffer { grid, cursor: self.buffer.cursor.clone(), saved };
+            let alternate = ScreenBuffer { grid, cursor: self.buffer.cursor.clone(), saved };
             self.hidden_main = Some(replace(&mut self.buffer, alternate));
             self.swap_key_stacks();
         }

@@ -44,3 +44,19 @@ fn clear_loses_nothing_that_another_command_prints_again() {
     }
     assert_eq!(pterm.ok(&["read", "sh", "--grep", "^line 7$"]).matches("line 7").count(), 2);
 }
+
+#[test]
+fn a_program_that_answers_a_resize_by_clearing_and_reprinting_reads_once() {
+    for erase in [r"printf '\e[1;1H\e[J'", ERASE] {
+        let pterm = Pterm::new();
+        let print = "seq -f 'line %g' 100; stty size";
+        pterm.start("cli", &format!("{print}; while read -s; do {erase}; {print}; done"));
+        pterm.wait_for_screen("cli", "40 120");
+        for (size, shown) in [("60x20", "20 60"), ("100x50", "50 100")] {
+            pterm.ok(&["resize", "cli", size]);
+            pterm.ok(&["keys", "cli", "Enter"]);
+            pterm.wait_for_screen("cli", shown);
+        }
+        assert_eq!(pterm.ok(&["read", "cli"]), format!("40 120\n20 60\n{}50 100\n", lines(1..=100)));
+    }
+}
