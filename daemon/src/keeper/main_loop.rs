@@ -19,6 +19,7 @@ use super::backoff::Backoff;
 use super::binary::spawn_daemon;
 use super::programs::Holdings;
 use super::protocol::{DAEMON_BINARY, Entry, Incoming, Order, Outgoing, REPORTS_SIGNALS, Report, SIGNALLED};
+use super::stops;
 use crate::{socket, sys};
 
 type Signals = SignalDelivery<UnixStream, SignalOnly>;
@@ -178,7 +179,17 @@ impl Keeper {
     }
 
     fn reap(&mut self) {
-        while let Ok(Some((pid, status))) = rustix::process::wait(WaitOptions::NOHANG) {
+        while let Ok(Some((pid, status))) = rustix::process::wait(WaitOptions::NOHANG | WaitOptions::UNTRACED)
+        {
+            let is_program = self.held.key_of(pid).is_some();
+            match status.stopping_signal() {
+                Some(signal) if is_program => stops::continue_stopped(&self.home, pid, signal),
+                None if is_program => _ = stops::take_marker(&self.home, pid.as_raw_pid() as u32),
+                _ => {}
+            }
+            if status.stopped() {
+                continue;
+            }
             if matches!(self.daemon, DaemonSlot::Up { pid: Some(daemon), .. } if daemon == pid) {
                 self.daemon_status = Some(ExitStatus::from_raw(status.as_raw()));
             }

@@ -12,6 +12,7 @@ mod main_loop;
 mod programs;
 mod protocol;
 mod spawn;
+mod stops;
 
 use std::io;
 use std::os::fd::OwnedFd;
@@ -22,6 +23,7 @@ pub use link::{Exiting, Held, Link};
 pub use main_loop::{KeeperMode, run};
 use protocol::{Entry, Order, Outgoing};
 pub use protocol::{Exec, Exit};
+pub use stops::note_signal;
 
 /// Asks the keeper at the other end of `control` to hold `descriptors`.
 pub fn hold(control: &UnixStream, key: &str, descriptors: Vec<OwnedFd>) -> io::Result<()> {

@@ -79,12 +79,15 @@ impl Holdings {
         self.pending.clear();
     }
 
+    /// The key of the running program `pid`.
+    pub fn key_of(&self, pid: Pid) -> Option<String> {
+        let is_it = |entry: &&Entry| matches!(entry.process, Some((process, ChildState::Child)) if process.pid as i32 == pid.as_raw_pid());
+        self.all().map(|(entry, _)| entry).find(is_it).map(|entry| entry.key.clone())
+    }
+
     /// Notes that the child `pid` was reaped.
     pub fn exited(&mut self, pid: Pid, status: i32) -> Vec<Report> {
-        let is_it = |entry: &&Entry| matches!(entry.process, Some((process, ChildState::Child)) if process.pid as i32 == pid.as_raw_pid());
-        let Some(key) = self.all().map(|(entry, _)| entry).find(is_it).map(|entry| entry.key.clone()) else {
-            return Vec::new();
-        };
+        let Some(key) = self.key_of(pid) else { return Vec::new() };
         let mut reports = Vec::from_iter(self.finish_spawn(&key));
         if let Some((Entry { process: Some((_, state)), .. }, _)) = self.held.get_mut(&key) {
             // A leader is reaped before the orphans that its exit hung up on, so they still count here.

@@ -17,7 +17,7 @@ pub async fn kill(call: &Call, request: Kill) -> Result<Reply> {
     check_run(&handle.get(), request.run)?;
     if let Some(signal) = signal {
         let mut session = handle.get();
-        signal_job(&mut session, signal)?;
+        signal_job(call, &mut session, signal)?;
         session.note_signal();
         call.audit_with("signal", &session, None, Some(signal as i32));
     } else {
@@ -33,7 +33,7 @@ pub async fn kill(call: &Call, request: Kill) -> Result<Reply> {
     Ok(Reply::Session(Box::new(summary)))
 }
 
-fn signal_job(session: &mut Session, signal: Signal) -> Result<()> {
+fn signal_job(call: &Call, session: &mut Session, signal: Signal) -> Result<()> {
     // The job in a nested shell may be on another machine, and a signal would reach `ssh` in its place.
     let keys = [(Signal::SIGINT, b"\x03"), (Signal::SIGQUIT, b"\x1c"), (Signal::SIGTSTP, b"\x1a")];
     if let Some((_, key)) =
@@ -42,6 +42,12 @@ fn signal_job(session: &mut Session, signal: Signal) -> Result<()> {
         return session.keyboard()?.push(vec![InputChunk::bytes(key)]);
     }
     let program = session.program()?;
+    crate::keeper::note_signal(
+        &call.server.shared.home,
+        program.process().pid,
+        program.io().master(),
+        signal,
+    );
     sys::signal_foreground(program.process(), program.io().master(), signal)
         .map_err(|error| ErrorCode::Failed.because(format!("cannot send {signal}: {error}")))
 }

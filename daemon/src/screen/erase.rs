@@ -90,8 +90,8 @@ impl Terminal {
                 let has_text = (0..size.rows).any(|row| self.buffer.grid.has_text(row));
                 (self.settings.recall_floor, self.settings.scrollback_erased) = (before, has_text);
                 if !has_text {
- self.begin_reprint(before);
- }
+                    self.begin_reprint(before);
+                }
             }
             _ => {}
         }

@@ -7,7 +7,7 @@ use pterm_proto::view::{Style, Wrap};
 
 use super::assembler::LineAssembler;
 use super::printed::split_at;
-use super::terminal::{ScreenBuffer, CursorState, LastMove, Margins, Terminal};
+use super::terminal::{CursorState, LastMove, Margins, ScreenBuffer, Terminal};
 use super::{Event, Position};
 
 impl Terminal {

@@ -5,7 +5,7 @@ use std::mem::take;
 use pterm_proto::view::{Modes, Mouse, MouseEncoding};
 
 use super::parser::Csi;
-use super::terminal::{CursorState, Margins, TerminalSettings, Terminal};
+use super::terminal::{CursorState, Margins, Terminal, TerminalSettings};
 
 /// How many titles or sets of keyboard flags a stack keeps.
 const MAX_PUSHED: usize = 16;

@@ -7,7 +7,7 @@ use base64::engine::general_purpose::{STANDARD, STANDARD_NO_PAD};
 use pterm_proto::view::color;
 
 use super::queries::MAX_QUERIES;
-use super::terminal::{TerminalSettings, Terminal};
+use super::terminal::{Terminal, TerminalSettings};
 use super::{Event, StatusSignal, sgr};
 
 /// The most bytes of a title, or of a notification's title or body.

@@ -3,7 +3,7 @@
 use pterm_proto::record;
 use pterm_proto::view::Modes;
 
-use super::terminal::{CursorState, TerminalSettings, Terminal};
+use super::terminal::{CursorState, Terminal, TerminalSettings};
 
 record! {
     /// The modes that a shell or its start-up files may want for themselves.

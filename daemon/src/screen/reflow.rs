@@ -8,7 +8,7 @@ use pterm_proto::view::{Row, Span, Style, Wrap, cells};
 use super::assembler::parse_line;
 use super::grid::Grid;
 use super::printed::split_at;
-use super::terminal::{ScreenBuffer, CursorState, LastMove, Margins, Terminal};
+use super::terminal::{CursorState, LastMove, Margins, ScreenBuffer, Terminal};
 
 impl Terminal {
     /// Returns how many more blank rows there now are under the main screen's text.

@@ -12,7 +12,7 @@ use super::grid::{Grid, RowState};
 use super::lazy::LazyLines;
 use super::osc::Selections;
 use super::parser::OutputParser;
-use super::terminal::{ScreenBuffer, CursorState, Margins, TerminalSettings, Terminal};
+use super::terminal::{CursorState, Margins, ScreenBuffer, Terminal, TerminalSettings};
 
 const VERSION: u8 = 1;
 
@@ -142,6 +142,10 @@ impl StoredBuffer {
     fn restore(mut self, size: Size, has_history: bool) -> ScreenBuffer {
         self.cursor.keep_within(size);
         self.saved.keep_within(size);
-        ScreenBuffer { grid: Grid::from_rows(size, has_history, self.rows), cursor: self.cursor, saved: self.saved }
+        ScreenBuffer {
+            grid: Grid::from_rows(size, has_history, self.rows),
+            cursor: self.cursor,
+            saved: self.saved,
+        }
     }
 }
