@@ -33,6 +33,7 @@ pub struct Config {
     pub status_position: StatusPosition,
     pub status_right: Vec<StatusPart>,
     pub pane_titles: bool,
+    pub predict_echo: bool,
     pub copy_command: CopyCommand,
     /// The number of a workspace's first window.
     pub base_index: u32,
@@ -78,6 +79,7 @@ impl Default for Config {
             status_position: StatusPosition::default(),
             status_right: Vec::new(),
             pane_titles: false,
+            predict_echo: true,
             copy_command: CopyCommand::default(),
             base_index: 0,
             shell: None,
@@ -117,6 +119,7 @@ const SETTINGS: &[(&str, Setter)] = settings! {
     status_position: position,
     status_right: status_format,
     pane_titles: switch,
+    predict_echo: switch,
     copy_command: copy_command,
     base_index: index,
     shell: program,

@@ -13,6 +13,7 @@ use super::copier::Copier;
 use super::field::cancels;
 use super::input::{InputEvent, MouseReport, PASTE_END, PASTE_START};
 use super::keyboard::{KeyFocus, Keyboard, Routed, pressed};
+use super::loan::LoanTerms;
 use super::lone_key::LoneKey;
 use super::navigator::{FollowUp, Navigator};
 use super::overlay::{CommandPrompt, Help, Overlay, Pager, PromptHistory, Reaction, TextPrompt};
@@ -101,6 +102,18 @@ impl App {
         !self.keyboard.is_full()
     }
 
+    /// The terms for lending the terminal, while a plain key would do nothing but go to the focused program.
+    pub fn loan_terms(&self) -> Option<LoanTerms> {
+        let (nav, pane) = (&self.nav, self.nav.panes.focused());
+        let is_local = self.runner.host.is_none() && !nav.panes.is_read_only();
+        let is_at_rest =
+            self.keyboard.is_at_rest() && self.pasting.is_none() && nav.feedback.message().is_none();
+        let view = pane
+            .lendable_view()
+            .filter(|_| is_local && is_at_rest && nav.is_ready() && scene!(self).is_typing())?;
+        Some(LoanTerms { view, rect: pane.rect(), own_keys: self.keyboard.own_keys().copied().collect() })
+    }
+
     pub fn queue(&mut self, input: InputEvent) {
         // Ctrl-c gives up a long search or copy, so it cannot wait in the queue behind one.
         let is_interrupt = pressed(&input) == Some(Key::new(Code::Char('c'), Modifiers::CTRL));
@@ -134,13 +147,19 @@ impl App {
             self.take_routed(routed);
         }
         self.nav.panes.iter_mut().for_each(Pane::flush);
+        self.nav.panes.show_predictions(self.runner.host.is_some() && self.settings.config().predict_echo);
     }
 
     /// When [`wake`](Self::wake) has something to do. An idle client has no deadline, unless it shows a clock.
     pub fn deadline(&self) -> Option<Instant> {
         let input = [self.keyboard.deadline(), self.pointer.deadline(), self.lone_key.deadline()];
         let output = [self.nav.feedback.deadline(), self.renderer.deadline(), self.right_text.deadline()];
-        input.into_iter().chain(output).flatten().min()
+        input
+            .into_iter()
+            .chain(output)
+            .chain(self.nav.panes.iter().map(|pane| pane.screen.deadline()))
+            .flatten()
+            .min()
     }
 
     pub fn wake(&mut self) {

@@ -13,6 +13,7 @@ use super::app::App;
 use super::calls::{AppEvent, Backend};
 use super::feedback::ExitReason;
 use super::input::{InputEvent, InputParser};
+use super::loan::Lender;
 use super::navigator::Navigator;
 use super::runner::Runner;
 use super::settings::AttachSettings;
@@ -43,7 +44,14 @@ pub async fn run(
     };
     let mut app = App::new(nav, calls, settings, runner, terminal.depth());
     app.resize(terminal.canvas.size());
-    let mut running = EventLoop { terminal, app, events, parser: InputParser::default(), flush_at: None };
+    let mut running = EventLoop {
+        terminal,
+        app,
+        events,
+        parser: InputParser::default(),
+        flush_at: None,
+        lender: Lender::default(),
+    };
     let exit = running.serve().await.unwrap_or(ExitReason::HungUp);
     running.await_replies().await;
 
@@ -72,6 +80,7 @@ struct EventLoop {
     parser: InputParser,
     /// When the parser stops waiting for the rest of a sequence.
     flush_at: Option<Instant>,
+    lender: Lender,
 }
 
 impl EventLoop {
@@ -80,13 +89,17 @@ impl EventLoop {
         let mut buffer = vec![0; 16 << 10];
         loop {
             self.app.settle();
+            let terms =
+                self.app.loan_terms().filter(|_| self.flush_at.is_none() && !self.terminal.is_asking());
+            self.lender.update(terms, &mut self.app.nav.panes, &mut self.terminal)?;
             if !self.terminal.tty.is_behind() {
                 self.show()?;
             }
             if let Some(exit) = self.app.nav.feedback.take_exit() {
                 return Ok(exit);
             }
-            let deadline = self.flush_at.into_iter().chain(self.app.deadline()).min();
+            let deadline =
+                self.flush_at.into_iter().chain(self.lender.deadline()).chain(self.app.deadline()).min();
             let deadline = async {
                 match deadline {
                     Some(moment) => sleep_until(moment).await,
@@ -144,6 +157,7 @@ impl EventLoop {
     fn take_inputs(&mut self, inputs: Vec<InputEvent>) -> io::Result<()> {
         self.flush_at = self.parser.timeout().map(|timeout| Instant::now() + timeout);
         for input in inputs {
+            self.lender.note_input(&input);
             match input {
                 InputEvent::Reply(reply) => {
                     if let Some(capabilities) = self.terminal.learn(reply)?.cloned() {
@@ -170,9 +184,20 @@ impl EventLoop {
     }
 
     async fn take_event(&mut self, event: AppEvent) -> io::Result<()> {
-        let AppEvent::Signal(signal) = event else {
-            self.app.take_event(event);
-            return Ok(());
+        let signal = match event {
+            AppEvent::Signal(signal) => signal,
+            AppEvent::LoanEnded(view, end) => {
+                let unread = self.lender.take_end(view, end, &mut self.app.nav.panes, &mut self.terminal);
+                let inputs = self.parser.feed(&unread);
+                return self.take_inputs(inputs);
+            }
+            event => {
+                if let AppEvent::Frame(_, frame) = &event {
+                    self.lender.note_frame(frame, &mut self.terminal)?;
+                }
+                self.app.take_event(event);
+                return Ok(());
+            }
         };
         match signal {
             Signal::SIGWINCH => self.terminal.measure(),

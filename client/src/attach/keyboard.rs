@@ -177,10 +177,20 @@ impl Keyboard {
         }
     }
 
-    fn binds_text(&self) -> bool {
+    /// Whether the next key stands alone: none waits before it, and no prefix bears on it.
+    pub fn is_at_rest(&self) -> bool {
+        let is_repeating = matches!(self.prefix, Prefix::RepeatsUntil(until) if Instant::now() < until);
+        self.queue.is_empty() && !self.is_prefixed() && !is_repeating
+    }
+
+    /// The prefixes, and the keys that are bound without one.
+    pub fn own_keys(&self) -> impl Iterator<Item = &Key> {
         let root = self.keymap.bindings.iter().filter(|binding| binding.root).map(|binding| &binding.key);
         root.chain(&self.keymap.prefixes)
-            .any(|key| matches!((key.modifiers, key.code), (Modifiers::NONE, Code::Char(_))))
+    }
+
+    fn binds_text(&self) -> bool {
+        self.own_keys().any(|key| matches!((key.modifiers, key.code), (Modifiers::NONE, Code::Char(_))))
     }
 
     /// Whether a key is in the form that was asked for while the prefix was down, and not by the program.

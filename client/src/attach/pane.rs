@@ -48,6 +48,7 @@ impl Pane {
         if self.view.is_none() {
             self.view = Some(calls.view(self.request.clone()));
             self.request.keep_size = true;
+            self.screen.begin_view();
             self.tell_palette(palette);
         }
     }
@@ -76,6 +77,14 @@ impl Pane {
 
     pub fn has_view(&self, id: ViewId) -> bool {
         self.view.as_ref().is_some_and(|view| view.id == id)
+    }
+
+    /// The view, if its daemon takes loans and the pane shows the session from its top left cell.
+    pub fn lendable_view(&self) -> Option<ViewId> {
+        self.view
+            .as_ref()
+            .filter(|_| self.screen.takes_loans && self.crop == Point::default())
+            .map(|view| view.id)
     }
 
     pub fn rect(&self) -> Rect {
@@ -133,7 +142,8 @@ impl Pane {
     }
 
     pub fn flush(&mut self) {
-        if let Some(view) = &self.view {
+        if let Some(view) = self.view.as_ref().filter(|_| !self.unsent.is_empty()) {
+            self.screen.note_input(&self.unsent);
             std::mem::take(&mut self.unsent)
                 .chunks(CHUNK)
                 .for_each(|chunk| view.send(Feed::Input(chunk.into())));
@@ -187,7 +197,7 @@ impl Pane {
 
     /// Where the program's cursor is on the terminal.
     pub fn cursor(&self) -> Point {
-        let (Point { x, y }, rect) = (self.screen.cursor, self.rect);
+        let (Point { x, y }, rect) = (self.screen.shown_cursor(), self.rect);
         let at = rect.within(Point {
             x: rect.x + x.saturating_sub(self.crop.x),
             y: rect.y + y.saturating_sub(self.crop.y),

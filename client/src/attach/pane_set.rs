@@ -117,6 +117,14 @@ impl PaneSet {
         self.damage = Damage::All;
     }
 
+    /// Brings the panes' predicted echo up to date, or removes it.
+    pub fn show_predictions(&mut self, enabled: bool) {
+        if self.iter_mut().filter_map(|pane| pane.screen.update_prediction(enabled).then_some(())).count() > 0
+        {
+            self.damage = self.damage.max(Damage::Rows);
+        }
+    }
+
     pub fn take_damage(&mut self) -> Damage {
         std::mem::take(&mut self.damage)
     }

@@ -13,6 +13,7 @@ mod sessions;
 mod sharing;
 mod splits;
 mod status;
+mod typing;
 mod workspaces;
 
 use crate::harness::{Pterm, Terminal, wait_for_eq};

@@ -11,7 +11,7 @@ use nix::sys::signal::Signal;
 use pterm_proto::intent::{Edit, Location, Operation, Place, Spawn, Target};
 use pterm_proto::log::Matches;
 use pterm_proto::overview::{Destination, Order, Switch, Update};
-use pterm_proto::view::{Frame, Notice, Page};
+use pterm_proto::view::{Frame, LoanEnd, Notice, Page};
 use pterm_proto::{Client, Error, Result, SessionId};
 use tokio::sync::mpsc;
 use tokio::task::JoinHandle;
@@ -22,6 +22,7 @@ use super::scroll::{Fetch, Fetched};
 pub enum AppEvent {
     Frame(ViewId, Box<Frame>),
     Notice(ViewId, Notice),
+    LoanEnded(ViewId, LoanEnd),
     /// A view ended. Without an error, its session was removed.
     ViewEnded(ViewId, Option<Error>),
     /// The client is attached, for the first time or again. A 0.1.0 daemon is reached through the handle.

@@ -57,6 +57,7 @@ impl Backend {
                 match reply {
                     Reply::Frame(frame) => self.emit(AppEvent::Frame(id, frame)).await,
                     Reply::Notice(notice) => self.emit(AppEvent::Notice(id, notice)).await,
+                    Reply::LoanEnded(end) => self.emit(AppEvent::LoanEnded(id, end)).await,
                     _ => {}
                 }
             }

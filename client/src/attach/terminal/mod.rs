@@ -10,9 +10,10 @@ use base64::prelude::BASE64_STANDARD;
 use pterm_paint::Painter;
 pub use pterm_paint::{Canvas, ColorDepth, Pen, TerminalState};
 use pterm_proto::text::printable;
-use pterm_proto::view::{Palette, WindowHints};
-pub use tty::{Tty, require_terminal, size};
+use pterm_proto::view::{Loan, Palette, WindowHints};
+pub use tty::{Listening, Tty, require_terminal, size};
 
+use super::geometry::Rect;
 use super::input::TerminalReply;
 
 /// What reaches the person other than as cells.
@@ -132,6 +133,27 @@ impl OuterTerminal {
         self.measure();
         self.tty.retake()?;
         self.set_optional_modes(&WindowHints::default())
+    }
+
+    /// A loan for a pane at `rect`, unless the terminal has too few colours for the daemon to draw on it.
+    pub fn loan(&self, rect: Rect, reserved: Vec<u8>) -> Option<Loan> {
+        let loan =
+            self.tty.loan().filter(|_| matches!(self.depth(), ColorDepth::Indexed | ColorDepth::True))?;
+        let loan = loan.origin((rect.x, rect.y)).size(rect.size()).reserved(reserved);
+        Some(loan.true_color(self.depth() == ColorDepth::True))
+    }
+
+    /// These three take note that the daemon has written to the terminal.
+    pub fn forget_cursor(&mut self) {
+        self.painter.forget_cursor();
+    }
+
+    pub fn forget_row(&mut self, y: u16) {
+        self.painter.forget_row(&mut self.canvas, y);
+    }
+
+    pub fn forget_screen(&mut self) {
+        self.painter.forget();
     }
 
     pub fn pass_hints(&mut self, hints: &WindowHints) -> io::Result<()> {

@@ -6,6 +6,7 @@ use std::os::fd::{AsFd, BorrowedFd, OwnedFd};
 use std::sync::{Mutex, Once, PoisonError};
 
 use crossterm::terminal::{disable_raw_mode, enable_raw_mode};
+use pterm_proto::view::{Loan, device_identity};
 use pterm_proto::{ErrorCode, Result, Size};
 use rustix::event::{PollFd, PollFlags, Timespec, poll};
 use rustix::fs::{Mode, OFlags, fcntl_getfl, fcntl_setfl, open};
@@ -61,9 +62,21 @@ pub fn size() -> Size {
     }
 }
 
+/// What input means to this process. It reads none while the terminal is lent.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Listening {
+    Yes,
+    /// The next input wakes it, stays unread, and changes this to `No`.
+    UntilInput,
+    No,
+}
+
 /// The terminal in raw mode. Dropping it gives the terminal back as it was.
 pub struct Tty {
-    reader: Receiver,
+    device: OwnedFd,
+    listening: Listening,
+    /// Registered only while input is to wake this process.
+    reader: Option<Receiver>,
     /// Registered only while the terminal is behind: otherwise each of its reads would wake us.
     writer: Option<Sender>,
     unwritten: VecDeque<u8>,
@@ -83,8 +96,9 @@ impl Tty {
                 }
             }));
         });
-        let reader = Receiver::from_owned_fd_unchecked(reopen()?)?;
-        let mut tty = Self { reader, writer: None, unwritten: VecDeque::new() };
+        let (device, listening) = (reopen()?, Listening::No);
+        let mut tty = Self { device, listening, reader: None, writer: None, unwritten: VecDeque::new() };
+        tty.listen(Listening::Yes)?;
         tty.retake()?;
         Ok(tty)
     }
@@ -92,7 +106,7 @@ impl Tty {
     /// Takes the terminal again, which a shell has had while this process was stopped.
     pub fn retake(&mut self) -> io::Result<()> {
         restore_terminal();
-        let device = self.reader.as_fd();
+        let device = self.device.as_fd();
         let flags = fcntl_getfl(device)?;
         let kept = device.try_clone_to_owned()?;
         enable_raw_mode()?;
@@ -114,9 +128,34 @@ impl Tty {
         }
     }
 
+    pub fn listening(&self) -> Listening {
+        self.listening
+    }
+
+    pub fn listen(&mut self, listening: Listening) -> io::Result<()> {
+        if std::mem::replace(&mut self.listening, listening) != listening {
+            self.reader = None;
+            if listening != Listening::No {
+                self.reader = Some(Receiver::from_owned_fd_unchecked(self.device.try_clone()?)?);
+            }
+        }
+        Ok(())
+    }
+
+    /// Whether input waits, or the terminal is gone, which a read will show.
+    pub fn has_input(&self) -> bool {
+        rustix::io::ioctl_fionread(&self.device) != Ok(0)
+    }
+
+    /// A loan that names this terminal.
+    pub fn loan(&self) -> Option<Loan> {
+        let path = ttyname(&self.device, Vec::new()).ok()?.into_string().ok()?;
+        Some(Loan::default().path(path).identity(device_identity(self.device.as_fd()).ok()?))
+    }
+
     /// The input that is there now, which may be none.
     pub fn read_now<'a>(&self, buffer: &'a mut [u8]) -> &'a [u8] {
-        let count = rustix::io::read(self.reader.as_fd(), &mut *buffer).unwrap_or(0);
+        let count = rustix::io::read(self.device.as_fd(), &mut *buffer).unwrap_or(0);
         &buffer[..count]
     }
 
@@ -129,12 +168,20 @@ impl Tty {
                     None => std::future::pending().await,
                 }
             };
+            let input = async {
+                match (&mut self.reader, self.listening) {
+                    (Some(reader), Listening::Yes) => reader.read(&mut *buffer).await.map(Some),
+                    (Some(reader), _) => reader.readable().await.map(|()| None),
+                    (None, _) => std::future::pending().await,
+                }
+            };
             tokio::select! {
                 biased;
-                count = self.reader.read(&mut *buffer), if wants_input => {
+                count = input, if wants_input => {
                     return match count? {
-                        0 => Err(io::ErrorKind::UnexpectedEof.into()),
-                        count => Ok(&buffer[..count]),
+                        Some(0) => Err(io::ErrorKind::UnexpectedEof.into()),
+                        Some(count) => Ok(&buffer[..count]),
+                        None => self.listen(Listening::No).map(|()| &[][..]),
                     };
                 }
                 room = room => {
@@ -152,12 +199,12 @@ impl Tty {
     /// Writes what the terminal takes now, and keeps the rest for [`ready`](Self::ready).
     pub fn write(&mut self, text: &str) -> io::Result<()> {
         self.unwritten.extend(text.as_bytes());
-        let written = write_some(self.reader.as_fd(), self.unwritten.make_contiguous())?;
+        let written = write_some(self.device.as_fd(), self.unwritten.make_contiguous())?;
         self.unwritten.drain(..written);
         if self.unwritten.is_empty() {
             self.writer = None;
         } else if self.writer.is_none() {
-            self.writer = Some(Sender::from_owned_fd_unchecked(self.reader.as_fd().try_clone_to_owned()?)?);
+            self.writer = Some(Sender::from_owned_fd_unchecked(self.device.as_fd().try_clone_to_owned()?)?);
         }
         Ok(())
     }
