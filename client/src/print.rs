@@ -5,7 +5,7 @@ use std::os::fd::{AsFd, BorrowedFd};
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, Mutex, PoisonError};
 
-use pterm_proto::text::printable;
+use pterm_proto::text::{escape_json, printable};
 use pterm_proto::{Error, ErrorCode, Result};
 use rustix::event::{PollFd, PollFlags, Timespec, poll};
 use rustix::io::Errno;
@@ -96,12 +96,14 @@ pub fn json(value: &impl Serialize) -> Result<()> {
 }
 
 pub fn to_json(value: &impl Serialize) -> Result<String> {
-    serde_json::to_string(value).map_err(|error| ErrorCode::Failed.because(error.to_string()))
+    serde_json::to_string(value)
+        .map(escape_json)
+        .map_err(|error| ErrorCode::Failed.because(error.to_string()))
 }
 
 /// Opens an object and its `output` string unless they are open, and adds `text` to that string.
 pub fn json_output(text: &str) -> Result<()> {
-    let quoted = serde_json::Value::from(text).to_string();
+    let quoted = escape_json(serde_json::Value::from(text).to_string());
     let opening = if OUTPUT_IS_OPEN.swap(true, Ordering::Relaxed) { "" } else { "{\"output\":\"" };
     out(format!("{opening}{}", &quoted[1..quoted.len() - 1]))
 }

@@ -127,7 +127,8 @@ impl Hooks {
                 tracing::warn!("{hook} for {session} is skipped: {MAX_QUEUED} hooks are queued already");
                 continue;
             };
-            let (command, input) = (self.command(hook, script), format!("{input}\n"));
+            let (command, input) =
+                (self.command(hook, script), pterm_proto::text::escape_json(format!("{input}\n")));
             let run_slots = self.run_slots.clone();
             tokio::spawn(async move {
                 let _permits = (slot, run_slots.acquire().await);

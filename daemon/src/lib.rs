@@ -35,7 +35,7 @@ pub use keeper::installed_binary;
 use launch::{LaunchMode, launch};
 use pterm_proto::home::Home;
 use pterm_proto::{ErrorCode, Result};
-pub use sys::ignores_interrupts;
+pub use sys::{anonymous_file, ignores_interrupts};
 
 /// Starts the daemon unless one runs. In the foreground, this returns once it has stopped.
 ///

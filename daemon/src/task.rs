@@ -1,4 +1,4 @@
-//! Starting the daemon's tasks.
+//! Starting the daemon's tasks and threads.
 
 use tokio::task::JoinHandle;
 
@@ -19,4 +19,18 @@ pub fn spawn<T: 'static>(work: impl Future<Output = T> + 'static) -> JoinHandle<
         let _guard = ExitOnPanic;
         work.await
     })
+}
+
+/// Runs `work` on a thread of its own. Where the system has no thread to spare, `work` runs here instead,
+/// since ending processes and starting a shell are the ways out of such a shortage.
+pub async fn on_thread<T: Send + 'static>(work: impl FnOnce() -> T + Send + 'static) -> T {
+    let (give, take) = std::sync::mpsc::sync_channel::<Box<dyn FnOnce() + Send>>(1);
+    let (done, result) = tokio::sync::oneshot::channel();
+    let job = move || drop(done.send(work()));
+    match std::thread::Builder::new().spawn(move || take.recv().map(|job| job())) {
+        Ok(_) => drop(give.send(Box::new(job))),
+        Err(_) => job(),
+    }
+    // Only a panic drops the sender, and a panic ends the daemon wherever it happens.
+    result.await.expect("work on another thread panicked")
 }

@@ -15,6 +15,12 @@ use tokio::net::UnixStream;
 pub use tokio::net::unix::pipe::Receiver as Reader;
 use tokio::net::unix::pipe::Sender;
 
+/// macOS lacks the flag. There a program must ignore SIGPIPE, as Rust programs do by default.
+#[cfg(target_os = "linux")]
+const NO_SIGPIPE: SendFlags = SendFlags::NOSIGNAL;
+#[cfg(not(target_os = "linux"))]
+const NO_SIGPIPE: SendFlags = SendFlags::empty();
+
 pub struct Writer {
     socket: OwnedFd,
     while_full: Option<Sender>,
@@ -36,7 +42,7 @@ impl AsyncWrite for Writer {
                 ready!(watch.poll_write_ready(context))?;
                 self.while_full = None;
             }
-            match rustix::net::send(&self.socket, bytes, SendFlags::NOSIGNAL) {
+            match rustix::net::send(&self.socket, bytes, NO_SIGPIPE) {
                 Err(rustix::io::Errno::AGAIN) => {
                     self.while_full = Some(Sender::from_owned_fd_unchecked(self.socket.try_clone()?)?);
                 }

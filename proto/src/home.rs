@@ -15,7 +15,7 @@ use rustix::process::geteuid;
 use crate::{ErrorCode, Result};
 
 /// The longest path that fits in a socket address.
-pub const LONGEST_SOCKET_PATH: usize = 107;
+pub const LONGEST_SOCKET_PATH: usize = if cfg!(target_os = "linux") { 107 } else { 103 };
 
 #[derive(Clone, Debug)]
 pub struct Home {
@@ -62,10 +62,20 @@ impl Home {
         self.runtime.join("trouble")
     }
 
+    /// Holds the pids of the daemon and its keeper, for a client that gets no answer. Nothing signals them.
+    pub fn pid_file(&self) -> PathBuf {
+        self.runtime.join("pids")
+    }
+
     /// Runs `action` on a path to the socket that fits a socket address, however long the real one is.
     pub fn with_socket_address<T>(&self, action: impl FnOnce(&Path) -> io::Result<T>) -> io::Result<T> {
         if self.socket().as_os_str().len() <= LONGEST_SOCKET_PATH {
             return action(&self.socket());
+        }
+        if !cfg!(target_os = "linux") {
+            return Err(io::Error::other(
+                "the path is too long for a socket: set PTERM_HOME to a shorter one",
+            ));
         }
         let dir = File::open(&self.runtime)?;
         action(Path::new(&format!("/proc/self/fd/{}/socket", dir.as_raw_fd())))

@@ -6,23 +6,34 @@ use std::fmt;
 use rustix::process::{Resource, getrlimit};
 use serde::{Deserialize, Serialize};
 
-/// The resource limits that travel with a [`Caller`], in their order on the wire.
-pub const RESOURCES: [Resource; 16] = [
+/// The resource limits that travel with a [`Caller`], in their order on the wire. Those that only Linux
+/// has come last, so a shorter list from another system keeps its meaning.
+pub const RESOURCES: &[Resource] = &[
     Resource::Cpu,
     Resource::Fsize,
     Resource::Data,
     Resource::Stack,
     Resource::Core,
+    // On macOS this limit is the one on the address space.
+    #[cfg(target_os = "macos")]
+    Resource::As,
+    #[cfg(not(target_os = "macos"))]
     Resource::Rss,
     Resource::Nproc,
     Resource::Nofile,
     Resource::Memlock,
     Resource::As,
+    #[cfg(target_os = "linux")]
     Resource::Locks,
+    #[cfg(target_os = "linux")]
     Resource::Sigpending,
+    #[cfg(target_os = "linux")]
     Resource::Msgqueue,
+    #[cfg(target_os = "linux")]
     Resource::Nice,
+    #[cfg(target_os = "linux")]
     Resource::Rtprio,
+    #[cfg(target_os = "linux")]
     Resource::Rttime,
 ];
 
@@ -76,8 +87,13 @@ impl Caller {
         Self {
             cwd: std::env::current_dir().unwrap_or_default().into(),
             env: std::env::vars_os().collect(),
-            umask: current_umask().unwrap_or(0o022),
-            limits: RESOURCES.map(getrlimit).map(|limit| (limit.current, limit.maximum)).to_vec(),
+            umask: umask_from_proc().unwrap_or_else(umask_by_changing_it),
+            limits: RESOURCES
+                .iter()
+                .copied()
+                .map(getrlimit)
+                .map(|limit| (limit.current, limit.maximum))
+                .collect(),
         }
     }
 
@@ -86,8 +102,15 @@ impl Caller {
     }
 }
 
-/// umask(2) tells the mask only by changing it, which other threads would notice.
-fn current_umask() -> Option<u32> {
+/// Another thread that creates a file at this moment gets a private one, which is the safe mistake.
+fn umask_by_changing_it() -> u32 {
+    let mask = rustix::process::umask(rustix::fs::Mode::from_raw_mode(0o077));
+    rustix::process::umask(mask);
+    mask.bits() as _
+}
+
+/// Linux tells the mask without changing it. Other systems, gVisor included, do not.
+fn umask_from_proc() -> Option<u32> {
     let status = std::fs::read("/proc/self/status").ok()?;
     let status = String::from_utf8_lossy(&status);
     u32::from_str_radix(status.lines().find_map(|line| line.strip_prefix("Umask:"))?.trim(), 8).ok()

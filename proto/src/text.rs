@@ -33,3 +33,13 @@ pub fn printable(text: &str) -> Cow<'_, str> {
     }
     shown.into()
 }
+
+/// JSON text with DEL and the C1 controls escaped too. JSON allows them raw, but terminals obey them.
+pub fn escape_json(json: String) -> String {
+    let is_raw_control = |c: char| ('\u{7f}'..='\u{9f}').contains(&c);
+    if !json.contains(is_raw_control) {
+        return json;
+    }
+    let escape = |c| if is_raw_control(c) { format!("\\u{:04x}", u32::from(c)) } else { c.to_string() };
+    json.chars().map(escape).collect()
+}

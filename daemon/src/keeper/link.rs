@@ -128,12 +128,27 @@ impl Link {
         if let Some(Ok(binary)) = crate::sys::running_binary().map(std::fs::File::open) {
             link.hold(DAEMON_BINARY, Vec::new(), vec![Rc::new(binary.into())]);
         }
+        link.write_pid_file();
         crate::task::spawn(link.clone().serve(incoming));
         Ok((link, Handover { held, crash }))
     }
 
     pub fn pid(&self) -> u32 {
         self.pid.get()
+    }
+
+    fn write_pid_file(&self) {
+        let pids = format!("{} {}\n", std::process::id(), self.pid());
+        // Without the file, a client only cannot say why it gets no answer.
+        let _ = crate::store::private::write(&self.home.pid_file(), pids.as_bytes());
+    }
+
+    /// Says so if the keeper is stopped, as by SIGSTOP.
+    pub fn stopped_note(&self) -> Option<String> {
+        let pid = Process::find(self.pid()).filter(|keeper| keeper.is_stopped())?.pid;
+        Some(format!(
+            "the keeper is stopped, so no program can start or be seen to end: `kill -CONT {pid}` continues it"
+        ))
     }
 
     /// When SIGTERM last ended a keeper.
@@ -309,6 +324,7 @@ impl Link {
         let (pid, control) = super::spawn_role(KEEPER, &self.home, |_| {})?;
         control.set_nonblocking(true)?;
         self.pid.set(pid);
+        self.write_pid_file();
         self.control.replace(Rc::new(control.into()));
         for one in self.entries.borrow().values() {
             self.order(&Order::Hold(one.entry.clone()), one.descriptors.clone());

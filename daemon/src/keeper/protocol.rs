@@ -10,6 +10,7 @@ use std::mem::MaybeUninit;
 use std::os::fd::{AsFd, BorrowedFd, OwnedFd};
 
 use pterm_proto::frame;
+use rustix::io::{FdFlags, fcntl_setfd};
 use rustix::net::{
     RecvAncillaryBuffer, RecvAncillaryMessage, RecvFlags, SendAncillaryBuffer, SendAncillaryMessage,
     SendFlags,
@@ -128,7 +129,7 @@ impl<F: AsFd> Outgoing<F> {
             }
             let rest = [IoSlice::new(&self.bytes[self.sent..])];
             self.sent += rustix::io::retry_on_intr(|| {
-                rustix::net::sendmsg(&socket, &rest, &mut control, SendFlags::NOSIGNAL)
+                rustix::net::sendmsg(&socket, &rest, &mut control, SendFlags::empty())
             })?;
         }
         Ok(())
@@ -153,12 +154,14 @@ impl Incoming {
                 &socket,
                 &mut [IoSliceMut::new(&mut chunk)],
                 &mut control,
-                RecvFlags::CMSG_CLOEXEC,
+                RecvFlags::empty(),
             )
         })?;
         for message in control.drain() {
             if let RecvAncillaryMessage::ScmRights(descriptors) = message {
-                self.descriptors.extend(descriptors);
+                // macOS cannot set this flag as part of the read.
+                let keep_private = |descriptor: &OwnedFd| _ = fcntl_setfd(descriptor, FdFlags::CLOEXEC);
+                self.descriptors.extend(descriptors.inspect(keep_private));
             }
         }
         self.bytes.extend_from_slice(&chunk[..received.bytes]);

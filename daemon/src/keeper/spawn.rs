@@ -64,7 +64,7 @@ fn become_program(exec: Exec) -> io::Result<Infallible> {
     rustix::process::umask(Mode::from_raw_mode(umask as _));
     // The limits come last, so that a small one on memory cannot fail the steps before the exec.
     child::before_exec(&mut command, move || {
-        for (resource, &(current, maximum)) in RESOURCES.into_iter().zip(&limits) {
+        for (&resource, &(current, maximum)) in RESOURCES.iter().zip(&limits) {
             // A hard limit above the keeper's own cannot be had; the nearest one will do.
             if setrlimit(resource, Rlimit { current, maximum }).is_err() {
                 let maximum = getrlimit(resource).maximum;

@@ -23,10 +23,7 @@ pub fn status(call: &Call) -> Reply {
     let keeper_note = (orphans > 0).then(|| {
         format!("a keeper was killed, so the exit status of {orphans} running programs will be unknown")
     });
-    let keeper = shared.keeper.pid();
-    let stopped_note = (sys::Process::find(keeper).is_some_and(sys::Process::is_stopped)).then(|| {
-        format!("the keeper is stopped, so no program can start or be seen to end: `kill -CONT {keeper}` continues it")
-    });
+    let stopped_note = shared.keeper.stopped_note();
     let notes: Vec<String> = server
         .notes
         .borrow()

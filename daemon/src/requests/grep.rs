@@ -15,7 +15,7 @@ use super::wait::ResumeToken;
 use crate::server::Call;
 use crate::session::{Handle, Session, command_log, describe};
 use crate::store::history::{self, Selection, Snapshot};
-use crate::wait::{self, off_thread};
+use crate::{offload, wait};
 
 /// How many sessions are searched at a time.
 const MAX_PARALLEL: usize = 4;
@@ -40,7 +40,7 @@ record! {
 }
 
 pub async fn grep(call: &Call, mut request: Grep) -> Result<Reply> {
-    history::pattern(&request.pattern)?;
+    wait::compile(Some(&request.pattern)).await?;
     if request.ignore_case {
         request.pattern.insert_str(0, "(?i)");
     }
@@ -145,7 +145,7 @@ async fn first_page(
 async fn first_line_since(handle: &Handle, since: Timestamp) -> Result<Line> {
     let log = command_log::of(&mut handle.get());
     let mut ends = log.commands(1, None).rev().filter_map(|command| command.end);
-    off_thread(move || Ok(ends.find(|end| end.at < since).map_or(Line(1), |end| end.next()))).await
+    offload::compute(move || Ok(ends.find(|end| end.at < since).map_or(Line(1), |end| end.next()))).await
 }
 
 impl Search {
@@ -171,7 +171,7 @@ pub fn full_screen(session: &mut Session) -> Vec<String> {
 pub async fn matching_rows(rows: Vec<String>, pattern: Option<String>, numbers: bool) -> Result<String> {
     let Some(pattern) = pattern.filter(|_| !rows.is_empty()) else { return Ok(String::new()) };
     let label = if numbers { format!("{ON_SCREEN}:") } else { String::new() };
-    off_thread(move || {
+    offload::compute(move || {
         let pattern = history::pattern(&pattern)?;
         Ok(rows
             .iter()

@@ -1,5 +1,7 @@
 //! Requests that look at sessions as they are now.
 
+use std::time::{Duration, Instant};
+
 use pterm_proto::reply::Reply;
 use pterm_proto::request::{Inspect, List, Look};
 use pterm_proto::{ErrorCode, Result};
@@ -8,12 +10,15 @@ use crate::limits::SYNCHRONIZED;
 use crate::server::Call;
 use crate::session::describe;
 
+const LIST_TURN: Duration = Duration::from_millis(2);
+
 pub async fn list(call: &Call, request: List) -> Result<Reply> {
-    let mut listed = Vec::new();
-    for (index, handle) in call.sessions().into_iter().enumerate() {
-        // Each live one costs some reads of /proc.
-        if index % 32 == 31 {
+    let (mut listed, mut turn) = (Vec::new(), Instant::now());
+    for handle in call.sessions() {
+        // Each session that has run lately costs some looks at its processes.
+        if turn.elapsed() > LIST_TURN {
             tokio::task::yield_now().await;
+            turn = Instant::now();
         }
         let mut session = handle.get();
         if session.is_live() || (request.finished && !session.is_removed()) {
@@ -31,9 +36,10 @@ pub async fn inspect(call: &Call, request: Inspect) -> Result<Reply> {
         );
     }
     let handle = call.session(&request.session).await?;
+    let (processes, env) = describe::process_details(&handle, request.env).await;
     let mut session = handle.get();
     session.probe();
-    Ok(Reply::Info(Box::new(describe::info(&mut session, request.env))))
+    Ok(Reply::Info(Box::new(describe::info(&mut session, processes).env(env))))
 }
 
 pub async fn look(call: &Call, request: Look) -> Result<Reply> {

@@ -10,11 +10,10 @@ use pterm_proto::{Result, SessionId, Timestamp};
 use regex::bytes::Regex;
 
 use crate::ending;
+use crate::offload;
 use crate::server::Call;
 use crate::session::{Session, ShellCommand, command_log};
 use crate::store::command_log::LogSnapshot;
-use crate::store::history;
-use crate::wait::off_thread;
 
 /// How many commands one part of a streamed list has.
 const PART: usize = 512;
@@ -38,7 +37,7 @@ struct Filter {
 }
 
 pub async fn log(call: &Call, request: Log) -> Result<Reply> {
-    let pattern = request.grep.as_deref().map(history::pattern).transpose()?;
+    let pattern = crate::wait::compile(request.grep.as_deref()).await?;
     let filter = Arc::new(Filter { failed: request.failed, since: request.within.map(time_ago), pattern });
     let mut sources = Vec::new();
     for handle in call.select(&request.sessions)? {
@@ -51,14 +50,15 @@ pub async fn log(call: &Call, request: Log) -> Result<Reply> {
     } else {
         Some(request.tail.unwrap_or(u64::MAX).min(MAX_UNSTREAMED))
     };
-    let mut commands = off_thread(move || Ok(oldest_first(sources, tail, &filter))).await?;
+    let mut commands = offload::compute(move || Ok(oldest_first(sources, tail, &filter))).await?;
     if !request.stream {
-        return off_thread(move || Ok(Reply::Commands(commands.collect()))).await;
+        return offload::compute(move || Ok(Reply::Commands(commands.collect()))).await;
     }
     call.send(Reply::Ready).await?;
     loop {
         let part: Vec<_>;
-        (part, commands) = off_thread(move || Ok((commands.by_ref().take(PART).collect(), commands))).await?;
+        (part, commands) =
+            offload::compute(move || Ok((commands.by_ref().take(PART).collect(), commands))).await?;
         if part.len() < PART {
             return Ok(Reply::Commands(part));
         }

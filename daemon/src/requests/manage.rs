@@ -13,7 +13,9 @@ use crate::sys;
 
 pub async fn kill(call: &Call, request: Kill) -> Result<Reply> {
     let signal = request.signal.as_deref().map(sys::parse_signal).transpose()?;
-    let handle = call.session(&request.session).await?;
+    // A start that hangs must not make its own kill wait.
+    let handle =
+        if signal.is_some() { call.session(&request.session).await? } else { call.lookup(&request.session)? };
     check_run(&handle.get(), request.run)?;
     if let Some(signal) = signal {
         let mut session = handle.get();
@@ -60,7 +62,8 @@ pub fn end(call: &Call, handle: &Handle, force: bool) -> impl Future<Output = Re
 }
 
 pub async fn remove(call: &Call, request: Remove) -> Result<Reply> {
-    let handle = call.session(&request.session).await?;
+    let handle =
+        if request.force { call.lookup(&request.session)? } else { call.session(&request.session).await? };
     check_run(&handle.get(), request.run)?;
     if request.force {
         end(call, &handle, false).await?;
@@ -93,7 +96,7 @@ pub async fn start_again(call: &Call, handle: &Handle, change: impl FnOnce(&mut 
         handle.get().update(change);
         server::revive(call, handle).await.inspect_err(|_| workspaces::keep_pane(&call.server, handle))
     };
-    session::restart(handle, steps).await
+    session::restart(handle, &call.peer.caller, steps).await
 }
 
 pub async fn clear(call: &Call, request: Clear) -> Result<Reply> {

@@ -8,12 +8,12 @@ use pterm_proto::request::{New, Program};
 
 use super::{panes, run};
 use crate::server::{self, Call, SessionPlan, allow};
-use crate::session::{Handle, Purpose, Record, describe};
+use crate::session::{Handle, Record, describe};
 use crate::wait::{self, Subject, Waiter};
 
 pub async fn new(call: &Call, mut request: New) -> Result<Reply> {
     let until = request.wait.take();
-    until.as_ref().map(wait::check).transpose()?;
+    wait::check(until.as_ref()).await?;
     let note = run::directory_note(call, &request.start).filter(|_| request.start.program == Program::Shell);
     let handle = call.server.shutdown.delay(find_or_create(call, request)).await?;
     let Some(until) = until else { return Ok(Reply::Output(Box::new(wait::empty_output(&handle.get())))) };
@@ -28,7 +28,7 @@ async fn find_or_create(call: &Call, mut request: New) -> Result<Handle> {
         let spawn = Spawn::default().place(place).name(request.name).start(request.start);
         return panes::start_in_pane(call, spawn.resume(request.resume).if_missing(request.if_missing)).await;
     }
-    allow::check_start(call, &mut request.start, Purpose::Own)?;
+    allow::check_start(call, &mut request.start)?;
     if let Some(name) = request.name.as_ref().filter(|_| request.if_missing)
         && let Some(handle) = call.session_if_any(name).await.filter(|handle| handle.get().is_live())
     {

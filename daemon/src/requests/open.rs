@@ -11,7 +11,7 @@ use super::attach::{self, Outer};
 use super::destination;
 use crate::server::workspaces::Placement;
 use crate::server::{self, Call, SessionPlan, Shown, allow};
-use crate::session::{Handle, Purpose, Record, describe, refresh_agent};
+use crate::session::{Handle, Record, describe, refresh_agent};
 
 pub async fn open(call: &Call, request: Open) -> Result<Reply> {
     let (server, may_change) = (&call.server, !call.peer.identity.read_only);
@@ -47,6 +47,7 @@ async fn find_or_create(call: &Call, request: &Open, may_change: bool) -> Result
     let mut placement = None;
     match call.session_if_any(&name).await {
         Some(handle) if request.sibling && may_change => {
+            plan.options.inherits_cwd = true;
             plan.start.cwd = Some(describe::directory_for_sibling(&handle.get()));
             let beside = call.server.workspaces.get().position_of(handle.id);
             placement = beside.map(|at| Placement::at(Place::Window(Slot::default().workspace(at.session))));
@@ -55,7 +56,7 @@ async fn find_or_create(call: &Call, request: &Open, may_change: bool) -> Result
         None if request.create && may_change && !name.starts_with('@') => plan.name = Some(name),
         None => return call.lookup(&name),
     }
-    allow::check_start(call, &mut plan.start, Purpose::Own)?;
+    allow::check_start(call, &mut plan.start)?;
     server::create_in(call, plan, placement).await
 }
 

@@ -9,7 +9,7 @@ use pterm_proto::{ErrorCode, Result};
 use super::manage;
 use crate::server::workspaces::{self, Placement, targets};
 use crate::server::{self, Call, SessionPlan, allow};
-use crate::session::{Handle, Purpose, Record, describe, exec, name};
+use crate::session::{Handle, Record, StartOptions, describe, name};
 use crate::workspace;
 
 pub async fn spawn(call: &Call, request: Spawn) -> Result<Reply> {
@@ -19,7 +19,7 @@ pub async fn spawn(call: &Call, request: Spawn) -> Result<Reply> {
 
 pub async fn start_in_pane(call: &Call, request: Spawn) -> Result<Handle> {
     let Spawn { place, name, mut start, resume, if_missing, focus, keep_zoom, .. } = request;
-    allow::check_start(call, &mut start, Purpose::Own)?;
+    allow::check_start(call, &mut start)?;
     check_place(call, &place)?;
     if resume.is_some() {
         allow::check_unlimited(call, "a resume command cannot be set")?;
@@ -39,7 +39,9 @@ pub async fn start_in_pane(call: &Call, request: Spawn) -> Result<Handle> {
         Place::Window(_) | Place::Workspace(_) => None,
     };
     let name = name.or_else(|| make_up_name(call, &place, neighbour.as_ref()));
-    if let Some(neighbour) = neighbour.as_ref().filter(|_| start.cwd.is_none()) {
+    let options =
+        StartOptions { inherits_cwd: neighbour.is_some() && start.cwd.is_none(), ..Default::default() };
+    if let Some(neighbour) = neighbour.as_ref().filter(|_| options.inherits_cwd) {
         start.cwd = Some(describe::directory_for_sibling(&neighbour.get()));
     }
     let is_beside_person = neighbour.as_ref().is_some_and(|handle| handle.get().record().personal);
@@ -54,7 +56,7 @@ pub async fn start_in_pane(call: &Call, request: Spawn) -> Result<Handle> {
         && workspace.is_none_or(|workspace| !workspace.tmux);
     let placement =
         Some(Placement { place, focus, keep_zoom, squeeze, inherits: namesake.map(|handle| handle.id) });
-    server::create_in(call, SessionPlan { name, start, record, ..SessionPlan::default() }, placement).await
+    server::create_in(call, SessionPlan { name, start, options, record }, placement).await
 }
 
 /// `work.2` beside `work`, and a new workspace's own name. Otherwise the program gives the name.
@@ -85,7 +87,7 @@ pub async fn respawn(call: &Call, mut request: Respawn) -> Result<Reply> {
     let handle = call.session(&targets::resolve(call, &request.pane)?.id.to_string()).await?;
     allow::check_writable(call, handle.get().record())?;
     if request.start != Default::default() {
-        allow::check_start(call, &mut request.start, Purpose::Own)?;
+        allow::check_start(call, &mut request.start)?;
     }
     let start = request.start;
     server::validate(&start)?;
@@ -93,7 +95,7 @@ pub async fn respawn(call: &Call, mut request: Respawn) -> Result<Reply> {
         let name = handle.get().name().to_owned();
         return Err(ErrorCode::Busy.because(format!("the pane of {name:?} is still active: kill it first")));
     }
-    let cwd = start.cwd.as_ref().map(|cwd| exec::directory(Some(cwd), &call.peer.caller)).transpose()?;
+    let cwd = call.directory(start.cwd.as_ref()).await?;
     let change = |record: &mut Record| {
         if start.program != Program::Shell {
             (record.program, record.resume) = (start.program, None);

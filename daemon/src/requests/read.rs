@@ -14,7 +14,7 @@ use super::grep;
 use super::wait::ResumeToken;
 use crate::server::Call;
 use crate::session::{Fingerprints, Handle, Session, ShellCommand, Stream, command_log};
-use crate::store::history::{self, Hint, Keep, Selection, Snapshot};
+use crate::store::history::{Hint, Keep, Selection, Snapshot};
 use crate::wait::{self, SettleDetector};
 
 const RAW_CHUNK: usize = 64 << 10;
@@ -43,7 +43,7 @@ pub struct RawRange {
 }
 
 pub async fn read(call: &Call, request: Read) -> Result<Reply> {
-    request.grep.as_deref().map(history::pattern).transpose()?;
+    crate::wait::compile(request.grep.as_deref()).await?;
     let handle = call.session(&request.session).await?;
     handle.get().catch_up();
     let moves_mark = request.unread && request.since.is_none();
@@ -191,7 +191,7 @@ impl Reading {
         }
         // What is there at the start goes out at once.
         if self.selection.progress.is_none() && !settling.has_redrawn() {
-            let cursor = transcript.screen_mut().position().line;
+            let cursor = transcript.position().line;
             self.sent = Fingerprints::of(transcript, self.selection.from..cursor);
             return (transcript.snapshot_before(cursor), None);
         }

@@ -17,6 +17,8 @@ use crate::server::{self, Call, allow};
 use crate::session::{self, Handle, InputChunk, InputSource, Session, describe, write_input};
 use crate::{offload, resume};
 
+const DIRECTORY_TIMEOUT: Duration = Duration::from_secs(5);
+
 /// How long the shells together may take over their rc files.
 const PROMPT_TIMEOUT: Duration = Duration::from_secs(20);
 
@@ -89,7 +91,10 @@ async fn start(
     let dir = PathBuf::from(if has_shell { &record.cwd } else { &record.first_cwd });
     result.cwd = dir.to_string_lossy().into();
     let looked_at = dir.clone();
-    let dir_exists = offload::on_user_paths(move || Ok(looked_at.is_dir())).await?;
+    let dir_exists = offload::on_user_paths(format!("directory {dir:?}"), DIRECTORY_TIMEOUT, move || {
+        Ok(looked_at.is_dir())
+    })
+    .await?;
 
     let own = record.resume.as_ref().map(|script| script.to_string_lossy().into_owned());
     let mut resumed = own.or_else(|| resume::command(&call.server.shared.config, interrupted.as_ref()?));

@@ -4,9 +4,9 @@ use pterm_proto::reply::Reply;
 use pterm_proto::view::{Clipboard, Find, LONGEST_COPY, Lines, Page};
 use pterm_proto::{ErrorCode, Result};
 
+use crate::screen;
 use crate::server::Call;
 use crate::store::history;
-use crate::{screen, wait};
 
 /// The most stored text in a page. Styles can take more room in a frame than on the disk.
 const PAGE_BYTES: usize = 512 << 10;
@@ -51,8 +51,10 @@ pub async fn find(call: &Call, request: Find) -> Result<Reply> {
         }));
     };
     let snapshot = handle.get().transcript_mut().snapshot();
-    wait::off_thread(move || Ok(Reply::Found(snapshot.find(&history::pattern(&pattern)?, from, backward))))
-        .await
+    crate::offload::compute(move || {
+        Ok(Reply::Found(snapshot.find(&history::pattern(&pattern)?, from, backward)))
+    })
+    .await
 }
 
 pub fn clipboard(call: &Call, request: Clipboard) -> Result<Reply> {

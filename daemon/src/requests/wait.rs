@@ -38,7 +38,7 @@ impl Sink for Call {
 }
 
 pub async fn wait(call: &Call, request: Wait) -> Result<Reply> {
-    wait::check(&request.wait)?;
+    wait::check(Some(&request.wait)).await?;
     if !request.others.is_empty() || name::is_glob(&request.session) {
         return wait_for_first(call, request).await;
     }

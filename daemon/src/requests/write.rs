@@ -26,7 +26,7 @@ pub async fn write(call: &Call, mut request: Write) -> Result<Reply> {
     let names = request.keys.iter().map(String::as_str).chain(request.enter.then_some("Enter"));
     let keys = names.map(str::parse).collect::<Result<Vec<Key>>>()?;
     let until = request.wait.take();
-    until.as_ref().map(wait::check).transpose()?;
+    wait::check(until.as_ref()).await?;
     let handle = call.session(&request.session).await?;
     allow::check_writable(call, handle.get().record())?;
     if request.stdin {
@@ -140,15 +140,22 @@ fn typed(text: &str, mode: InputMode, modes: &Modes) -> Vec<u8> {
     if mode == InputMode::Pipe {
         return text.into();
     }
-    let mut text = text.replace("\r\n", "\n");
-    if modes.bracketed_paste && (mode == InputMode::PromptBox || text.trim_end_matches('\n').contains('\n')) {
-        // The text must not be able to end its own paste.
-        while text.contains(PASTE_END) {
-            text = text.replace(PASTE_END, "");
-        }
+    let text = text.replace("\r\n", "\n");
+    if modes.bracketed_paste && text.trim_end_matches('\n').contains('\n') {
+        let text = without_paste_ends(&text);
         return [PASTE_START, &text, PASTE_END].concat().into();
     }
     if mode == InputMode::Lines { text.into() } else { text.replace('\n', "\r").into() }
+}
+
+/// Text must not be able to end its own paste, even with a marker that forms when another is removed.
+fn without_paste_ends(text: &str) -> String {
+    let mut kept = String::with_capacity(text.len());
+    for piece in text.split_inclusive('~') {
+        kept.push_str(piece);
+        kept.truncate(kept.strip_suffix(PASTE_END).map_or(kept.len(), str::len));
+    }
+    kept
 }
 
 /// Feeds the pipe of a `run`, as fast as its command reads.
@@ -182,6 +189,12 @@ mod tests {
         assert_eq!(typed("a\nb", InputMode::Keys, &pasting), b"\x1b[200~a\nb\x1b[201~");
         assert_eq!(typed("a\n", InputMode::Keys, &pasting), b"a\r");
         assert_eq!(typed("a\r\nb", InputMode::Keys, &Modes::default()), b"a\rb");
+    }
+
+    #[test]
+    fn markers_nested_to_any_depth_go_in_one_pass() {
+        let nested = "\x1b[20".repeat(200_000) + &"1~".repeat(200_000);
+        assert_eq!(without_paste_ends(&format!("a~{nested}b")), "a~b");
     }
 
     #[test]

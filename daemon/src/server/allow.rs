@@ -7,7 +7,7 @@ use pterm_proto::request::{Program, Start};
 use pterm_proto::{ErrorCode, Result};
 
 use super::Call;
-use crate::session::{Purpose, Record, exec};
+use crate::session::{Record, paths};
 
 /// The list that holds for this client, if any.
 pub fn list(call: &Call) -> Option<&[String]> {
@@ -30,7 +30,7 @@ pub fn check_unlimited(call: &Call, consequence: &str) -> Result<()> {
 }
 
 /// Holds a start to the `allow` list. A command line becomes a program and its arguments.
-pub fn check_start(call: &Call, start: &mut Start, purpose: Purpose) -> Result<()> {
+pub fn check_start(call: &Call, start: &mut Start) -> Result<()> {
     if list(call).is_none() {
         return Ok(());
     }
@@ -47,24 +47,14 @@ pub fn check_start(call: &Call, start: &mut Start, purpose: Purpose) -> Result<(
     if start.sudo || start.env.iter().any(|(name, _)| redirects(name)) {
         return refusal("sudo, PATH and LD_* cannot be set");
     }
-    check_program(call, &exec::argv(&call.server.shared, &start.program, purpose, &call.peer.caller)?)
+    // Which program a shell is depends on what is installed, so `session::start` checks that.
+    let Program::Argv(argv) = &start.program else { return Ok(()) };
+    paths::check_allowed(list(call), argv, &call.peer.caller)
 }
 
 /// Whether this client may write to a session, or start it again.
 pub fn check_writable(call: &Call, record: &Record) -> Result<()> {
-    check_program(call, &record.argv)
-}
-
-/// An entry without a slash allows the program of that name on `PATH`.
-fn check_program(call: &Call, argv: &[OsString]) -> Result<()> {
-    let (Some(allowed), Some(asked)) = (list(call), argv.first()) else { return Ok(()) };
-    let on_path =
-        |entry: &str| exec::find(entry.as_ref(), &call.peer.caller).is_some_and(|path| path == *asked);
-    if allowed.iter().any(|entry| **entry == *asked || on_path(entry)) {
-        return Ok(());
-    }
-    let list = if allowed.is_empty() { "it is empty".into() } else { allowed.join(", ") };
-    Err(ErrorCode::Denied.because(format!("{asked:?} is not on the config's `allow` list ({list})")))
+    paths::check_allowed(list(call), &record.argv, &call.peer.caller)
 }
 
 /// Whether a shell would do more with `command` than split it into words.

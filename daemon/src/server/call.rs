@@ -14,13 +14,15 @@ use tokio::sync::{Notify, mpsc};
 
 use super::{Peer, Server};
 use crate::session::{Handle, Session, name};
-use crate::store::audit::Entry;
+use crate::store::audit::AuditEntry;
 
 type Feeder = Box<dyn FnMut(Feed)>;
 
 pub struct Call {
     pub server: Rc<Server>,
     pub peer: Rc<Peer>,
+    /// How long the client is willing to wait, if its request says so.
+    pub timeout: Option<Duration>,
     id: CallId,
     outgoing: mpsc::Sender<Vec<u8>>,
     is_cancelled: Cell<bool>,
@@ -34,10 +36,11 @@ impl Call {
         server: Rc<Server>,
         peer: Rc<Peer>,
         id: CallId,
+        timeout: Option<Duration>,
         outgoing: mpsc::Sender<Vec<u8>>,
     ) -> Self {
         let (is_cancelled, cancelled, on_feed, on_delivery) = Default::default();
-        Self { server, peer, id, outgoing, is_cancelled, cancelled, on_feed, on_delivery }
+        Self { server, peer, timeout, id, outgoing, is_cancelled, cancelled, on_feed, on_delivery }
     }
 
     /// Sends a reply that is not the last. It waits while the client is behind.
@@ -178,6 +181,14 @@ impl Call {
         }
     }
 
+    /// The directory that `cwd` names for this client, once it is known to be usable.
+    pub async fn directory(&self, cwd: Option<&std::ffi::OsString>) -> Result<Option<std::path::PathBuf>> {
+        let Some(cwd) = cwd else { return Ok(None) };
+        self.unless_cancelled(crate::session::paths::directory(cwd, &self.peer.caller, self.timeout))
+            .await
+            .map(Some)
+    }
+
     pub fn audit(&self, action: &'static str, session: &Session) {
         self.audit_with(action, session, None, None);
     }
@@ -190,7 +201,7 @@ impl Call {
         signal: Option<i32>,
     ) {
         let (client, pid, record) = (self.peer.identity.kind, self.peer.pid, session.record());
-        self.server.audit.record(Entry {
+        self.server.audit.record(AuditEntry {
             client,
             pid,
             action,

@@ -111,7 +111,13 @@ impl Connection {
             // The client finds the connection closed, and asks the next daemon if it may.
             return;
         }
-        let call = Rc::new(Call::new(self.server.clone(), self.peer.clone(), id, self.outgoing.clone()));
+        let call = Rc::new(Call::new(
+            self.server.clone(),
+            self.peer.clone(),
+            id,
+            request.timeout(),
+            self.outgoing.clone(),
+        ));
         self.calls.borrow_mut().insert(id, call.clone());
         let calls = self.calls.clone();
         let mut task = Box::pin(async move {

@@ -9,7 +9,7 @@ use pterm_proto::{ErrorCode, Result, SessionId, Timestamp};
 use super::workspaces::{Placement, caller_for};
 use super::{Call, tmux};
 use crate::limits;
-use crate::session::{self, Handle, Purpose, Record, Session, StartOptions, Transcript, exec, name};
+use crate::session::{self, Handle, Purpose, Record, Session, StartOptions, Transcript, name, paths};
 use crate::workspace::SessionFacts;
 
 /// A session to be made.
@@ -35,7 +35,7 @@ pub async fn create_in(call: &Call, plan: SessionPlan, placement: Option<Placeme
     let shared = &server.shared;
     validate(&start)?;
     server.sessions.check_room(&server.shared.config)?;
-    let cwd = exec::directory(start.cwd.as_ref(), caller)?.into_os_string();
+    let cwd = paths::absolute(start.cwd.as_deref(), caller)?.into_os_string();
     let id = server.roster.borrow().next_id();
     let name = name.unwrap_or_else(|| make_up_name(call, &start.program, record.purpose, id));
     call.peer.check_new_name(&name)?;
@@ -71,7 +71,9 @@ pub async fn create_in(call: &Call, plan: SessionPlan, placement: Option<Placeme
     let started = async {
         let placed = placement.map(|placement| placement.apply(call, id, &facts)).transpose()?;
         tmux::apply_defaults(server, &handle);
-        let options = StartOptions { kill_after: start.kill_after, ..options };
+        let is_limited = super::allow::list(call).is_some();
+        let options =
+            StartOptions { kill_after: start.kill_after, timeout: call.timeout, is_limited, ..options };
         let started = session::start(&handle, &caller_for(call, id), options).await;
         placed.into_iter().for_each(|placed| placed.settle(server, started.is_ok()));
         started
@@ -91,7 +93,12 @@ pub async fn revive(call: &Call, handle: &Handle) -> Result<()> {
         return Ok(());
     }
     call.server.sessions.check_room(&call.server.shared.config)?;
-    session::start(handle, &caller_for(call, handle.id), StartOptions::default()).await?;
+    session::start(
+        handle,
+        &caller_for(call, handle.id),
+        StartOptions { timeout: call.timeout, ..Default::default() },
+    )
+    .await?;
     call.audit("restart", &handle.get());
     Ok(())
 }

@@ -7,22 +7,26 @@ use pterm_config::Config;
 use pterm_proto::reply::State;
 use tokio::time::{sleep, timeout};
 
+use super::disk_limit::DiskLimit;
 use super::{Server, workspaces};
 use crate::limits::FINISHED_SESSIONS;
-use crate::session::{Handle, Purpose, Session, loss};
+use crate::session::{Purpose, Session, loss};
 
 /// The shortest time between two rounds.
 const ROUND_INTERVAL: Duration = Duration::from_millis(20);
 /// A busy daemon stores its service clock this often. An idle one does so only when it exits.
 const CLOCK_SAVE_INTERVAL: Duration = Duration::from_secs(60);
+/// How many sessions one round removes. The next round goes on.
+const MAX_REMOVALS: usize = 16;
 /// So many of the latest one-shot runs outlast older named sessions.
 const RECENT_RUNS: usize = 100;
 
 pub(super) async fn run(server: Rc<Server>) {
+    let disk_limit = DiskLimit::new(&server);
     while server.shutdown.is_serving() {
         workspaces::close_ended_panes(&server);
         let next_expiry = expire(&server);
-        limit_history(&server);
+        disk_limit.enforce(&server);
         server.shared.service_clock.save_if_older(CLOCK_SAVE_INTERVAL);
         sleep(ROUND_INTERVAL).await;
         // Memory goes back once things have gone quiet.
@@ -52,7 +56,7 @@ fn expire(server: &Server) -> Option<Duration> {
     let keep = if is_in_doubt { Duration::MAX } else { shared.config.keep_finished };
     let time_left = |ended: Duration| ended.saturating_add(keep).saturating_sub(shared.service_clock.now());
     let expired = finished.partition_point(|(ended, _)| time_left(*ended).is_zero());
-    finished.drain(..expired).for_each(|(_, handle)| server.remove(handle));
+    let mut doomed = Vec::from_iter(finished.drain(..expired).map(|(_, handle)| handle));
     let next_expiry = finished.first().map(|(ended, _)| time_left(*ended));
 
     finished.retain(|(_, handle)| handle.get().state() != State::Lost);
@@ -60,29 +64,10 @@ fn expire(server: &Server) -> Option<Duration> {
     let (runs, named): (Vec<_>, Vec<_>) =
         finished.iter().partition(|(_, handle)| handle.get().record().purpose == Purpose::OneShot);
     let old_runs = &runs[..runs.len().saturating_sub(RECENT_RUNS)];
-    old_runs.iter().chain(&named).take(excess).for_each(|(_, handle)| server.remove(handle));
-    next_expiry
-}
-
-/// Drops the oldest lines of the largest histories, those of finished sessions first.
-fn limit_history(server: &Server) {
-    let size = |handle: &Handle| handle.get().transcript().history().bytes();
-    let mut sessions = server.sessions.all();
-    sessions.retain(|handle| !handle.get().record().in_memory);
-    let mut excess =
-        sessions.iter().map(size).sum::<u64>().saturating_sub(server.shared.config.history_total);
-    let fair_share = server.shared.config.history_total / sessions.len().max(1) as u64;
-    let priority = |handle: &Handle| {
-        let size = size(handle);
-        (size > fair_share, !handle.get().is_live(), size)
-    };
-    while excess > 0
-        && let Some(index) = (0..sessions.len()).max_by_key(|index| priority(&sessions[*index]))
-    {
-        let freed = sessions[index].get().transcript_mut().drop_oldest();
-        if freed == 0 {
-            sessions.swap_remove(index);
-        }
-        excess = excess.saturating_sub(freed);
+    doomed.extend(old_runs.iter().chain(&named).take(excess).map(|(_, handle)| *handle));
+    if doomed.len() > MAX_REMOVALS {
+        shared.janitor.notify_one();
     }
+    doomed.into_iter().take(MAX_REMOVALS).for_each(|handle| server.remove(handle));
+    next_expiry
 }

@@ -5,6 +5,7 @@ mod call;
 mod clients;
 mod connection;
 mod create;
+mod disk_limit;
 mod janitor;
 mod listen;
 mod peer;
@@ -93,8 +94,6 @@ pub fn run(home: Home, control: UnixStream, handler: Handler) -> io::Result<()> 
     SigSet::from(Signal::SIGXFSZ).thread_block()?;
     let runtime = tokio::runtime::Builder::new_current_thread()
         .enable_all()
-        .max_blocking_threads(crate::offload::MAX_THREADS)
-        .on_thread_start(crate::sys::lower_thread_priority)
         .thread_keep_alive(std::time::Duration::from_millis(200))
         .build_local(Default::default())?;
     runtime.block_on(serve(home, control, handler))

@@ -1,21 +1,21 @@
 //! Bringing sessions back at a daemon's start, from the disk and from the keeper.
 
 use std::collections::{BTreeMap, BTreeSet};
-use std::fs;
 
 use pterm_proto::{SessionId, Timestamp};
 
-use super::registry::DELETING;
 use super::{Server, workspaces};
 use crate::keeper::Held;
 use crate::session::{self, Handle, KeeperKey, Record, Session, Transcript, loss};
+use crate::store::session_dirs;
 use crate::store::state_file::LoadError;
 
 /// `is_cold` says that no daemon ran under this keeper before, as after a reboot.
 pub(super) fn recover(server: &Server, mut held: BTreeMap<String, Held>, is_cold: bool) {
     let running = held.keys().filter_map(|key| key.rsplit_once('/')?.1.parse().ok());
-    let ids: BTreeSet<u64> = stored_ids(server).into_iter().chain(running).collect();
-    let (stranded, mut lost) = (server.shared.spool.stranded(), Vec::new());
+    let ids: BTreeSet<u64> =
+        session_dirs::list(&server.shared.sessions_dir()).into_iter().chain(running).collect();
+    let (stranded, mut lost, mut restarts) = (server.shared.spool.stranded(), Vec::new(), Vec::new());
     for id in ids.into_iter().map(SessionId) {
         server.roster.borrow_mut().take_id(id);
         let [program, stdin, pending] = KeeperKey::ALL.map(|key| held.remove(&key.of(id)));
@@ -43,28 +43,17 @@ pub(super) fn recover(server: &Server, mut held: BTreeMap<String, Held>, is_cold
         // A full disk can leave two with one name. The later one keeps it.
         let namesake = server.sessions.named(handle.get().name());
         namesake.iter().for_each(|namesake| server.sessions.retire_name(namesake));
+        restarts.extend(held.remove(&session::restart_key(id)).map(|held| (handle.clone(), held.note)));
         server.sessions.insert(handle);
     }
     // Only now is the service clock right, and these sessions must not seem older than they are.
     lost.iter().for_each(|handle: &Handle| loss::declare_lost(&mut handle.get()));
+    for (handle, note) in restarts {
+        crate::task::spawn(session::resume_restart(handle, note));
+    }
     server.shared.spool.discard();
     let trouble = server.roster.borrow().trouble;
     trouble.into_iter().chain(workspaces::recover(server)).for_each(|trouble| report(server, trouble.into()));
-}
-
-fn stored_ids(server: &Server) -> Vec<u64> {
-    let mut ids = Vec::new();
-    for path in
-        fs::read_dir(server.shared.sessions_dir()).into_iter().flatten().flatten().map(|entry| entry.path())
-    {
-        if path.extension().is_some_and(|ending| ending == DELETING) {
-            let _ = fs::remove_dir_all(&path);
-        // An empty one is from a crash before anything was stored or started.
-        } else if path.is_dir() && fs::remove_dir(&path).is_err() {
-            ids.extend(path.file_name().and_then(|name| name.to_str()?.parse::<u64>().ok()));
-        }
-    }
-    ids
 }
 
 /// Returns `None` for a session that a newer pterm stored.

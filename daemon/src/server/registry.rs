@@ -2,12 +2,12 @@
 
 use std::cell::RefCell;
 use std::collections::BTreeMap;
-use std::path::PathBuf;
 
 use pterm_config::Config;
 use pterm_proto::{ErrorCode, Result, SessionId};
 
 use crate::session::{Handle, Shared, name};
+use crate::store::session_dirs::delete;
 
 #[derive(Default)]
 pub struct Registry(RefCell<BTreeMap<SessionId, Handle>>);
@@ -68,14 +68,4 @@ impl Registry {
             delete(shared.output_dir(handle.id, true), false);
         }
     }
-}
-
-/// The ending of a directory whose deletion has begun. Recovery finishes it.
-pub const DELETING: &str = "deleted";
-
-fn delete(dir: PathBuf, is_large: bool) {
-    let deleting = dir.with_extension(DELETING);
-    let dir = if std::fs::rename(&dir, &deleting).is_ok() { deleting } else { dir };
-    let work = move || drop(std::fs::remove_dir_all(dir));
-    if is_large { drop(tokio::task::spawn_blocking(work)) } else { work() }
 }

@@ -14,7 +14,7 @@ use tokio::time::{Instant, sleep};
 use super::{Server, signals};
 use crate::clock::Monotonic;
 use crate::session::{self, loss};
-use crate::{keeper, offload, sys};
+use crate::{keeper, sys, task};
 
 /// How long requests that are changing something get to finish, and queued hooks to start.
 const GRACE: Duration = Duration::from_secs(3);
@@ -67,7 +67,7 @@ impl Shutdown {
 
 /// Has the daemon make way for the installed binary, unless that cannot run.
 pub async fn restart(server: &Server) -> Result<()> {
-    offload::or_inline(keeper::check_installed).await.map_err(|problem| {
+    task::on_thread(keeper::check_installed).await.map_err(|problem| {
         ErrorCode::Failed.because(format!("{problem}: the running daemon goes on; install pterm again"))
     })?;
     if server.shutdown.is_serving() {
@@ -143,6 +143,7 @@ pub(super) async fn exit(server: &Server) -> ! {
     }
     if !restart {
         let _ = std::fs::remove_dir_all(shared.memory_dir());
+        let _ = std::fs::remove_file(shared.home.pid_file());
     }
     tracing::info!("the daemon {}", if restart { "restarts" } else { "stops" });
     shared.keeper.part(restart);

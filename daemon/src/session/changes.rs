@@ -19,12 +19,16 @@ pub struct Changes {
     notify: Notify,
     rest_at: Cell<Option<Instant>>,
     waiters: Cell<usize>,
+    /// Makes a start that hangs give up.
+    pub abort_start: Notify,
+    /// Tells the task that reads the output that there is a backlog to work off.
+    pub backlog: Notify,
 }
 
 impl Changes {
     pub fn new(session: SessionId, woken: Rc<Woken>) -> Self {
-        let (notify, rest_at, waiters) = Default::default();
-        Self { session, woken, notify, rest_at, waiters }
+        let (notify, rest_at, waiters, abort_start, backlog) = Default::default();
+        Self { session, woken, notify, rest_at, waiters, abort_start, backlog }
     }
 
     pub fn next(&self) -> Notified<'_> {

@@ -1,11 +1,12 @@
 //! A session as clients see it: in a list, and in detail.
 
+use std::collections::BTreeMap;
 use std::ffi::OsString;
+use std::os::fd::AsFd;
+use std::path::PathBuf;
 
-use pterm_proto::Timestamp;
 use pterm_proto::reply::{self, Ending, Info, ProgramState, ProgramStatus, State};
 
-use super::exec::nearest_directory;
 use super::record::abridge;
 use super::{Session, is_restorable, program_name};
 use crate::ending::decide;
@@ -17,23 +18,31 @@ pub fn foreground(session: &Session) -> Option<Process> {
     Some(if is_own_prompt { process } else { sys::foreground(process, io.master()) })
 }
 
-/// Where a session that is made from this one starts.
-pub fn directory_for_sibling(session: &Session) -> OsString {
-    nearest_directory(&directory(session, foreground(session))).unwrap_or_else(|| "/".into())
+/// The name and the directory of the program in the foreground.
+fn foreground_facts(session: &Session) -> (Option<String>, Option<PathBuf>) {
+    let inspect = || {
+        foreground(session).map(|process| (program_name::name(process), process.cwd())).unwrap_or_default()
+    };
+    let quiet = session.activity.last().elapsed();
+    session
+        .running()
+        .map(|program| program.idle_foreground().get(program.process(), quiet, inspect))
+        .unwrap_or_default()
 }
 
-fn directory(session: &Session, foreground: Option<Process>) -> OsString {
-    foreground.and_then(Process::cwd).map_or_else(|| session.record.cwd.clone(), Into::into)
+/// Where a session that is made from this one starts. The directory may be gone.
+pub fn directory_for_sibling(session: &Session) -> OsString {
+    foreground_facts(session).1.map_or_else(|| session.record.cwd.clone(), Into::into)
 }
 
 pub fn program_name(session: &Session) -> Option<String> {
-    foreground(session).and_then(program_name::name)
+    foreground_facts(session).0
 }
 
 pub fn summary(session: &Session) -> reply::Session {
-    let foreground = foreground(session);
-    let cwd = directory(session, foreground);
-    stored_summary(session).cwd(cwd.to_string_lossy()).program(foreground.and_then(program_name::name))
+    let ((name, cwd), summary) = (foreground_facts(session), stored_summary(session));
+    let cwd = cwd.map_or_else(|| summary.cwd.clone(), |cwd| cwd.to_string_lossy().into());
+    summary.cwd(cwd).program(name)
 }
 
 /// The summary without what only the kernel can tell, which takes far longer than the rest.
@@ -92,11 +101,25 @@ pub fn has_failed(session: &Session) -> bool {
     ending(session) == Some(Ending::Failure) && (session.is_live() || !session.record.is_shell())
 }
 
-pub fn info(session: &mut Session, env: bool) -> Info {
+/// The session's processes, and with `env` its program's environment.
+///
+/// There may be thousands of processes, and a look into one can block, so this runs on another thread.
+pub async fn process_details(
+    handle: &super::Handle,
+    env: bool,
+) -> (Vec<reply::Process>, Option<BTreeMap<String, String>>) {
+    let program = handle.get().running().map(|program| {
+        (program.process(), program.io().master().and_then(|master| master.try_clone_to_owned().ok()))
+    });
+    let Some((process, master)) = program else { return (Vec::new(), env.then(BTreeMap::new)) };
+    let inspect =
+        move || (sys::tree(process, master.as_ref().map(AsFd::as_fd)), env.then(|| process.environment()));
+    crate::offload::compute(inspect).await
+}
+
+pub fn info(session: &mut Session, processes: Vec<reply::Process>) -> Info {
     let lines = session.transcript_mut().snapshot();
-    let (program, record) = (session.running(), &session.record);
-    let processes =
-        program.map(|program| sys::tree(program.process(), program.io().master())).unwrap_or_default();
+    let record = &session.record;
     let last_command = session.commands().last().map(|command| {
         reply::Command::default()
             .text(command.text.clone())
@@ -123,12 +146,10 @@ pub fn info(session: &mut Session, env: bool) -> Info {
         .read_mark(record.read_mark)
         .history_bytes(session.transcript.history().bytes())
         .notes(notes(session))
-        .env(env.then(|| program.map(|program| program.process().environment()).unwrap_or_default()))
 }
 
 pub fn uptime_ms(session: &Session) -> u64 {
-    let run = &session.record.run;
-    (run.end.as_ref().map_or_else(Timestamp::now, |end| end.at) - run.started_at).as_millis() as u64
+    session.record.run.uptime().as_millis() as u64
 }
 
 /// What was lost or cannot be known, a sentence each.

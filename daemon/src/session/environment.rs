@@ -95,7 +95,7 @@ pub fn refresh_agent(shared: &Shared, id: SessionId, caller: &Caller) -> bool {
     };
     // A caller inside pterm has another such link, which goes when that session does.
     let inner = agent.parent() == link.parent();
-    let agent = std::fs::read_link(agent).ok().filter(|_| inner).unwrap_or_else(|| agent.into());
+    let agent = inner.then(|| std::fs::read_link(agent).ok()).flatten().unwrap_or_else(|| agent.into());
     let fresh = link.with_extension("new");
     let _ = std::fs::remove_file(&fresh);
     agent != link

@@ -3,82 +3,18 @@
 use std::ffi::{OsStr, OsString};
 use std::io;
 use std::os::unix::ffi::{OsStrExt, OsStringExt};
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::process::Stdio;
 use std::time::Duration;
 
 use pterm_proto::peer::Caller;
 use pterm_proto::request::Program;
 use pterm_proto::{Error, ErrorCode, Result};
-use rustix::fs::Access;
 
 use super::record::{Purpose, Record};
 use super::{Shared, environment};
 use crate::keeper::Exec;
 use crate::shell::{self, Dialect};
-
-/// The arguments that `program` stands for.
-pub fn argv(shared: &Shared, program: &Program, purpose: Purpose, caller: &Caller) -> Result<Vec<OsString>> {
-    let plain_shell =
-        || find(OsStr::new("bash"), caller).unwrap_or_else(|| "/bin/sh".into()).into_os_string();
-    match program {
-        Program::Shell if purpose != Purpose::Own => Ok(vec![plain_shell()]),
-        Program::Shell => Ok(vec![users_shell(shared, caller)]),
-        Program::Script(script) => Ok(vec![plain_shell(), "-c".into(), "--".into(), script.clone()]),
-        Program::Argv(argv) if argv.first().is_some_and(|program| !program.is_empty()) => Ok(argv.clone()),
-        _ => Err(ErrorCode::Invalid.because("the program's name is empty")),
-    }
-}
-
-fn users_shell(shared: &Shared, caller: &Caller) -> OsString {
-    let chosen = caller.var("PTERM_SHELL").or(shared.config.shell.as_ref());
-    let usual = caller.var("SHELL").filter(|shell| find(shell, caller).is_some());
-    chosen.or(usual).filter(|shell| !shell.is_empty()).cloned().unwrap_or_else(|| {
-        let user = nix::unistd::User::from_uid(nix::unistd::geteuid()).ok().flatten();
-        user.map(|user| user.shell).filter(|shell| shell.is_file()).unwrap_or_else(|| "/bin/sh".into()).into()
-    })
-}
-
-/// Where `program` is on the caller's `PATH`.
-pub fn find(program: &OsStr, caller: &Caller) -> Option<PathBuf> {
-    let path = caller.var("PATH").map_or(OsStr::new("/usr/bin:/bin"), OsString::as_os_str);
-    std::env::split_paths(path).map(|dir| dir.join(program)).find(|file| {
-        file.is_absolute() && rustix::fs::access(file, Access::EXEC_OK).is_ok() && file.is_file()
-    })
-}
-
-/// The absolute directory that `cwd` names for this caller.
-pub fn directory(cwd: Option<&OsString>, caller: &Caller) -> Result<PathBuf> {
-    let home = caller.var("HOME").map(Path::new);
-    let cwd = cwd.map_or(Path::new(""), Path::new);
-    // No shell has expanded a `~` that came through MCP or HTTP.
-    let dir = match (cwd.strip_prefix("~"), home) {
-        (Ok(rest), Some(home)) => home.join(rest),
-        _ => Path::new(&caller.cwd).join(cwd),
-    };
-    let dir: PathBuf = dir.components().collect();
-    if !dir.is_absolute() {
-        return Err(
-            ErrorCode::NotFound.because("the current directory is gone: change to another, or name one")
-        );
-    }
-    let refusal =
-        |code: ErrorCode, cause: &dyn std::fmt::Display| code.because(format!("directory {dir:?} {cause}"));
-    match std::fs::metadata(&dir) {
-        Err(error) if error.kind() == io::ErrorKind::NotFound => {
-            Err(refusal(ErrorCode::NotFound, &"does not exist"))
-        }
-        Ok(found) if !found.is_dir() => Err(refusal(ErrorCode::Invalid, &"is a file")),
-        _ => rustix::fs::access(&dir, Access::EXEC_OK).map(|()| dir.clone()).map_err(|error| {
-            refusal(ErrorCode::Denied, &format!("cannot be entered: {}", io::Error::from(error)))
-        }),
-    }
-}
-
-/// `dir`, or else its nearest parent that still exists.
-pub fn nearest_directory(dir: &OsStr) -> Option<OsString> {
-    Path::new(dir).ancestors().find(|dir| dir.is_dir()).map(Into::into)
-}
 
 /// What the keeper needs to start the program of `record`.
 pub fn exec(shared: &Shared, record: &Record, caller: &Caller) -> Result<Exec> {
@@ -120,13 +56,11 @@ pub fn dialect(record: &Record) -> Option<Dialect> {
 }
 
 /// Fails where `sudo -n` would want a password, or refuse.
-pub async fn check_sudo(argv: &[OsString], caller: &Caller) -> Result<()> {
-    let sudo =
-        find(OsStr::new("sudo"), caller).ok_or_else(|| ErrorCode::NotFound.because("sudo is not on PATH"))?;
+pub async fn check_sudo(sudo: &Path, argv: &[OsString], caller: &Caller) -> Result<()> {
     let mut said = String::new();
     // The second form is for rules that allow only some commands.
     for (flags, command) in [("-n", &["true".into()][..]), ("-nl", argv)] {
-        let mut check = tokio::process::Command::new(&sudo);
+        let mut check = tokio::process::Command::new(sudo);
         check.arg(flags).args(command).env_clear().envs(caller.env.iter().cloned()).stdin(Stdio::null());
         match tokio::time::timeout(Duration::from_secs(10), check.kill_on_drop(true).output()).await {
             Ok(Ok(output)) if output.status.success() => return Ok(()),

@@ -10,7 +10,7 @@ use pterm_proto::reply::{EndedBy, EventKind, State};
 use pterm_proto::{ErrorCode, Result, Timestamp};
 use tokio::time::Instant;
 
-use super::output::read_ahead;
+use super::output::drain;
 use super::record::{ProgramEnd, Purpose};
 use super::{
     CommandEnd, Handle, KeeperKey, Lifecycle, Session, ShellCommand, StartOptions, describe, emit, needs,
@@ -18,8 +18,8 @@ use super::{
 use crate::keeper::{Exit, Exiting};
 use crate::sys;
 
-/// The most that is read after a program's exit. A background job could write for ever.
-const MAX_LAST_OUTPUT: u64 = 2 << 20;
+/// How long a kill waits for a start that is under way, before it calls that off.
+const START_TIMEOUT: Duration = Duration::from_secs(1);
 
 /// How long processes have to leave once their terminal has closed.
 const HANG_UP_TIMEOUT: Duration = Duration::from_secs(1);
@@ -30,13 +30,14 @@ pub async fn await_exit(handle: Handle, program: Exiting) {
     let exit = program.exit().await;
     let mut ended_jobs = false;
     if handle.get().record.purpose == Purpose::OneShot {
-        read_ahead(&mut handle.get(), MAX_LAST_OUTPUT);
+        drain(&handle).await;
         let left = !sys::members(process).is_empty();
         ended_jobs = left || exit.is_some_and(|exit| exit.left_others);
         if left {
             sys::end_session(process, false).await;
         }
     }
+    drain(&handle).await;
     let respawn_as = record_exit(&mut handle.get(), exit, ended_jobs);
     if let Some(caller) = respawn_as
         && super::start(&handle, &caller, StartOptions::default()).await.is_ok()
@@ -54,7 +55,9 @@ pub async fn await_exit(handle: Handle, program: Exiting) {
 
 /// Ends all of the session's processes, and returns when they are gone.
 pub async fn kill(handle: Handle, by: EndedBy, force: bool) -> Result<()> {
-    handle.until(Duration::MAX, |session| !session.is_spawning()).await;
+    while !handle.until(START_TIMEOUT, |session| !session.is_spawning()).await {
+        handle.get().changes.abort_start.notify_waiters();
+    }
     let (process, starts) = {
         let mut session = handle.get();
         let Some(process) = session.running().map(|program| program.process()) else { return Ok(()) };
@@ -65,6 +68,7 @@ pub async fn kill(handle: Handle, by: EndedBy, force: bool) -> Result<()> {
     let mut survivors = sys::end_session(process, force).await;
     // A process of another user, under sudo say, takes no signal from pterm, but does from its terminal.
     if !survivors.is_empty() {
+        drain(&handle).await;
         hang_up(&mut handle.get(), process);
         let give_up = Instant::now() + HANG_UP_TIMEOUT;
         while !sys::members(process).is_empty() && Instant::now() < give_up {
@@ -85,7 +89,6 @@ pub async fn kill(handle: Handle, by: EndedBy, force: bool) -> Result<()> {
 
 /// Closes the terminal or the pipes of `process`, if that is still the session's program.
 fn hang_up(session: &mut Session, process: sys::Process) {
-    read_ahead(session, MAX_LAST_OUTPUT);
     if let Some(program) = session.program().ok().filter(|program| program.process() == process) {
         program.hang_up();
         session.shared.keeper.close(&KeeperKey::Program.of(session.record.id));
@@ -94,7 +97,6 @@ fn hang_up(session: &mut Session, process: sys::Process) {
 
 /// Records the program's end. Returns whose new shell to start, if a command of `run` ended this one.
 fn record_exit(session: &mut Session, exit: Option<Exit>, ended_jobs: bool) -> Option<Rc<Caller>> {
-    read_ahead(session, MAX_LAST_OUTPUT);
     session.transcript.release_held();
     let status = exit.map(|exit| ExitStatus::from_raw(exit.status));
     let ended_by = session.record.run.ended_by;
@@ -103,6 +105,7 @@ fn record_exit(session: &mut Session, exit: Option<Exit>, ended_jobs: bool) -> O
         .state(if ended_by.is_some() { State::Killed } else { State::Exited })
         .exit_code(status.and_then(|status| status.code()))
         .signal(status.and_then(|status| status.signal()))
+        .uptime(session.record.run.started.map(|started| started.elapsed()))
         .ended_jobs(ended_jobs);
     let end = super::loss::classify(session, end);
     let respawn_as = session.program().ok()?.respawn_as(None).filter(|_| end.state == State::Exited);

@@ -8,6 +8,7 @@
 //! it and then awaits [`Handle::changed`] misses nothing.
 
 mod activity;
+mod backlog;
 mod backpressure;
 mod canonical_line;
 mod changes;
@@ -29,6 +30,7 @@ mod merger;
 pub mod name;
 pub mod needs;
 mod output;
+pub mod paths;
 mod program;
 mod program_io;
 mod program_name;
@@ -36,6 +38,8 @@ mod pty_writer;
 mod record;
 mod recorder;
 mod report;
+mod restart;
+mod screen_cache;
 mod shared;
 mod spool;
 mod start;
@@ -65,9 +69,10 @@ use pterm_proto::peer::Kind;
 use pterm_proto::reply::{EventKind, State};
 use pterm_proto::{ErrorCode, Line, Result, Size};
 pub use record::{Purpose, Record, Staged, abridge, is_abridged, spell};
+pub use restart::{restart, restart_key, resume_restart};
 pub use shared::Shared;
 pub use spool::OutputSpool;
-pub use start::{StartOptions, hand_over, restart, start, take_over};
+pub use start::{StartOptions, hand_over, start, take_over};
 use stored::StoredRecord;
 pub use transcript::{Stream, Transcript};
 pub use viewers::{Viewer, ViewerRole, Viewers};
@@ -251,7 +256,7 @@ impl Session {
     /// Brings the state up to date, by asking the kernel whether the program waits for input.
     pub fn probe(&mut self) {
         let Lifecycle::Running(program) = &self.lifecycle else { return };
-        if self.is_ready() {
+        if self.is_ready() || self.transcript.has_backlog() {
             return;
         }
         let before = (self.state(), self.activity.wait());
@@ -394,18 +399,25 @@ impl Session {
         }
     }
 
-    /// Like [`rest`](Self::rest), for a daemon that is about to exit.
+    /// Like [`rest`](Self::rest), with nothing put off, for a daemon that is about to exit.
     pub fn store_all(&mut self) {
+        if !self.is_removed() {
+            self.transcript.checkpoint_if_unsaved();
+            self.record.flush();
+        }
         self.rest();
     }
 
-    /// Stores everything, and gives up what an idle session does not need.
+    /// Stores what is worth storing, and gives up what an idle session does not need.
     pub fn rest(&mut self) {
         if !self.is_removed() {
             self.note_directory();
             interrupted::note_foreground(self);
+            if !self.is_live() {
+                self.transcript.checkpoint_if_unsaved();
+            }
             self.transcript.rest();
-            self.record.flush();
+            self.record.flush_unless_trickling();
             if self.viewers.is_empty() {
                 self.transcript.screen_mut().sleep();
             }

@@ -9,12 +9,17 @@ use pterm_proto::view::Notice;
 use tokio::io::Interest;
 use tokio::time::Instant;
 
+use super::backlog::Backlog;
 use super::spool::ReadOutcome;
 use super::{Handle, InputChunk, Lifecycle, Session, Stream, events, exit, late_hooks, needs};
+use crate::clock::thread_cpu_time;
 use crate::screen::{Event, Position};
 
 /// Answers to a program's queries are dropped once this much input is unread.
 const MAX_UNREAD_REPLIES: usize = 64 << 10;
+
+/// The most that is read after a program's exit.
+const MAX_LAST_OUTPUT: u64 = 2 << 20;
 
 /// How long one session may keep the others waiting.
 const TURN: Duration = Duration::from_micros(300);
@@ -25,6 +30,9 @@ const REFILL: Duration = Duration::from_micros(100);
 const ECHO: u64 = 64;
 /// The pause between a session's turns while a person types in another. It leaves CPUs free for their echo.
 const GIVE_WAY: Duration = Duration::from_millis(4);
+
+/// How much CPU time a request may spend on pending output.
+const READ_AHEAD_TURN: Duration = Duration::from_millis(8);
 
 thread_local! {
     /// One buffer serves all sessions, so that an idle one holds none.
@@ -38,7 +46,16 @@ pub async fn read_until_closed(handle: Handle, stream: Stream, source: Rc<OwnedF
         Err(error) => return tracing::error!("cannot watch the output of session {}: {error}", handle.id),
     };
     let is_held = |session: &Session| session.backpressure.holds(session.transcript.bytes_out());
-    while let Ok(mut ready) = source.readable().await {
+    let changes = handle.get().changes.clone();
+    loop {
+        // A look from another task may have left a backlog, with nothing more to read.
+        let has_backlog = handle.get().transcript.has_backlog();
+        let ready = tokio::select! {
+            biased;
+            () = std::future::ready(()), if has_backlog => None,
+            Ok(ready) = source.readable() => Some(ready),
+            () = changes.backlog.notified() => None,
+        };
         while is_held(&handle.get()) {
             handle.changed().await;
         }
@@ -47,7 +64,7 @@ pub async fn read_until_closed(handle: Handle, stream: Stream, source: Rc<OwnedF
         match outcome {
             ReadOutcome::More if gives_way => tokio::time::sleep(GIVE_WAY).await,
             ReadOutcome::More => tokio::task::yield_now().await,
-            ReadOutcome::Empty => ready.clear_ready(),
+            ReadOutcome::Empty => ready.into_iter().for_each(|mut ready| ready.clear_ready()),
             ReadOutcome::Closed => return,
         }
     }
@@ -74,6 +91,10 @@ fn take_turn(session: &mut Session, stream: Stream, source: BorrowedFd<'_>) -> R
 
 /// Journals and interprets one read's worth of output. Also returns its length.
 fn read_once(session: &mut Session, stream: Stream, source: BorrowedFd<'_>) -> (ReadOutcome, u64) {
+    if let Some(Backlog { stream, bytes }) = session.transcript.take_backlog() {
+        interpret(session, stream, &bytes);
+        return (ReadOutcome::More, 0);
+    }
     let mut bytes = BYTES.take();
     bytes.clear();
     let journal = session.transcript.journal(stream);
@@ -87,13 +108,31 @@ fn read_once(session: &mut Session, stream: Stream, source: BorrowedFd<'_>) -> (
 }
 
 /// Takes pending output, until none is left or `enough` bytes have come from each stream.
-pub fn read_ahead(session: &mut Session, enough: u64) {
-    let Some(program) = session.running() else { return };
+/// Returns false if its turn was over before that.
+pub fn read_ahead(session: &mut Session, enough: u64) -> bool {
+    let Some(program) = session.running() else { return true };
+    let give_up = thread_cpu_time() + READ_AHEAD_TURN;
     for (stream, source) in Stream::BOTH.into_iter().zip(program.io().outputs().to_vec()) {
         let goal = session.transcript.bytes_out() + enough;
         while read_once(session, stream, source.as_fd()).0 == ReadOutcome::More
-            && session.transcript.bytes_out() < goal
-        {}
+            && (session.transcript.bytes_out() < goal || session.transcript.has_backlog())
+        {
+            if thread_cpu_time() > give_up {
+                return false;
+            }
+        }
+    }
+    true
+}
+
+/// Takes all pending output, in turns with other sessions. A background job could write for ever, so
+/// this stops after [`MAX_LAST_OUTPUT`]. It leaves no backlog.
+pub async fn drain(handle: &Handle) {
+    let goal = handle.get().transcript.bytes_out() + MAX_LAST_OUTPUT;
+    let take_turn =
+        |session: &mut Session| read_ahead(session, goal.saturating_sub(session.transcript.bytes_out()));
+    while !take_turn(&mut handle.get()) {
+        tokio::task::yield_now().await;
     }
 }
 
@@ -102,6 +141,10 @@ pub fn read_stranded(session: &mut Session, stream: Stream, length: usize) {
     let mut bytes = Vec::new();
     session.transcript.journal(stream).take(session.shared.spool.pipe(), length, &mut bytes);
     interpret(session, stream, &bytes);
+    // The session may have no program, and then nothing else would come for the rest.
+    while let Some(Backlog { stream, bytes }) = session.transcript.take_backlog() {
+        interpret(session, stream, &bytes);
+    }
 }
 
 fn interpret(session: &mut Session, stream: Stream, bytes: &[u8]) {
@@ -120,6 +163,9 @@ fn interpret(session: &mut Session, stream: Stream, bytes: &[u8]) {
     }
     if let Some(dialect) = effects.reader {
         late_hooks::answer_reader(session, dialect);
+    }
+    if session.transcript.has_backlog() {
+        session.changes.backlog.notify_one();
     }
     session.activity.note_output();
     session.record.note_activity(0);

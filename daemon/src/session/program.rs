@@ -1,6 +1,7 @@
 //! A session's program through its life.
 
 use std::collections::VecDeque;
+use std::path::PathBuf;
 use std::rc::Rc;
 use std::sync::Arc;
 
@@ -10,7 +11,7 @@ use tokio::task::AbortHandle;
 
 use super::late_hooks::LateHooks;
 use super::program_io::ProgramIo;
-use crate::sys::Process;
+use crate::sys::{IdleCache, Process};
 
 pub enum Lifecycle {
     /// The keeper is starting the program.
@@ -23,6 +24,7 @@ pub enum Lifecycle {
 
 pub struct RunningProgram {
     process: Process,
+    idle_foreground: Box<IdleCache<(Option<String>, Option<PathBuf>)>>,
     io: ProgramIo,
     /// The tasks that read the program's outputs.
     readers: Vec<AbortHandle>,
@@ -38,11 +40,25 @@ pub struct RunningProgram {
 impl RunningProgram {
     pub(super) fn new(process: Process, io: ProgramIo, readers: Vec<AbortHandle>) -> Self {
         let (respawn_as, staging, feeders, late_hooks) = Default::default();
-        Self { process, io, readers, respawn_as, staging, feeders, late_hooks }
+        Self {
+            process,
+            idle_foreground: Box::default(),
+            io,
+            readers,
+            respawn_as,
+            staging,
+            feeders,
+            late_hooks,
+        }
     }
 
     pub fn process(&self) -> Process {
         self.process
+    }
+
+    /// The name and directory of the foreground program, for as long as nothing in the session runs.
+    pub(super) fn idle_foreground(&self) -> &IdleCache<(Option<String>, Option<PathBuf>)> {
+        &self.idle_foreground
     }
 
     pub fn io(&self) -> &ProgramIo {

@@ -11,6 +11,7 @@ use pterm_proto::{Line, SessionId, Size, Timestamp, exit, record};
 use serde::{Deserialize, Serialize};
 
 use super::interrupted::Foreground;
+use crate::clock::Monotonic;
 use crate::inbox::Needs;
 use crate::resume::Interrupted;
 use crate::screen::Position;
@@ -104,6 +105,8 @@ record! {
         /// What this start ran, where that may be other than the session's program: a resume command, or a
 /// shell that stands in for the program.
         program: Option<Program>,
+        /// The start by the monotonic clock, from which the uptime and the deadline count.
+        started: Option<Monotonic>,
     }
 
     pub lenient struct ProgramEnd {
@@ -120,6 +123,8 @@ record! {
         may_be_shutdown: bool,
         /// Whether a person has been shown that the session is lost.
         loss_shown: bool,
+        /// How long the program ran, by the monotonic clock.
+        uptime: Option<Duration>,
     }
 
     /// The last command that `run` gave its shell.
@@ -130,6 +135,8 @@ record! {
         /// When to end the command, and the moment from which new processes belong to it.
         deadline: Option<(Timestamp, Moment)>,
         overdue: bool,
+        /// The deadline by the monotonic clock.
+        kill_at: Option<Monotonic>,
     }
 
     /// Where the cursor and the shell stood at the last input. A wait measures from here.
@@ -155,6 +162,27 @@ impl Record {
         match self.current_program() {
             Program::Script(script) => script.to_string_lossy().into(),
             _ => spell(&self.argv),
+        }
+    }
+
+    /// What the next start runs.
+    pub fn program_to_start(&self) -> Program {
+        let was_lost = self.run.end.as_ref().is_some_and(|end| end.state == State::Lost);
+        // Attaching starts a lost shell again, and that must not run the program that the shell stood in for.
+        let stand_in = self
+            .run
+            .program
+            .clone()
+            .filter(|last| was_lost && *last == Program::Shell && self.resume.is_none());
+        let resume = self.resume.clone().filter(|_| self.starts > 0).map(Program::Script);
+        self.next_program.clone().or(stand_in).or(resume).unwrap_or(self.program.clone())
+    }
+
+    /// Gives a live session that an older release started the times that it stored only by the wall clock.
+    pub fn adopt_monotonic_times(&mut self) {
+        self.run.started.get_or_insert(Monotonic::from_wall(self.run.started_at));
+        if let Some(staged) = self.staged.as_mut().filter(|staged| staged.kill_at.is_none()) {
+            staged.kill_at = staged.deadline.map(|(time, _)| Monotonic::from_wall(time));
         }
     }
 
@@ -194,6 +222,21 @@ pub fn abridge(mut text: String) -> String {
 
 pub fn is_abridged(text: &str) -> bool {
     text.len() >= MAX_LENGTH && text.ends_with('…')
+}
+
+impl ProgramRun {
+    /// When to end the program.
+    pub fn kill_at(&self) -> Option<Monotonic> {
+        Some(self.started? + (self.deadline? - self.started_at))
+    }
+
+    /// How long the program has run, or ran.
+    pub fn uptime(&self) -> Duration {
+        match &self.end {
+            Some(end) => end.uptime.unwrap_or(end.at - self.started_at),
+            None => self.started.map(Monotonic::elapsed).unwrap_or_default(),
+        }
+    }
 }
 
 impl ProgramEnd {

@@ -5,15 +5,18 @@ use std::time::Duration;
 
 use pterm_proto::peer::Caller;
 use pterm_proto::reply::{EventKind, State};
-use pterm_proto::request::Program;
-use pterm_proto::{Result, Timestamp};
+use pterm_proto::{Error, ErrorCode, Result, Timestamp};
 
+use tokio::time::timeout;
+
+use super::paths::{self, Resolved};
 use super::program_io::ProgramIo;
-use super::record::{InputMark, ProgramRun};
+use super::record::{InputMark, ProgramRun, Record};
 use super::{
     Activity, Backpressure, Handle, KeeperKey, LastInput, Lifecycle, RunningProgram, Session, Stream, emit,
     environment, exec, exit, output,
 };
+use crate::clock::Monotonic;
 use crate::hooks;
 use crate::keeper::{Exec, Exiting, Held};
 
@@ -25,16 +28,38 @@ pub struct StartOptions {
     pub stdin: bool,
     /// Whether a client is about to stream all the output.
     pub streamed: bool,
+    /// The timeout of the call that asks for the start.
+    pub timeout: Option<Duration>,
+    /// Whether the directory is another session's. If it is gone, its nearest parent will do.
+    pub inherits_cwd: bool,
+    /// Whether the config's `allow` list holds for whoever asks.
+    pub is_limited: bool,
 }
 
 /// Starts the program of a session that has none running.
 pub async fn start(handle: &Handle, caller: &Caller, options: StartOptions) -> Result<()> {
-    let before = handle.get().record.clone();
+    let (before, interrupted, shared, changes) = {
+        let mut session = handle.get();
+        let interrupted = super::interrupted(&session).filter(|_| session.state() == State::Lost);
+        // From here on the session is live, so that no other call starts it or takes its name.
+        session.lifecycle = Lifecycle::Spawning;
+        (session.record.clone(), interrupted, session.shared.clone(), session.changes.clone())
+    };
     let started = async {
-        prepare(&mut handle.get(), caller, options)?;
+        let resolved = paths::resolve(&shared, before.clone(), caller, options).await?;
+        let allowed = shared.config.allow.as_deref().filter(|_| options.is_limited);
+        paths::check_allowed(allowed, &resolved.argv, caller)?;
+        handle.get().record.update_later(|record| record.interrupted = interrupted);
+        prepare(&mut handle.get(), caller, options, &resolved)?;
+        if let Some(sudo) = &resolved.sudo {
+            exec::check_sudo(sudo, &resolved.argv, caller).await?;
+        }
         spawn(handle, caller, options).await
     };
-    match started.await {
+    let killed = || ErrorCode::Failed.because("the session was killed before its program had started");
+    let started =
+        tokio::select! { started = started => started, () = changes.abort_start.notified() => Err(killed()) };
+    match started {
         Ok((io, program)) => {
             go_live(handle, io, program);
             emit(&mut handle.get(), EventKind::Started, |event| event);
@@ -50,37 +75,13 @@ pub async fn start(handle: &Handle, caller: &Caller, options: StartOptions) -> R
     }
 }
 
-/// Runs `steps`, which end the program and start it again. Meanwhile the session does not count as over.
-pub async fn restart(handle: &Handle, steps: impl Future<Output = Result<()>>) -> Result<()> {
-    handle.get().restarting = true;
-    let outcome = steps.await;
-    let mut session = handle.get();
-    session.restarting = false;
-    session.changes.wake();
-    outcome
-}
-
-fn prepare(session: &mut Session, caller: &Caller, options: StartOptions) -> Result<()> {
-    let (mut record, again) = (session.record.clone(), session.record.starts > 0);
-    let was_lost = record.run.end.as_ref().is_some_and(|end| end.state == State::Lost);
-    record.interrupted = super::interrupted(session).filter(|_| was_lost);
-    // Attaching starts a lost shell again, and that must not run the program that the shell stood in for.
-    let stand_in = record
-        .run
-        .program
-        .clone()
-        .filter(|last| was_lost && *last == Program::Shell && record.resume.is_none());
-    let resume = record.resume.clone().filter(|_| again).map(Program::Script);
-    let program = record.next_program.take().or(stand_in).or(resume).unwrap_or(record.program.clone());
-    // A shell that is started again is the same shell, whoever asks.
-    if !(again && program == Program::Shell && record.has_shell_prompt() && !record.argv.is_empty()) {
-        record.argv = exec::argv(&session.shared, &program, record.purpose, caller)?;
-    }
+fn prepare(session: &mut Session, caller: &Caller, options: StartOptions, resolved: &Resolved) -> Result<()> {
+    let (program, again) = (session.record.program_to_start(), session.record.starts > 0);
+    let mut record = session.record.clone().argv(resolved.argv.clone()).next_program(None);
+    record.cwd = resolved.cwd.clone().into();
+    record.first_cwd = if again { record.first_cwd } else { record.cwd.clone() };
     let dialect = exec::dialect(&record);
     if again {
-        let last = (dialect.is_some() || program == Program::Shell).then_some(&record.cwd);
-        let dir = last.and_then(|dir| exec::nearest_directory(dir)).unwrap_or(record.first_cwd.clone());
-        record.cwd = exec::directory(Some(&dir), caller)?.into();
         session.shared.make_dirs(record.id, record.in_memory)?;
         session.transcript.start_over(record.pipe);
     }
@@ -92,10 +93,11 @@ fn prepare(session: &mut Session, caller: &Caller, options: StartOptions) -> Res
     record.shell_in_memory |= record.in_memory;
     record.run =
         run.program(program).has_current_hooks(true).deadline(options.kill_after.map(|time| now + time));
+    record.run.started = Some(Monotonic::now());
     record.starts += 1;
     let record = record.input(InputMark::default().at(from)).last_active_at(now).attention(false);
     session.record.update(|stored| *stored = record.hookless(hooks::is_hook(caller)));
-    (session.lifecycle, session.last_input) = (Lifecycle::Spawning, Some(LastInput::default()));
+    session.last_input = Some(LastInput::default());
     session.backpressure = Backpressure::Off;
     Ok(())
 }
@@ -103,9 +105,6 @@ fn prepare(session: &mut Session, caller: &Caller, options: StartOptions) -> Res
 async fn spawn(handle: &Handle, caller: &Caller, options: StartOptions) -> Result<(ProgramIo, Exiting)> {
     let shared = handle.get().shared.clone();
     let mut record = handle.get().record.clone();
-    if record.sudo {
-        exec::check_sudo(&record.argv, caller).await?;
-    }
     // A full disk is just when someone needs a shell, to make room.
     let mut first = exec::exec(&shared, &record, caller);
     if first.is_err() && !std::mem::replace(&mut record.shell_in_memory, true) {
@@ -127,7 +126,8 @@ async fn spawn(handle: &Handle, caller: &Caller, options: StartOptions) -> Resul
     };
     let mut pause = Duration::from_millis(10);
     loop {
-        match attempt(exec.clone()).await {
+        let attempt = timeout(paths::time_limit(options.timeout), attempt(exec.clone()));
+        match attempt.await.map_err(|_| no_answer(&shared))? {
             Err(error) if error.kind() == io::ErrorKind::WouldBlock && pause < Duration::from_secs(2) => {
                 tokio::time::sleep(pause).await;
                 pause *= 2;
@@ -135,6 +135,12 @@ async fn spawn(handle: &Handle, caller: &Caller, options: StartOptions) -> Resul
             outcome => return outcome.map_err(|error| exec::start_error(&exec.program, &error)),
         }
     }
+}
+
+fn no_answer(shared: &super::Shared) -> Error {
+    let hung =
+        || "the program's directory or its file did not answer: if a mount hangs, mend or unmount it".into();
+    ErrorCode::Failed.because(shared.keeper.stopped_note().unwrap_or_else(hung))
 }
 
 fn go_live(handle: &Handle, io: ProgramIo, program: Exiting) {
@@ -176,6 +182,7 @@ pub fn take_over(handle: &Handle, outputs: Held, stdin: Option<Held>, pending: O
     }
     keeper.release(&KeeperKey::PendingInput.of(handle.id));
     pending.iter().for_each(|held| io.take_over(&held.note));
+    handle.get().record.update_later(Record::adopt_monotonic_times);
     go_live(handle, io, program);
     if let Some(by) = handle.get().record.run.ended_by {
         crate::task::spawn(exit::kill(handle.clone(), by, false));

@@ -2,11 +2,11 @@
 
 use std::time::Duration;
 
-use pterm_proto::Timestamp;
 use pterm_proto::reply::{EndedBy, State};
 use tokio::time::Instant;
 
 use super::{Handle, InputChunk, Session, exit, loss, needs};
+use crate::clock::Monotonic;
 use crate::sys;
 
 #[derive(Clone, Copy)]
@@ -24,7 +24,7 @@ enum Timer {
 pub async fn run(handle: Handle) {
     let mut sleep = Box::pin(tokio::time::sleep(Duration::ZERO));
     // The idle timeout counts from here too: after a restart, those who were attached have yet to come back.
-    let mut used_at = Timestamp::now();
+    let mut used_at = Instant::now();
     while !handle.get().is_removed() {
         let next = next_timer(&handle.get(), used_at);
         match next {
@@ -45,10 +45,7 @@ pub async fn run(handle: Handle) {
     }
 }
 
-fn next_timer(session: &Session, used_at: Timestamp) -> Option<(Instant, Timer)> {
-    // Far-off times are looked at again, in case the clock was set meanwhile.
-    let at =
-        |time: Timestamp| Instant::now() + (time - Timestamp::now()).min(Duration::from_secs(365 * 86_400));
+fn next_timer(session: &Session, used_at: Instant) -> Option<(Instant, Timer)> {
     let (record, has_waiters) = (&session.record, session.changes.has_waiters());
     let running = session.running().is_some() && record.run.ended_by.is_none();
     let is_of_interest = has_waiters || (session.state() != State::Idle && session.shared.has_listeners());
@@ -62,16 +59,16 @@ fn next_timer(session: &Session, used_at: Timestamp) -> Option<(Instant, Timer)>
         (probes.then(|| session.activity.next_probe(has_waiters)), Timer::Probe),
         (session.changes.rest_at(), Timer::Rest),
         (session.backpressure.expires().filter(|_| !has_waiters), Timer::ReleaseOutput),
-        (record.needs.release_at().map(at), Timer::ReleaseNeed),
-        (record.run.deadline.filter(|_| running).map(at), Timer::Deadline),
-        (staged.and_then(|staged| staged.deadline).map(|(time, _)| at(time)), Timer::CommandDeadline),
-        (idle_timeout.map(|limit| at(record.last_active_at.max(used_at) + limit)), Timer::Idle),
+        (record.needs.release_at().map(|at| Monotonic::from_wall(at).instant()), Timer::ReleaseNeed),
+        (record.run.kill_at().filter(|_| running).map(Monotonic::instant), Timer::Deadline),
+        (staged.and_then(|staged| staged.kill_at).map(Monotonic::instant), Timer::CommandDeadline),
+        (idle_timeout.and_then(|limit| session.activity.last().max(used_at).checked_add(limit)), Timer::Idle),
         (loss::confirmation_due(session), Timer::ConfirmEnd),
     ];
     timers.into_iter().filter_map(|(due, timer)| Some((due?, timer))).min_by_key(|(due, _)| *due)
 }
 
-fn fire(handle: &Handle, timer: Timer, used_at: &mut Timestamp) {
+fn fire(handle: &Handle, timer: Timer, used_at: &mut Instant) {
     let mut session = handle.get();
     let kill = |session: &mut Session, by| {
         session.record.update_later(|record| record.run.ended_by = Some(by));
@@ -93,7 +90,7 @@ fn fire(handle: &Handle, timer: Timer, used_at: &mut Timestamp) {
             crate::task::spawn(end_command(handle.clone()));
         }
         Timer::Idle if is_unused(&mut session) => kill(&mut session, EndedBy::Idle),
-        Timer::Idle => *used_at = Timestamp::now(),
+        Timer::Idle => *used_at = Instant::now(),
     }
 }
 

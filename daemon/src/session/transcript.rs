@@ -3,29 +3,35 @@
 //! A checkpoint holds the state that the journal produced up to some offset. Recovery loads it and replays
 //! the rest. So whatever changes the screen without passing through the journal takes a checkpoint.
 
+mod checkpoint;
 mod folding;
 
 use std::path::Path;
+use std::sync::Arc;
+use std::time::{Duration, Instant};
 
+use checkpoint::MAX_REPLAY_TIME;
 use folding::Folding;
 use pterm_proto::reply::ProgramStatus;
-use pterm_proto::{Line, Size, record};
+use pterm_proto::{Line, Size};
 use serde::{Deserialize, Serialize};
 
+use super::backlog::{Backlog, slice_length};
 use super::commands::{Commands, Context};
 use super::merger::StreamMerger;
 use super::record::Record;
 use super::recorder::Recorder;
+use super::screen_cache::ScreenCache;
 use crate::inbox::{StatusChange, Statuses};
-use crate::screen::{Effects, Event, Screen, StatusSignal};
+use crate::screen::{Effects, Event, Position, Screen, StatusSignal};
 use crate::shell::{Dialect, Mark};
 use crate::store::command_log::{CommandEnd, CommandLog, LogSnapshot, ShellCommand};
 use crate::store::history::{History, Snapshot};
 use crate::store::journal::Journal;
-use crate::store::state_file::{LoadError, StateFile};
+use crate::store::state_file::StateFile;
 
-/// How much output a recovery replays at most.
-const CHECKPOINT_EVERY: u64 = 1 << 20;
+/// How long one read is emulated before other sessions get a turn.
+const EMULATION_TURN: Duration = Duration::from_millis(2);
 
 /// The most history that a resize reads to fill the rows that it frees.
 const MAX_RECALLED_BYTES: usize = 256 << 10;
@@ -45,21 +51,6 @@ impl Stream {
     }
 }
 
-record! {
-    lenient struct Checkpoint {
-        offsets: [u64; 2],
-        /// The screen's first line, which is still of use if the snapshot is not.
-        committed: Line,
-        screen: Vec<u8>,
-        commands: Commands,
-        merger: StreamMerger,
-        /// The screen has taken lines back, which the history may still hold.
-        has_recalled: bool,
-        folding: Folding,
-        statuses: Statuses,
-    }
-}
-
 pub struct Transcript {
     journals: [Journal; 2],
     screen: Screen,
@@ -76,6 +67,12 @@ pub struct Transcript {
     damage: Option<&'static str>,
     alterations: u64,
     effects: Effects,
+    backlog: Option<Backlog>,
+    cache: ScreenCache,
+    /// How long the emulation since the last checkpoint took.
+    replay_time: Duration,
+    /// How much output makes the next pause worth a checkpoint.
+    worth_saving: u64,
 }
 
 /// What the session must do about a piece of output.
@@ -106,62 +103,11 @@ impl Transcript {
             damage: None,
             alterations: 0,
             effects: Effects::default(),
+            backlog: None,
+            cache: ScreenCache::default(),
+            replay_time: Duration::ZERO,
+            worth_saving: 0,
         }
-    }
-
-    /// Recovers what an earlier daemon stored. Returns `None` if a newer release stored it.
-    pub fn recover(dir: &Path, limit: u64, record: &Record) -> Option<Self> {
-        let mut this = Self::new(dir, limit, record);
-        let checkpoint = match this.state_file.load::<Checkpoint>() {
-            Ok(checkpoint) => checkpoint,
-            Err(LoadError::Newer) => return None,
-            Err(LoadError::Damaged) => None,
-        };
-        let starts = this.journals.each_ref().map(Journal::start);
-        let checkpoint = checkpoint.unwrap_or_else(|| Checkpoint::default().committed(Line(1)));
-        this.commands = checkpoint.commands;
-        this.recorder.start_replay(&mut this.commands);
-        this.folding = checkpoint.folding;
-        this.statuses = checkpoint.statuses;
-        this.merger = this.merger.map(|_| checkpoint.merger);
-
-        // Where the journal cannot write history's last lines again, they stay, at the risk of a repeat.
-        let ends = this.offsets();
-        let replayable =
-            (0..2).all(|index| (starts[index]..=ends[index]).contains(&checkpoint.offsets[index]));
-        let screen = match checkpoint.screen.as_slice() {
-            [] => Some(blank_screen(record, Line(1))),
-            snapshot => Screen::restore(snapshot),
-        };
-        let is_replay_empty = ends == checkpoint.offsets && !checkpoint.has_recalled;
-        let behind = checkpoint.committed < this.history.next() && (!replayable || is_replay_empty);
-        if !replayable || screen.is_none() {
-            this.damage =
-                Some("its stored screen or raw output was damaged, so lines may be missing or repeated");
-        }
-        this.screen = match screen {
-            Some(screen) if !behind => screen,
-            _ => blank_screen(record, this.history.next().max(checkpoint.committed)),
-        };
-        this.history.rewind(this.screen.committed());
-        for stream in Stream::BOTH {
-            let mut offset = checkpoint.offsets[stream as usize];
-            if offset > ends[stream as usize] {
-                this.journals[stream as usize].skip_to(offset);
-            }
-            while let (at, bytes) = this.journals[stream as usize].read(offset, 64 << 10)
-                && !bytes.is_empty()
-            {
-                offset = at + bytes.len() as u64;
-                this.show(stream, &bytes, record);
-            }
-        }
-        this.recorder.end_replay(&mut this.commands);
-        this.saved = checkpoint.offsets;
-        if this.damage.is_some() {
-            this.checkpoint();
-        }
-        Some(this)
     }
 
     pub fn screen(&self) -> &Screen {
@@ -209,16 +155,43 @@ impl Transcript {
         ended.pop()
     }
 
+    /// How much of each stream has reached the screen.
     pub fn offsets(&self) -> [u64; 2] {
-        self.journals.each_ref().map(Journal::end)
+        let mut offsets = self.journals.each_ref().map(Journal::end);
+        self.backlog
+            .iter()
+            .for_each(|backlog| offsets[backlog.stream as usize] -= backlog.bytes.len() as u64);
+        offsets
     }
 
     pub fn bytes_out(&self) -> u64 {
         self.offsets().iter().sum()
     }
 
-    /// Interprets bytes that are in the journal already.
-    pub fn show(&mut self, stream: Stream, bytes: &[u8], record: &Record) -> OutputEffects {
+    pub fn has_backlog(&self) -> bool {
+        self.backlog.is_some()
+    }
+
+    /// The caller must pass this to [`show`](Self::show) before it reads more.
+    pub fn take_backlog(&mut self) -> Option<Backlog> {
+        self.backlog.take()
+    }
+
+    /// Interprets bytes that are in the journal already. Those that take too long become the backlog.
+    pub fn show(&mut self, stream: Stream, mut bytes: &[u8], record: &Record) -> OutputEffects {
+        let began = Instant::now();
+        while !bytes.is_empty() && self.backlog.is_none() {
+            let slice;
+            (slice, bytes) = bytes.split_at(slice_length(bytes, self.screen.size()));
+            self.feed(stream, slice);
+            self.backlog = (!bytes.is_empty() && began.elapsed() > EMULATION_TURN)
+                .then(|| Backlog { stream, bytes: bytes.to_vec() });
+        }
+        self.replay_time += began.elapsed();
+        self.take_effects(record)
+    }
+
+    fn feed(&mut self, stream: Stream, bytes: &[u8]) {
         match &mut self.merger {
             None => self.screen.feed(bytes, &mut self.effects),
             Some(merger) => {
@@ -227,7 +200,12 @@ impl Transcript {
                 self.screen.feed(&merged, &mut self.effects);
             }
         }
+    }
+
+    fn take_effects(&mut self, record: &Record) -> OutputEffects {
         self.commit();
+        // A replay does not repeat all that an event causes, so the next pause stores its result.
+        self.worth_saving = if self.effects.events.is_empty() { self.worth_saving } else { 0 };
         self.folding.follow(&self.effects.events, record, &mut self.screen, &mut self.history);
         let prompts = self.commands.prompts;
         let mut effects =
@@ -330,48 +308,15 @@ impl Transcript {
         self.history.clear();
         self.recorder.log_mut().clear();
         self.journals.iter_mut().for_each(Journal::clear);
+        // The backlog is no longer in the journal, so its first turn must take a checkpoint.
+        self.replay_time = if self.has_backlog() { MAX_REPLAY_TIME } else { Duration::ZERO };
     }
 
-    /// How much output a recovery would replay.
-    fn unsaved(&self) -> u64 {
-        self.bytes_out().saturating_sub(self.saved.iter().sum())
-    }
-
-    pub fn needs_checkpoint(&self) -> bool {
-        // A replay cannot count the lines in a gap that a full disk left, so it must start after it.
-        let has_resumed = |(journal, offset): (&Journal, u64)| journal.has_resumed_since(offset);
-        self.unsaved() >= CHECKPOINT_EVERY || self.journals.iter().zip(self.saved).any(has_resumed)
-    }
-
-    pub fn checkpoint(&mut self) {
-        let checkpoint = self.take_checkpoint();
-        if let Err(error) = self.state_file.store(&checkpoint) {
-            tracing::debug!("cannot store a checkpoint: {error}");
-        }
-        for (journal, offset) in self.journals.iter_mut().zip(self.saved) {
-            journal.trim(offset);
-        }
-    }
-
-    fn take_checkpoint(&mut self) -> Checkpoint {
-        self.history.flush();
-        self.saved = self.offsets();
-        Checkpoint {
-            offsets: self.saved,
-            committed: self.screen.committed(),
-            screen: self.screen.snapshot(),
-            commands: self.commands.clone(),
-            merger: self.merger.clone().unwrap_or_default(),
-            folding: self.folding.clone(),
-            statuses: self.statuses.clone(),
-            has_recalled: self.screen.committed() < self.history.next(),
-        }
-    }
-
-    /// Stores what is unsaved, and gives up descriptors and buffers.
+    /// Takes a checkpoint if that is worth its size, and gives up descriptors and buffers.
     pub fn rest(&mut self) {
         self.release_held();
-        if self.unsaved() > 0 {
+        self.cache = ScreenCache::default();
+        if self.unsaved() > self.worth_saving {
             self.checkpoint();
         }
         self.history.rest();
@@ -382,23 +327,32 @@ impl Transcript {
 
     /// All lines as they are now, those on the screen included.
     pub fn snapshot(&mut self) -> Snapshot {
-        let open = self.screen.open_lines();
+        let open = self.cache.at(self.version()).open_lines(&mut self.screen);
         self.snapshot_with(open)
     }
 
     /// Like [`snapshot`](Self::snapshot), without the lines on the screen from `end` on.
     pub fn snapshot_before(&mut self, end: Line) -> Snapshot {
         let Some(last) = (end - self.screen.committed()).checked_sub(1) else {
-            return self.snapshot_with(Vec::new());
+            return self.snapshot_with(Arc::default());
         };
-        let mut open = self.screen.open_lines();
+        let open = self.cache.at(self.version()).open_lines(&mut self.screen);
         let length = memchr::memchr_iter(b'\n', &open).nth(last as usize).map_or(open.len(), |end| end + 1);
-        open.truncate(length);
-        self.snapshot_with(open)
+        self.snapshot_with(open[..length].into())
     }
 
-    fn snapshot_with(&mut self, open_lines: Vec<u8>) -> Snapshot {
+    fn snapshot_with(&mut self, open_lines: Arc<[u8]>) -> Snapshot {
         self.folding.apply(self.history.snapshot(open_lines), self.history.next())
+    }
+
+    /// Where the main screen's cursor is.
+    pub fn position(&mut self) -> Position {
+        self.cache.at(self.version()).position(&mut self.screen)
+    }
+
+    /// The rows that show, as plain text.
+    pub fn screen_text(&mut self) -> Arc<[String]> {
+        self.cache.at(self.version()).text(&mut self.screen)
     }
 
     /// A number that changes whenever the screen may have.

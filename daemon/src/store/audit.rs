@@ -15,7 +15,7 @@ use crate::store::private;
 const ROTATE_AT: u64 = 4 << 20;
 
 #[derive(Clone, Copy, Debug)]
-pub struct Entry<'a> {
+pub struct AuditEntry<'a> {
     pub client: Kind,
     /// The client's process.
     pub pid: u32,
@@ -38,7 +38,7 @@ impl Audit {
         Self { path: enabled.then(|| state_dir.join("audit.log")), failing: Cell::new(false) }
     }
 
-    pub fn record(&self, entry: Entry<'_>) {
+    pub fn record(&self, entry: AuditEntry<'_>) {
         let Some(path) = &self.path else { return };
         let written = append(path, &entry.line());
         if let (false, Err(error)) = (self.failing.replace(written.is_err()), written) {
@@ -47,7 +47,7 @@ impl Audit {
     }
 }
 
-impl Entry<'_> {
+impl AuditEntry<'_> {
     fn line(&self) -> String {
         let mut line = json!({
             "at": Timestamp::now(),
@@ -88,7 +88,7 @@ mod tests {
 
     use super::*;
 
-    const WRITE: Entry<'static> = Entry {
+    const WRITE: AuditEntry<'static> = AuditEntry {
         client: Kind::Agent,
         pid: 7,
         action: "write",

@@ -132,7 +132,7 @@ impl CommandLog {
         self.open = None;
     }
 
-    #[cfg(test)]
+    /// What the log takes on disk.
     pub fn bytes(&self) -> u64 {
         self.bytes
     }

@@ -154,6 +154,24 @@ impl Journal {
         self.parts.drain(..old).for_each(|part| self.files.remove(part.start));
     }
 
+    pub fn bytes(&self) -> u64 {
+        self.parts.iter().map(|part| part.end - part.start).sum()
+    }
+
+    /// Drops the oldest file, unless it has bytes at or after `keep_from`. Returns how many bytes that freed.
+    pub fn drop_oldest(&mut self, keep_from: u64) -> u64 {
+        let Some(index) = self.parts.iter().position(|part| part.start < part.end) else { return 0 };
+        let oldest = self.parts[index];
+        if oldest.end > keep_from {
+            return 0;
+        }
+        if index + 1 == self.parts.len() {
+            self.mark_end();
+        }
+        self.parts.drain(..=index).for_each(|part| self.files.remove(part.start));
+        oldest.end - oldest.start
+    }
+
     /// Goes on at `offset`, if that is past the end.
     pub fn skip_to(&mut self, offset: u64) {
         if offset > self.end {
@@ -289,6 +307,20 @@ mod tests {
         (0..5).for_each(|_| journal.append(&[0; 1 << 20]));
         journal.trim((1 << 20) + 1);
         assert_eq!(journal.start(), 1 << 20);
+    }
+
+    #[test]
+    fn every_saved_file_can_give_way_and_offsets_go_on() {
+        let dir = TempDir::new().unwrap();
+        let mut journal = Journal::open(dir.path(), "out");
+        [1 << 20, 5].into_iter().for_each(|length| journal.append(&vec![0; length]));
+        let end = journal.end();
+        assert_eq!([end - 1, end - 1, end, end].map(|saved| journal.drop_oldest(saved)), [1 << 20, 0, 5, 0]);
+        let reopened = Journal::open(dir.path(), "out");
+        assert_eq!(
+            (reopened.start(), reopened.end(), reopened.bytes(), reopened.loss()),
+            (end, end, 0, None)
+        );
     }
 
     #[test]

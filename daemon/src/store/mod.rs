@@ -7,4 +7,5 @@ pub(crate) mod journal;
 pub(crate) mod private;
 pub(crate) mod segment_files;
 pub(crate) mod service_clock;
+pub(crate) mod session_dirs;
 pub(crate) mod state_file;

@@ -79,6 +79,11 @@ impl StateFile {
         self.rewrite(&record)
     }
 
+    /// The file's length, as of the last load or store.
+    pub fn bytes(&self) -> u64 {
+        if let FileState::Records(end) = self.state { end } else { 0 }
+    }
+
     /// Stores `value` and drops all older records.
     pub fn replace<T: Serialize>(&mut self, value: &T) -> io::Result<()> {
         self.rewrite(&encode(value)?)

@@ -78,8 +78,10 @@ by_backend! {
     fn security_filters() -> Vec<String>;
     /// Goes back to the usual share of CPUs, disks and memory, as far as the kernel allows.
     fn shed_priorities();
-    /// Makes the calling thread give way to the daemon's main thread.
-    fn lower_thread_priority();
+    /// The number by which [`lower_thread_priority`] knows the calling thread.
+    fn thread_id() -> u32;
+    /// Makes one of this process's threads give way to the others.
+    fn lower_thread_priority(thread: u32);
     /// Hands freed memory back to the kernel.
     fn release_free_memory();
 }

@@ -11,6 +11,8 @@ mod inherited;
 mod input_wait;
 #[cfg(target_os = "linux")]
 mod linux;
+#[cfg(target_os = "macos")]
+mod macos;
 mod members;
 mod posix;
 mod process;
@@ -24,6 +26,8 @@ pub use inherited::{ignores_interrupts, sandbox};
 pub use input_wait::{InputWait, ScreenHints};
 #[cfg(target_os = "linux")]
 use linux::table;
+#[cfg(target_os = "macos")]
+use macos as table;
 pub use members::{members, tree};
 pub use process::Process;
 pub use terminal::{MAX_CANONICAL_LINE, is_readable, open_terminal};

@@ -37,7 +37,7 @@ pub(super) struct TableEntry {
     /// The group that is in the foreground of that terminal.
     pub terminal_group: u32,
     /// The state of its first thread.
-    pub state: RunState,
+    pub state: SchedulerState,
     pub threads: usize,
     pub started: u64,
     pub name: String,
@@ -47,7 +47,7 @@ pub(super) struct TableEntry {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) enum RunState {
+pub(super) enum SchedulerState {
     /// On a CPU, ready for one, or waiting for the disk.
     Running,
     Sleeping,
@@ -58,7 +58,7 @@ pub(super) enum RunState {
 impl TableEntry {
     /// A process whose first thread has left shows as a zombie while the others work on.
     pub fn is_live(&self) -> bool {
-        self.state != RunState::Zombie || self.threads > 1
+        self.state != SchedulerState::Zombie || self.threads > 1
     }
 }
 
@@ -74,7 +74,7 @@ impl Process {
 
     /// Whether a signal or a debugger has stopped it.
     pub fn is_stopped(self) -> bool {
-        self.entry().is_some_and(|entry| entry.state == RunState::Stopped)
+        self.entry().is_some_and(|entry| entry.state == SchedulerState::Stopped)
     }
 
     /// Returns once it has ended. It need not be a child.

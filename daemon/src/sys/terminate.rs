@@ -102,7 +102,7 @@ impl Targets {
             let roots = found.iter().map(Process::from).chain(known).collect();
             with_descendants(roots).map(|entry| Process::from(&entry)).collect()
         };
-        self.known = crate::offload::or_inline(search).await;
+        self.known = crate::task::on_thread(search).await;
     }
 
     async fn signal_and_wait(&mut self, signal: Signal, grace: Duration) {

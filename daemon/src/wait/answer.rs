@@ -2,7 +2,7 @@
 
 use pterm_proto::reply::{Output, Reason, State};
 use pterm_proto::text::{TOKEN_BYTES, tokens};
-use pterm_proto::{ErrorCode, Line, Result, Timestamp};
+use pterm_proto::{ErrorCode, Line, Result};
 
 use super::{Sink, Subject, Waiter, excerpt, spell_since};
 use crate::limits;
@@ -125,9 +125,7 @@ impl Waiter {
         if !matches!(reason, Reason::Done | Reason::Input) {
             session.probe();
         }
-        let mut output = empty_output(session)
-            .reason(reason)
-            .duration_ms((Timestamp::now() - self.began).as_millis() as u64);
+        let mut output = empty_output(session).reason(reason).duration_ms(self.elapsed().as_millis() as u64);
         let is_live = session.is_live();
         match self.command(session).map(|command| (command.end, command)) {
             Some((None, command)) => output.duration_ms = command.duration_ms(),
@@ -151,7 +149,7 @@ impl Waiter {
         }
         output.notes.append(&mut self.notes);
         let is_run = matches!(self.subject, Subject::Command(_) | Subject::Program);
-        if is_run && session.activity().has_person_typed_within(Timestamp::now() - self.began) {
+        if is_run && session.activity().has_person_typed_within(self.elapsed()) {
             output
                 .notes
                 .push("a person typed in the session meanwhile, so the output may show their keys".into());
@@ -181,7 +179,7 @@ impl Waiter {
         if let Some(end) = self.own_outcome(session) {
             return Extent { at: end.to, next: end.next() };
         }
-        let (cursor, end) = (session.screen_mut().position(), session.transcript_mut().snapshot().next());
+        let (cursor, end) = (session.transcript_mut().position(), session.transcript_mut().snapshot().next());
         let (commands, input) = (session.commands(), session.record().input);
         // A fresh prompt is no output. One that was typed at, or that a background job wrote after, is.
         let is_fresh =

@@ -6,6 +6,7 @@ mod search;
 mod several;
 
 use std::borrow::Cow;
+use std::ops::ControlFlow;
 use std::rc::Rc;
 use std::time::Duration;
 
@@ -13,12 +14,14 @@ pub use answer::{budget, empty_output, move_mark};
 use pterm_proto::reply::{Reason, Reply, State};
 use pterm_proto::request::Until;
 use pterm_proto::{ErrorCode, Line, Result, SessionId, Timestamp, record};
-pub use relay::{SettleDetector, excerpt, off_thread, page};
+pub use relay::{SettleDetector, excerpt, page};
 use search::PatternSearch;
+pub use search::compile;
 use serde::{Deserialize, Serialize};
 pub use several::first_of;
-use tokio::time::{Instant, sleep, sleep_until};
+use tokio::time::{Instant, sleep, sleep_until, timeout};
 
+use crate::clock::Monotonic;
 use crate::screen::Position;
 use crate::session::{
     CommandEnd, Fingerprints, Handle, InputChunk, InputQueue, Phase, Session, ShellCommand, describe,
@@ -29,6 +32,10 @@ use crate::store::history::Hint;
 const PROMPT_TIMEOUT: Duration = Duration::from_secs(1);
 /// The least pause that ends a wait while the cursor stands behind text, as at the prompt of `ssh`.
 const PROMPT_PAUSE: Duration = Duration::from_millis(500);
+/// A search may outlast the wait's timeout by this much, so that a match in the last output counts.
+const LAST_SEARCH: Duration = Duration::from_millis(100);
+/// However short the timeout, the output that is there at the start is searched for this long.
+const FIRST_SEARCH: Duration = Duration::from_secs(1);
 /// The pause between looks at a flood.
 pub const PACE: Duration = Duration::from_millis(5);
 
@@ -69,6 +76,7 @@ record! {
         session: SessionId,
         subject: Subject,
         until: Until,
+        /// The start by the wall clock, which is all that an older daemon knows.
         began: Timestamp,
         /// Which start of the session's program the wait is about.
         starts: u64,
@@ -89,12 +97,13 @@ record! {
         notes: Vec<String>,
         /// The place in the log of the command that `run` staged.
         log_number: Option<u64>,
+        started: Option<Monotonic>,
     }
 }
 
 /// Refuses a wait that could never work, before anything is started or typed for it.
-pub fn check(until: &Until) -> Result<()> {
-    until.pattern.as_deref().map(crate::store::history::pattern).transpose().map(drop)
+pub async fn check(until: Option<&Until>) -> Result<()> {
+    compile(until.and_then(|until| until.pattern.as_deref())).await.map(drop)
 }
 
 /// The line that `since` means, unless no reply could have given it. People and models write 0 for the start.
@@ -124,6 +133,7 @@ impl Waiter {
         let search_from = until.since.map_or(session.record().input.at, |line| Position { line, offset: 0 });
         let record = session.record();
         let waiter = Self::default().session(record.id).subject(subject).until(until).began(Timestamp::now());
+        let waiter = waiter.started(Monotonic::now());
         Ok(waiter
             .starts(record.starts)
             .prompts(record.input.prompts)
@@ -135,6 +145,15 @@ impl Waiter {
     /// Narrows the wait to the output from `line` on.
     pub fn starting_at(self, line: Line) -> Self {
         self.first(line).from(line).search_from(Position { line, offset: 0 })
+    }
+
+    /// How long the wait has taken.
+    fn elapsed(&self) -> Duration {
+        self.started.unwrap_or_else(|| Monotonic::from_wall(self.began)).elapsed()
+    }
+
+    fn time_left(&self) -> Option<Duration> {
+        self.until.timeout.map(|timeout| timeout.saturating_sub(self.elapsed()))
     }
 
     /// The command whose status the wait reports.
@@ -204,8 +223,8 @@ impl Waiter {
         let pause = pause.map(|pause| if is_at_text { pause.max(PROMPT_PAUSE) } else { pause });
         let quiet = [until.quiet, until.settle.filter(|_| unconditional), pause].into_iter().flatten().min();
         let quiet_from = session.activity().output_at().map_or(began, |at| at.max(began));
-        let timeout = until.timeout.map(|timeout| (self.began + timeout) - Timestamp::now());
-        let limits = [(quiet_from, quiet, Reason::Quiet), (Instant::now(), timeout, Reason::Timeout)];
+        let limits =
+            [(quiet_from, quiet, Reason::Quiet), (Instant::now(), self.time_left(), Reason::Timeout)];
         for (due, reason) in
             limits.into_iter().filter_map(|(from, time, reason)| Some((from.checked_add(time?)?, reason)))
         {
@@ -219,7 +238,7 @@ impl Waiter {
 
     /// Whether there is text to return. A mark or a title is output too, but not that.
     fn has_unread(&self, session: &mut Session) -> bool {
-        let cursor = session.screen_mut().position();
+        let cursor = session.transcript_mut().position();
         let grown =
             self.until.since.is_none() && session.transcript().bytes_out() > session.record().read_bytes;
         let is_new = |session: &mut Session| {
@@ -252,7 +271,8 @@ impl Waiter {
     /// Returns why the wait ended, and the line of a match.
     async fn wait(&mut self, sink: &impl Sink, handle: &Handle) -> Result<(Reason, Option<Line>)> {
         let began = Instant::now();
-        let mut search = PatternSearch::new(self, &handle.get())?;
+        let pattern = compile(self.until.pattern.as_deref()).await?;
+        let mut search = pattern.map(|pattern| PatternSearch::new(pattern, self, &handle.get()));
         let mut settling = SettleDetector::default();
         if matches!(self.subject, Subject::Session) {
             handle.get().catch_up();
@@ -262,10 +282,18 @@ impl Waiter {
             let changed = handle.changed();
             let before = handle.get().transcript().bytes_out();
             let reason = self.reason(&mut handle.get(), began);
-            if let Some(search) = &mut search
-                && let Some(line) = search.advance(handle, self).await
-            {
-                return Ok((Reason::Matched, Some(line)));
+            if let Some(current) = search.take() {
+                let least = FIRST_SEARCH.saturating_sub(began.elapsed()).max(LAST_SEARCH);
+                match timeout(
+                    self.time_left().unwrap_or(Duration::MAX).max(least),
+                    current.advance(handle, self),
+                )
+                .await
+                {
+                    Ok(ControlFlow::Break(line)) => return Ok((Reason::Matched, Some(line))),
+                    Ok(ControlFlow::Continue(current)) => search = Some(current),
+                    Err(_) => return Ok((Reason::Timeout, None)),
+                }
             }
             let mut next = match reason {
                 Ok(reason) => return Ok((reason, None)),

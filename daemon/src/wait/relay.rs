@@ -49,7 +49,7 @@ impl SettleDetector {
         let is_lively = self.has_redrawn || transcript.screen().modes().cursor_hidden;
         let still = if is_lively { STILL_IF_REDRAWN } else { STILL };
         if self.sample.as_ref().is_none_or(|(_, taken)| taken.elapsed() >= still) {
-            let cursor = transcript.screen_mut().position().line;
+            let cursor = transcript.position().line;
             if let Some((sample, _)) = self.sample.take().filter(|(sample, _)| sample.start() <= Some(to)) {
                 to = to.max(sample.first_change(transcript).unwrap_or(sample.end()).min(cursor));
                 *sent = Fingerprints::of(transcript, sent.start().unwrap_or(from)..to);
@@ -65,13 +65,7 @@ async fn read<T: Send + 'static>(
     is_cheap: bool,
     work: impl FnOnce() -> Result<T> + Send + 'static,
 ) -> Result<T> {
-    if is_cheap { work() } else { off_thread(work).await }
-}
-
-pub async fn off_thread<T: Send + 'static>(work: impl FnOnce() -> Result<T> + Send + 'static) -> Result<T> {
-    tokio::task::spawn_blocking(work)
-        .await
-        .map_err(|error| ErrorCode::Failed.because(format!("a read failed: {error}")))?
+    if is_cheap { work() } else { crate::offload::compute(work).await }
 }
 
 pub async fn excerpt(

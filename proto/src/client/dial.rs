@@ -26,6 +26,11 @@ pub const LAUNCH: &str = "__launch";
 pub trait Dial: Send + Sync {
     /// Connects. The error `Interrupted` is worth another try; `Unavailable` means that no daemon runs.
     fn dial(&self, may_start: bool) -> Dialing<'_>;
+
+    /// Why the daemon will not answer however long the client waits, if that is known.
+    fn why_silent(&self) -> Option<String> {
+        None
+    }
 }
 
 #[doc(hidden)]
@@ -122,6 +127,10 @@ impl Local {
 }
 
 impl Dial for Local {
+    fn why_silent(&self) -> Option<String> {
+        super::silence::stopped_process(&self.home)
+    }
+
     fn dial(&self, may_start: bool) -> Dialing<'_> {
         Box::pin(async move {
             let (reader, writer) = crate::duplex::split(self.connect(may_start).await?)

@@ -2,6 +2,7 @@
 
 mod dial;
 mod link;
+mod silence;
 
 use std::ffi::OsString;
 use std::sync::Arc;
@@ -9,6 +10,7 @@ use std::time::Duration;
 
 pub use dial::{Dial, Dialing, LAUNCH, Local, Transport};
 use link::Multiplexer;
+use silence::unless_stopped;
 use tokio::sync::{Mutex, mpsc};
 use tokio::time::{Instant, sleep};
 
@@ -23,6 +25,8 @@ use crate::{Error, ErrorCode, Result};
 
 /// How long a call keeps trying to reach a daemon that is there but does not answer.
 const CONNECT_TIMEOUT: Duration = Duration::from_secs(30);
+/// A timeout this long counts as none.
+const FOREVER: Duration = Duration::from_secs(10 * 365 * 86_400);
 
 /// A connection to the user's daemon. Clones share it, and their calls run side by side.
 ///
@@ -82,9 +86,11 @@ impl Client {
     pub async fn call(&self, request: impl Into<Request>) -> Result<Call> {
         let request = request.into();
         let retry = (request.effect() == Effect::Reads).then(|| request.clone());
-        let link = self.link(self.0.may_start).await?;
+        let deadline =
+            request.timeout().filter(|timeout| *timeout < FOREVER).map(|timeout| Instant::now() + timeout);
+        let link = unless_stopped(&*self.0.dialer, deadline, self.link(self.0.may_start)).await?;
         let (id, frames) = link.begin(request).await?;
-        Ok(Call { client: self.clone(), link, id, frames, retry, state: CallState::Open })
+        Ok(Call { client: self.clone(), link, id, frames, retry, deadline, state: CallState::Open })
     }
 
     /// The revision that the daemon speaks, for a client that does without what an older one lacks.
@@ -124,6 +130,8 @@ pub struct Call {
     frames: mpsc::Receiver<ToClient>,
     /// What to send if the connection breaks now.
     retry: Option<Request>,
+    /// When the answer is due, if the request has a timeout.
+    deadline: Option<Instant>,
     state: CallState,
 }
 
@@ -137,6 +145,11 @@ enum CallState {
 impl Call {
     /// The next reply, or `None` after the last one. Cancel-safe.
     pub async fn next(&mut self) -> Result<Option<Reply>> {
+        let dialer = self.client.0.dialer.clone();
+        unless_stopped(&*dialer, self.deadline, self.receive()).await
+    }
+
+    async fn receive(&mut self) -> Result<Option<Reply>> {
         while let CallState::Open = self.state {
             match self.frames.recv().await {
                 Some(ToClient::Part { reply, resume }) => {

@@ -17,6 +17,7 @@ mod scale;
 mod service;
 mod shortage;
 mod shutdown;
+mod stalls;
 mod stored;
 mod upgrade;
 

@@ -111,6 +111,8 @@ impl Pterm {
     pub fn program(&self, program: impl AsRef<OsStr>) -> Command {
         let mut command = Command::new(program);
         command.env_clear().env("PTERM_HOME", &self.dir).envs(self.env.clone()).current_dir(&self.home);
+        // The whole suite can run on the back end for other kernels.
+        command.envs(std::env::var_os("PTERM_PORTABLE").map(|value| ("PTERM_PORTABLE", value)));
         // A suite that runs as a background job or under `nohup` ignores these, and so would its programs.
         let reset = || {
             for which in [Signal::SIGINT, Signal::SIGQUIT, Signal::SIGHUP] {

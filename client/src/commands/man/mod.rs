@@ -1,14 +1,15 @@
 //! `pterm man`: the manual from inside the binary, for an install that has no pages.
 
 use std::fs::File;
-use std::io::{self, IsTerminal, Write, stdout};
+use std::io::{self, IsTerminal, stdout};
 use std::os::fd::AsRawFd;
+use std::os::unix::fs::FileExt;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
 use clap::builder::PossibleValuesParser;
 use pterm_proto::{ErrorCode, Result};
-use rustix::fs::{MemfdFlags, memfd_create};
+use rustix::io::{FdFlags, fcntl_setfd};
 
 use crate::context::Context;
 use crate::print;
@@ -27,11 +28,12 @@ struct ManPage {
     source: &'static str,
 }
 
-const PAGES: [ManPage; 4] = [
+const PAGES: [ManPage; 5] = [
     ManPage { name: "pterm", section: 1, source: include_str!("../../../../man/pterm.1") },
     ManPage { name: "pterm.toml", section: 5, source: include_str!("../../../../man/pterm.toml.5") },
     ManPage { name: "pterm-mcp", section: 7, source: include_str!("../../../../man/pterm-mcp.7") },
     ManPage { name: "pterm-protocol", section: 7, source: include_str!("../../../../man/pterm-protocol.7") },
+    ManPage { name: "pterm-tmux", section: 7, source: include_str!("../../../../man/pterm-tmux.7") },
 ];
 
 /// Programs that show a page from a file. In a slim container `man` may be a stub.
@@ -73,8 +75,12 @@ impl Args {
 impl ManPage {
     fn view(&self) -> Result<u8> {
         // Not on standard input, where `more` looks for its keys.
-        let file = memfd_create(self.name, MemfdFlags::empty()).map(File::from).map_err(io::Error::from);
-        let file = (file.and_then(|mut file| file.write_all(self.source.as_bytes()).map(|()| file)))
+        let inheritable_copy = || -> io::Result<File> {
+            let file = File::from(pterm_daemon::anonymous_file()?);
+            fcntl_setfd(&file, FdFlags::empty())?;
+            file.write_all_at(self.source.as_bytes(), 0).map(|()| file)
+        };
+        let file = inheritable_copy()
             .map_err(|error| ErrorCode::Failed.because(format!("cannot show the page: {error}")))?;
         let path = format!("/dev/fd/{}", file.as_raw_fd());
         for viewer in VIEWERS {

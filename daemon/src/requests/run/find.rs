@@ -27,7 +27,7 @@ pub async fn shell(
     // A command that is meant for a nested shell must not run in a new local one.
     let found = if nested { Some(call.session(&name).await?) } else { call.session_if_any(&name).await };
     let Some(handle) = found.filter(|handle| nested || is_reusable(&handle.get())) else {
-        allow::check_start(call, &mut shell, Purpose::Commands)?;
+        allow::check_start(call, &mut shell)?;
         let record = Record::default().purpose(Purpose::Commands);
         // An id stands for a finished program here, whose name the new shell takes.
         let name = call.lookup(&name).map_or(name, |finished| finished.get().name().into());
@@ -42,7 +42,8 @@ pub async fn shell(
             .because(format!("`{option}` is for a new session, and {name:?} exists: leave it out")));
     }
     if !nested && !handle.get().is_live() {
-        allow::check_start(call, &mut shell, Purpose::Commands)?;
+        allow::check_start(call, &mut shell)?;
+        allow::check_writable(call, handle.get().record())?;
         notes.push(replacement_note(&handle.get()));
         server::revive(call, &handle).await?;
     }

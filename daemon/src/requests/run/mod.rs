@@ -13,21 +13,22 @@ use std::os::unix::ffi::{OsStrExt, OsStringExt};
 pub use find::directory_note;
 use pterm_proto::reply::Reply;
 use pterm_proto::request::{Program, Run};
-use pterm_proto::{ErrorCode, Result, Timestamp};
+use pterm_proto::{ErrorCode, Result};
 
+use crate::clock::Monotonic;
 use crate::server::{self, Call, SessionPlan, allow};
 use crate::session::{Handle, Purpose, Record, StartOptions, describe};
 use crate::wait::{self, Subject, Waiter};
 
 pub async fn run(call: &Call, mut request: Run) -> Result<Reply> {
-    wait::check(&request.wait)?;
+    wait::check(Some(&request.wait)).await?;
     let mut notes = Vec::new();
     match &mut request.start.program {
         Program::Shell => return Err(ErrorCode::Invalid.because("there is no command to run")),
         Program::Script(script) => notes.extend(normalize_line_ends(script).map(String::from)),
         _ => {}
     }
-    let (began, stdin) = (Timestamp::now(), request.stdin);
+    let (began, stdin) = (Monotonic::now(), request.stdin);
     request.wait.since = None;
     let (handle, mut waiter) = match request.session.take() {
         Some(name) => call.server.shutdown.delay(in_shell(call, name, request)).await?,
@@ -35,7 +36,7 @@ pub async fn run(call: &Call, mut request: Run) -> Result<Reply> {
     };
     waiter.notes.extend(notes);
     let started = Reply::Session(Box::new(describe::stored_summary(&handle.get())));
-    call.unless_cancelled(waiter.began(began).feeds_stdin(stdin).run(call, &handle, Some(started))).await
+    call.unless_cancelled(waiter.started(began).feeds_stdin(stdin).run(call, &handle, Some(started))).await
 }
 
 async fn once(call: &Call, Run { mut start, wait, stdin, nested, .. }: Run) -> Result<(Handle, Waiter)> {
@@ -44,7 +45,7 @@ async fn once(call: &Call, Run { mut start, wait, stdin, nested, .. }: Run) -> R
             ErrorCode::Invalid.because("`nested` needs the session in which the shell's prompt shows")
         );
     }
-    allow::check_start(call, &mut start, Purpose::OneShot)?;
+    allow::check_start(call, &mut start)?;
     let raw = (start.pipe && wait.stream).then_some([0; 2]);
     let options = StartOptions { stdin, streamed: wait.stream, ..StartOptions::default() };
     let record = Record::default().purpose(Purpose::OneShot);

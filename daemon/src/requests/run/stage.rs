@@ -12,10 +12,10 @@ use pterm_proto::{Error, ErrorCode, Result, Timestamp};
 use rustix::fs::{Mode, OFlags};
 use rustix::termios::{OutputModes, tcgetattr};
 
+use crate::clock::Monotonic;
 use crate::server::Call;
 use crate::session::{
-    Handle, InputChunk, InputSource, Session, ShellCommand, Staged, abridge, exec, late_hooks, spell,
-    write_input,
+    Handle, InputChunk, InputSource, Session, ShellCommand, Staged, abridge, late_hooks, spell, write_input,
 };
 use crate::shell::Dialect;
 use crate::shell::stage::{self, Command, Hooks, Target};
@@ -31,7 +31,7 @@ pub async fn run(call: &Call, handle: &Handle, own: &Start, stdin: bool) -> Resu
     let cwd = match &own.cwd {
         // Only a nested shell knows its own directories.
         Some(cwd) if target.hooks == Hooks::Nested => Some(PathBuf::from(cwd)),
-        cwd => cwd.as_ref().map(|cwd| exec::directory(Some(cwd), &call.peer.caller)).transpose()?,
+        cwd => call.directory(cwd.as_ref()).await?,
     };
     let number = hand_over(call, &mut handle.get(), target, own, cwd.as_deref(), stdin)?;
     let begun = |session: &Session| session.commands().staged(number).cloned();
@@ -104,9 +104,11 @@ fn hand_over(
         program.io_mut().set_stdin(Rc::new(end), id, &shared.keeper).map_err(refusal)?;
         program.note_feeder(call.peer.connection);
     }
+    let kill_at = own.kill_after.map(|time| Monotonic::now() + time);
     let deadline = own.kill_after.map(|time| (Timestamp::now() + time, Moment::now()));
     session.update(|record| {
-        record.staged = Some(Staged::default().number(number).text(abridge(shown)).deadline(deadline))
+        record.staged =
+            Some(Staged::default().number(number).text(abridge(shown)).deadline(deadline).kill_at(kill_at))
     });
     session.note_writer(Some(call.peer.identity.kind), hooks::is_hook(&call.peer.caller));
     // After `stty raw`, dash would take Ctrl-U for text.

@@ -14,6 +14,7 @@ use crate::store::private;
 
 /// Lines are written once this many bytes of them wait.
 const BLOCK: u64 = 64 << 10;
+const SLOW_TO_DELETE: u64 = 1 << 20;
 
 impl History {
     /// A segment is small enough that dropping it loses little history, and that a small limit holds.
@@ -91,7 +92,14 @@ impl History {
     pub(super) fn drop_segments(&mut self, count: usize) {
         let dropped: Vec<_> = self.segments.drain(..count).collect();
         self.shared.first.store(self.first().0, Ordering::Release);
+        // Freeing a large file's blocks takes milliseconds, and happens when its last descriptor closes.
+        let large = dropped.iter().filter(|segment| segment.length > SLOW_TO_DELETE);
+        let open: Vec<File> =
+            large.flat_map(|segment| File::open(self.shared.files.path(segment.first.0))).collect();
         dropped.iter().for_each(|segment| self.shared.files.remove(segment.first.0));
+        if !open.is_empty() {
+            let _ = std::thread::Builder::new().spawn(|| drop(open));
+        }
     }
 
     pub(super) fn mark_cleared(&mut self, line: Line) {

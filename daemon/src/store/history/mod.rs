@@ -233,16 +233,17 @@ impl History {
     }
 
     /// All lines as of now, and after them `open_lines`: those that are still on the screen.
-    pub fn snapshot(&mut self, open_lines: Vec<u8>) -> Snapshot {
-        let next = self.next + text::count(&open_lines);
-        let recent =
-            if self.pending.is_empty() { open_lines } else { [&self.pending[..], &open_lines].concat() };
+    pub fn snapshot(&mut self, open_lines: impl Into<Arc<[u8]>>) -> Snapshot {
+        let open = open_lines.into();
+        let next = self.next + text::count(&open);
         Snapshot {
             shared: self.shared.clone(),
             segments: self.segments.clone(),
             cleared: self.cleared,
             written: self.written,
-            recent,
+            unwritten: self.pending.clone(),
+            committed: self.next,
+            open,
             folded: Vec::new(),
             next,
         }

@@ -100,8 +100,11 @@ impl<'a> LineReader<'a> {
 
     fn stored_around(&mut self, line: Line) -> LineRun<'_> {
         let snapshot = self.snapshot;
+        if line >= snapshot.committed {
+            return LineRun { lines: snapshot.committed..snapshot.next, text: Ok(&snapshot.open) };
+        }
         if line >= snapshot.written {
-            return LineRun { lines: snapshot.written..snapshot.next, text: Ok(&snapshot.recent) };
+            return LineRun { lines: snapshot.written..snapshot.committed, text: Ok(&snapshot.unwritten) };
         }
         let Some((segment, bounds)) = snapshot.segment_of(line) else {
             return match line < snapshot.cleared {

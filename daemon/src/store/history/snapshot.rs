@@ -25,9 +25,11 @@ pub struct Snapshot {
     pub(super) shared: Arc<HistoryFiles>,
     pub(super) segments: Vec<Segment>,
     pub(super) cleared: Line,
-    /// The lines from `written` up to `next` are in `recent`.
+    /// The lines from `written` up to `committed` are in `unwritten`, and the rest in `open`.
     pub(super) written: Line,
-    pub(super) recent: Vec<u8>,
+    pub(super) unwritten: Vec<u8>,
+    pub(super) committed: Line,
+    pub(super) open: Arc<[u8]>,
     pub(super) next: Line,
     pub(super) folded: Vec<(Line, Line)>,
 }
@@ -58,7 +60,8 @@ impl Snapshot {
             lines = lines.min(selection.head.unwrap_or(0).saturating_add(selection.tail.unwrap_or(0)));
         }
         // What a pattern costs, to compile and to run, is the client's choice.
-        selection.grep.is_none() && lines.saturating_mul(self.line_length()) <= MAX_INLINE_BYTES
+        selection.grep.is_none()
+            && lines.saturating_mul(self.line_length()).max(self.open.len() as u64) <= MAX_INLINE_BYTES
     }
 
     /// The mean length of the lines on disk.
@@ -127,7 +130,7 @@ impl Snapshot {
         let mut left =
             if backward { self.first()..self.next.min(from + 1) } else { from.max(self.first())..self.next };
         let mut reader = LineReader::new(self);
-        while !left.is_empty() {
+        while !left.is_empty() && !crate::offload::is_cancelled() {
             let LineRun { lines, text } =
                 if backward { reader.last_of(left.clone()) } else { reader.first_of(left.clone()) };
             let plain = text::plain(text.unwrap_or_default());

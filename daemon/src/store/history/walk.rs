@@ -45,6 +45,9 @@ impl<'a> Walk<'a> {
         work: usize,
     ) -> Result<bool, Full> {
         while reader.work() < work {
+            if crate::offload::is_cancelled() {
+                return Err(Full);
+            }
             let at = self.progress.at;
             match self.progress.step {
                 Step::Done => return Ok(true),
@@ -102,7 +105,7 @@ impl<'a> Walk<'a> {
         if self.regex.is_none() && seek.bytes == u64::MAX && is_unfolded {
             return Some((end - seek.lines).max(floor));
         }
-        if end <= floor {
+        if end <= floor || crate::offload::is_cancelled() {
             return Some(floor);
         }
         let LineRun { lines, text } = reader.last_of(floor..end);

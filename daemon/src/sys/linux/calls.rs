@@ -109,9 +109,13 @@ pub fn shed_priorities() {
     unsafe { libc::syscall(libc::SYS_ioprio_set, ONE_PROCESS, 0_usize, 0_usize) };
 }
 
+pub fn thread_id() -> u32 {
+    nix::unistd::gettid().as_raw().cast_unsigned()
+}
+
 /// On Linux a nice value belongs to one thread.
-pub fn lower_thread_priority() {
-    let _ = rustix::process::nice(5);
+pub fn lower_thread_priority(thread: u32) {
+    let _ = rustix::process::setpriority_process(Pid::from_raw(thread.cast_signed()), 10);
 }
 
 /// glibc does this by itself only at the top of its heap.

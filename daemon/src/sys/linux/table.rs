@@ -10,10 +10,10 @@ use procfs_core::process::Stat;
 use rustix::param::{clock_ticks_per_second, page_size};
 use rustix::time::{ClockId, clock_gettime};
 
-use crate::sys::process::{RunState, TableEntry};
+use crate::sys::process::{SchedulerState, TableEntry};
 
-/// The children of only so many of a process's threads are listed.
-const MAX_PARENT_THREADS: usize = 512;
+/// Only so many of a process's threads are looked at.
+const MAX_THREADS: usize = 512;
 
 pub fn entry(pid: u32) -> Option<TableEntry> {
     let stat = Stat::from_file(format!("/proc/{pid}/stat")).ok()?;
@@ -33,13 +33,21 @@ pub fn entry(pid: u32) -> Option<TableEntry> {
     })
 }
 
-pub(super) fn run_state(stat: &Stat) -> RunState {
+pub(super) fn run_state(stat: &Stat) -> SchedulerState {
     match stat.state {
-        'S' => RunState::Sleeping,
-        'T' | 't' => RunState::Stopped,
-        'Z' | 'X' => RunState::Zombie,
-        _ => RunState::Running,
+        'S' => SchedulerState::Sleeping,
+        'T' | 't' => SchedulerState::Stopped,
+        'Z' | 'X' => SchedulerState::Zombie,
+        _ => SchedulerState::Running,
     }
+}
+
+/// Whether all of a process's threads sleep.
+pub fn is_asleep(process: &TableEntry) -> bool {
+    let state = |thread| Stat::from_file(format!("/proc/{}/task/{thread}/stat", process.pid));
+    process.threads <= MAX_THREADS
+        && threads(process)
+            .all(|thread| state(thread).is_ok_and(|stat| run_state(&stat) == SchedulerState::Sleeping))
 }
 
 pub fn pids() -> impl Iterator<Item = u32> {
@@ -56,7 +64,7 @@ pub fn children(parent: &TableEntry) -> Vec<u32> {
         let list = read_short(&format!("/proc/{}/task/{thread}/children", parent.pid)).unwrap_or_default();
         list.split_whitespace().filter_map(|pid| pid.parse().ok()).collect::<Vec<u32>>()
     };
-    threads(parent).take(MAX_PARENT_THREADS).flat_map(of_thread).collect()
+    threads(parent).take(MAX_THREADS).flat_map(of_thread).collect()
 }
 
 pub(super) fn threads(process: &TableEntry) -> Box<dyn Iterator<Item = u32>> {

@@ -14,7 +14,7 @@ use procfs_core::process::Stat;
 use rustix::fs::{AtFlags, CWD, FileType, StatxFlags};
 
 use super::table::{numeric_entries, read_short, run_state};
-use crate::sys::process::{RunState, TableEntry};
+use crate::sys::process::{SchedulerState, TableEntry};
 
 /// No more descriptors than this are looked at in one thread's wait.
 const MAX_DESCRIPTORS: u64 = 1024;
@@ -104,8 +104,8 @@ impl Thread<'_> {
             }
         }
         match state {
-            Some(RunState::Sleeping) => self.by_system_call().unwrap_or_else(|| self.by_wait_channel()),
-            Some(RunState::Zombie) => ThreadState::Elsewhere,
+            Some(SchedulerState::Sleeping) => self.by_system_call().unwrap_or_else(|| self.by_wait_channel()),
+            Some(SchedulerState::Zombie) => ThreadState::Elsewhere,
             _ => ThreadState::Awake,
         }
     }

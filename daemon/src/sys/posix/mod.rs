@@ -86,6 +86,10 @@ pub fn shed_priorities() {
     let _ = rustix::process::setpriority_process(None, 0);
 }
 
-pub fn lower_thread_priority() {}
+pub fn thread_id() -> u32 {
+    0
+}
+
+pub fn lower_thread_priority(_: u32) {}
 
 pub fn release_free_memory() {}

@@ -83,7 +83,7 @@ fn every_selection_gives_what_a_plain_scan_gives_within_any_budget() {
         history.flush();
     }
     history.append(lines[570..590].concat().as_bytes());
-    let snapshot = history.snapshot(lines[590..].concat().into());
+    let snapshot = history.snapshot(lines[590..].concat().into_bytes());
     for _ in 0..600 {
         let mut sometimes = |below: u64| random.bool().then(|| random.u64(..below));
         let selection = since(1 + sometimes(620).unwrap_or(0))
@@ -182,7 +182,7 @@ fn any_line_of_a_long_history_is_a_few_reads_away() {
 #[test]
 fn scrolling_gets_lines_and_finds_the_nearest_match_either_way() {
     let (_dir, mut history) = holding(&numbered(1..30_001), 4 << 20);
-    let snapshot = history.snapshot(STYLED.into());
+    let snapshot = history.snapshot(STYLED.as_bytes());
     assert_eq!(
         snapshot.lines(Line(30_000), 9, 999),
         (Line(30_000), vec!["line 30000\n".into(), STYLED.into()])

@@ -1,0 +1,39 @@
+//! What waits read from a screen, worked out once for each change however many of them look.
+
+use std::sync::Arc;
+
+use crate::screen::{Position, Screen};
+
+#[derive(Default)]
+pub struct ScreenCache {
+    /// The version of the transcript that the values belong to.
+    version: u64,
+    position: Option<Position>,
+    open_lines: Option<Arc<[u8]>>,
+    text: Option<Arc<[String]>>,
+}
+
+impl ScreenCache {
+    /// Forgets the values, unless they are those of `version`.
+    pub fn at(&mut self, version: u64) -> &mut Self {
+        if self.version != version {
+            *self = Self { version, ..Self::default() };
+        }
+        self
+    }
+
+    pub fn position(&mut self, screen: &mut Screen) -> Position {
+        *self.position.get_or_insert_with(|| screen.position())
+    }
+
+    pub fn open_lines(&mut self, screen: &mut Screen) -> Arc<[u8]> {
+        self.open_lines.get_or_insert_with(|| screen.open_lines().into()).clone()
+    }
+
+    /// The rows that show, without styles and trailing blanks.
+    pub fn text(&mut self, screen: &mut Screen) -> Arc<[String]> {
+        let row_text = |row: &pterm_proto::view::Row| row.text().trim_end_matches(' ').to_owned();
+        let text = || screen.rows().iter().map(row_text).collect();
+        self.text.get_or_insert_with(text).clone()
+    }
+}
