@@ -78,7 +78,8 @@ pub enum Event {
     Copy(String),
     /// The program made this the primary selection.
     Primary(String),
-    /// The program erased both the screen and the scrollback (`CSI 3 J`), so all lines before this one.
+    /// The program means to replace all lines before this one: it has erased both the screen and the
+    /// scrollback (`CSI 3 J`), or the screen after a resize.
     ScrollbackErased {
         before: Line,
     },
