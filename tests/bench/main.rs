@@ -10,6 +10,7 @@ mod logs;
 mod scale;
 mod subject;
 mod terminal;
+mod typing;
 mod windows;
 
 use std::time::Instant;
@@ -35,6 +36,8 @@ const MEASURES: &[(&str, &[Kind], usize, Measure)] = &[
     ("redraw vim", ALL, REPEATS, |s| drain::drain(s, &corpus::recording("vim"), false)),
     ("redraw htop", ALL, REPEATS, |s| drain::drain(s, &corpus::recording("htop"), false)),
     ("echo alone", ALL, 3, |s| latency::echo(s, false)),
+    ("echo after a rest", ALL, 3, typing::after_rest),
+    ("echo over a slow link", PTERM, 1, typing::over_link),
     ("echo beside a flood", MULTIPLEXERS, 3, |s| latency::echo(s, true)),
     ("ctrl-c in a flood", MULTIPLEXERS, REPEATS, latency::interrupt),
     ("commands", MULTIPLEXERS, 3, latency::commands),
@@ -52,6 +55,9 @@ const MEASURES: &[(&str, &[Kind], usize, Measure)] = &[
 ];
 
 fn main() {
+    if std::env::args().nth(1).as_deref() == Some(typing::SLOW_LINK) {
+        return typing::run_slow_link();
+    }
     let chosen: Vec<String> = std::env::args().skip(1).filter(|word| !word.starts_with('-')).collect();
     println!("{:44}{:>10}{:>10}{:>10}{:>10}{:>10}", "", "bare", "tmux", "pterm", "/ bare", "/ tmux");
     for (name, kinds, repeats, measure) in MEASURES {
