@@ -56,10 +56,14 @@ impl Searching {
         while !self.sessions.is_empty() {
             while let Some(id) = self.sessions.get(steps.len()).filter(|_| steps.len() < MAX_PARALLEL) {
                 let resumed = self.selection.clone().filter(|_| steps.is_empty());
-                steps.push_back(Step::start(first_page(call.by_id(*id).ok(), self.request.clone(), resumed)));
+                steps.push_back(PageTask::start(first_page(
+                    call.by_id(*id).ok(),
+                    self.request.clone(),
+                    resumed,
+                )));
             }
             let Some(step) = steps.pop_front() else { break };
-            let Some(Page { search, text, is_last }) = step.finish().await? else {
+            let Some(FoundLines { search, text, is_last }) = step.finish().await? else {
                 self.sessions.pop_front();
                 continue;
             };
@@ -68,7 +72,7 @@ impl Searching {
             if is_last {
                 self.sessions.pop_front();
             } else {
-                steps.push_front(Step::start(search.next_page()));
+                steps.push_front(PageTask::start(search.next_page()));
             }
             let lost = text.lines().filter_map(|line| line.strip_prefix("… ")?.strip_suffix(" …"));
             self.notes.extend(lost.take(10).map(|loss| format!("{name}: {loss}")));
@@ -106,7 +110,7 @@ struct Search {
 }
 
 /// Some lines of a session, numbered as `read` numbers them.
-struct Page {
+struct FoundLines {
     search: Search,
     text: String,
     is_last: bool,
@@ -117,7 +121,7 @@ async fn first_page(
     handle: Option<Handle>,
     request: Grep,
     resumed: Option<Selection>,
-) -> Result<Option<Page>> {
+) -> Result<Option<FoundLines>> {
     let Some(handle) = handle else { return Ok(None) };
     let from = match request.within {
         Some(within) => first_line_since(&handle, time_ago(within)).await?,
@@ -149,7 +153,7 @@ async fn first_line_since(handle: &Handle, since: Timestamp) -> Result<Line> {
 }
 
 impl Search {
-    async fn next_page(mut self) -> Result<Option<Page>> {
+    async fn next_page(mut self) -> Result<Option<FoundLines>> {
         let text = wait::page(&self.snapshot, &mut self.selection).await?;
         let is_last = text.is_none();
         let text = match text {
@@ -158,7 +162,7 @@ impl Search {
                 matching_rows(std::mem::take(&mut self.screen), self.selection.grep.clone(), true).await?
             }
         };
-        Ok(Some(Page { search: self, text, is_last }))
+        Ok(Some(FoundLines { search: self, text, is_last }))
     }
 }
 
@@ -210,19 +214,19 @@ fn labelled(text: &str, name: &str, is_parted: bool) -> String {
 }
 
 /// The reading of one page, which goes on in the background until it is finished or dropped.
-struct Step(JoinHandle<Result<Option<Page>>>);
+struct PageTask(JoinHandle<Result<Option<FoundLines>>>);
 
-impl Step {
-    fn start(work: impl Future<Output = Result<Option<Page>>> + 'static) -> Self {
+impl PageTask {
+    fn start(work: impl Future<Output = Result<Option<FoundLines>>> + 'static) -> Self {
         Self(crate::task::spawn(work))
     }
 
-    async fn finish(mut self) -> Result<Option<Page>> {
+    async fn finish(mut self) -> Result<Option<FoundLines>> {
         (&mut self.0).await.map_err(|error| ErrorCode::Failed.because(format!("a search failed: {error}")))?
     }
 }
 
-impl Drop for Step {
+impl Drop for PageTask {
     fn drop(&mut self) {
         self.0.abort();
     }

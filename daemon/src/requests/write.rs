@@ -18,7 +18,7 @@ const SHELL_START_TIMEOUT: Duration = Duration::from_secs(5);
 /// The answer does not wait longer than this for a program that reads nothing. The input stays queued.
 const DRAIN_TIMEOUT: Duration = Duration::from_secs(1);
 /// Agent CLIs take an Enter that follows text sooner than this for part of a paste.
-const AFTER_BURST: Duration = Duration::from_millis(150);
+const AFTER_BURST: Duration = Duration::from_millis(250);
 /// What follows Esc sooner than this can be taken for part of a sequence. Vim waits 100 ms.
 const AFTER_ESCAPE: Duration = Duration::from_millis(120);
 

@@ -5,7 +5,7 @@ use pterm_proto::{ErrorCode, Line, Result};
 use super::record::abridge;
 use super::{Purpose, Session};
 use crate::screen::Position;
-use crate::shell::stage::{self, Hooks};
+use crate::shell::stage::{self, HookKind};
 use crate::store::command_log::{CommandEnd, LogSnapshot, ShellCommand};
 
 /// The session's log. That of a one-shot `run` is made from its record, which has the one command.
@@ -68,6 +68,6 @@ pub fn clear(session: &mut Session) {
     let own = session.commands().after_exec.map(|(_, dialect)| dialect).or(session.record.run.dialect);
     if let (true, Some(dialect), Ok(dir)) = (is_spent, own, session.shared.shell_dir(&session.record)) {
         // The file is gone even where the disk has no room for the empty one.
-        let _ = stage::erase(&dir, stage::Target { dialect, hooks: Hooks::Local });
+        let _ = stage::erase(&dir, stage::HookedShell { dialect, hooks: HookKind::Local });
     }
 }

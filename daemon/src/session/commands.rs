@@ -12,7 +12,7 @@ use serde::{Deserialize, Serialize};
 use super::record::{Record, abridge};
 use super::recorder::Recorder;
 use crate::screen::Position;
-use crate::shell::stage::{Hooks, Target};
+use crate::shell::stage::{HookKind, HookedShell};
 use crate::shell::{Dialect, HookId, Mark};
 use crate::store::command_log::{CommandEnd, LogSnapshot, ShellCommand};
 
@@ -103,14 +103,14 @@ impl Commands {
     }
 
     /// The innermost shell that has hooks.
-    pub fn shell(&self, record: &Record) -> Option<Target> {
-        let at_start = if record.run.has_current_hooks { Hooks::Local } else { Hooks::FirstRelease };
+    pub fn shell(&self, record: &Record) -> Option<HookedShell> {
+        let at_start = if record.run.has_current_hooks { HookKind::Local } else { HookKind::FirstRelease };
         let (dialect, hooks) = match (self.nested.last(), self.after_exec) {
-            (Some(shell), _) => (shell.dialect, Hooks::Nested),
-            (None, Some((_, dialect))) => (dialect, Hooks::Local),
+            (Some(shell), _) => (shell.dialect, HookKind::Nested),
+            (None, Some((_, dialect))) => (dialect, HookKind::Local),
             (None, None) => (record.run.dialect?, at_start),
         };
-        Some(Target { dialect, hooks })
+        Some(HookedShell { dialect, hooks })
     }
 
     pub fn is_nested(&self) -> bool {
@@ -228,7 +228,9 @@ impl Commands {
 
     fn begin(&mut self, command: ShellCommand, context: &mut Context) {
         let nested = self.is_nested();
-        let last_known = || (!nested).then(|| context.record.cwd.to_string_lossy().into());
+        // The session's directory says nothing of a nested shell's, nor of one that `run` has lent.
+        let last_known =
+            || (!nested && command.number.is_none()).then(|| context.record.cwd.to_string_lossy().into());
         let cwd = command.cwd.clone().or_else(last_known);
         let command = command.cwd(cwd).nested(nested).prompt(self.prompt_at.line).prompts(self.prompts);
         let Some(command) = context.recorder.begin(command.log_number(self.logged + 1).marks(self.marks))

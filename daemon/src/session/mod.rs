@@ -78,7 +78,7 @@ pub use transcript::{Stream, Transcript};
 pub use viewers::{Viewer, ViewerRole, Viewers};
 
 use crate::screen::Screen;
-use crate::shell::stage::Target;
+use crate::shell::stage::HookedShell;
 pub use crate::store::command_log::{CommandEnd, ShellCommand};
 use crate::store::state_file::StateFile;
 use crate::sys::InputWait;
@@ -143,6 +143,11 @@ impl Session {
         self.record.update(change);
     }
 
+    /// Like [`update`](Self::update), for a change that the input which follows it will store.
+    pub fn update_before_input(&mut self, change: impl FnOnce(&mut Record)) {
+        self.record.update_later(change);
+    }
+
     pub fn transcript(&self) -> &Transcript {
         &self.transcript
     }
@@ -166,7 +171,7 @@ impl Session {
     }
 
     /// The innermost shell that has pterm's hooks.
-    pub fn shell(&self) -> Option<Target> {
+    pub fn shell(&self) -> Option<HookedShell> {
         self.commands().shell(&self.record)
     }
 

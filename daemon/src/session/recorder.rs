@@ -9,6 +9,7 @@ use std::collections::BTreeMap;
 use pterm_proto::Timestamp;
 
 use super::commands::Commands;
+use crate::clock::Monotonic;
 use crate::store::command_log::{CommandEnd, CommandLog, ShellCommand};
 
 pub struct Recorder {
@@ -62,7 +63,7 @@ impl Recorder {
         if let Some((marks, logged)) = self.ahead.range(command.marks..).next() {
             return (*marks == command.marks).then(|| logged.clone().end(None));
         }
-        let command = command.started_at(Timestamp::now());
+        let command = command.started_at(Timestamp::now()).began(Monotonic::now());
         self.log.append(&command);
         Some(command)
     }
@@ -72,7 +73,9 @@ impl Recorder {
         let logged = self.ahead.get(&command.marks).filter(|logged| logged.log_number == command.log_number);
         command.end = logged.and_then(|logged| logged.end);
         if command.end.is_none() {
-            command.end = Some(end.at(Timestamp::now()));
+            // A command with no status may have been lost to a reboot, which resets that clock.
+            let took = end.status.and(command.began).map(Monotonic::elapsed);
+            command.end = Some(end.at(Timestamp::now()).took(took));
             self.log.append(command);
         }
     }

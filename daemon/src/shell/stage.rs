@@ -14,13 +14,13 @@ const WITHDRAWN_FILE: &str = "command.withdrawn";
 
 /// A hooked shell, as far as staging depends on it.
 #[derive(Clone, Copy, Debug)]
-pub struct Target {
+pub struct HookedShell {
     pub dialect: Dialect,
-    pub hooks: Hooks,
+    pub hooks: HookKind,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Hooks {
+pub enum HookKind {
     /// Those of release 0.1.0, in a shell that has been running since.
     FirstRelease,
     /// They load a command from its file.
@@ -31,7 +31,7 @@ pub enum Hooks {
 
 /// A command to run. Its directory, variables and input apply to it alone.
 #[derive(Clone, Copy, Debug, Default)]
-pub struct Command<'a> {
+pub struct StagedCommand<'a> {
     /// The shell repeats this number in the command's marks. No real command has 0.
     pub number: u64,
     pub text: &'a [u8],
@@ -45,22 +45,22 @@ pub struct Command<'a> {
     pub resets_terminal: bool,
 }
 
-impl Target {
+impl HookedShell {
     /// The keys that make the shell load and run a staged command.
     pub fn trigger(self) -> &'static [u8] {
         match (self.dialect, self.hooks) {
             (Dialect::Bash | Dialect::Zsh, _) => b"\x1b[9900~",
             // fish redraws only between keys, so each step has its own.
-            (Dialect::Fish, Hooks::FirstRelease) => b"\x1b[9900~\x1b[9901~\x1b[9902~",
+            (Dialect::Fish, HookKind::FirstRelease) => b"\x1b[9900~\x1b[9901~\x1b[9902~",
             (Dialect::Fish, _) => b"\x1b[21;8~\x1b[23;8~\x1b[24;8~",
             // sh has no key bindings, and only the kernel's Ctrl-U to erase what was typed.
-            (Dialect::Posix, Hooks::Nested) => b"\x15eval \"$_pt\"\n",
+            (Dialect::Posix, HookKind::Nested) => b"\x15eval \"$_pt\"\n",
             (Dialect::Posix, _) => b"\x15. \"$_pt\"\n",
         }
     }
 
     /// The code that runs `command`.
-    pub fn code(self, command: &Command) -> io::Result<Vec<u8>> {
+    pub fn code(self, command: &StagedCommand) -> io::Result<Vec<u8>> {
         check(command)?;
         let dialect = self.dialect;
         let detached =
@@ -78,7 +78,8 @@ impl Target {
             Dialect::Bash | Dialect::Posix => {
                 let is_sh = dialect == Dialect::Posix;
                 // A nested sh has saved the last status before it ran the reader.
-                let start = if is_sh && self.hooks == Hooks::Nested { "{ " } else { "{ __pterm_last=$?; " };
+                let start =
+                    if is_sh && self.hooks == HookKind::Nested { "{ " } else { "{ __pterm_last=$?; " };
                 let end = if is_sh { "{ __pterm_end && :; } 2>/dev/null\n" } else { "" };
                 [start.as_bytes(), &settings, b"} 2>/dev/null; ", &line, b"\n", end.as_bytes()].concat()
             }
@@ -91,7 +92,7 @@ impl Target {
 
     /// Code that runs nothing, for a trigger whose command is no longer wanted.
     pub fn empty_code(self) -> Vec<u8> {
-        self.code(&Command::default()).unwrap_or_default()
+        self.code(&StagedCommand::default()).unwrap_or_default()
     }
 }
 
@@ -104,7 +105,7 @@ pub fn write(dir: &Path, code: &[u8]) -> io::Result<()> {
 }
 
 /// Replaces the last staged command with an empty one. A shell that is still reading the old file keeps it.
-pub fn erase(dir: &Path, target: Target) -> io::Result<()> {
+pub fn erase(dir: &Path, target: HookedShell) -> io::Result<()> {
     let _ = fs::remove_file(dir.join(COMMAND_FILE));
     private::write(&dir.join(COMMAND_FILE), &target.empty_code())
 }
@@ -113,12 +114,12 @@ pub fn erase(dir: &Path, target: Target) -> io::Result<()> {
 ///
 /// The shell looks for the withdrawal only after it has printed that mark. So if the caller reads all
 /// pending output after this call and finds no mark, the command will never run.
-pub fn withdraw(dir: &Path, target: Target) -> io::Result<()> {
+pub fn withdraw(dir: &Path, target: HookedShell) -> io::Result<()> {
     private::write(&dir.join(WITHDRAWN_FILE), b"")?;
     erase(dir, target)
 }
 
-fn check(command: &Command) -> io::Result<()> {
+fn check(command: &StagedCommand) -> io::Result<()> {
     let refuse = |why: String| Err(io::Error::new(io::ErrorKind::InvalidInput, why));
     if command.text.contains(&0) || command.env.iter().any(|(_, value)| value.as_bytes().contains(&0)) {
         return refuse("a shell cannot take a NUL byte in a command or a variable: pass it as input".into());
@@ -136,13 +137,13 @@ fn check(command: &Command) -> io::Result<()> {
 }
 
 /// The code that runs the text. It stands outside any function, where `declare` would be local.
-fn line(Target { dialect, hooks }: Target, command: &Command) -> Vec<u8> {
+fn line(HookedShell { dialect, hooks }: HookedShell, command: &StagedCommand) -> Vec<u8> {
     let mut prepare = vec![String::from("__pterm_begin")];
     let mut env = command.env.to_vec();
     // sh has no hook that could undo anything after Ctrl-C, but it takes back what is assigned before `eval`.
     if dialect == Dialect::Posix {
         env.splice(..0, command.pagers.iter().map(|pager| (pager.into(), "cat".into())));
-    } else if hooks != Hooks::FirstRelease && !command.pagers.is_empty() {
+    } else if hooks != HookKind::FirstRelease && !command.pagers.is_empty() {
         prepare.push(format!("__pterm_no_pager {}", command.pagers.join(" ")));
     }
     let prepare = prepare.join(" && ");

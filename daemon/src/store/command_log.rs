@@ -15,6 +15,7 @@ use pterm_proto::{Line, Timestamp, record};
 
 use super::segment_files::SegmentFiles;
 use super::{private, state_file};
+use crate::clock::Monotonic;
 use crate::screen::Position;
 
 const COMMANDS_PER_FILE: u64 = 256;
@@ -40,6 +41,8 @@ record! {
         cwd: Option<String>,
         /// Whether it ran in a nested shell.
         nested: bool,
+        /// When it began, on a clock that is not set. A command from release 0.1.0 has only `started_at`.
+        began: Option<Monotonic>,
     }
 
     #[derive(Copy)]
@@ -51,12 +54,16 @@ record! {
         ended_by: Option<EndedBy>,
         /// Whether the command ended the shell too.
         ended_shell: bool,
+        /// How long it ran, where the same boot saw it begin and end.
+        took: Option<Duration>,
     }
 }
 
 impl ShellCommand {
     pub fn duration_ms(&self) -> u64 {
-        (self.end.map_or_else(Timestamp::now, |end| end.at) - self.started_at).as_millis() as u64
+        let measured = self.end.map_or_else(|| self.began.map(Monotonic::elapsed), |end| end.took);
+        let by_wall_clock = || self.end.map_or_else(Timestamp::now, |end| end.at) - self.started_at;
+        measured.unwrap_or_else(by_wall_clock).as_millis() as u64
     }
 }
 

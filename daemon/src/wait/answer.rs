@@ -45,7 +45,7 @@ fn mark_mover(handle: &Handle, next: Line, mut lines: Fingerprints, amount: u64)
 
 /// Where the output to return ends.
 #[derive(Clone, Copy)]
-struct Extent {
+struct AnswerEnd {
     at: Position,
     /// The first line that may still change.
     next: Line,
@@ -175,9 +175,9 @@ impl Waiter {
         output
     }
 
-    fn extent(&self, session: &mut Session) -> Extent {
+    fn extent(&self, session: &mut Session) -> AnswerEnd {
         if let Some(end) = self.own_outcome(session) {
-            return Extent { at: end.to, next: end.next() };
+            return AnswerEnd { at: end.to, next: end.next() };
         }
         let (cursor, end) = (session.transcript_mut().position(), session.transcript_mut().snapshot().next());
         let (commands, input) = (session.commands(), session.record().input);
@@ -185,14 +185,14 @@ impl Waiter {
         let is_fresh =
             (input.prompts < commands.prompts || !input.given) && commands.prompt_end == cursor.line;
         if session.state() == State::Idle && is_fresh {
-            return Extent { at: commands.prompt_at, next: commands.prompt_at.line };
+            return AnswerEnd { at: commands.prompt_at, next: commands.prompt_at.line };
         }
         let is_live = session.is_live();
         let at = match cursor.line + 1 == end && (is_live || cursor.offset > 0) {
             true => Position { line: cursor.line, offset: usize::MAX },
             false => Position { line: end, offset: 0 },
         };
-        Extent { at, next: if is_live { cursor.line.min(end) } else { end } }
+        AnswerEnd { at, next: if is_live { cursor.line.min(end) } else { end } }
     }
 }
 

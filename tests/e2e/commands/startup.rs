@@ -4,7 +4,7 @@ use serde_json::json;
 
 use super::matrix::PREEXEC;
 use super::place::Place;
-use crate::harness::{Pterm, Signal, has, output, signal, wait_for_eq};
+use crate::harness::{Pterm, has, output, wait_for_eq};
 
 in_each!([bash Bash, zsh Zsh, fish Fish, dash Dash] [
     a_background_job_that_listens_on_its_input_lives_on,
@@ -35,11 +35,10 @@ fn a_background_job_that_listens_on_its_input_lives_on(place: Place) {
 
 fn a_command_that_was_reported_as_not_begun_never_runs(place: Place) {
     let shell = place.open();
-    let pid = shell.wait_for_state("s", "idle")["pid"].as_u64().unwrap() as u32;
     shell.gives("echo once >>count", "", 0);
-    signal(pid, Signal::SIGSTOP);
+    shell.ok(&["kill", "s", "--signal", "STOP"]);
     shell.run(&shell.args(&[], "touch ran")).fails(125, "will not run");
-    signal(pid, Signal::SIGCONT);
+    shell.ok(&["kill", "s", "--signal", "CONT"]);
     shell.wait_for_state("s", "idle");
     shell.gives("cat count; ls", "once\ncount\n", 0);
 }

@@ -18,7 +18,7 @@ use crate::session::{
     Handle, InputChunk, InputSource, Session, ShellCommand, Staged, abridge, late_hooks, spell, write_input,
 };
 use crate::shell::Dialect;
-use crate::shell::stage::{self, Command, Hooks, Target};
+use crate::shell::stage::{self, HookKind, HookedShell, StagedCommand};
 use crate::sys::Moment;
 use crate::{hooks, shell};
 
@@ -30,23 +30,32 @@ pub async fn run(call: &Call, handle: &Handle, own: &Start, stdin: bool) -> Resu
     let target = handle.get().shell().ok_or_else(|| ErrorCode::Failed.because("the shell has ended"))?;
     let cwd = match &own.cwd {
         // Only a nested shell knows its own directories.
-        Some(cwd) if target.hooks == Hooks::Nested => Some(PathBuf::from(cwd)),
+        Some(cwd) if target.hooks == HookKind::Nested => Some(PathBuf::from(cwd)),
         cwd => call.directory(cwd.as_ref()).await?,
     };
     let number = hand_over(call, &mut handle.get(), target, own, cwd.as_deref(), stdin)?;
     let begun = |session: &Session| session.commands().staged(number).cloned();
-    handle.until(COMMAND_START_TIMEOUT, |session| begun(session).is_some() || !session.is_live()).await;
+    // A shell that ends just now, as at its TMOUT, is replaced at once.
+    let starts = handle.get().record().starts;
+    let has_ended = |session: &Session| !session.is_live() || session.record().starts != starts;
+    handle.until(COMMAND_START_TIMEOUT, |session| begun(session).is_some() || has_ended(session)).await;
     let mut session = handle.get();
     if let Some(command) = begun(&session) {
         return Ok(command);
     }
-    let is_withdrawn = withdraw(call, &mut session, target) || !session.is_live();
+    if has_ended(&session) {
+        return Err(ErrorCode::Failed.because(format!(
+            "the shell in {:?} ended before it began the command, which will not run: \
+             give it again, to a new shell that lacks the old one's variables",
+            session.name()
+        )));
+    }
+    let is_withdrawn = withdraw(call, &mut session, target);
     session.catch_up();
     begun(&session).ok_or_else(|| {
-        let what = if session.is_live() { "did not begin" } else { "ended before it began" };
         let fate = if is_withdrawn { "which will not run" } else { "which may yet run" };
         ErrorCode::Failed.because(format!(
-            "the shell in {:?} {what} the command, {fate}: look at its screen",
+            "the shell in {:?} did not begin the command, {fate}: look at its screen",
             session.name()
         ))
     })
@@ -56,12 +65,12 @@ pub async fn run(call: &Call, handle: &Handle, own: &Start, stdin: bool) -> Resu
 fn hand_over(
     call: &Call,
     session: &mut Session,
-    target: Target,
+    target: HookedShell,
     own: &Start,
     cwd: Option<&Path>,
     stdin: bool,
 ) -> Result<u64> {
-    let (shared, is_nested) = (&call.server.shared, target.hooks == Hooks::Nested);
+    let (shared, is_nested) = (&call.server.shared, target.hooks == HookKind::Nested);
     if stdin && is_nested {
         return Err(ErrorCode::Invalid.because(
             "a nested shell has no pipe for standard input: use a here-document, or send the input",
@@ -82,7 +91,7 @@ fn hand_over(
         shell::PAGERS.into_iter().filter(|pager| record.env.iter().all(|(name, _)| name != pager)),
     );
     let resets_terminal = !is_nested && spoils_line_ends(session, target);
-    let command = Command {
+    let command = StagedCommand {
         number,
         text: &text,
         cwd,
@@ -106,7 +115,7 @@ fn hand_over(
     }
     let kill_at = own.kill_after.map(|time| Monotonic::now() + time);
     let deadline = own.kill_after.map(|time| (Timestamp::now() + time, Moment::now()));
-    session.update(|record| {
+    session.update_before_input(|record| {
         record.staged =
             Some(Staged::default().number(number).text(abridge(shown)).deadline(deadline).kill_at(kill_at))
     });
@@ -120,22 +129,22 @@ fn hand_over(
 }
 
 /// Keeps the staged command from running, and returns whether that is certain.
-fn withdraw(call: &Call, session: &mut Session, target: Target) -> bool {
+fn withdraw(call: &Call, session: &mut Session, target: HookedShell) -> bool {
     // The trigger is still on its way, and must not find another command. So the shell is busy till its next prompt.
     session.update(|record| record.input.entered = true);
     if let Ok(program) = session.program() {
         program.respawn_as(None);
         program.io_mut().close_stdin();
     }
-    if target.hooks == Hooks::Nested {
+    if target.hooks == HookKind::Nested {
         return late_hooks::set_answer(session, target.empty_code());
     }
     let dir = call.server.shared.shell_dir(session.record());
-    dir.is_ok_and(|dir| stage::withdraw(&dir, target).is_ok()) && target.hooks == Hooks::Local
+    dir.is_ok_and(|dir| stage::withdraw(&dir, target).is_ok()) && target.hooks == HookKind::Local
 }
 
 /// Whether an earlier `stty` has stopped the terminal from turning LF into CRLF.
-fn spoils_line_ends(session: &Session, target: Target) -> bool {
+fn spoils_line_ends(session: &Session, target: HookedShell) -> bool {
     // Of the line editors, only zsh's sets its own output modes while it runs, so there the last command has to tell.
     if target.dialect == Dialect::Zsh {
         let last = session.commands().last().and_then(|command| command.text.as_deref()).unwrap_or_default();

@@ -7,7 +7,7 @@ use pterm_proto::Line;
 use regex::bytes::Regex;
 
 use super::reader::{LineReader, LineRun};
-use super::search::Matches;
+use super::search::MatchingLines;
 use super::{Snapshot, text};
 
 /// Runs `walk` while another thread searches `lines`. Returns its result and the ranges without a match.
@@ -40,7 +40,10 @@ fn find_matchless(
         let (next, is_matchless) = reader.without_match(lines.start, regex).map_or_else(
             || {
                 let LineRun { lines, text } = reader.first_of(lines.clone());
-                (lines.end, text.is_ok_and(|text| Matches::new(regex, &text::plain(text)).next().is_none()))
+                (
+                    lines.end,
+                    text.is_ok_and(|text| MatchingLines::new(regex, &text::plain(text)).next().is_none()),
+                )
             },
             |next| (next, true),
         );

@@ -7,7 +7,7 @@ use std::sync::atomic::Ordering;
 use pterm_proto::Line;
 use regex::bytes::Regex;
 
-use super::search::Matches;
+use super::search::MatchingLines;
 use super::segment::{Segment, SegmentWindow};
 use super::{Snapshot, styled, text};
 
@@ -81,7 +81,7 @@ impl<'a> LineReader<'a> {
         let body = window.body(&block);
         let may_match = match text::is_styled(body) {
             true => self.prefilter.get_or_init(|| styled::prefilter(regex)).as_ref()?.is_match(body),
-            false => Matches::new(regex, body).next().is_some(),
+            false => MatchingLines::new(regex, body).next().is_some(),
         };
         (body.len() == block.header.length && !may_match).then(|| block.header.next().min(bounds.end))
     }

@@ -28,7 +28,7 @@ pub fn pattern(text: &str) -> Result<Regex> {
 }
 
 /// The lines of a plain text that match, each as its index and its length with the LF.
-pub struct Matches<'a> {
+pub struct MatchingLines<'a> {
     regex: &'a Regex,
     rest: &'a [u8],
     index: u64,
@@ -37,7 +37,7 @@ pub struct Matches<'a> {
     line_by_line: bool,
 }
 
-impl<'a> Matches<'a> {
+impl<'a> MatchingLines<'a> {
     pub fn new(regex: &'a Regex, plain: &'a [u8]) -> Self {
         let source = regex.as_str();
         let clears_flags = source
@@ -49,7 +49,7 @@ impl<'a> Matches<'a> {
     }
 }
 
-impl Iterator for Matches<'_> {
+impl Iterator for MatchingLines<'_> {
     type Item = (u64, usize);
 
     fn next(&mut self) -> Option<Self::Item> {

@@ -8,7 +8,7 @@ use regex::bytes::Regex;
 
 use super::output_buffer::{OutputBuffer, Overlong};
 use super::reader::{LineReader, LineRun};
-use super::search::{Matches, pattern};
+use super::search::{MatchingLines, pattern};
 use super::segment::Segment;
 use super::walk::Walk;
 use super::{HistoryFiles, Selection, lookahead, text};
@@ -134,7 +134,7 @@ impl Snapshot {
             let LineRun { lines, text } =
                 if backward { reader.last_of(left.clone()) } else { reader.first_of(left.clone()) };
             let plain = text::plain(text.unwrap_or_default());
-            let mut matches = Matches::new(regex, &plain);
+            let mut matches = MatchingLines::new(regex, &plain);
             if let Some((index, _)) = if backward { matches.last() } else { matches.next() } {
                 return Some(lines.start + index);
             }

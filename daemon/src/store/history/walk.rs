@@ -7,7 +7,7 @@ use regex::bytes::Regex;
 
 use super::output_buffer::{Full, OutputBuffer, gone, omitted};
 use super::reader::{LineReader, LineRun, Missing};
-use super::search::Matches;
+use super::search::MatchingLines;
 use super::selection::{Progress, Seek, Step};
 use super::{Selection, text};
 
@@ -112,7 +112,7 @@ impl<'a> Walk<'a> {
         seek.counted = lines.start;
         let plain = text::plain(text.unwrap_or_default());
         let found: Vec<_> = match self.regex {
-            Some(regex) => Matches::new(regex, &plain).collect(),
+            Some(regex) => MatchingLines::new(regex, &plain).collect(),
             None => (0..).zip(text::split(&plain).map(<[u8]>::len)).collect(),
         };
         let context = if self.regex.is_some() { self.selection.context.into() } else { 0 };
@@ -139,7 +139,7 @@ impl<'a> Walk<'a> {
             if self.selection.color && self.regex.is_none() { stored.into() } else { text::plain(stored) };
         let shown = if self.selection.color { stored } else { &plain };
         match self.regex {
-            Some(regex) => self.show_matches(lines, Matches::new(regex, &plain), shown, buffer),
+            Some(regex) => self.show_matches(lines, MatchingLines::new(regex, &plain), shown, buffer),
             None => self.show_all(lines, shown, buffer),
         }
     }
@@ -178,7 +178,7 @@ impl<'a> Walk<'a> {
     fn show_matches(
         &mut self,
         lines: Range<Line>,
-        matches: Matches,
+        matches: MatchingLines,
         mut text: &[u8],
         buffer: &mut OutputBuffer,
     ) -> Result<(), Full> {
