@@ -5,9 +5,9 @@ use pterm_proto::frame::Hello;
 use crate::harness::{Pterm, Wire};
 
 #[test]
-fn the_binary_installs_four_pages_that_pass_lint() {
+fn the_binary_installs_pages_that_pass_lint() {
     let pterm = Pterm::new();
-    assert_eq!(pterm.ok(&["man", "--install"]).lines().count(), 4);
+    assert_eq!(pterm.ok(&["man", "--install"]).lines().count(), 5);
     assert_eq!(pterm.file(".local/share/man/man5/pterm.toml.5"), pterm.ok(&["man", "pterm.toml"]));
     // mandoc looks for the pages that they refer to in the current directory.
     let lint = pterm.script("cp .local/share/man/*/* . && mandoc -Tlint *.[157]");
