@@ -178,7 +178,7 @@ pub fn answer_finished(nav: &mut Navigator, again: bool) {
     let session = nav.panes.active().session;
     match again {
         _ if !nav.panes.active().is_finished() => {}
-        false if nav.panes.viewport().window().is_none() => nav.move_on(nav.detached()),
+        false if nav.panes.viewport().window().is_none() => nav.leave_session(),
         _ if !nav.may_change() => {}
         false => nav.intend(Intent::Edit(session.into(), Operation::KillPane)),
         true => nav.ask(Restart::default().session(session), true, |nav, _| nav.expect_end()),

@@ -103,6 +103,19 @@ fn reload_applies_the_config_and_names_each_bad_line() {
 }
 
 #[test]
+fn the_options_bindings_and_prompts_of_tmux_take_effect_at_once() {
+    let pterm = Pterm::new();
+    pterm.ok(&["tmux", "new-session", "-d", "-s", "work"]);
+    let terminal = pterm.terminal(&["attach", "--workspace", "work"], 80, 24);
+    wait_for_status(&terminal, "C-b ? help");
+    pterm.ok(&["tmux", "bind-key", "R", "command-prompt", "-p", "call it", "rename-window %%"]);
+    pterm.ok(&["tmux", "set", "-g", "status-position", "top", ";", "set", "-g", "prefix", "C-a"]);
+    terminal.wait_until("the status line on top", |it| it.lines()[0].ends_with("C-a ? help"));
+    terminal.send("\x01Rlogs\r");
+    terminal.wait_until("the new name", |it| it.lines()[0].contains(" 0 logs "));
+}
+
+#[test]
 fn a_popup_has_its_size_and_the_keys_and_gives_its_status() {
     let pterm = Pterm::new();
     let terminal = attach_to_shell(&pterm, "work");

@@ -52,6 +52,25 @@ fn attaching_brings_a_lost_shell_back_in_its_directory_without_its_command() {
 }
 
 #[test]
+fn the_first_attach_after_a_reboot_offers_to_restore_and_the_second_does_not() {
+    let pterm = Pterm::new();
+    pterm.ok(&["new", "a", "--workspace", "w"]);
+    pterm.ok(&["new", "b", "--workspace", "w"]);
+    for (answer, state) in [("y", "idle"), ("n", "lost")] {
+        ["a", "b"].into_iter().for_each(|name| drop(pterm.ok(&["run", "-s", name, "true"])));
+        reboot(&pterm);
+        let terminal = pterm.terminal(&["attach", "a"], 120, 24);
+        terminal.wait_for_text("restore 2 sessions");
+        terminal.send(answer);
+        terminal.wait_until("the offer to go", |it| !it.text().contains("y/n"));
+        pterm.wait_for_state("b", state);
+        crate::harness::wait_for_eq(|| pterm.session("b")["restorable"].clone(), false);
+    }
+    let terminal = pterm.terminal(&["attach", "a"], 120, 24);
+    terminal.wait_for_text("C-b ? help");
+}
+
+#[test]
 fn the_pid_that_a_lost_session_had_is_never_signalled() {
     let pterm = Pterm::new();
     let stale = pterm.start("a", "trap '' HUP; echo ready; exec sleep 600");

@@ -102,6 +102,39 @@ fn attach_comes_back_by_itself_after_the_link_is_cut() {
 }
 
 #[test]
+fn keys_commands_scripts_and_popups_act_on_the_far_machine_and_copies_on_this_one() {
+    let server = Server::start();
+    let near = server.client("");
+    near.configure(
+        "copy_command = 'cat > ~/clipboard'\n[keys]\nF = 'exec echo script-$SIDE-$PTERM_SESSION'\n\
+         g = \"popup -- sh -c 'echo popup-$SIDE; read key'\"",
+    );
+    let terminal = attach(&near);
+    terminal.wait_for_text(&format!(" {HOST}:main  0 main "));
+    terminal.send("\x02[?far-42\ry");
+    wait_for_eq(|| near.file("clipboard"), "far-42\n");
+    terminal.send("\x02F");
+    terminal.wait_for_text("script-far-main");
+    terminal.send("\x02g");
+    terminal.wait_for_text("│popup-far");
+    terminal.send("\r");
+    terminal.wait_until("the popup to close", |it| !it.text().contains("popup-far"));
+    terminal.send("\x02:split --name beside --focus\r\x02z");
+    wait_for_eq(
+        || server.pterm.ok(&["workspace", "ls", "--json"]).replace(' ', "").contains("\"zoomed\":true"),
+        true,
+    );
+
+    server.cut();
+    wait_until("a try to reconnect", || server.refused() > 0);
+    server.pterm.ok(&["send", "beside", "echo while-$((1+1))-away"]);
+    server.mend();
+    terminal.wait_for_text("while-2-away");
+    terminal.send("\x02z");
+    wait_for_eq(|| server.pterm.session("beside")["cols"].clone(), 39);
+}
+
+#[test]
 fn a_silent_link_is_noticed_even_on_a_shared_connection() {
     let server = Server::start();
     let sockets = tempfile::tempdir().unwrap();

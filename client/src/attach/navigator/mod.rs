@@ -1,21 +1,25 @@
 //! The client's side of the conversation with the daemon: intents go out, and the screen follows the
 //! updates that come back.
 
+mod departure;
+mod pending;
+
 use std::collections::VecDeque;
 
+use departure::Departure;
+use pending::PendingRequests;
 use pterm_config::Invocation;
 use pterm_proto::intent::Target;
 use pterm_proto::overview::{Attach, Destination, Order, Overview, Popup, Update};
 use pterm_proto::reply::Session;
-use pterm_proto::request::{Ask, Inspect, Kill, Remove, Status};
+use pterm_proto::request::{Ask, Kill, Remove, Status};
 use pterm_proto::view::Notice;
 use pterm_proto::{Client, Error, ErrorCode, Result, SessionId};
 use tokio::sync::watch;
-use tokio::task::JoinSet;
 
 use super::alerts::Alerts;
 use super::calls::{AppEvent, Backend, Intent, LegacyHandle};
-use super::describe::{ending, name_of};
+use super::describe::name_of;
 use super::feedback::{ExitReason, Feedback};
 use super::geometry::Rect;
 use super::pane::Pane;
@@ -47,23 +51,15 @@ pub struct Navigator {
     legacy: Option<LegacyHandle>,
     /// What to send when the connection is made anew.
     attach: watch::Sender<Attach>,
-    requests: JoinSet<Continuation>,
-    /// How many answers later input must wait for.
-    awaited: usize,
-    /// What to do once the overview has reached a version. Input waits for these too.
-    unconfirmed: Vec<(u64, Continuation)>,
-    /// The session to leave once it is finished and in no window, as its end came while it was shown.
-    leave_when_finished: Option<(SessionId, String)>,
-    /// Whether the daemon has been asked to take the client back from such a session.
-    moving_on: bool,
+    pending: PendingRequests,
+    departure: Departure,
     follow_ups: VecDeque<FollowUp>,
 }
 
 impl Navigator {
     /// The panes stay empty until the first update.
     pub fn new(calls: Backend, attach: watch::Sender<Attach>, panes: PaneSet) -> Self {
-        let (feedback, alerts, overview, online, legacy) = Default::default();
-        let (requests, awaited, unconfirmed, leave_when_finished, follow_ups) = Default::default();
+        let (feedback, alerts, overview, online, legacy, pending, departure, follow_ups) = Default::default();
         Self {
             panes,
             feedback,
@@ -73,11 +69,8 @@ impl Navigator {
             online,
             legacy,
             attach,
-            requests,
-            awaited,
-            unconfirmed,
-            leave_when_finished,
-            moving_on: false,
+            pending,
+            departure,
             follow_ups,
         }
     }
@@ -98,7 +91,7 @@ impl Navigator {
 
     /// Whether the active pane's program has ended, and the client is not about to leave it.
     pub fn asks_to_run_again(&self) -> bool {
-        let stays = self.panes.viewport().window().is_some() || self.leave_when_finished.is_none();
+        let stays = self.panes.viewport().window().is_some() || self.departure.stays();
         let is_finished =
             self.panes.active().is_finished() && self.session().is_some_and(|it| it.state.is_finished());
         stays && is_finished && self.panes.popup().is_none()
@@ -111,7 +104,7 @@ impl Navigator {
     /// Whether the next input may be taken. What follows `C-b c` is meant for the new session, so input
     /// waits for whatever decides where it goes.
     pub fn is_ready(&self) -> bool {
-        let is_waiting = self.awaited > 0 || !self.unconfirmed.is_empty() || !self.panes.focused().is_ready();
+        let is_waiting = self.pending.holds_input() || !self.panes.focused().is_ready();
         !(self.feedback.is_leaving() || (self.online && is_waiting))
     }
 
@@ -151,7 +144,7 @@ impl Navigator {
         self.feedback.leave(ExitReason::Left(self.detached()));
     }
 
-    pub fn detached(&self) -> String {
+    fn detached(&self) -> String {
         format!("detached from {}", name_of(&self.overview, self.panes.active().session))
     }
 
@@ -181,13 +174,9 @@ impl Navigator {
             return self.feedback.say("that needs the daemon, which is not back yet");
         }
         let call = call(self.calls.client.clone());
-        self.awaited += usize::from(awaited);
-        self.requests.spawn(async move {
+        self.pending.spawn(awaited, async move {
             let answer = call.await;
-            Box::new(move |nav: &mut Self| {
-                nav.awaited -= usize::from(awaited);
-                then(nav, answer);
-            }) as Continuation
+            Box::new(move |nav: &mut Self| then(nav, answer)) as Continuation
         });
     }
 
@@ -234,30 +223,25 @@ impl Navigator {
 
     /// Holds input back until the overview has `version`, and then runs `then`.
     pub fn at_version(&mut self, version: u64, then: Continuation) {
-        if version <= self.overview.version { then(self) } else { self.unconfirmed.push((version, then)) }
+        if version <= self.overview.version { then(self) } else { self.pending.await_version(version, then) }
     }
 
     /// Waits for the answer to any request. Returns `None` at once if none is on its way.
     pub async fn answered(&mut self) -> Option<Continuation> {
-        self.requests.join_next().await?.ok()
+        self.pending.next().await
     }
 
     /// Notes that the active session was started again, since it may end before any update shows it live.
     pub fn expect_end(&mut self) {
-        self.leave_when_finished = self.session().map(|session| (session.id, session.name.clone()));
+        let id = self.panes.active().session;
+        self.departure.observe(id, self.overview.session(id));
         self.leave_if_finished();
     }
 
-    /// Goes back to what the client showed before, or else exits.
-    pub fn move_on(&mut self, why: String) {
-        (self.leave_when_finished, self.moving_on) = (None, self.online);
-        self.intend_then(Intent::Switch(Destination::Back), |nav, outcome| {
-            nav.moving_on = false;
-            match outcome {
-                Ok(()) => nav.feedback.say(why),
-                Err(_) => nav.feedback.leave(ExitReason::Left(why)),
-            }
-        });
+    /// Leaves the active session, which is finished and in no window.
+    pub fn leave_session(&mut self) {
+        let why = self.detached();
+        departure::move_on(self, why);
     }
 
     /// Opens or closes the popup. The program of one that closes is ended.
@@ -292,7 +276,9 @@ impl Navigator {
             }
             (AppEvent::Connected(legacy), _) => {
                 (self.online, self.legacy) = (!self.feedback.is_leaving(), legacy);
-                (self.unconfirmed, self.moving_on) = (Vec::new(), false);
+                // Versions start over with a new daemon, and what was asked of the old one is void.
+                self.pending.confirmed(u64::MAX);
+                self.departure.settle();
             }
             (AppEvent::Disconnected, _) => self.go_offline(),
             (AppEvent::Gone(error), _) => {
@@ -332,16 +318,12 @@ impl Navigator {
                 (Destination::Target(Target::from(session)), true, false);
             false
         });
-        match self.session().filter(|session| window.is_some() || !session.state.is_finished()) {
-            Some(session) => self.leave_when_finished = Some((session.id, session.name.clone())),
-            None => drop(self.leave_when_finished.take_if(|(id, _)| *id != session)),
-        }
+        let open = self.overview.session(session).filter(|it| window.is_some() || !it.state.is_finished());
+        self.departure.observe(session, open);
         if self.legacy.is_none() {
             self.alerts.update(&self.overview, &self.panes, &mut self.feedback);
         }
-        for (version, then) in std::mem::take(&mut self.unconfirmed) {
-            self.at_version(version, then);
-        }
+        self.pending.confirmed(self.overview.version).into_iter().for_each(|then| then(self));
         self.leave_if_finished();
     }
 
@@ -396,32 +378,11 @@ impl Navigator {
         }
     }
 
-    /// Closes a popup whose program has ended, and as tmux does, leaves a lone session that ended in sight.
+    /// Closes a popup whose program has ended, and leaves a lone session that has.
     fn leave_if_finished(&mut self) {
         if self.panes.popup().is_some_and(|(pane, popup)| pane.is_finished() && !self.stays(popup)) {
             self.panes.set_popup(None);
         }
-        let id = self.panes.active().session;
-        let is_due =
-            move |nav: &Self| nav.panes.viewport().window().is_none() && nav.panes.active().session == id;
-        if !self.online || self.moving_on || !is_due(self) {
-            return;
-        }
-        if self.session().is_none() {
-            let name = self.leave_when_finished.take().map_or("the session".into(), |(_, name)| name);
-            self.move_on(format!("{name} was removed"));
-        } else if self.leave_when_finished.is_some() && self.panes.active().is_finished() {
-            // The program may have ended only to be restarted, which the daemon knows first.
-            self.ask(Inspect::default().session(id), true, move |nav, info| {
-                let session = info.session;
-                if is_due(nav) && nav.leave_when_finished.is_some() && session.state.is_finished() {
-                    let mut how = format!("{} {}", session.name, ending(&session));
-                    if session.failed && !session.shell {
-                        how += &format!("; its output: pterm read {}", session.name);
-                    }
-                    nav.move_on(how);
-                }
-            });
-        }
+        departure::check(self);
     }
 }
