@@ -222,16 +222,16 @@ impl Scene<'_> {
         let is_shared = panes.is_read_only() || !pane.company.is_empty();
         let name = name_of(overview, pane.session);
         let flags = [
-            (!pane.company.is_empty()).then(|| (format!("with {}", company(&pane.company)), &theme.busy)),
-            (size != own_size && is_shared && pane.has_frame()).then(|| (size.to_string(), &theme.muted)),
-            window.filter(|window| window.zoomed).map(|_| ("zoomed".into(), &theme.accent)),
-            window.filter(|window| window.synchronized).map(|_| ("synchronized".into(), &theme.warning)),
-            panes.is_read_only().then(|| ("read-only".into(), &theme.warning)),
             window
                 .filter(|it| {
                     it.titles.is_none() && pane.scroll().is_none() && overview.window_name(it) != name
                 })
                 .map(|_| (name, &theme.muted)),
+            (!pane.company.is_empty()).then(|| (format!("with {}", company(&pane.company)), &theme.busy)),
+            (size != own_size && is_shared && pane.has_frame()).then(|| (size.to_string(), &theme.muted)),
+            window.filter(|window| window.zoomed).map(|_| ("zoomed".into(), &theme.accent)),
+            window.filter(|window| window.synchronized).map(|_| ("synchronized".into(), &theme.warning)),
+            panes.is_read_only().then(|| ("read-only".into(), &theme.warning)),
         ];
         let hints = match panes.focused().scroll() {
             _ if !self.overlays.is_empty() => Vec::new(),

@@ -135,6 +135,20 @@ fn two_clients_look_at_different_windows_and_stay_there_through_a_crash() {
 }
 
 #[test]
+fn a_read_only_client_turns_to_a_pane_without_moving_anyone_else() {
+    let pterm = Pterm::new();
+    let owner = three_panes(&pterm);
+    owner.send("seq 2\r");
+    let watcher = pterm.terminal(&["attach", "--workspace", "work", "--read-only"], 30, 24);
+    wait_for_line(&watcher, "$ seq 2");
+    wait_for_status(&watcher, "read-only");
+    pterm.ok(&["send", "work", "echo le''ft"]);
+    watcher.send("\x02o");
+    wait_for_line(&watcher, "left");
+    wait_for_focus(&owner, "work.3");
+}
+
+#[test]
 fn zoom_and_the_place_in_the_history_are_kept_across_a_switch() {
     let pterm = Pterm::new();
     let terminal = three_panes(&pterm);

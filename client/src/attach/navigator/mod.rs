@@ -53,13 +53,16 @@ pub struct Navigator {
     attach: watch::Sender<Attach>,
     pending: PendingRequests,
     departure: Departure,
+    /// The pane that a read-only client has turned to, since it cannot change the active one.
+    watched: Option<SessionId>,
     follow_ups: VecDeque<FollowUp>,
 }
 
 impl Navigator {
     /// The panes stay empty until the first update.
     pub fn new(calls: Backend, attach: watch::Sender<Attach>, panes: PaneSet) -> Self {
-        let (feedback, alerts, overview, online, legacy, pending, departure, follow_ups) = Default::default();
+        let (feedback, alerts, overview, online, legacy, pending, departure, watched, follow_ups) =
+            Default::default();
         Self {
             panes,
             feedback,
@@ -71,6 +74,7 @@ impl Navigator {
             attach,
             pending,
             departure,
+            watched,
             follow_ups,
         }
     }
@@ -211,11 +215,18 @@ impl Navigator {
     /// Sends an intent. `then` runs once the screen shows its result, or when it has failed.
     pub fn intend_then(&mut self, intent: Intent, then: impl FnOnce(&mut Self, Result<()>) + Send + 'static) {
         let legacy = self.legacy.clone();
+        let names_pane = matches!(intent, Intent::Switch(Destination::Target(Target::Session(_))));
         self.call(
             true,
             |client| intent.send(client, legacy),
-            |nav, answer| match answer {
-                Ok(location) => nav.at_version(location.version, Box::new(|nav| then(nav, Ok(())))),
+            move |nav, answer| match answer {
+                Ok(location) => {
+                    if nav.panes.is_read_only() {
+                        nav.watched = names_pane.then_some(location.session);
+                        nav.show();
+                    }
+                    nav.at_version(location.version, Box::new(|nav| then(nav, Ok(()))))
+                }
                 Err(error) => then(nav, Err(error)),
             },
         );
@@ -307,18 +318,29 @@ impl Navigator {
         self.panes.invalidate();
     }
 
+    /// Puts on the screen what the overview says. Returns the session in focus, and whether it has a window.
+    fn show(&mut self) -> (SessionId, bool) {
+        let client = self.overview.own_client();
+        let mut session = client.map(|client| client.session).unwrap_or_default();
+        let mut window = client.and_then(|client| self.overview.window(client.window?)).cloned();
+        if let Some(window) = window.as_mut().filter(|window| !window.zoomed)
+            && let Some(pane) = window.panes.iter().find(|pane| Some(pane.session) == self.watched)
+        {
+            (session, window.active) = (pane.session, pane.id);
+        }
+        self.panes.show(window.as_ref(), session, self.legacy.is_some());
+        (session, window.is_some())
+    }
+
     fn take_update(&mut self, update: Update) {
         self.overview.apply(update);
-        let (session, window) =
-            self.overview.own_client().map(|client| (client.session, client.window)).unwrap_or_default();
-        let window = window.and_then(|id| self.overview.window(id));
-        self.panes.show(window, session, self.legacy.is_some());
+        let (session, in_window) = self.show();
         self.attach.send_if_modified(|attach| {
             (attach.to, attach.reconnect, attach.detach_others) =
                 (Destination::Target(Target::from(session)), true, false);
             false
         });
-        let open = self.overview.session(session).filter(|it| window.is_some() || !it.state.is_finished());
+        let open = self.overview.session(session).filter(|it| in_window || !it.state.is_finished());
         self.departure.observe(session, open);
         if self.legacy.is_none() {
             self.alerts.update(&self.overview, &self.panes, &mut self.feedback);

@@ -34,7 +34,7 @@ pub struct StatusLine<'a> {
     pub host: Option<&'a str>,
     /// The style of the current tab.
     pub badge: Style,
-    /// Short words on the state of this client.
+    /// Short words on the state of this client. On a full line the first ones give way.
     pub flags: Vec<(String, &'a Style)>,
     /// Keys with what they do, shown where there is room.
     pub hints: Vec<(String, &'a str)>,
@@ -55,7 +55,6 @@ struct Label {
 enum Detail {
     /// A sign and a number for each kind of need.
     Counts,
-    Flags,
     Kinds,
     Text,
     FirstNames,
@@ -74,10 +73,11 @@ impl StatusLine<'_> {
         use Detail::*;
         let left = tabs::labels(self, line.width - RIGHT_RESERVE.min(line.width / 4));
         let free = line.width.saturating_sub(width(&left));
-        let mut choices = [Message, Hints, AllNames, FirstNames, Text, Kinds, Flags]
-            .into_iter()
-            .map(|detail| self.right(detail));
-        let right = choices.find(|right| width(right) <= free).unwrap_or_else(|| self.right(Counts));
+        let details = [Message, Hints, AllNames, FirstNames, Text, Kinds].map(|detail| (detail, 0));
+        let choices = details.into_iter().chain((0..self.flags.len()).map(|dropped| (Counts, dropped)));
+        let fitting =
+            choices.map(|(detail, dropped)| self.right(detail, dropped)).find(|right| width(right) <= free);
+        let right = fitting.unwrap_or_else(|| self.right(Counts, self.flags.len()));
 
         canvas.fill(line, &self.theme.on_bar(&self.theme.plain));
         let mut hotspots = Vec::new();
@@ -97,14 +97,14 @@ impl StatusLine<'_> {
         Label { text: text.into(), style: self.theme.on_bar(style), leads_to }
     }
 
-    fn right(&self, detail: Detail) -> Vec<Label> {
+    fn right(&self, detail: Detail, dropped_flags: usize) -> Vec<Label> {
         let (theme, mut labels, mut needs) = (self.theme, Vec::new(), needs(self.overview));
         needs.retain(|(session, _)| session.id != self.focus && Some(session.id) != self.popup);
         for group in needs.chunk_by(|(_, a), (_, b)| a.kind == b.kind) {
             let ((first, need), is_most_urgent) = (group[0], labels.is_empty());
             let (sign, style) = need_sign(need.kind, theme);
             let (text, named) = match detail {
-                Detail::Counts | Detail::Flags => (format!(" {sign} {}", group.len()), 0),
+                Detail::Counts => (format!(" {sign} {}", group.len()), 0),
                 Detail::Kinds | Detail::Text => (format!(" {sign} {} {}", group.len(), need.kind), 0),
                 _ => (format!(" {sign} {}", need.kind), if detail == Detail::FirstNames { 1 } else { 4 }),
             };
@@ -126,9 +126,9 @@ impl StatusLine<'_> {
                     Some(first.id.into()),
                 ));
             }
-            labels.push(self.label(if detail > Detail::Flags { " " } else { "" }, &theme.plain, None));
+            labels.push(self.label(if detail > Detail::Counts { " " } else { "" }, &theme.plain, None));
         }
-        let flags = self.flags.iter().filter(|_| detail >= Detail::Flags);
+        let flags = self.flags.iter().skip(dropped_flags);
         labels.extend(flags.map(|(flag, style)| self.label(format!(" {flag} "), style, None)));
         for (keys, does) in self.hints.iter().filter(|_| detail >= Detail::Hints) {
             labels.push(self.label(format!(" {keys} "), &theme.plain, None));
@@ -137,7 +137,7 @@ impl StatusLine<'_> {
         if detail >= Detail::Text && !self.text.is_empty() {
             labels.push(self.label(format!(" {} ", self.text), &theme.plain, None));
         }
-        if labels.last().is_some_and(|last| !last.text.ends_with(' ')) && detail <= Detail::Flags {
+        if labels.last().is_some_and(|last| !last.text.ends_with(' ')) && detail == Detail::Counts {
             labels.push(self.label(" ", &theme.plain, None));
         }
         labels
