@@ -60,7 +60,7 @@ fn the_first_attach_after_a_reboot_offers_to_restore_and_the_second_does_not() {
         ["a", "b"].into_iter().for_each(|name| drop(pterm.ok(&["run", "-s", name, "true"])));
         reboot(&pterm);
         let terminal = pterm.terminal(&["attach", "a"], 120, 24);
-        terminal.wait_for_text("restore 2 sessions");
+        terminal.wait_for_text("restore 1 session ");
         terminal.send(answer);
         terminal.wait_until("the offer to go", |it| !it.text().contains("y/n"));
         pterm.wait_for_state("b", state);
