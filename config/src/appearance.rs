@@ -52,7 +52,7 @@ pub enum CopyCommand {
 
 /// The `[colors]` table. What is `None` comes from the terminal's own colours.
 #[derive(Clone, Debug, Default, PartialEq)]
-pub struct Colors {
+pub struct ThemeColors {
     pub accent: Option<Color>,
     pub border: Option<Color>,
     pub status_background: Option<Color>,
@@ -62,7 +62,7 @@ pub struct Colors {
     pub attention: Option<Color>,
 }
 
-impl Colors {
+impl ThemeColors {
     pub fn set(&mut self, name: &str, value: &Value) -> Result<(), String> {
         let fields = [
             ("accent", &mut self.accent),

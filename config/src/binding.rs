@@ -11,7 +11,7 @@ pub type CommandCheck = fn(&str) -> Result<(), String>;
 
 /// What a key, or a line at the `:` prompt, runs.
 #[derive(Clone, Debug, PartialEq)]
-pub enum Invocation {
+pub enum KeyCommand {
     Action(Action),
     /// A shell script, to run in the background.
     Exec(String),
@@ -20,11 +20,11 @@ pub enum Invocation {
 }
 
 #[derive(Clone, Debug, PartialEq)]
-pub struct Binding {
+pub struct KeyBinding {
     pub key: Key,
     /// Whether the key works without the prefix.
     pub root: bool,
-    pub run: Invocation,
+    pub run: KeyCommand,
     /// The programs that get the key themselves while they are in the foreground.
     pub unless: Vec<String>,
     /// Whether the key works again for a moment without the prefix.
@@ -34,11 +34,11 @@ pub struct Binding {
 /// A change to the default bindings.
 #[derive(Clone, Debug, PartialEq)]
 pub enum KeyChange {
-    Bind(Binding),
+    Bind(KeyBinding),
     Unbind { key: Key, root: bool },
 }
 
-impl Invocation {
+impl KeyCommand {
     /// The bare name of an action is that action, also where a command has the same name.
     pub fn parse(line: &str) -> Self {
         let line = line.trim();
@@ -64,11 +64,11 @@ impl Invocation {
     }
 }
 
-impl Binding {
-    pub fn new(key: Key, root: bool, run: Invocation) -> Self {
+impl KeyBinding {
+    pub fn new(key: Key, root: bool, run: KeyCommand) -> Self {
         let repeat = matches!(
             run,
-            Invocation::Action(
+            KeyCommand::Action(
                 Action::ResizeLeft | Action::ResizeRight | Action::ResizeUp | Action::ResizeDown
             )
         );
@@ -77,8 +77,8 @@ impl Binding {
 }
 
 impl KeyChange {
-    pub fn apply(&self, bindings: &mut Vec<Binding>) {
-        let (&Self::Unbind { key, root } | &Self::Bind(Binding { key, root, .. })) = self;
+    pub fn apply(&self, bindings: &mut Vec<KeyBinding>) {
+        let (&Self::Unbind { key, root } | &Self::Bind(KeyBinding { key, root, .. })) = self;
         bindings.retain(|bound| (bound.key, bound.root) != (key, root));
         if let Self::Bind(binding) = self {
             bindings.push(binding.clone());
@@ -102,7 +102,7 @@ pub fn read(
         changes.extend(
             wanted
                 .into_iter()
-                .map(|key| KeyChange::Bind(Binding::new(key, root, Invocation::Action(info.action)))),
+                .map(|key| KeyChange::Bind(KeyBinding::new(key, root, KeyCommand::Action(info.action)))),
         );
         return Ok(());
     }
@@ -133,9 +133,9 @@ pub fn read(
         }
         run => (run, Vec::new()),
     };
-    let run = Invocation::parse(run.text()?);
+    let run = KeyCommand::parse(run.text()?);
     run.check(check)?;
-    changes.push(KeyChange::Bind(Binding { unless, ..Binding::new(key, root, run) }));
+    changes.push(KeyChange::Bind(KeyBinding { unless, ..KeyBinding::new(key, root, run) }));
     Ok(())
 }
 

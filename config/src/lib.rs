@@ -18,8 +18,8 @@ use std::ffi::OsString;
 use std::time::Duration;
 
 pub use action::{ACTIONS, Action, ActionInfo};
-pub use appearance::{Colors, CopyCommand, StatusField, StatusPart, StatusPosition};
-pub use binding::{Binding, CommandCheck, Invocation, KeyChange};
+pub use appearance::{CopyCommand, StatusField, StatusPart, StatusPosition, ThemeColors};
+pub use binding::{CommandCheck, KeyBinding, KeyChange, KeyCommand};
 use pterm_proto::home::Home;
 use pterm_proto::keys::{Code, Key, Modifiers};
 use value::Value;
@@ -58,7 +58,7 @@ pub struct Config {
     pub resume: BTreeMap<String, ResumeRule>,
     /// Changes to the default bindings, in order.
     pub keys: Vec<KeyChange>,
-    pub colors: Colors,
+    pub colors: ThemeColors,
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -97,7 +97,7 @@ impl Default for Config {
             on_need: None,
             resume: BTreeMap::new(),
             keys: Vec::new(),
-            colors: Colors::default(),
+            colors: ThemeColors::default(),
         }
     }
 }
@@ -182,9 +182,9 @@ impl Config {
     }
 
     /// What each key does: the default bindings, with the config's changes.
-    pub fn bindings(&self) -> Vec<Binding> {
+    pub fn bindings(&self) -> Vec<KeyBinding> {
         let defaults = |info: &'static ActionInfo| {
-            info.default_keys().map(|key| Binding::new(key, false, Invocation::Action(info.action)))
+            info.default_keys().map(|key| KeyBinding::new(key, false, KeyCommand::Action(info.action)))
         };
         let mut bindings = ACTIONS.iter().flat_map(defaults).collect();
         self.keys.iter().for_each(|change| change.apply(&mut bindings));

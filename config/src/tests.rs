@@ -22,7 +22,7 @@ fn key(name: &str) -> Key {
 
 fn action_of(config: &Config, name: &str) -> Option<Action> {
     let binding = config.bindings().into_iter().find(|binding| binding.key == key(name) && !binding.root)?;
-    if let Invocation::Action(action) = binding.run { Some(action) } else { None }
+    if let KeyCommand::Action(action) = binding.run { Some(action) } else { None }
 }
 
 #[test]
@@ -127,13 +127,13 @@ fn a_key_runs_a_command_or_a_script_with_or_without_the_prefix() {
     );
     let added: Vec<_> = config.bindings().into_iter().rev().take(5).rev().collect();
     let expected = [
-        Binding::new(key("g"), false, Invocation::Command("popup -- lazygit".into())),
-        Binding::new(key("F"), false, Invocation::Exec("my-script -x".into())),
-        Binding::new(key("v"), false, Invocation::Action(Action::Paste)),
-        Binding::new(key("M-Right"), true, Invocation::Action(Action::FocusRight)),
-        Binding {
+        KeyBinding::new(key("g"), false, KeyCommand::Command("popup -- lazygit".into())),
+        KeyBinding::new(key("F"), false, KeyCommand::Exec("my-script -x".into())),
+        KeyBinding::new(key("v"), false, KeyCommand::Action(Action::Paste)),
+        KeyBinding::new(key("M-Right"), true, KeyCommand::Action(Action::FocusRight)),
+        KeyBinding {
             unless: vec!["nvim".into(), "fzf".into()],
-            ..Binding::new(key("C-h"), true, Invocation::Action(Action::FocusLeft))
+            ..KeyBinding::new(key("C-h"), true, KeyCommand::Action(Action::FocusLeft))
         },
     ];
     assert_eq!(added, expected);

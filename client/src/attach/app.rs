@@ -1,17 +1,17 @@
 //! The state of an attached client, and where each input from the terminal goes.
 
-use pterm_config::{Action, Binding, Invocation};
+use pterm_config::{Action, KeyBinding, KeyCommand};
+use pterm_proto::Size;
 use pterm_proto::keys::{Code, Key, Modifiers};
 use pterm_proto::overview::Order;
 use pterm_proto::view::Palette;
-use pterm_proto::{SessionId, Size};
 use tokio::time::Instant;
 
 use super::actions;
 use super::calls::{AppEvent, Backend, Intent};
 use super::copier::Copier;
 use super::field::cancels;
-use super::input::{InputEvent, MouseReport, PASTE_END, PASTE_START};
+use super::input::{InputEvent, MouseReport};
 use super::keyboard::{KeyFocus, Keyboard, Routed, pressed};
 use super::loan::LoanTerms;
 use super::lone_key::LoneKey;
@@ -19,6 +19,7 @@ use super::navigator::{FollowUp, Navigator};
 use super::overlay::{CommandPrompt, Help, Overlay, Pager, PromptHistory, Reaction, TextPrompt};
 use super::pane::Pane;
 use super::pane_set::Damage;
+use super::paste::PasteRouter;
 use super::pointer::Pointer;
 use super::render::{Renderer, Scene};
 use super::runner::{Runner, run_unless};
@@ -37,8 +38,7 @@ pub struct App {
     pointer: Pointer,
     /// The last one gets the keys.
     overlays: Vec<Box<dyn Overlay>>,
-    /// The pane that the present paste goes to, and whether its program wants the brackets.
-    pasting: Option<(SessionId, bool)>,
+    pasting: PasteRouter,
     lone_key: LoneKey,
     runner: Runner,
     history: PromptHistory,
@@ -107,7 +107,7 @@ impl App {
         let (nav, pane) = (&self.nav, self.nav.panes.focused());
         let is_local = self.runner.host.is_none() && !nav.panes.is_read_only();
         let is_at_rest =
-            self.keyboard.is_at_rest() && self.pasting.is_none() && nav.feedback.message().is_none();
+            self.keyboard.is_at_rest() && self.pasting.is_idle() && nav.feedback.message().is_none();
         let view = pane
             .lendable_view()
             .filter(|_| is_local && is_at_rest && nav.is_ready() && scene!(self).is_typing())?;
@@ -241,7 +241,7 @@ impl App {
             }
             Routed::Press(key, bytes) => self.press(key, bytes),
             Routed::Consumed => {}
-            Routed::Bound(Binding { run, unless, .. }, _)
+            Routed::Bound(KeyBinding { run, unless, .. }, _)
                 if unless.is_empty() || !scene!(self).is_typing() =>
             {
                 self.run(run)
@@ -262,7 +262,7 @@ impl App {
             }
             Routed::Other(InputEvent::Focus(focused)) => self.nav.panes.set_terminal_focus(focused),
             Routed::Other(InputEvent::Mouse(report)) => self.point(report),
-            Routed::Other(input) => self.paste(input),
+            Routed::Other(input) => self.pasting.take(input, &mut self.nav, &mut self.overlays),
         }
     }
 
@@ -326,55 +326,21 @@ impl App {
         }
     }
 
-    /// A paste goes into the text that is being asked for, else to the program.
-    fn paste(&mut self, input: InputEvent) {
-        let (overlay, pane) = (self.overlays.last_mut(), self.nav.panes.focused());
-        let is_for_program = overlay.is_none()
-            && !pane.is_finished()
-            && pane.scroll().is_none_or(|it| it.question().is_none());
-        match (input, self.pasting) {
-            (InputEvent::PasteStart, _) if is_for_program => {
-                let (session, bracketed) =
-                    *self.pasting.insert((pane.session, pane.screen.modes.bracketed_paste));
-                self.nav.panes.focused_mut().close_scroll();
-                self.nav.type_in(session, if bracketed { PASTE_START } else { b"" });
-            }
-            (InputEvent::Pasted(text), Some((session, _))) => return self.nav.type_in(session, &text),
-            (InputEvent::Pasted(text), None) => match (overlay, String::from_utf8_lossy(&text)) {
-                (Some(overlay), text) => overlay.paste(&text, self.nav.overview()),
-                (None, text) => {
-                    _ = self
-                        .nav
-                        .panes
-                        .focused_mut()
-                        .scroll_mut()
-                        .map(|scroll| scroll.edit(|field| field.insert(&text)))
-                }
-            },
-            (InputEvent::PasteEnd, Some((session, true))) => {
-                self.pasting = None;
-                self.nav.type_in(session, PASTE_END);
-            }
-            _ => self.pasting = None,
-        }
-        self.renderer.invalidate();
-    }
-
-    fn run(&mut self, invocation: Invocation) {
-        if invocation != Invocation::Action(Action::Paste) {
+    fn run(&mut self, command: KeyCommand) {
+        if command != KeyCommand::Action(Action::Paste) {
             self.overlays.clear();
         }
         self.pointer = Pointer::default();
         // What was typed before goes out first.
         self.nav.panes.iter_mut().for_each(Pane::flush);
-        match invocation {
-            Invocation::Action(Action::Help) => {
+        match command {
+            KeyCommand::Action(Action::Help) => {
                 self.overlays.push(Box::new(Help::new(self.keyboard.keymap())))
             }
-            Invocation::Action(Action::Prompt) => self
+            KeyCommand::Action(Action::Prompt) => self
                 .overlays
                 .push(Box::new(CommandPrompt::new((self.runner.table.commands)(), self.history.clone()))),
-            Invocation::Action(Action::Reload) => {
+            KeyCommand::Action(Action::Reload) => {
                 let (config, problems) = (self.runner.table.load_config)();
                 self.settings.set_config(config);
                 self.apply_settings();
@@ -385,33 +351,27 @@ impl App {
                 };
                 self.show_output("reload".into(), &text);
             }
-            Invocation::Action(action) => self.overlays.extend(actions::run(action, &mut self.nav)),
-            Invocation::Command(line) => {
-                match Invocation::Command(line.clone()).check(Some(self.runner.table.check)) {
+            KeyCommand::Action(action) => self.overlays.extend(actions::run(action, &mut self.nav)),
+            KeyCommand::Command(line) => {
+                match KeyCommand::Command(line.clone()).check(Some(self.runner.table.check)) {
                     Ok(()) => self.runner.run_command(&mut self.nav, line),
                     Err(problem) => self.nav.feedback.say(problem),
                 }
             }
-            Invocation::Exec(script) if self.nav.may_change() => {
+            KeyCommand::Exec(script) if self.nav.may_change() => {
                 self.runner.run_script(&mut self.nav, script)
             }
-            Invocation::Exec(_) => {}
+            KeyCommand::Exec(_) => {}
         }
     }
 
     fn follow_up(&mut self, work: FollowUp) {
         self.renderer.invalidate();
         match work {
-            FollowUp::Paste(text) => {
-                // Without its escapes, the text cannot end the brackets early.
-                let text = text.replace("\r\n", "\r").replace('\n', "\r").replace('\x1b', "");
-                [InputEvent::PasteStart, InputEvent::Pasted(text.into()), InputEvent::PasteEnd]
-                    .into_iter()
-                    .for_each(|input| self.paste(input));
-            }
-            FollowUp::Run(invocation) => self.run(invocation),
+            FollowUp::Paste(text) => self.pasting.paste(&text, &mut self.nav, &mut self.overlays),
+            FollowUp::Run(command) => self.run(command),
             FollowUp::Output { line, text } => self.show_output(line, &text),
-            FollowUp::Order(Order::Command(line)) => self.run(Invocation::parse(&line)),
+            FollowUp::Order(Order::Command(line)) => self.run(KeyCommand::parse(&line)),
             FollowUp::Order(Order::Message(text)) => self.nav.feedback.say(text),
             FollowUp::Order(Order::Copy(text)) => {
                 self.copier.copy(&mut self.nav, &self.settings.config().copy_command, text)
@@ -429,7 +389,7 @@ impl App {
                 self.runner.release_input();
                 let submit = move |nav: &mut Navigator, answer: &str| {
                     let line = format!("{} {}", prompt.command, shlex::try_quote(answer).unwrap_or_default());
-                    nav.follow_up(FollowUp::Run(Invocation::Command(line)));
+                    nav.follow_up(FollowUp::Run(KeyCommand::Command(line)));
                 };
                 self.overlays = vec![Box::new(
                     TextPrompt::new(prompt.label, prompt.initial, submit).with_single_key(prompt.single_key),

@@ -3,7 +3,7 @@
 use std::collections::VecDeque;
 use std::time::Duration;
 
-use pterm_config::{Action, Binding, Invocation};
+use pterm_config::{Action, KeyBinding, KeyCommand};
 use pterm_proto::keys::{ALL_KEYS, Code, Key, Modifiers};
 use pterm_proto::view::Modes;
 use tokio::time::Instant;
@@ -29,7 +29,7 @@ pub enum Routed {
     /// A key for whatever has the focus, with the bytes that it came as.
     Press(Key, Vec<u8>),
     /// A bound key, with the bytes that it came as.
-    Bound(Binding, Vec<u8>),
+    Bound(KeyBinding, Vec<u8>),
     /// The prefix, or a key that cancels it.
     Consumed,
     /// A key that means nothing after this prefix.
@@ -112,7 +112,7 @@ impl Keyboard {
         let detaches = |root| {
             let binding = pressed(&input).and_then(|key| self.keymap.get(key, root));
             binding.is_some_and(|binding| {
-                binding.run == Invocation::Action(Action::Detach) && binding.unless.is_empty()
+                binding.run == KeyCommand::Action(Action::Detach) && binding.unless.is_empty()
             })
         };
         let follows_prefix = || {
@@ -247,7 +247,7 @@ impl Keyboard {
         if binding.repeat && !binding.root {
             self.prefix = Prefix::RepeatsUntil(Instant::now() + REPEAT_TIME);
         }
-        if binding.run == Invocation::Action(Action::Scroll) && key == Code::PageUp.into() && !binding.root {
+        if binding.run == KeyCommand::Action(Action::Scroll) && key == Code::PageUp.into() && !binding.root {
             // As in tmux, the key goes on to turn the first page.
             self.put_back(InputEvent::Key(bytes.clone()));
         }

@@ -24,6 +24,7 @@ mod overlay;
 mod pane;
 mod pane_screen;
 mod pane_set;
+mod paste;
 mod pointer;
 mod prediction;
 mod render;

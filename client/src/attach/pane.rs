@@ -7,7 +7,7 @@ use super::borders::draw_dots;
 use super::calls::{Backend, Task, ViewId, ViewStream};
 use super::geometry::{Point, Rect};
 use super::pane_screen::PaneScreen;
-use super::scroll::{Fetch, Fetched, Scroll, ScrollEvent, Step};
+use super::scroll::{Fetch, Fetched, Scroll, ScrollEvent, ScrollStep};
 use super::terminal::Canvas;
 use super::theme::Theme;
 
@@ -33,7 +33,7 @@ pub struct Pane {
     unsent: Vec<u8>,
     scroll: Option<Scroll>,
     /// While scroll mode waits for its first page: whether the mouse opened it, and the steps to take.
-    opening: Option<(bool, Vec<Step>)>,
+    opening: Option<(bool, Vec<ScrollStep>)>,
     /// The call that scroll mode waits for.
     fetch: Option<Task>,
 }
@@ -243,7 +243,7 @@ impl Pane {
     }
 
     /// Takes `steps` in scroll mode, which is opened if need be.
-    pub fn open_scroll(&mut self, by_mouse: bool, steps: Vec<Step>) {
+    pub fn open_scroll(&mut self, by_mouse: bool, steps: Vec<ScrollStep>) {
         match self.scroll_mut() {
             Some(scroll) => scroll.queue(steps),
             None => self.opening.get_or_insert((by_mouse, Vec::new())).1.extend(steps),
@@ -251,7 +251,7 @@ impl Pane {
     }
 
     /// Takes `steps` if scroll mode is open or opening.
-    pub fn queue_steps(&mut self, steps: impl Into<Vec<Step>>) {
+    pub fn queue_steps(&mut self, steps: impl Into<Vec<ScrollStep>>) {
         if self.scroll.is_some() || self.opening.is_some() {
             self.open_scroll(true, steps.into());
         }

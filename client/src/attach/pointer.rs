@@ -16,7 +16,7 @@ use super::input::{MouseAction, MouseReport};
 use super::navigator::Navigator;
 use super::pane::Pane;
 use super::pane_set::PaneSet;
-use super::scroll::{Shape, Step};
+use super::scroll::{ScrollStep, Shape};
 
 const WHEEL_ROWS: i32 = 3;
 const DOUBLE_CLICK: Duration = Duration::from_millis(400);
@@ -59,7 +59,7 @@ impl Pointer {
         {
             *moment = now + AUTOSCROLL_INTERVAL;
             if let Some(pane) = panes.get_mut(*session).filter(|pane| !pane.is_fetching()) {
-                pane.queue_steps([Step::Roll(*rows)]);
+                pane.queue_steps([ScrollStep::Roll(*rows)]);
             }
         }
     }
@@ -84,7 +84,10 @@ impl Pointer {
                 let pane = panes.get_mut(session)?;
                 pane.open_scroll(
                     true,
-                    vec![Step::Point(pane.rect().within(from)), Step::Select(Some(Shape::Characters))],
+                    vec![
+                        ScrollStep::Point(pane.rect().within(from)),
+                        ScrollStep::Select(Some(Shape::Characters)),
+                    ],
                 );
                 self.select_to(pane, from, point);
             }
@@ -138,15 +141,18 @@ impl Pointer {
                 pane.type_in(&key.encode(&modes).repeat(WHEEL_ROWS as usize));
             }
             MouseAction::Wheel { up: true } => {
-                pane.open_scroll(true, vec![Step::Roll(-WHEEL_ROWS), Step::CloseIfBack])
+                pane.open_scroll(true, vec![ScrollStep::Roll(-WHEEL_ROWS), ScrollStep::CloseIfBack])
             }
-            MouseAction::Wheel { up: false } => pane.queue_steps([Step::Roll(WHEEL_ROWS), Step::CloseIfBack]),
+            MouseAction::Wheel { up: false } => {
+                pane.queue_steps([ScrollStep::Roll(WHEEL_ROWS), ScrollStep::CloseIfBack])
+            }
             MouseAction::Press => {
-                let (here, clicks) = (Step::Point(pane.rect().within(point)), self.count_click(point));
+                let (here, clicks) = (ScrollStep::Point(pane.rect().within(point)), self.count_click(point));
                 self.hold = (clicks == 1).then_some(Hold::Pressed(session, point));
-                let select = if clicks == 2 { Step::SelectWord } else { Step::Select(Some(Shape::Lines)) };
+                let select =
+                    if clicks == 2 { ScrollStep::SelectWord } else { ScrollStep::Select(Some(Shape::Lines)) };
                 match clicks {
-                    1 => pane.queue_steps([Step::Select(None), here]),
+                    1 => pane.queue_steps([ScrollStep::Select(None), here]),
                     _ => {
                         pane.open_scroll(true, [here, select].into_iter().chain(copy_and_return()).collect())
                     }
@@ -174,7 +180,7 @@ impl Pointer {
         // The pause before the first step lets a selection end on the edge row.
         let rolls = rows.map(|rows| (self.deadline().unwrap_or(Instant::now() + DOUBLE_CLICK), rows));
         self.hold = Some(Hold::Selecting { session: pane.session, from, rolls });
-        pane.open_scroll(true, vec![Step::Point(rect.within(to))]);
+        pane.open_scroll(true, vec![ScrollStep::Point(rect.within(to))]);
     }
 }
 
@@ -188,6 +194,6 @@ fn forward(pane: &mut Pane, report: MouseReport) {
 }
 
 /// Unlike tmux, a copy far up the history leaves the view where it is.
-fn copy_and_return() -> [Step; 3] {
-    [Step::Copy, Step::Select(None), Step::CloseIfBack]
+fn copy_and_return() -> [ScrollStep; 3] {
+    [ScrollStep::Copy, ScrollStep::Select(None), ScrollStep::CloseIfBack]
 }

@@ -5,7 +5,7 @@ use std::process::Stdio;
 use std::sync::Arc;
 use std::time::Duration;
 
-use pterm_config::{Binding, CommandCheck, Config};
+use pterm_config::{CommandCheck, Config, KeyBinding};
 use pterm_proto::reply::Info;
 use pterm_proto::request::{Inspect, Program, Run, Start, Until};
 use pterm_proto::{Client, ErrorCode, Result, SessionId};
@@ -154,7 +154,7 @@ async fn run_here(
 /// Runs a binding, unless a program that it steps aside for is in the foreground. That one gets `bytes`.
 ///
 /// The daemon is asked at each press, since an editor may have started a moment ago.
-pub fn run_unless(nav: &mut Navigator, binding: Binding, bytes: Vec<u8>) {
+pub fn run_unless(nav: &mut Navigator, binding: KeyBinding, bytes: Vec<u8>) {
     let session = nav.panes.focused().session;
     nav.ask(Inspect::default().session(session), true, move |nav, info| {
         match foreground(&info).any(|program| binding.unless.iter().any(|name| name == program)) {

@@ -1,6 +1,6 @@
 //! The settings in force: the config, with tmux's options and bindings laid over it.
 
-use pterm_config::{Action, Binding, Config, Invocation, KeyChange, StatusPosition};
+use pterm_config::{Action, Config, KeyBinding, KeyChange, KeyCommand, StatusPosition};
 use pterm_proto::Size;
 use pterm_proto::keys::Key;
 use pterm_proto::tmux::ClientSettings;
@@ -16,7 +16,7 @@ pub struct AttachSettings {
 #[derive(Clone)]
 pub struct Keymap {
     pub prefixes: Vec<Key>,
-    pub bindings: Vec<Binding>,
+    pub bindings: Vec<KeyBinding>,
 }
 
 impl AttachSettings {
@@ -65,7 +65,7 @@ impl AttachSettings {
             let Ok(key) = binding.key.parse::<Key>() else { continue };
             let (root, repeat) = (binding.root, binding.repeat);
             let bind = |line| {
-                KeyChange::Bind(Binding { repeat, ..Binding::new(key, root, Invocation::parse(line)) })
+                KeyChange::Bind(KeyBinding { repeat, ..KeyBinding::new(key, root, KeyCommand::parse(line)) })
             };
             binding.command.as_deref().map_or(KeyChange::Unbind { key, root }, bind).apply(&mut bindings);
         }
@@ -74,13 +74,13 @@ impl AttachSettings {
 }
 
 impl Keymap {
-    pub fn get(&self, key: Key, root: bool) -> Option<&Binding> {
+    pub fn get(&self, key: Key, root: bool) -> Option<&KeyBinding> {
         self.bindings.iter().find(|binding| (binding.key, binding.root) == (key, root))
     }
 
     /// The keys that run `action`, as in `C-b d`.
     pub fn chord(&self, action: Action) -> Option<String> {
-        let binding = self.bindings.iter().find(|binding| binding.run == Invocation::Action(action))?;
+        let binding = self.bindings.iter().find(|binding| binding.run == KeyCommand::Action(action))?;
         Some(if binding.root {
             binding.key.to_string()
         } else {

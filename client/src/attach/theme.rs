@@ -1,6 +1,6 @@
 //! The styles of what pterm itself draws, made of the terminal's colours so that any theme suits them.
 
-use pterm_config::Colors;
+use pterm_config::ThemeColors;
 use pterm_proto::view::{Color, Palette, Style};
 
 use super::terminal::ColorDepth;
@@ -29,7 +29,7 @@ pub struct Theme {
 }
 
 impl Theme {
-    pub fn new(palette: &Palette, depth: ColorDepth, colors: &Colors) -> Self {
+    pub fn new(palette: &Palette, depth: ColorDepth, colors: &ThemeColors) -> Self {
         let colored = std::env::var_os("NO_COLOR").is_none_or(|value| value.is_empty());
         let flagged = |flags| Style { flags, ..Style::default() };
         let inked = |foreground| Style { foreground, ..Style::default() };

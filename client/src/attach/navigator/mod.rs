@@ -8,7 +8,7 @@ use std::collections::VecDeque;
 
 use departure::Departure;
 use pending::PendingRequests;
-use pterm_config::Invocation;
+use pterm_config::KeyCommand;
 use pterm_proto::intent::Target;
 use pterm_proto::overview::{Attach, Destination, Order, Overview, Popup, Update};
 use pterm_proto::reply::Session;
@@ -32,7 +32,7 @@ pub type Continuation = Box<dyn FnOnce(&mut Navigator) + Send>;
 /// Work that an answer or an order leaves for the keyboard, the overlays or the settings.
 pub enum FollowUp {
     Paste(String),
-    Run(Invocation),
+    Run(KeyCommand),
     /// A command line has ended, and printed this.
     Output {
         line: String,

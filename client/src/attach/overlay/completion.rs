@@ -2,7 +2,7 @@
 
 use std::sync::{Arc, Mutex, PoisonError};
 
-use pterm_config::{ACTIONS, Invocation};
+use pterm_config::{ACTIONS, KeyCommand};
 use pterm_proto::keys::{Code, Key, Modifiers};
 use pterm_proto::overview::Overview;
 use pterm_proto::view::text_width;
@@ -92,8 +92,8 @@ impl CommandPrompt {
             lines.push(line.into());
             lines.drain(..lines.len().saturating_sub(MAX_HISTORY));
         });
-        let invocation = Invocation::parse(line);
-        Reaction::done(|nav| nav.follow_up(FollowUp::Run(invocation)))
+        let command = KeyCommand::parse(line);
+        Reaction::done(|nav| nav.follow_up(FollowUp::Run(command)))
     }
 
     fn draw_menu(&self, surface: &mut Surface<'_>) {

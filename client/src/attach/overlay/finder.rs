@@ -16,7 +16,7 @@ use crate::attach::calls::{AppEvent, Backend, Intent, Task};
 use crate::attach::describe::count;
 use crate::attach::geometry::{Point, Rect};
 use crate::attach::input::MouseReport;
-use crate::attach::scroll::{SearchTerm, Step};
+use crate::attach::scroll::{ScrollStep, SearchTerm};
 use crate::attach::terminal::Pen;
 use crate::attach::theme::Theme;
 
@@ -75,7 +75,7 @@ impl Finder {
                     // The pane's earlier scroll mode may end before the line.
                     pane.close_scroll();
                     line.into_iter()
-                        .for_each(|line| pane.open_scroll(false, vec![Step::Land(line, term.clone())]));
+                        .for_each(|line| pane.open_scroll(false, vec![ScrollStep::Land(line, term.clone())]));
                 }
                 (Ok(()), None) => {}
             })

@@ -1,6 +1,6 @@
 //! The list of keys, made from the bindings in force.
 
-use pterm_config::{ACTIONS, Invocation};
+use pterm_config::{ACTIONS, KeyCommand};
 use pterm_proto::keys::Key;
 use pterm_proto::overview::Overview;
 use pterm_proto::view::{shorten, text_width};
@@ -122,7 +122,7 @@ fn entries(keymap: &Keymap, root: bool) -> Vec<HelpEntry> {
     let mut entries: Vec<HelpEntry> = Vec::new();
     for info in ACTIONS {
         let keys =
-            bindings().filter(|it| it.run == Invocation::Action(info.action)).map(|it| it.key.to_string());
+            bindings().filter(|it| it.run == KeyCommand::Action(info.action)).map(|it| it.key.to_string());
         entries.extend(keys.reduce(|all, key| all + " " + &key).map(|keys| (keys, info.help.into())));
     }
     for (members, keys, help) in FAMILIES.into_iter().filter(|_| !root) {
@@ -133,8 +133,8 @@ fn entries(keymap: &Keymap, root: bool) -> Vec<HelpEntry> {
         }
     }
     let lines = bindings().filter_map(|binding| match &binding.run {
-        Invocation::Action(_) => None,
-        Invocation::Exec(line) | Invocation::Command(line) => {
+        KeyCommand::Action(_) => None,
+        KeyCommand::Exec(line) | KeyCommand::Command(line) => {
             Some((binding.key.to_string(), shorten(line, MAX_LINE_WIDTH)))
         }
     });

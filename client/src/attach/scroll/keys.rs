@@ -8,7 +8,7 @@ use super::cache::{CharPos, RowPos};
 use super::commands::{ViCommand, command_of};
 use super::motion::Motion;
 use super::search::SearchTerm;
-use super::{Scroll, Step};
+use super::{Scroll, ScrollStep};
 use crate::attach::field::{Field, cancels};
 use crate::attach::geometry::Point;
 
@@ -71,20 +71,20 @@ impl Scroll {
                 }
             }
             Expects::Line(field) if key.code == Code::Enter => match field.text().trim().parse() {
-                Ok(line) => self.queue([Step::Move(Motion::Line(Line(line)))]),
+                Ok(line) => self.queue([ScrollStep::Move(Motion::Line(Line(line)))]),
                 Err(_) => self.abandon(format!("{:?} is no line number", field.text())),
             },
             Expects::Line(_) if cancels(key) => {}
             Expects::Pattern { from, before, .. } if cancels(key) => {
                 ((self.top, self.cursor.spot), self.search) = (from, before);
                 self.steps.clear();
-                self.queue([Step::Reveal]);
+                self.queue([ScrollStep::Reveal]);
             }
             Expects::Pattern { field, from, backward, before } if key.code == Code::Enter => {
                 // With nothing typed, the last search goes on.
                 if field.text().is_empty() {
                     self.search = before.map(|search| SearchTerm { backward, ..search });
-                    self.queue([Step::Search { from, backward }]);
+                    self.queue([ScrollStep::Search { from, backward }]);
                 }
             }
             expects => {
@@ -101,7 +101,7 @@ impl Scroll {
             Expects::Pattern { field, backward, from, .. } => {
                 change(field);
                 self.search = SearchTerm::new(field.text(), *backward);
-                self.steps = [Step::Search { from: *from, backward: *backward }].into();
+                self.steps = [ScrollStep::Search { from: *from, backward: *backward }].into();
             }
             Expects::Command | Expects::Character { .. } => return false,
         }
@@ -112,47 +112,49 @@ impl Scroll {
         let (height, from) = (self.height, (self.top, self.cursor.spot));
         let count = self.keys.count.take();
         let times = count.unwrap_or(1).min(MAX_REPEATS) as usize;
-        let repeat = |step: &dyn Fn() -> Step| (0..times).map(|_| step()).collect();
-        let steps: Vec<Step> = match command {
-            ViCommand::Move(motion) => repeat(&|| Step::Move(motion)),
-            ViCommand::Down(rows) => repeat(&|| Step::Down(rows)),
-            ViCommand::Roll(rows) => repeat(&|| Step::Roll(rows)),
-            ViCommand::Page(halves) => repeat(&|| Step::Page(halves * i32::from(((height - 1) / 2).max(1)))),
-            ViCommand::Row(halves) => vec![Step::Point(Point { x: 0, y: (height - 1) * halves / 2 })],
-            ViCommand::GoTo(line) => vec![Step::Move(Motion::Line(count.map_or(line, Line)))],
+        let repeat = |step: &dyn Fn() -> ScrollStep| (0..times).map(|_| step()).collect();
+        let steps: Vec<ScrollStep> = match command {
+            ViCommand::Move(motion) => repeat(&|| ScrollStep::Move(motion)),
+            ViCommand::Down(rows) => repeat(&|| ScrollStep::Down(rows)),
+            ViCommand::Roll(rows) => repeat(&|| ScrollStep::Roll(rows)),
+            ViCommand::Page(halves) => {
+                repeat(&|| ScrollStep::Page(halves * i32::from(((height - 1) / 2).max(1))))
+            }
+            ViCommand::Row(halves) => vec![ScrollStep::Point(Point { x: 0, y: (height - 1) * halves / 2 })],
+            ViCommand::GoTo(line) => vec![ScrollStep::Move(Motion::Line(count.map_or(line, Line)))],
             ViCommand::CharacterAgain(reverse) => match self.keys.last_character {
-                Some(Motion::Character { wanted, backward, till }) => {
-                    repeat(&|| Step::Move(Motion::Character { wanted, backward: backward != reverse, till }))
-                }
+                Some(Motion::Character { wanted, backward, till }) => repeat(&|| {
+                    ScrollStep::Move(Motion::Character { wanted, backward: backward != reverse, till })
+                }),
                 _ => Vec::new(),
             },
             ViCommand::SearchAgain(reverse) => self
                 .search
                 .iter()
-                .map(|search| Step::Search { from, backward: search.backward != reverse })
+                .map(|search| ScrollStep::Search { from, backward: search.backward != reverse })
                 .collect(),
             ViCommand::SearchWord(backward) => self.search_word(backward).into_iter().collect(),
-            ViCommand::Prompt(backward) => repeat(&|| Step::Jump { to: None, backward }),
+            ViCommand::Prompt(backward) => repeat(&|| ScrollStep::Jump { to: None, backward }),
             ViCommand::Paragraph(backward) => {
                 let blank = Regex::new(r"^\s*$").ok();
-                repeat(&|| Step::Jump { to: blank.clone(), backward })
+                repeat(&|| ScrollStep::Jump { to: blank.clone(), backward })
             }
-            ViCommand::Copy => vec![Step::Copy, Step::Close],
-            ViCommand::Close => vec![Step::Close],
-            ViCommand::Cancel if self.anchor.is_none() => vec![Step::Close],
-            ViCommand::Cancel => vec![Step::Select(None)],
+            ViCommand::Copy => vec![ScrollStep::Copy, ScrollStep::Close],
+            ViCommand::Close => vec![ScrollStep::Close],
+            ViCommand::Cancel if self.anchor.is_none() => vec![ScrollStep::Close],
+            ViCommand::Cancel => vec![ScrollStep::Select(None)],
             ViCommand::Select(shape) => match &mut self.anchor {
                 Some((present, _)) if *present != shape => {
                     *present = shape;
                     Vec::new()
                 }
-                _ => vec![Step::Select(Some(shape))],
+                _ => vec![ScrollStep::Select(Some(shape))],
             },
             ViCommand::OtherEnd => {
                 if let Some((_, anchor)) = &mut self.anchor {
                     std::mem::swap(anchor, &mut self.cursor);
                 }
-                vec![Step::Reveal]
+                vec![ScrollStep::Reveal]
             }
             ViCommand::AskLine => return self.ask(Expects::Line(Field::default()), None),
             ViCommand::AskCharacter(backward, till) => {
@@ -170,11 +172,11 @@ impl Scroll {
         (self.keys.expects, self.keys.count, self.note) = (expects, count, None);
     }
 
-    fn search_word(&mut self, backward: bool) -> Option<Step> {
+    fn search_word(&mut self, backward: bool) -> Option<ScrollStep> {
         let spot = self.cursor.spot;
         let text = self.cache.text(spot.line).ok()?;
         let word = text.words(false).find(|word| word.end > spot.at)?;
         self.search = SearchTerm::new(&regex::escape(&text.text[word.clone()]), backward);
-        Some(Step::Search { from: (self.top, CharPos { at: word.start, ..spot }), backward })
+        Some(ScrollStep::Search { from: (self.top, CharPos { at: word.start, ..spot }), backward })
     }
 }

@@ -1,6 +1,6 @@
 //! Scroll mode: a cursor over a session's whole history, which stands still while the program goes on.
 //!
-//! Keys and the mouse queue [`Step`]s. It does no I/O: [`Scroll::advance`] says what it needs.
+//! Keys and the mouse queue [`ScrollStep`]s. It does no I/O: [`Scroll::advance`] says what it needs.
 
 mod cache;
 mod commands;
@@ -24,7 +24,7 @@ use pterm_proto::view::{Lines, Page, Row};
 pub use search::SearchTerm;
 use selection::Caret;
 pub use selection::Shape;
-pub use steps::Step;
+pub use steps::ScrollStep;
 
 use super::geometry::{Point, Rect};
 use super::pane_screen::PaneScreen;
@@ -46,7 +46,7 @@ pub struct Scroll {
     cursor: Caret,
     anchor: Option<(Shape, Caret)>,
     search: Option<SearchTerm>,
-    steps: VecDeque<Step>,
+    steps: VecDeque<ScrollStep>,
     keys: KeyState,
     by_mouse: bool,
     /// A message from the last step, such as "no match".
@@ -79,9 +79,9 @@ impl Scroll {
         let (top, hidden) = (RowPos { line: cache.last, row: 0 }, used_rows.saturating_sub(shown_rows));
         let cursor = Caret { spot: CharPos { line: cache.last, at: 0 }, column: 0 };
         let steps = [
-            Step::Roll(i32::MAX),
-            Step::Roll(-(hidden as i32)),
-            Step::Point(Point {
+            ScrollStep::Roll(i32::MAX),
+            ScrollStep::Roll(-(hidden as i32)),
+            ScrollStep::Point(Point {
                 x: pane.cursor.x.saturating_sub(crop.x),
                 y: pane.cursor.y.saturating_sub(crop.y),
             }),
@@ -95,11 +95,11 @@ impl Scroll {
         if (width, height) != (self.cache.width(), self.height) {
             self.cache.rewrap(width);
             self.height = height;
-            self.steps.push_back(Step::Reveal);
+            self.steps.push_back(ScrollStep::Reveal);
         }
     }
 
-    pub fn queue(&mut self, steps: impl IntoIterator<Item = Step>) {
+    pub fn queue(&mut self, steps: impl IntoIterator<Item = ScrollStep>) {
         self.note = None;
         self.steps.extend(steps);
     }

@@ -27,13 +27,13 @@ pub struct Caret {
 
 /// Both ends are included.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Selection {
+pub struct SelectedRange {
     shape: Shape,
     start: Caret,
     end: Caret,
 }
 
-impl Selection {
+impl SelectedRange {
     pub fn new(shape: Shape, one: Caret, other: Caret) -> Self {
         Self { shape, start: one.min(other), end: one.max(other) }
     }
@@ -59,13 +59,13 @@ impl Selection {
 /// A copy in the making, which may need many pages of history.
 #[derive(Debug)]
 pub struct Copying {
-    selection: Selection,
+    selection: SelectedRange,
     next: Line,
     text: String,
 }
 
 impl Copying {
-    pub fn new(selection: Selection) -> Self {
+    pub fn new(selection: SelectedRange) -> Self {
         Self { selection, next: selection.start.spot.line, text: String::new() }
     }
 

@@ -7,12 +7,12 @@ use regex::Regex;
 use super::cache::{CharPos, Fetch, RowPos};
 use super::motion::Motion;
 use super::search::SearchTerm;
-use super::selection::{Caret, Copying, Selection, Shape};
+use super::selection::{Caret, Copying, SelectedRange, Shape};
 use super::{Scroll, ScrollEvent};
 use crate::attach::geometry::Point;
 
 #[derive(Debug)]
-pub enum Step {
+pub enum ScrollStep {
     Move(Motion),
     /// Moves the cursor by rows.
     Down(i32),
@@ -49,30 +49,30 @@ pub enum Step {
 }
 
 impl Scroll {
-    pub(super) fn take(&mut self, step: &mut Step) -> Result<Option<ScrollEvent>, Fetch> {
+    pub(super) fn take(&mut self, step: &mut ScrollStep) -> Result<Option<ScrollEvent>, Fetch> {
         let Caret { spot, column } = self.cursor;
         match *step {
-            Step::Move(motion) => self.go(motion.apply(&self.cache, spot)?)?,
-            Step::Down(rows) => {
+            ScrollStep::Move(motion) => self.go(motion.apply(&self.cache, spot)?)?,
+            ScrollStep::Down(rows) => {
                 self.cursor.spot =
                     self.cache.spot_at(self.cache.walk(self.cache.place_of(spot)?, rows)?, column)?;
-                self.steps.push_front(Step::Reveal);
+                self.steps.push_front(ScrollStep::Reveal);
             }
-            Step::Roll(rows) => self.roll(rows)?,
-            Step::Page(rows) => {
+            ScrollStep::Roll(rows) => self.roll(rows)?,
+            ScrollStep::Page(rows) => {
                 let before = self.top;
                 self.roll(rows)?;
                 if self.top == before {
-                    self.steps.push_front(Step::Down(rows));
+                    self.steps.push_front(ScrollStep::Down(rows));
                 }
             }
-            Step::Point(Point { x, y }) => {
+            ScrollStep::Point(Point { x, y }) => {
                 self.cursor =
                     Caret { spot: self.cache.spot_at(self.cache.walk(self.top, y.into())?, x)?, column: x };
             }
-            Step::Reveal => self.reveal()?,
-            Step::Select(shape) => self.anchor = shape.map(|shape| (shape, self.cursor)),
-            Step::SelectWord => {
+            ScrollStep::Reveal => self.reveal()?,
+            ScrollStep::Select(shape) => self.anchor = shape.map(|shape| (shape, self.cursor)),
+            ScrollStep::SelectWord => {
                 let text = self.cache.text(spot.line)?;
                 let word = text
                     .words(true)
@@ -82,22 +82,22 @@ impl Scroll {
                     Some((Shape::Characters, Caret { spot: CharPos { at: word.start, ..spot }, column }));
                 self.cursor.spot.at = text.before(word.end).max(word.start);
             }
-            Step::Search { from, backward } => self.search_from(from, backward)?,
-            Step::Jump { ref to, backward } => self.jump(to.as_ref(), backward)?,
-            Step::Land(line, ref term) => {
+            ScrollStep::Search { from, backward } => self.search_from(from, backward)?,
+            ScrollStep::Jump { ref to, backward } => self.jump(to.as_ref(), backward)?,
+            ScrollStep::Land(line, ref term) => {
                 let line = line.clamp(self.cache.first, self.cache.last);
                 let at = term.regex.find(&self.cache.text(line)?.text).map_or(0, |found| found.start());
                 self.search = Some(term.clone());
                 self.go(CharPos { line, at })?;
             }
-            Step::Copy => {
+            ScrollStep::Copy => {
                 let selection =
-                    self.selection().unwrap_or(Selection::new(Shape::Lines, self.cursor, self.cursor));
-                self.steps.push_front(Step::Copying(Copying::new(selection)));
+                    self.selection().unwrap_or(SelectedRange::new(Shape::Lines, self.cursor, self.cursor));
+                self.steps.push_front(ScrollStep::Copying(Copying::new(selection)));
             }
-            Step::Copying(ref mut copying) => return self.copy(copying),
-            Step::Close => return Ok(Some(ScrollEvent::Close)),
-            Step::CloseIfBack => {
+            ScrollStep::Copying(ref mut copying) => return self.copy(copying),
+            ScrollStep::Close => return Ok(Some(ScrollEvent::Close)),
+            ScrollStep::CloseIfBack => {
                 let is_back = self.by_mouse && self.anchor.is_none() && self.top >= self.lowest_top()?;
                 return Ok(is_back.then_some(ScrollEvent::Close));
             }
@@ -105,13 +105,13 @@ impl Scroll {
         Ok(None)
     }
 
-    pub(super) fn selection(&self) -> Option<Selection> {
-        self.anchor.map(|(shape, anchor)| Selection::new(shape, anchor, self.cursor))
+    pub(super) fn selection(&self) -> Option<SelectedRange> {
+        self.anchor.map(|(shape, anchor)| SelectedRange::new(shape, anchor, self.cursor))
     }
 
     fn go(&mut self, spot: CharPos) -> Result<(), Fetch> {
         self.cursor = Caret { spot, column: self.cache.text(spot.line)?.column_of(spot.at) };
-        self.steps.push_front(Step::Reveal);
+        self.steps.push_front(ScrollStep::Reveal);
         Ok(())
     }
 
