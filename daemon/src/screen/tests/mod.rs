@@ -105,7 +105,8 @@ impl Bench {
         String::from_utf8(take(&mut self.out.replies)).unwrap()
     }
 
+    /// The events so far, less the signals of a program's status.
     fn events(&mut self) -> Vec<Event> {
-        take(&mut self.out.events)
+        self.out.events.drain(..).filter(|event| !matches!(event, Event::Status(_))).collect()
     }
 }

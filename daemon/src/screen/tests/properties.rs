@@ -70,7 +70,7 @@ fn assert_same(tried: &mut Bench, reference: &mut Bench, seed: u64) {
     assert_eq!(tried.screen.position(), reference.screen.position(), "seed {seed}");
     same(tried.screen.rows(), reference.screen.rows());
     let rest = |bench: &mut Bench| {
-        let mut events = bench.events();
+        let mut events = std::mem::take(&mut bench.out.events);
         events.dedup_by(|a, b| (&*a, &*b) == (&Event::Bell, &Event::Bell));
         let title = bench.screen.title().to_owned();
         (bench.cursor(), bench.screen.modes(), title, bench.replies(), events)

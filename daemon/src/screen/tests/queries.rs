@@ -115,3 +115,10 @@ fn bells_and_notifications_become_events() {
     let expected = [Event::Bell, note("", "done; really"), note("make", "ok"), note("Hi", "there")];
     assert_eq!(small(output).events(), expected);
 }
+
+#[test]
+fn progress_and_a_reset_are_signals_of_status() {
+    use crate::screen::StatusSignal::{Progress, Reset};
+    let events = small("\x1b]9;4;1;50\x07\x1bc").out.events;
+    assert_eq!(events, [Progress(Some((1, 50))), Reset].map(Event::Status));
+}
