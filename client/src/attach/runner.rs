@@ -28,8 +28,10 @@ pub struct CommandTable {
     /// Reads the config, with the command lines of its bindings checked.
     pub load_config: fn() -> (Config, Vec<String>),
     pub check: CommandCheck,
-    pub run: fn(CommandCall) -> Pin<Box<dyn Future<Output = Result<CommandOutput>> + Send>>,
+    pub run: fn(CommandCall) -> RunningCommand,
 }
+
+type RunningCommand = Pin<Box<dyn Future<Output = Result<CommandOutput>> + Send>>;
 
 pub struct CommandCall {
     pub line: String,
