@@ -24,6 +24,12 @@ fn main() -> ExitCode {
     if let Some(status) = pterm_daemon::internal() {
         return status;
     }
+    if let Some(args) = commands::tmux::Args::if_named_tmux() {
+        return ExitCode::from(args.run(&Default::default()).unwrap_or_else(|error| {
+            print::error(&error, false);
+            1
+        }));
+    }
     commands::completions::answer_shell();
     let Cli { mut context, command } = Cli::try_parse().unwrap_or_else(|error| usage::exit(&error));
     context.command_check = Some(commands::check_line);

@@ -7,19 +7,19 @@ use pterm_proto::intent::Location;
 use pterm_proto::overview::Attached;
 use pterm_proto::workspace::PaneId;
 
-use crate::Attachment;
-use crate::connection::Connection;
+use crate::AttachRequest;
 use crate::error::Result;
 use crate::format::{self, Reader, is_true};
-use crate::output::Output;
+use crate::output::Printed;
+use crate::remote_set::RemoteSet;
 use crate::state::{Spot, State, client_name};
 use crate::syntax::Args;
 use crate::target::{Expect, Found, Resolver, is_client};
-use crate::variables::Subject;
+use crate::variables::FormatScope;
 
 /// Where commands come from.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Origin {
+pub enum CallerKind {
     /// A `tmux` process with a directory and standard streams of its own.
     CommandLine,
     /// A key binding or the prompt of an attached client.
@@ -28,10 +28,10 @@ pub enum Origin {
     Control,
 }
 
-pub struct Context {
-    pub daemon: Connection,
-    pub origin: Origin,
-    pub output: Output,
+pub struct CommandContext {
+    pub daemon: RemoteSet,
+    pub origin: CallerKind,
+    pub output: Printed,
     /// This binary, for background work. It is `None` where the daemon is on another machine.
     pub binary: Option<PathBuf>,
     /// The pane that earlier commands on this line have made the default target.
@@ -43,15 +43,15 @@ pub struct Context {
     /// The config files that are being read, innermost last.
     pub files: Vec<String>,
     /// What to show once the commands have run.
-    pub attachment: Option<Attachment>,
+    pub attachment: Option<AttachRequest>,
     /// How deep commands run other commands.
     pub depth: usize,
     /// Whether this is a background process, whose parent waits to hear that it is under way.
     pub is_detached: bool,
 }
 
-impl Context {
-    pub fn new(daemon: Connection, origin: Origin, binary: Option<PathBuf>) -> Self {
+impl CommandContext {
+    pub fn new(daemon: RemoteSet, origin: CallerKind, binary: Option<PathBuf>) -> Self {
         let (output, current, acted_on, hook, files, attachment, depth, is_detached) = Default::default();
         Self {
             daemon,
@@ -84,10 +84,10 @@ impl Context {
 
     /// The pane in which this process runs, if that is one of this set's.
     pub fn callers_pane(&self, state: &Rc<State>) -> Option<Spot> {
-        let variable = |name: &str| std::env::var(name).ok().filter(|_| self.origin != Origin::Client);
+        let variable = |name: &str| std::env::var(name).ok().filter(|_| self.origin != CallerKind::Client);
         let is_own_set = || {
             variable("TMUX")
-                .is_none_or(|tmux| self.daemon.socket_path() == crate::invocation::socket_in(&tmux))
+                .is_none_or(|tmux| self.daemon.socket_path() == crate::command_line::socket_in(&tmux))
         };
         let serial =
             variable("TMUX_PANE").filter(|_| is_own_set()).and_then(|id| id.strip_prefix('%')?.parse().ok());
@@ -159,7 +159,7 @@ impl Context {
         }
     }
 
-    pub async fn subject(&mut self, spot: Option<&Spot>) -> Result<Subject> {
+    pub async fn subject(&mut self, spot: Option<&Spot>) -> Result<FormatScope> {
         let state = match spot {
             Some(spot) => spot.state.clone(),
             None => self.daemon.state().await?,
@@ -167,10 +167,10 @@ impl Context {
         let mut extra = self.hook.clone();
         extra.push(("socket_path", self.daemon.socket_path().to_string_lossy().into()));
         extra.extend(self.files.last().map(|file| ("current_file", file.clone())));
-        Ok(Subject { client: self.default_client(&state, spot), spot: spot.cloned(), state, extra })
+        Ok(FormatScope { client: self.default_client(&state, spot), spot: spot.cloned(), state, extra })
     }
 
-    pub async fn render(&self, format: &str, subject: &Subject, reader: Reader) -> Result<String> {
+    pub async fn render(&self, format: &str, subject: &FormatScope, reader: Reader) -> Result<String> {
         self.daemon.with_facts(&subject.state, || format::expand(format, subject, reader)).await
     }
 
@@ -195,11 +195,16 @@ impl Context {
     }
 
     /// Prints a line for each item that passes `-f`, in the format of `-F`.
-    pub async fn print_list(&mut self, args: &Args, default_format: &str, items: Vec<Subject>) -> Result<()> {
+    pub async fn print_list(
+        &mut self,
+        args: &Args,
+        default_format: &str,
+        items: Vec<FormatScope>,
+    ) -> Result<()> {
         let Some(state) = items.first().map(|item| item.state.clone()) else { return Ok(()) };
         let count = items.len();
         let items: Vec<_> = items.into_iter().map(|item| item.with("line", count)).collect();
-        let expand = |format: &str, item: &Subject| format::expand(format, item, Reader::Plain);
+        let expand = |format: &str, item: &FormatScope| format::expand(format, item, Reader::Plain);
         let lines = || {
             let passed =
                 items.iter().filter(|item| args.value('f').is_none_or(|test| is_true(&expand(test, item))));

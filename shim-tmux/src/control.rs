@@ -15,12 +15,12 @@ use tokio::io::{AsyncBufReadExt, AsyncReadExt, BufReader};
 use tokio::sync::mpsc;
 use tokio::task::JoinHandle;
 
-use crate::commands::Command;
-use crate::context::Context;
+use crate::commands::Prepared;
+use crate::commands::run;
+use crate::context::CommandContext;
 use crate::error::Result;
-use crate::events::{self, Event};
-use crate::output::Output;
-use crate::run;
+use crate::events::{self, HookEvent};
+use crate::output::Printed;
 use crate::state::client_name;
 use crate::syntax::Word;
 use crate::variables::{visible_layout, window_flags};
@@ -28,8 +28,8 @@ use crate::variables::{visible_layout, window_flags};
 const MAX_LINE: u64 = 1 << 20;
 
 /// Runs `first`, and then serves until the client is detached or its input ends. Returns the exit status.
-pub async fn serve(cx: &mut Context, first: &[Command]) -> u8 {
-    let mut control = Control { out: Output::default(), count: 0, started_at: Timestamp::now() };
+pub async fn serve(cx: &mut CommandContext, first: &[Prepared]) -> u8 {
+    let mut control = Control { out: Printed::default(), count: 0, started_at: Timestamp::now() };
     let succeeded = control.run(cx, first, 0).await;
     let reason = if cx.attachment.is_some() { control.attached(cx).await.err() } else { None };
     control.out.line(reason.as_ref().map_or("%exit".into(), |reason| format!("%exit {reason}")));
@@ -38,7 +38,7 @@ pub async fn serve(cx: &mut Context, first: &[Command]) -> u8 {
 }
 
 struct Control {
-    out: Output,
+    out: Printed,
     /// How many commands have run.
     count: u64,
     started_at: Timestamp,
@@ -46,7 +46,7 @@ struct Control {
 
 impl Control {
     /// Runs commands up to the first that fails. `flags` is 1 for those that the client sent.
-    async fn run(&mut self, cx: &mut Context, commands: &[Command], flags: u8) -> bool {
+    async fn run(&mut self, cx: &mut CommandContext, commands: &[Prepared], flags: u8) -> bool {
         for command in commands {
             let outcome = run::commands(cx, std::slice::from_ref(command)).await;
             if !self.answer(cx, outcome, flags) {
@@ -56,10 +56,10 @@ impl Control {
         true
     }
 
-    fn answer(&mut self, cx: &mut Context, outcome: Result<()>, flags: u8) -> bool {
+    fn answer(&mut self, cx: &mut CommandContext, outcome: Result<()>, flags: u8) -> bool {
         self.count += 1;
         let guard = format!("{} {} {flags}", Timestamp::now().0 / 1000, self.count);
-        let Output { stdout, stderr, .. } = take(&mut cx.output);
+        let Printed { stdout, stderr, .. } = take(&mut cx.output);
         self.out.line(format!("%begin {guard}"));
         String::from_utf8_lossy(&stdout).lines().for_each(|line| self.out.line(line));
         stderr
@@ -70,7 +70,7 @@ impl Control {
         outcome.is_ok()
     }
 
-    async fn run_line(&mut self, cx: &mut Context, line: String) {
+    async fn run_line(&mut self, cx: &mut CommandContext, line: String) {
         cx.current = None;
         cx.daemon.mark_stale();
         match run::parse_word(cx, &Word::Text(line))
@@ -82,7 +82,7 @@ impl Control {
         };
     }
 
-    async fn attached(&mut self, cx: &mut Context) -> Result<()> {
+    async fn attached(&mut self, cx: &mut CommandContext) -> Result<()> {
         let Some(attachment) = cx.attachment.clone() else { return Ok(()) };
         // Each stream has a connection of its own, so that a backlog in one holds up no command.
         let (client, mut workspace) = (cx.daemon.another_client(), attachment.workspace);
@@ -169,7 +169,7 @@ fn lines() -> mpsc::Receiver<String> {
     lines
 }
 
-async fn notification(cx: &mut Context, event: &Event<'_>, shown: WorkspaceId) -> Option<String> {
+async fn notification(cx: &mut CommandContext, event: &HookEvent<'_>, shown: WorkspaceId) -> Option<String> {
     let (workspace, is_shown) = (event.workspace, event.workspace.id == shown);
     let unlinked = if is_shown { "" } else { "unlinked-" };
     let mut line = match (event.name, event.window) {
@@ -211,7 +211,7 @@ impl Followers {
     /// A pane that was made after `since` is followed from its first byte, and an older one from now.
     async fn follow(
         &mut self,
-        cx: &mut Context,
+        cx: &mut CommandContext,
         overview: &Overview,
         workspace: WorkspaceId,
         since: Timestamp,

@@ -2,35 +2,35 @@
 
 use std::fmt;
 
-pub type Result<T, E = Error> = std::result::Result<T, E>;
+pub type Result<T, E = CommandError> = std::result::Result<T, E>;
 
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Error(pub String);
+pub struct CommandError(pub String);
 
-/// Makes an [`Error`] from the arguments of `format!`.
+/// Makes an [`CommandError`] from the arguments of `format!`.
 macro_rules! error {
-    ($($format:tt)*) => { $crate::error::Error(format!($($format)*)) };
+    ($($format:tt)*) => { $crate::error::CommandError(format!($($format)*)) };
 }
 
-/// Returns an [`Error`] made from the arguments of `format!`.
+/// Returns an [`CommandError`] made from the arguments of `format!`.
 macro_rules! bail {
     ($($format:tt)*) => { return Err(error!($($format)*)) };
 }
 
-impl From<pterm_proto::Error> for Error {
+impl From<pterm_proto::Error> for CommandError {
     fn from(error: pterm_proto::Error) -> Self {
         Self(error.message)
     }
 }
 
-impl fmt::Display for Error {
+impl fmt::Display for CommandError {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.write_str(&self.0)
     }
 }
 
 /// Describes a failure with a file as the C library does, without Rust's "(os error 2)".
-pub fn file_error(error: &std::io::Error, path: &str) -> Error {
+pub fn file_error(error: &std::io::Error, path: &str) -> CommandError {
     let text = error.to_string();
     error!("{}: {path}", text.split(" (os error").next().unwrap_or_default())
 }

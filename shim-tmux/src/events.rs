@@ -5,7 +5,7 @@ use pterm_proto::reply::State;
 use pterm_proto::workspace::{Pane, Window, Workspace};
 
 /// Something that happened, with what it happened to. What has gone is as it last was.
-pub struct Event<'a> {
+pub struct HookEvent<'a> {
     /// The name of its hook. `pane-exited` also stands for `pane-died`, since an option tells them apart.
     pub name: &'static str,
     pub workspace: &'a Workspace,
@@ -14,7 +14,7 @@ pub struct Event<'a> {
     pub client: Option<&'a Attached>,
 }
 
-pub fn between<'a>(before: &'a Overview, after: &'a Overview, set: &str) -> Vec<Event<'a>> {
+pub fn between<'a>(before: &'a Overview, after: &'a Overview, set: &str) -> Vec<HookEvent<'a>> {
     let mut events = Vec::new();
     let own = |overview: &'a Overview, id| overview.workspace(id).filter(|workspace| workspace.set == set);
     let has_exited = |pane: &Pane| {
@@ -25,7 +25,7 @@ pub fn between<'a>(before: &'a Overview, after: &'a Overview, set: &str) -> Vec<
         is_over(after) && !is_over(before)
     };
     let mut add = |name, happened: bool, workspace: Option<&'a Workspace>, window, pane, client| {
-        events.extend(workspace.filter(|_| happened).map(|workspace| Event {
+        events.extend(workspace.filter(|_| happened).map(|workspace| HookEvent {
             name,
             workspace,
             window,

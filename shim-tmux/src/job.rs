@@ -8,15 +8,19 @@ use pterm_proto::tmux::{self, Owner, Table};
 use tokio::io::AsyncReadExt;
 use tokio::process::Command;
 
-use crate::context::Context;
-use crate::error::{Error, Result};
+use crate::context::CommandContext;
+use crate::error::{CommandError, Result};
 use crate::state::{Spot, State};
 
 /// Variables by which a process counts as part of a pane, and is ended with it.
 const OF_THE_PANE: [&str; 2] = ["PTERM_SESSION", "PTERM_SESSION_ID"];
 
 /// The variables that lead a job's `tmux` back to this set. `None` takes a variable away.
-pub fn environment(cx: &Context, state: &State, spot: Option<&Spot>) -> Vec<(String, Option<OsString>)> {
+pub fn environment(
+    cx: &CommandContext,
+    state: &State,
+    spot: Option<&Spot>,
+) -> Vec<(String, Option<OsString>)> {
     let stored = state.table(Owner::Set, Table::Variables).map(|(name, value)| (name, value.text()));
     let own =
         spot.iter().flat_map(|spot| &spot.workspace().env).map(|(name, value)| (&**name, value.as_deref()));
@@ -38,7 +42,7 @@ pub fn environment(cx: &Context, state: &State, spot: Option<&Spot>) -> Vec<(Str
 }
 
 /// `sh -c script`, with no input and no output.
-pub fn shell(cx: &Context, state: &State, spot: Option<&Spot>, script: &str) -> Result<Command> {
+pub fn shell(cx: &CommandContext, state: &State, spot: Option<&Spot>, script: &str) -> Result<Command> {
     cx.require_local()?;
     let mut command = Command::new("/bin/sh");
     for (name, value) in environment(cx, state, spot) {
@@ -54,7 +58,7 @@ pub fn shell(cx: &Context, state: &State, spot: Option<&Spot>, script: &str) -> 
     Ok(command)
 }
 
-pub fn failed(error: std::io::Error) -> Error {
+pub fn failed(error: std::io::Error) -> CommandError {
     error!("failed to run command: {error}")
 }
 
@@ -65,7 +69,12 @@ pub fn exit_status(status: ExitStatus) -> u8 {
 
 /// Runs one of the front end's commands in a process of its own, and returns once that has called
 /// [`report_ready`] or has ended.
-pub async fn detach(cx: &Context, state: &State, spot: Option<&Spot>, argv: Vec<String>) -> Result<()> {
+pub async fn detach(
+    cx: &CommandContext,
+    state: &State,
+    spot: Option<&Spot>,
+    argv: Vec<String>,
+) -> Result<()> {
     // A shell starts it and exits, since the end of a pane takes along all whose parents are in the pane.
     let mut command = shell(cx, state, spot, "\"$0\" tmux \"$@\" &")?;
     command.arg(cx.require_local()?).arg("-S").arg(cx.daemon.socket_path()).args(argv).stdout(Stdio::piped());

@@ -11,19 +11,18 @@
 #[macro_use]
 mod error;
 
+mod command_line;
 mod commands;
-mod connection;
+mod config_file;
 mod context;
 mod control;
 mod events;
 mod format;
-mod hooks;
-mod invocation;
 mod job;
 mod keys;
 mod options;
 mod output;
-mod run;
+mod remote_set;
 mod startup;
 mod state;
 mod syntax;
@@ -35,17 +34,17 @@ use std::io::IsTerminal;
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use commands::Command;
-use connection::Connection;
-use context::{Context, Origin};
+use command_line::CommandLine;
+use commands::{Prepared, hooks, run};
+use context::{CallerKind, CommandContext};
 use error::Result;
-use invocation::Invocation;
 use pterm_proto::home::Home;
 use pterm_proto::overview::Survey;
 use pterm_proto::peer::{Identity, Kind};
 use pterm_proto::tmux::Change;
 use pterm_proto::workspace::WorkspaceId;
 use pterm_proto::{Client, Dial, ErrorCode};
+use remote_set::RemoteSet;
 use syntax::Word;
 
 /// The release of tmux whose behaviour this follows. Tools choose their flags by it.
@@ -53,7 +52,7 @@ const VERSION: &str = "3.6a";
 
 /// The daemon that the front end talks to.
 #[derive(Clone)]
-pub struct Daemon {
+pub struct Endpoint {
     pub dialer: Arc<dyn Dial>,
     pub home: Home,
     /// This binary, or `None` where the daemon is on another machine.
@@ -62,7 +61,7 @@ pub struct Daemon {
 
 /// A workspace that the caller is to show.
 #[derive(Clone, Default)]
-pub struct Attachment {
+pub struct AttachRequest {
     pub workspace: WorkspaceId,
     pub read_only: bool,
     pub detach_others: bool,
@@ -72,13 +71,13 @@ pub struct Attachment {
 
 pub enum Outcome {
     Exit(u8),
-    Attach(Attachment),
+    Attach(AttachRequest),
 }
 
 /// Runs a tmux command line, and prints to this process's streams.
-pub async fn main(daemon: Daemon, argv: Vec<OsString>) -> Outcome {
-    let mut output = output::Output::default();
-    let outcome = async { command_line(daemon, Invocation::parse(argv)?, &mut output).await }.await;
+pub async fn main(daemon: Endpoint, argv: Vec<OsString>) -> Outcome {
+    let mut output = output::Printed::default();
+    let outcome = async { run_process(daemon, CommandLine::parse(argv)?, &mut output).await }.await;
     let attachment = outcome.unwrap_or_else(|error| {
         output.fail(error);
         None
@@ -87,31 +86,33 @@ pub async fn main(daemon: Daemon, argv: Vec<OsString>) -> Outcome {
     attachment.map_or(Outcome::Exit(output.status), Outcome::Attach)
 }
 
-async fn command_line(
-    daemon: Daemon,
-    call: Invocation,
-    output: &mut output::Output,
-) -> Result<Option<Attachment>> {
-    let Invocation { flags, statements } = &call;
+async fn run_process(
+    daemon: Endpoint,
+    call: CommandLine,
+    output: &mut output::Printed,
+) -> Result<Option<AttachRequest>> {
+    let CommandLine { flags, statements } = &call;
     if let Some(flag) = flags.first_of("Vh") {
         output.line(if flag == 'V' {
             format!("tmux {VERSION}")
         } else {
-            format!("usage: tmux {}", invocation::USAGE.0)
+            format!("usage: tmux {}", command_line::USAGE.0)
         });
         return Ok(None);
     }
     // The user's aliases are in the daemon, so a command that is unknown now gets a second look.
     let early = commands::prepare(statements, None);
-    let any = |test: fn(&Command) -> bool| early.iter().flatten().any(test);
-    let may_start = (statements.is_empty() || any(Command::starts_server)) && !flags.has('N');
+    let any = |test: fn(&Prepared) -> bool| early.iter().flatten().any(test);
+    let may_start = (statements.is_empty() || any(Prepared::starts_server)) && !flags.has('N');
     let is_person = std::io::stdin().is_terminal() && !flags.has('C');
     let identity = Identity::default().kind(if is_person { Kind::Person } else { Kind::Script });
     let client = if may_start { Client::new } else { Client::onlooker }(daemon.dialer.clone(), identity);
-    let set =
-        call.named_set(&daemon.home).or_else(|| invocation::inherited_set(&daemon.home)).unwrap_or_default();
-    let origin = if flags.has('C') { Origin::Control } else { Origin::CommandLine };
-    let mut cx = Context::new(Connection::new(client, &daemon, set), origin, daemon.binary);
+    let set = call
+        .named_set(&daemon.home)
+        .or_else(|| command_line::inherited_set(&daemon.home))
+        .unwrap_or_default();
+    let origin = if flags.has('C') { CallerKind::Control } else { CallerKind::CommandLine };
+    let mut cx = CommandContext::new(RemoteSet::new(client, &daemon, set), origin, daemon.binary);
 
     let has_started = match &early {
         Ok(_) if !statements.is_empty() && !any(|command| !command.stands_alone()) => false,
@@ -119,8 +120,7 @@ async fn command_line(
         Err(error) => startup::ensure(&mut cx, false).await.map_err(|_| error.clone())?,
     };
     if may_start {
-        let problems =
-            startup::read_config(&mut cx, flags.values('f').map(String::from).collect(), false).await?;
+        let problems = startup::read_config(&mut cx, flags.values('f').map(String::from).collect()).await?;
         cx.output.stderr.extend(problems.into_iter().filter(|_| std::io::stderr().is_terminal()));
     }
     // A reboot ends the process that runs hooks.
@@ -134,17 +134,17 @@ async fn command_line(
         cx.daemon.change(Change::StopIfEmpty).await?;
     }
     *output = cx.output;
-    outcome.map(|()| cx.attachment.filter(|_| origin == Origin::CommandLine))
+    outcome.map(|()| cx.attachment.filter(|_| origin == CallerKind::CommandLine))
 }
 
-async fn run_all(cx: &mut Context, statements: &[syntax::Statement]) -> Result<()> {
+async fn run_all(cx: &mut CommandContext, statements: &[syntax::Statement]) -> Result<()> {
     let mut statements = statements.to_vec();
     if statements.is_empty() {
         let default = cx.daemon.state().await?.text_option(None, "default-client-command");
         statements = run::parse_word(cx, &Word::Text(default)).await?;
     }
     let commands = run::prepare(cx, &statements)?;
-    if cx.origin == Origin::Control {
+    if cx.origin == CallerKind::Control {
         cx.output.status = control::serve(cx, &commands).await;
         return Ok(());
     }
@@ -159,16 +159,21 @@ pub struct Done {
 }
 
 /// Runs a tmux command line for the client that is attached on `client`.
-pub async fn run_attached(daemon: Daemon, client: Client, argv: Vec<OsString>) -> pterm_proto::Result<Done> {
+pub async fn run_attached(
+    daemon: Endpoint,
+    client: Client,
+    argv: Vec<OsString>,
+) -> pterm_proto::Result<Done> {
     let overview = client.ask(Survey::default()).await?;
     let own_set =
         overview.own_client().and_then(|own| overview.workspace(own.workspace?)).map(|own| own.set.clone());
     let outcome = async {
-        let call = Invocation::parse(argv)?;
+        let call = CommandLine::parse(argv)?;
         let set = call.named_set(&daemon.home).or(own_set);
         let set =
             set.ok_or_else(|| error!("this session is in no window, so tmux commands have no target"))?;
-        let mut cx = Context::new(Connection::new(client, &daemon, set), Origin::Client, daemon.binary);
+        let mut cx =
+            CommandContext::new(RemoteSet::new(client, &daemon, set), CallerKind::Client, daemon.binary);
         cx.daemon.viewer = overview.you;
         startup::ensure(&mut cx, false).await?;
         run_all(&mut cx, &call.statements).await?;
@@ -178,16 +183,20 @@ pub async fn run_attached(daemon: Daemon, client: Client, argv: Vec<OsString>) -
         let version = cx.daemon.state().await?.overview().version;
         Ok(Done { output: String::from_utf8_lossy(&cx.output.stdout).into(), version })
     };
-    outcome.await.map_err(|error: error::Error| ErrorCode::Failed.because(error.0))
+    outcome.await.map_err(|error: error::CommandError| ErrorCode::Failed.because(error.0))
 }
 
-/// Reads the user's `.tmux.conf` into the default set, unless that was done. With `again`, it does so anyway.
+/// Reads the user's `.tmux.conf` into the default set, unless that was done.
 /// Returns the problems in it.
-pub async fn read_config(daemon: Daemon, client: Client, again: bool) -> Vec<String> {
-    let mut cx = Context::new(Connection::new(client, &daemon, String::new()), Origin::Client, daemon.binary);
+pub async fn read_config(daemon: Endpoint, client: Client) -> Vec<String> {
+    let mut cx = CommandContext::new(
+        RemoteSet::new(client, &daemon, String::new()),
+        CallerKind::Client,
+        daemon.binary,
+    );
     let problems = async {
         startup::ensure(&mut cx, true).await?;
-        startup::read_config(&mut cx, Vec::new(), again).await
+        startup::read_config(&mut cx, Vec::new()).await
     };
     problems.await.unwrap_or_else(|error| vec![error.0])
 }

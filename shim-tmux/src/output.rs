@@ -3,14 +3,14 @@
 use std::io::Write;
 
 #[derive(Default)]
-pub struct Output {
+pub struct Printed {
     pub stdout: Vec<u8>,
     pub stderr: Vec<String>,
     /// The exit status.
     pub status: u8,
 }
 
-impl Output {
+impl Printed {
     pub fn line(&mut self, line: impl AsRef<str>) {
         self.stdout.extend_from_slice(line.as_ref().as_bytes());
         self.stdout.push(b'\n');

@@ -1,41 +1,25 @@
 //! Starting a set, which reads the user's config file as a new tmux server does.
 
 use std::mem::take;
-use std::path::{Path, PathBuf};
 
 use pterm_proto::ErrorCode;
 use pterm_proto::tmux::{Change, Owner};
 
-use crate::context::Context;
-use crate::error::{Error, Result};
-use crate::run;
+use crate::commands::run;
+use crate::config_file;
+use crate::context::CommandContext;
+use crate::error::{CommandError, Result};
 
 const MAX_MESSAGE_CHARS: usize = 16 << 10;
 
-/// The config files that tmux would read, of those that exist.
-pub fn default_files() -> Vec<String> {
-    let home = std::env::home_dir();
-    let xdg = std::env::var_os("XDG_CONFIG_HOME").map(PathBuf::from);
-    let candidates = [
-        Some("/etc/tmux.conf".into()),
-        home.as_ref().map(|home| home.join(".tmux.conf")),
-        xdg.map(|dir| dir.join("tmux/tmux.conf")),
-        home.map(|home| home.join(".config/tmux/tmux.conf")),
-    ];
-    let mut files: Vec<PathBuf> =
-        candidates.into_iter().flatten().filter(|file| Path::exists(file)).collect();
-    files.dedup();
-    files.iter().map(|file| file.to_string_lossy().into()).collect()
-}
-
-fn not_running(cx: &Context) -> Error {
+fn not_running(cx: &CommandContext) -> CommandError {
     error!("no server running on {}", cx.daemon.socket_path().display())
 }
 
 /// Makes sure that the set is started, and returns whether this call started it.
 ///
 /// Without `may_start`, a set with no workspace is an error.
-pub async fn ensure(cx: &mut Context, may_start: bool) -> Result<bool> {
+pub async fn ensure(cx: &mut CommandContext, may_start: bool) -> Result<bool> {
     let state = cx.daemon.state().await.map_err(|error| match error.code {
         ErrorCode::Unavailable if !may_start => not_running(cx),
         ErrorCode::Unsupported => {
@@ -57,12 +41,11 @@ pub async fn ensure(cx: &mut Context, may_start: bool) -> Result<bool> {
 /// Runs the config files, unless the set has had them. `files` replace the default ones.
 ///
 /// Their problems are returned and kept for `show-messages`. They never fail the command that came first.
-pub async fn read_config(cx: &mut Context, files: Vec<String>, again: bool) -> Result<Vec<String>> {
-    if cx.binary.is_none() || (!again && cx.daemon.state().await?.note(Owner::Set, "config-files").is_some())
-    {
+pub async fn read_config(cx: &mut CommandContext, files: Vec<String>) -> Result<Vec<String>> {
+    if cx.binary.is_none() || cx.daemon.state().await?.note(Owner::Set, "config-files").is_some() {
         return Ok(Vec::new());
     }
-    let files = if files.is_empty() { default_files() } else { files };
+    let files = if files.is_empty() { config_file::defaults() } else { files };
     let absolute =
         |file: &String| std::path::absolute(file).map_or(file.clone(), |path| path.to_string_lossy().into());
     // This comes first, since a plugin that the files run may itself call `tmux new-session`.
@@ -77,9 +60,9 @@ pub async fn read_config(cx: &mut Context, files: Vec<String>, again: bool) -> R
     }
     let problems = std::mem::replace(&mut cx.output, outer).stderr;
     (cx.current, cx.attachment) = (None, None);
-    if again || !problems.is_empty() {
+    if !problems.is_empty() {
         let messages = problems.join("\n").chars().take(MAX_MESSAGE_CHARS).collect::<String>();
-        cx.daemon.put_note(Owner::Set, "messages", Some(messages).filter(|text| !text.is_empty())).await?;
+        cx.daemon.put_note(Owner::Set, "messages", Some(messages)).await?;
     }
     Ok(problems)
 }

@@ -15,7 +15,7 @@ use crate::syntax::quote;
 
 /// What a format is about.
 #[derive(Clone)]
-pub struct Subject {
+pub struct FormatScope {
     pub state: Rc<State>,
     pub spot: Option<Spot>,
     pub client: Option<Attached>,
@@ -23,7 +23,7 @@ pub struct Subject {
     pub extra: Vec<(&'static str, String)>,
 }
 
-impl Subject {
+impl FormatScope {
     #[must_use]
     pub fn with(mut self, name: &'static str, value: impl ToString) -> Self {
         self.extra.push((name, value.to_string()));
@@ -43,7 +43,7 @@ impl Subject {
     }
 }
 
-impl Variables for Subject {
+impl Variables for FormatScope {
     fn get(&self, name: &str) -> Option<String> {
         if let Some((_, value)) = self.extra.iter().rfind(|(known, _)| *known == name) {
             return Some(value.clone());
@@ -117,7 +117,7 @@ fn host() -> String {
     rustix::system::uname().nodename().to_string_lossy().into()
 }
 
-const SERVER: Table<Subject> = &[
+const SERVER: Table<FormatScope> = &[
     ("client_last_session", |s| {
         text(&s.state.overview().workspace(s.client.as_ref()?.last_workspace?)?.name)
     }),

@@ -80,6 +80,9 @@ pub async fn show(context: &Context, config: Config, options: AttachOptions) -> 
         context.located(context.client()?.ask(Switch::default().to(options.to)).await?);
         return Ok(0);
     }
+    if config.tmux && !options.read_only {
+        super::tmux::read_config(context).await?.iter().for_each(|problem| crate::print::warning(problem));
+    }
     let identity = Identity::default().kind(Kind::Person).read_only(options.read_only);
     let table = CommandTable {
         commands: Cli::command,

@@ -1,12 +1,13 @@
 //! `pterm tmux`, which is also what this binary does when it is named `tmux`.
 
 use std::ffi::OsString;
+use std::path::Path;
 
 use pterm_proto::home::Home;
 use pterm_proto::intent::{Location, Target};
 use pterm_proto::overview::Destination;
 use pterm_proto::{ErrorCode, Result};
-use pterm_tmux::{Attachment, Daemon, Outcome};
+use pterm_tmux::{AttachRequest, Endpoint, Outcome};
 
 use crate::attach::AttachOptions;
 use crate::context::{Context, binary, block_on};
@@ -29,10 +30,16 @@ pub struct Args {
 }
 
 impl Args {
+    /// This process's arguments, if it was started under the name `tmux`.
+    pub fn if_named_tmux() -> Option<Self> {
+        let mut argv = std::env::args_os();
+        (Path::new(&argv.next()?).file_name()? == "tmux").then(|| Self { argv: argv.collect() })
+    }
+
     pub fn run(self, context: &Context) -> Result<u8> {
         let daemon = daemon(context)?;
         block_on(async {
-            let Attachment { workspace, read_only, detach_others, .. } =
+            let AttachRequest { workspace, read_only, detach_others, .. } =
                 match pterm_tmux::main(daemon, self.argv).await {
                     Outcome::Exit(status) => return Ok(status),
                     Outcome::Attach(attachment) => attachment,
@@ -52,9 +59,15 @@ impl Args {
     }
 }
 
-fn daemon(context: &Context) -> Result<Daemon> {
+/// Has the default set read the user's `.tmux.conf`, for `tmux = true`. Returns the problems in it.
+pub async fn read_config(context: &Context) -> Result<Vec<String>> {
+    let (daemon, client) = (daemon(context)?, context.client()?);
+    off_thread(move || pterm_tmux::read_config(daemon, client)).await
+}
+
+fn daemon(context: &Context) -> Result<Endpoint> {
     let binary = context.host.is_none().then(|| binary().into());
-    Ok(Daemon { dialer: context.dialer()?, home: Home::locate()?, binary })
+    Ok(Endpoint { dialer: context.dialer()?, home: Home::locate()?, binary })
 }
 
 /// The front end reads files as it goes, which must not hold up an attached client's keys and screen.

@@ -113,7 +113,13 @@ fn facts(session: &mut Session) -> PaneFacts {
     let facts = facts.first(history.first()).history_bytes(history.bytes());
     let facts = facts.ended_at(session.record().run.end.as_ref().map(|end| end.at));
     let screen = session.screen_mut();
-    facts.cursor(screen.cursor()).modes(screen.modes()).top(screen.top())
+    let writing = screen.writing_modes();
+    let facts = facts
+        .cursor(screen.cursor())
+        .modes(screen.modes())
+        .top(screen.top())
+        .scroll_region(writing.scroll_region);
+    facts.insert_mode(writing.insert).origin_mode(writing.origin).autowrap(writing.autowrap)
 }
 
 fn screen(session: &mut Session) -> PaneScreen {
@@ -173,7 +179,13 @@ pub fn change(call: &Call, TmuxChange { set: name, change, .. }: TmuxChange) -> 
         })?,
         Change::Signal(channel) => sets.change(&name, |set| set.channels.signal(&channel))?,
         Change::Unlock(channel) => sets.change(&name, |set| set.channels.unlock(&channel))?,
-        Change::ResetScreen(_) => return Err(ErrorCode::Unsupported.because("pterm does not support -R")),
+        Change::ResetScreen(id) => {
+            let handle = call.by_id(id)?;
+            let mut session = handle.get();
+            session.catch_up();
+            session.transcript_mut().reset_screen();
+            session.update(|_| ());
+        }
     }
     Ok(Reply::Done)
 }

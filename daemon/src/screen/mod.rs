@@ -106,6 +106,16 @@ impl Position {
     }
 }
 
+/// The modes that decide where text lands. Viewers need none of them, but tmux's formats show them.
+#[derive(Default)]
+pub struct WritingModes {
+    /// The first and the last row.
+    pub scroll_region: (u16, u16),
+    pub insert: bool,
+    pub origin: bool,
+    pub autowrap: bool,
+}
+
 pub struct Screen(ScreenState);
 
 enum ScreenState {
@@ -221,6 +231,19 @@ impl Screen {
 
     pub fn hints(&mut self) -> WindowHints {
         self.with(|emulator| emulator.terminal.settings.hints.clone())
+    }
+
+    pub fn writing_modes(&mut self) -> WritingModes {
+        self.with(|emulator| {
+            let terminal = emulator.current();
+            let (rows, settings) = (&terminal.margins.rows, &terminal.settings);
+            WritingModes {
+                scroll_region: (rows.start, rows.end.saturating_sub(1)),
+                insert: settings.insert_mode,
+                origin: terminal.buffer.cursor.origin,
+                autowrap: !settings.no_autowrap,
+            }
+        })
     }
 
     pub fn cursor(&mut self) -> Cursor {

@@ -289,6 +289,14 @@ impl Transcript {
         self.alter(Screen::start_over);
     }
 
+    /// Resets the terminal under a program that goes on. What it showed goes to history.
+    pub fn reset_screen(&mut self) {
+        self.alter(|screen, effects| {
+            screen.start_over(effects);
+            screen.clear(effects);
+        });
+    }
+
     /// Shows what one pipe wrote while the other was in mid-line.
     pub fn release_held(&mut self) {
         if let Some(merger) = self.merger.as_mut().filter(|merger| merger.is_holding()) {

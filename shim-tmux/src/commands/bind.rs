@@ -5,10 +5,11 @@ use std::collections::BTreeMap;
 use pterm_proto::tmux::{Binding, Change, EntryKey, Owner, Question, Table, TmuxAnswer, Value};
 use pterm_proto::unfit_answer;
 
-use crate::context::Context;
+use super::run;
+use crate::context::CommandContext;
 use crate::error::Result;
+use crate::keys;
 use crate::syntax::{Args, Statement, Word, join, quote, split_words, to_argv};
-use crate::{keys, run};
 
 /// pterm's default keys after the prefix that do what one of tmux's commands does.
 const DEFAULTS: &str = "\
@@ -61,7 +62,7 @@ pub fn client_line<'a>(argv: impl IntoIterator<Item = &'a str>) -> Result<String
 }
 
 /// The bindings by table and key, with the defaults that are still in force.
-async fn bindings(cx: &Context) -> Result<BTreeMap<(String, String), Binding>> {
+async fn bindings(cx: &CommandContext) -> Result<BTreeMap<(String, String), Binding>> {
     let TmuxAnswer::Bindings(stored) = cx.daemon.query(Question::Bindings).await? else {
         return Err(unfit_answer().into());
     };
@@ -79,7 +80,7 @@ async fn bindings(cx: &Context) -> Result<BTreeMap<(String, String), Binding>> {
     Ok(all)
 }
 
-pub async fn bind(cx: &mut Context, args: &Args) -> Result<()> {
+pub async fn bind(cx: &mut CommandContext, args: &Args) -> Result<()> {
     let (table, key) = (table(args).to_owned(), key(&args.words[0])?);
     let statements = match &args.words[1..] {
         [] => Vec::new(),
@@ -101,7 +102,7 @@ pub async fn bind(cx: &mut Context, args: &Args) -> Result<()> {
     cx.daemon.put(Owner::Set, Table::Keys(table), &key, Some(Value::Binding(binding))).await
 }
 
-pub async fn unbind(cx: &mut Context, args: &Args) -> Result<()> {
+pub async fn unbind(cx: &mut CommandContext, args: &Args) -> Result<()> {
     let (table, all) = (table(args), bindings(cx).await?);
     let bound = all.keys().filter(|(own, _)| own == table).map(|(_, key)| key.clone());
     let keys = match (args.has('a'), args.words.first()) {
@@ -120,7 +121,7 @@ pub async fn unbind(cx: &mut Context, args: &Args) -> Result<()> {
     Ok(cx.daemon.change(Change::Put(keys.into_iter().map(entry).collect())).await?)
 }
 
-pub async fn list(cx: &mut Context, args: &Args) -> Result<()> {
+pub async fn list(cx: &mut CommandContext, args: &Args) -> Result<()> {
     let only = args.words.first().map(key).transpose()?;
     let mut all = bindings(cx).await?;
     all.retain(|(table, _), _| args.value('T').is_none_or(|wanted| wanted == table));

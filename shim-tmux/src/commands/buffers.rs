@@ -8,12 +8,12 @@ use pterm_proto::overview::Order;
 use pterm_proto::tmux::{Buffer, Change, MAX_BUFFER, Question, TmuxAnswer};
 use pterm_proto::unfit_answer;
 
-use crate::context::{Context, Origin};
+use crate::context::{CallerKind, CommandContext};
 use crate::error::{Result, file_error};
 use crate::syntax::{Args, escape_controls};
 use crate::target::Expect;
 
-async fn query(cx: &Context, question: Question) -> Result<Vec<Buffer>> {
+async fn query(cx: &CommandContext, question: Question) -> Result<Vec<Buffer>> {
     let TmuxAnswer::Buffers(buffers) = cx.daemon.query(question).await? else {
         return Err(unfit_answer().into());
     };
@@ -21,18 +21,18 @@ async fn query(cx: &Context, question: Question) -> Result<Vec<Buffer>> {
 }
 
 /// The buffer that `-b` names, else the newest.
-async fn find(cx: &Context, args: &Args) -> Result<Option<Buffer>> {
+async fn find(cx: &CommandContext, args: &Args) -> Result<Option<Buffer>> {
     Ok(query(cx, Question::Buffer(args.value('b').map(Into::into))).await?.pop())
 }
 
-async fn require(cx: &Context, args: &Args) -> Result<Buffer> {
+async fn require(cx: &CommandContext, args: &Args) -> Result<Buffer> {
     find(cx, args)
         .await?
         .ok_or_else(|| args.value('b').map_or(error!("no buffers"), |name| error!("no buffer {name}")))
 }
 
 /// As in tmux, storing nothing makes no buffer.
-pub async fn store(cx: &mut Context, name: Option<&str>, data: Vec<u8>) -> Result<()> {
+pub async fn store(cx: &mut CommandContext, name: Option<&str>, data: Vec<u8>) -> Result<()> {
     if name == Some("") {
         bail!("empty buffer name");
     } else if !data.is_empty() {
@@ -42,7 +42,7 @@ pub async fn store(cx: &mut Context, name: Option<&str>, data: Vec<u8>) -> Resul
 }
 
 /// With `-w`, the data also goes to the clipboard of a client, if there is one.
-async fn store_and_copy(cx: &mut Context, args: &Args, data: Vec<u8>) -> Result<()> {
+async fn store_and_copy(cx: &mut CommandContext, args: &Args, data: Vec<u8>) -> Result<()> {
     if args.has('w')
         && let Ok(client) = cx.client(args.value('t')).await
     {
@@ -51,7 +51,7 @@ async fn store_and_copy(cx: &mut Context, args: &Args, data: Vec<u8>) -> Result<
     store(cx, args.value('b'), data).await
 }
 
-pub async fn set(cx: &mut Context, args: &Args) -> Result<()> {
+pub async fn set(cx: &mut CommandContext, args: &Args) -> Result<()> {
     if let Some(name) = args.value('n') {
         let old = remove(cx, args).await?;
         return store(cx, Some(name), old.data).await;
@@ -61,11 +61,11 @@ pub async fn set(cx: &mut Context, args: &Args) -> Result<()> {
     store_and_copy(cx, args, [old.unwrap_or_default().data, added.into()].concat()).await
 }
 
-pub async fn delete(cx: &mut Context, args: &Args) -> Result<()> {
+pub async fn delete(cx: &mut CommandContext, args: &Args) -> Result<()> {
     remove(cx, args).await.map(drop)
 }
 
-async fn remove(cx: &mut Context, args: &Args) -> Result<Buffer> {
+async fn remove(cx: &mut CommandContext, args: &Args) -> Result<Buffer> {
     let missing = || args.value('b').map_or(error!("no buffer"), |name| error!("unknown buffer: {name}"));
     let buffer = find(cx, args).await?.ok_or_else(missing)?;
     cx.daemon.change(Change::DeleteBuffer(buffer.name.clone())).await?;
@@ -73,28 +73,28 @@ async fn remove(cx: &mut Context, args: &Args) -> Result<Buffer> {
 }
 
 /// The file that the argument names, or `None` for `-`.
-async fn path(cx: &mut Context, args: &Args) -> Result<Option<String>> {
+async fn path(cx: &mut CommandContext, args: &Args) -> Result<Option<String>> {
     let spot = cx.optional_target(&Args::default()).await?;
     let path = cx.expand(&args.words[0].text(), spot.as_ref()).await?;
     if path == "-" {
         return Ok(None);
     }
     cx.require_local()?;
-    Ok(Some(super::source::with_home(&path)))
+    Ok(Some(crate::config_file::with_home(&path)))
 }
 
-pub async fn load(cx: &mut Context, args: &Args) -> Result<()> {
+pub async fn load(cx: &mut CommandContext, args: &Args) -> Result<()> {
     let (path, mut data, limit) = (path(cx, args).await?, Vec::new(), MAX_BUFFER as u64 + 1);
     let read = match &path {
         Some(path) => File::open(path).and_then(|file| file.take(limit).read_to_end(&mut data)),
-        None if cx.origin == Origin::CommandLine => std::io::stdin().take(limit).read_to_end(&mut data),
+        None if cx.origin == CallerKind::CommandLine => std::io::stdin().take(limit).read_to_end(&mut data),
         None => bail!("Bad file descriptor: -"),
     };
     read.map_err(|error| file_error(&error, path.as_deref().unwrap_or("-")))?;
     store_and_copy(cx, args, data).await
 }
 
-pub async fn save(cx: &mut Context, args: &Args) -> Result<()> {
+pub async fn save(cx: &mut CommandContext, args: &Args) -> Result<()> {
     let Some(path) = path(cx, args).await? else { return show(cx, args).await };
     let data = require(cx, args).await?.data;
     let file =
@@ -102,13 +102,13 @@ pub async fn save(cx: &mut Context, args: &Args) -> Result<()> {
     file.and_then(|mut file| file.write_all(&data)).map_err(|error| file_error(&error, &path))
 }
 
-pub async fn show(cx: &mut Context, args: &Args) -> Result<()> {
+pub async fn show(cx: &mut CommandContext, args: &Args) -> Result<()> {
     let buffer = require(cx, args).await?;
     cx.output.stdout.extend(buffer.data);
     Ok(())
 }
 
-pub async fn list(cx: &mut Context, args: &Args) -> Result<()> {
+pub async fn list(cx: &mut CommandContext, args: &Args) -> Result<()> {
     let subject = cx.subject(None).await?;
     let item = |buffer: Buffer| {
         let more = if buffer.size > buffer.data.len() as u64 { "..." } else { "" };
@@ -120,7 +120,7 @@ pub async fn list(cx: &mut Context, args: &Args) -> Result<()> {
     cx.print_list(args, "#{buffer_name}: #{buffer_size} bytes: \"#{buffer_sample}\"", items).await
 }
 
-pub async fn paste(cx: &mut Context, args: &Args) -> Result<()> {
+pub async fn paste(cx: &mut CommandContext, args: &Args) -> Result<()> {
     let spot = cx.target(args, Expect::Pane).await?;
     let found = if args.has('b') { Some(require(cx, args).await?) } else { find(cx, args).await? };
     let Some(buffer) = found else { return Ok(()) };

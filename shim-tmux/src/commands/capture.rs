@@ -8,7 +8,7 @@ use pterm_proto::tmux::{Owner, PaneScreen, Question, TmuxAnswer};
 use pterm_proto::view::{Color, Lines, Row, Span, Style, Underline, char_width, text_width};
 use pterm_proto::{Line, unfit_answer};
 
-use crate::context::Context;
+use crate::context::CommandContext;
 use crate::error::Result;
 use crate::state::Spot;
 use crate::syntax::Args;
@@ -19,13 +19,13 @@ use crate::variables::first_visible_line;
 type Wrapped = (Row, bool);
 
 /// Hides the history so far from `capture-pane`. A person can still scroll to it and search it.
-pub async fn clear_history(cx: &mut Context, args: &Args) -> Result<()> {
+pub async fn clear_history(cx: &mut CommandContext, args: &Args) -> Result<()> {
     let spot = cx.target(args, Expect::Pane).await?;
     let top = cx.daemon.facts(&spot).await?.top;
     cx.daemon.put_note(Owner::Pane(spot.pane().id), "cleared", Some(top.0.to_string())).await
 }
 
-pub async fn capture(cx: &mut Context, args: &Args) -> Result<()> {
+pub async fn capture(cx: &mut CommandContext, args: &Args) -> Result<()> {
     let spot = cx.target(args, Expect::Pane).await?;
     let TmuxAnswer::Screen(screen) = cx.daemon.query(Question::Screen(spot.pane().session)).await? else {
         return Err(unfit_answer().into());
@@ -65,7 +65,7 @@ pub async fn capture(cx: &mut Context, args: &Args) -> Result<()> {
 }
 
 /// The rows above the screen: at least `count`, where there are so many.
-async fn history(cx: &Context, spot: &Spot, screen: &PaneScreen, count: u64) -> Result<Vec<Wrapped>> {
+async fn history(cx: &CommandContext, spot: &Spot, screen: &PaneScreen, count: u64) -> Result<Vec<Wrapped>> {
     let first =
         first_visible_line(spot, screen.first, screen.top).max(Line(screen.top.0.saturating_sub(count)));
     let mut rows = wrapped_lines(cx, spot, first, screen.top, screen.cols).await?;
@@ -82,7 +82,7 @@ async fn history(cx: &Context, spot: &Spot, screen: &PaneScreen, count: u64) -> 
 }
 
 async fn wrapped_lines(
-    cx: &Context,
+    cx: &CommandContext,
     spot: &Spot,
     mut from: Line,
     end: Line,

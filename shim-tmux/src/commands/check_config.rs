@@ -3,17 +3,17 @@
 
 use std::collections::BTreeMap;
 
-use super::{Command, bind, prepare, set_option, source};
-use crate::context::Context;
+use super::{Prepared, bind, prepare, set_option};
+use crate::context::CommandContext;
 use crate::error::Result;
-use crate::options::{Effect, Kind, Name};
+use crate::options::{Name, Support, ValueKind};
 use crate::syntax::{Args, Item, Script, Statement, Word, split_words};
-use crate::{keys, run, startup};
+use crate::{config_file, keys};
 
 const MAX_DEPTH: usize = 16;
 
-pub async fn run(cx: &mut Context, args: &Args) -> Result<()> {
-    let files = if args.words.is_empty() { startup::default_files() } else { args.arguments() };
+pub async fn run(cx: &mut CommandContext, args: &Args) -> Result<()> {
+    let files = if args.words.is_empty() { config_file::defaults() } else { args.arguments() };
     if files.is_empty() {
         bail!("there is no ~/.tmux.conf: name the file to check");
     }
@@ -42,7 +42,7 @@ impl Check {
         if self.files.iter().any(|open| open == path) {
             bail!("{path} sources itself");
         }
-        let (text, outer) = (run::read_file(path)?, self.place.clone());
+        let (text, outer) = (config_file::read(path)?, self.place.clone());
         let mut script = Script::new(&text);
         self.files.push(path.into());
         while let Some((line, item)) = script.next(&|name| self.variable(name)) {
@@ -94,10 +94,10 @@ impl Check {
         checked
     }
 
-    fn command(&mut self, command: &Command, is_bound: bool) -> Result<()> {
+    fn command(&mut self, command: &Prepared, is_bound: bool) -> Result<()> {
         let args = match command {
-            Command::Supported(_, args) => args,
-            Command::Unsupported { name, reason, .. } => {
+            Prepared::Supported(_, args) => args,
+            Prepared::Unsupported { name, reason, .. } => {
                 self.no_effect(format!("pterm does not support {name}: {reason}"));
                 return Ok(());
             }
@@ -111,7 +111,7 @@ impl Check {
             "if-shell" => args.words[1..].iter().try_for_each(|branch| self.word(branch, is_bound)),
             "confirm-before" => self.word(&args.words[0], is_bound),
             "source-file" if !is_bound && !args.has('F') => args.arguments().iter().try_for_each(|pattern| {
-                let files = source::matching_files(pattern);
+                let files = config_file::matching(pattern);
                 if files.is_empty() && !args.has('q') {
                     bail!("No such file or directory: {pattern}");
                 }
@@ -128,14 +128,14 @@ impl Check {
         };
         let Some(definition) = definition else { return Ok(()) };
         match args.words.get(1) {
-            Some(commands) if definition.kind == Kind::Hook => self.word(commands, true)?,
+            Some(commands) if definition.kind == ValueKind::Hook => self.word(commands, true)?,
             _ if definition.is_array() || args.first_of("uUF").is_some() => {}
             _ => drop(set_option::scalar(args, Some(definition), args.argument(1), definition.default)?),
         }
         match definition.effect {
-            Effect::Acts => {}
-            Effect::Looks => self.no_effect(format!("{}: pterm.toml sets how pterm looks", definition.name)),
-            Effect::Nothing(reason) => self.no_effect(format!("{}: {reason}", definition.name)),
+            Support::Acts => {}
+            Support::Looks => self.no_effect(format!("{}: pterm.toml sets how pterm looks", definition.name)),
+            Support::Nothing(reason) => self.no_effect(format!("{}: {reason}", definition.name)),
         }
         Ok(())
     }

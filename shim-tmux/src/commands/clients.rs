@@ -8,8 +8,8 @@ use pterm_proto::intent::{Operation, Target};
 use pterm_proto::overview::{Destination, Order, Switch};
 
 use super::resize;
-use crate::Attachment;
-use crate::context::{Context, Origin};
+use crate::AttachRequest;
+use crate::context::{CallerKind, CommandContext};
 use crate::error::Result;
 use crate::state::{Spot, State, is_control};
 use crate::syntax::Args;
@@ -24,23 +24,23 @@ pub fn terminal_size() -> Option<Size> {
 }
 
 /// The room that the caller will have for a window once it is attached, where that is known.
-pub fn room(cx: &Context, state: &State) -> Result<Option<Size>> {
+pub fn room(cx: &CommandContext, state: &State) -> Result<Option<Size>> {
     match cx.origin {
-        Origin::CommandLine if !std::io::stdin().is_terminal() => {
+        CallerKind::CommandLine if !std::io::stdin().is_terminal() => {
             bail!("open terminal failed: not a terminal")
         }
-        Origin::CommandLine => {
+        CallerKind::CommandLine => {
             let status = u16::from(state.text_option(None, "status") != "off");
             Ok(terminal_size().map(|size| Size { rows: size.rows.saturating_sub(status), ..size }))
         }
-        Origin::Client => {
+        CallerKind::Client => {
             Ok(cx.daemon.viewer.and_then(|id| state.overview().client(id)).map(|client| client.size))
         }
-        Origin::Control => Ok(None),
+        CallerKind::Control => Ok(None),
     }
 }
 
-pub async fn attach(cx: &mut Context, args: &Args) -> Result<()> {
+pub async fn attach(cx: &mut CommandContext, args: &Args) -> Result<()> {
     if cx.daemon.state().await?.overview().workspaces.is_empty() {
         bail!("no sessions");
     }
@@ -54,13 +54,13 @@ pub async fn attach(cx: &mut Context, args: &Args) -> Result<()> {
 }
 
 /// Has the caller show `spot`'s workspace: at once if it is attached, and else after its last command.
-pub async fn show(cx: &mut Context, spot: &Spot, args: &Args, detach_others: bool) -> Result<()> {
+pub async fn show(cx: &mut CommandContext, spot: &Spot, args: &Args, detach_others: bool) -> Result<()> {
     room(cx, &spot.state)?;
     cx.current = Some(spot.pane().id);
     let workspace = spot.workspace().id;
     let Some(client) = cx.daemon.viewer else {
         let mut attachment =
-            Attachment { workspace, detach_others, read_only: args.has('r'), ..Default::default() };
+            AttachRequest { workspace, detach_others, read_only: args.has('r'), ..Default::default() };
         set_flags(&mut attachment, args)?;
         cx.attachment = Some(attachment);
         return Ok(());
@@ -72,7 +72,7 @@ pub async fn show(cx: &mut Context, spot: &Spot, args: &Args, detach_others: boo
     Ok(cx.daemon.ask(Switch::default().client(client).to(to)).await.map(drop)?)
 }
 
-fn set_flags(attachment: &mut Attachment, args: &Args) -> Result<()> {
+fn set_flags(attachment: &mut AttachRequest, args: &Args) -> Result<()> {
     for flag in args.values('f').flat_map(|flags| flags.split(',')) {
         let is_on = !flag.starts_with('!');
         match flag.trim_start_matches('!') {
@@ -86,7 +86,7 @@ fn set_flags(attachment: &mut Attachment, args: &Args) -> Result<()> {
     Ok(())
 }
 
-pub async fn switch(cx: &mut Context, args: &Args) -> Result<()> {
+pub async fn switch(cx: &mut CommandContext, args: &Args) -> Result<()> {
     let (client, spot) = (cx.client(args.value('c')).await?, cx.target(args, Expect::Workspace).await?);
     let all = spot.state.workspaces();
     let own = all.iter().position(|other| Some(other.workspace().id) == client.workspace).unwrap_or(0);
@@ -103,7 +103,7 @@ pub async fn switch(cx: &mut Context, args: &Args) -> Result<()> {
     Ok(())
 }
 
-pub async fn detach(cx: &mut Context, args: &Args) -> Result<()> {
+pub async fn detach(cx: &mut CommandContext, args: &Args) -> Result<()> {
     let (target, state) = (cx.client(args.value('t')).await?, cx.daemon.state().await?);
     let ids: Vec<_> = match args.value('s') {
         Some(name) => {
@@ -128,7 +128,7 @@ pub async fn detach(cx: &mut Context, args: &Args) -> Result<()> {
     tokio::time::timeout(DETACH_TIMEOUT, gone).await.unwrap_or(Ok(()))
 }
 
-pub async fn refresh(cx: &mut Context, args: &Args) -> Result<()> {
+pub async fn refresh(cx: &mut CommandContext, args: &Args) -> Result<()> {
     let client = cx.client(args.value('t')).await?;
     if args.has('f') {
         let own = cx.attachment.as_mut().filter(|_| Some(client.id) == cx.daemon.viewer);

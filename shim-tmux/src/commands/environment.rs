@@ -6,14 +6,14 @@ use pterm_proto::intent::Operation;
 use pterm_proto::tmux::{Owner, Table, Value};
 
 use super::set_option::missing;
-use crate::context::Context;
+use crate::context::CommandContext;
 use crate::error::Result;
 use crate::state::Spot;
 use crate::syntax::Args;
 use crate::target::Expect;
 
 /// The workspace that the command is about, or `None` for the whole set.
-async fn workspace(cx: &mut Context, args: &Args) -> Result<Option<Spot>> {
+async fn workspace(cx: &mut CommandContext, args: &Args) -> Result<Option<Spot>> {
     if args.has('g') {
         return Ok(None);
     }
@@ -24,7 +24,7 @@ fn owner(spot: Option<&Spot>) -> Owner {
     spot.map_or(Owner::Set, |spot| Owner::Workspace(spot.workspace().id))
 }
 
-pub async fn set(cx: &mut Context, args: &Args) -> Result<()> {
+pub async fn set(cx: &mut CommandContext, args: &Args) -> Result<()> {
     let (name, mut given) = (args.words[0].text(), args.argument(1));
     match (args.first_of("ur"), &given) {
         _ if name.is_empty() => bail!("empty variable name"),
@@ -61,7 +61,7 @@ pub async fn set(cx: &mut Context, args: &Args) -> Result<()> {
     }
 }
 
-pub async fn show(cx: &mut Context, args: &Args) -> Result<()> {
+pub async fn show(cx: &mut CommandContext, args: &Args) -> Result<()> {
     let (spot, state) = (workspace(cx, args).await?, cx.daemon.state().await?);
     let stored = |table| {
         state

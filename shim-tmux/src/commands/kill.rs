@@ -4,32 +4,32 @@ use pterm_proto::ErrorCode;
 use pterm_proto::intent::Operation;
 use pterm_proto::tmux::{Change, Owner, Table};
 
-use crate::context::Context;
+use crate::context::CommandContext;
 use crate::error::Result;
 use crate::state::Spot;
 use crate::syntax::Args;
 use crate::target::Expect;
 
-pub async fn pane(cx: &mut Context, args: &Args) -> Result<()> {
+pub async fn pane(cx: &mut CommandContext, args: &Args) -> Result<()> {
     let spot = cx.target(args, Expect::Pane).await?;
     let is_same = |a: &Spot, b: &Spot| a.pane().id == b.pane().id;
     kill(cx, chosen(args, &spot, spot.panes(), is_same), Operation::KillPane, is_same).await
 }
 
-pub async fn window(cx: &mut Context, args: &Args) -> Result<()> {
+pub async fn window(cx: &mut CommandContext, args: &Args) -> Result<()> {
     let spot = cx.target(args, Expect::Window).await?;
     let is_same = |a: &Spot, b: &Spot| a.window().id == b.window().id;
     kill(cx, chosen(args, &spot, spot.windows(), is_same), Operation::KillWindow, is_same).await
 }
 
-pub async fn session(cx: &mut Context, args: &Args) -> Result<()> {
+pub async fn session(cx: &mut CommandContext, args: &Args) -> Result<()> {
     let spot = cx.target(args, Expect::Workspace).await?;
     let doomed = chosen(args, &spot, spot.state.workspaces(), is_same_workspace);
     kill(cx, doomed, Operation::KillWorkspace, is_same_workspace).await
 }
 
 /// Ends this set only. The daemon, and every other set, go on.
-pub async fn server(cx: &mut Context, _: &Args) -> Result<()> {
+pub async fn server(cx: &mut CommandContext, _: &Args) -> Result<()> {
     let state = cx.daemon.state().await?;
     // The set must stop with its last workspace even if this process dies with that.
     cx.daemon.put(Owner::Set, Table::Options, "exit-empty", None).await?;
@@ -47,7 +47,7 @@ fn chosen(args: &Args, target: &Spot, all: Vec<Spot>, is_same: fn(&Spot, &Spot) 
 }
 
 async fn kill(
-    cx: &mut Context,
+    cx: &mut CommandContext,
     mut doomed: Vec<Spot>,
     operation: Operation,
     is_same: fn(&Spot, &Spot) -> bool,

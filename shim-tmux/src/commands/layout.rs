@@ -4,28 +4,28 @@ use pterm_proto::intent::{Extent, Operation, Preset};
 use pterm_proto::tmux::{Change, EntryKey, Owner, Table, Value};
 
 use super::resize::extent;
-use crate::context::Context;
+use crate::context::CommandContext;
 use crate::error::Result;
 use crate::state::Spot;
 use crate::syntax::Args;
 use crate::target::Expect;
 
-pub async fn select(cx: &mut Context, args: &Args) -> Result<()> {
+pub async fn select(cx: &mut CommandContext, args: &Args) -> Result<()> {
     let spot = cx.target(args, Expect::Pane).await?;
     arrange(cx, args, &spot).await
 }
 
-pub async fn next(cx: &mut Context, args: &Args) -> Result<()> {
+pub async fn next(cx: &mut CommandContext, args: &Args) -> Result<()> {
     let spot = cx.target(args, Expect::Window).await?;
     arrange(cx, &args.with('n'), &spot).await
 }
 
-pub async fn previous(cx: &mut Context, args: &Args) -> Result<()> {
+pub async fn previous(cx: &mut CommandContext, args: &Args) -> Result<()> {
     let spot = cx.target(args, Expect::Window).await?;
     arrange(cx, &args.with('p'), &spot).await
 }
 
-async fn arrange(cx: &mut Context, args: &Args, spot: &Spot) -> Result<()> {
+async fn arrange(cx: &mut CommandContext, args: &Args, spot: &Spot) -> Result<()> {
     let owner = Owner::Window(spot.window().id);
     let last = spot.state.note(owner, "preset").and_then(preset_named);
     let undo = || spot.state.note(owner, "previous-layout").filter(|_| args.has('o')).map(String::from);

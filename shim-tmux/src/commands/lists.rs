@@ -3,13 +3,13 @@
 use std::rc::Rc;
 
 use super::table::COMMANDS;
-use crate::context::Context;
+use crate::context::CommandContext;
 use crate::error::Result;
 use crate::format::{Reader, expand};
 use crate::state::{Spot, State};
 use crate::syntax::Args;
 use crate::target::Expect;
-use crate::variables::Subject;
+use crate::variables::FormatScope;
 
 const SESSION: &str =
     "#S: #{session_windows} windows (created #{t:session_created})#{?session_attached, (attached),}";
@@ -20,16 +20,16 @@ const PANE: &str = "#P: [#{pane_width}x#{pane_height}] [history #{history_size}/
 const CLIENT: &str =
     "#{client_name}: #S [#{client_width}x#{client_height} #{client_termname}] (#{client_flags})";
 
-pub async fn has_session(cx: &mut Context, args: &Args) -> Result<()> {
+pub async fn has_session(cx: &mut CommandContext, args: &Args) -> Result<()> {
     cx.target(args, Expect::Workspace).await.map(drop)
 }
 
-pub async fn sessions(cx: &mut Context, args: &Args) -> Result<()> {
+pub async fn sessions(cx: &mut CommandContext, args: &Args) -> Result<()> {
     let all = cx.daemon.state().await?.workspaces();
     print(cx, args, SESSION, "session_format", all).await
 }
 
-pub async fn windows(cx: &mut Context, args: &Args) -> Result<()> {
+pub async fn windows(cx: &mut CommandContext, args: &Args) -> Result<()> {
     let (format, workspaces) = match args.has('a') {
         true => (format!("#S:{WINDOW}"), cx.daemon.state().await?.workspaces()),
         false => (format!("{WINDOW}{WINDOW_DETAILS}"), vec![cx.target(args, Expect::Workspace).await?]),
@@ -37,7 +37,7 @@ pub async fn windows(cx: &mut Context, args: &Args) -> Result<()> {
     print(cx, args, &format, "window_format", workspaces.iter().flat_map(Spot::windows).collect()).await
 }
 
-pub async fn panes(cx: &mut Context, args: &Args) -> Result<()> {
+pub async fn panes(cx: &mut CommandContext, args: &Args) -> Result<()> {
     let (place, windows) = match args.first_of("as") {
         Some('a') => {
             ("#S:#I.", cx.daemon.state().await?.workspaces().iter().flat_map(Spot::windows).collect())
@@ -51,23 +51,23 @@ pub async fn panes(cx: &mut Context, args: &Args) -> Result<()> {
 
 /// `level` is the variable that tells a format what kind of thing it is about.
 async fn print(
-    cx: &mut Context,
+    cx: &mut CommandContext,
     args: &Args,
     format: &str,
     level: &'static str,
     spots: Vec<Spot>,
 ) -> Result<()> {
-    let subject = Subject { client: None, ..cx.subject(None).await? }.with(level, 1);
+    let subject = FormatScope { client: None, ..cx.subject(None).await? }.with(level, 1);
     cx.print_list(args, format, spots.into_iter().map(|spot| subject.at(spot)).collect()).await
 }
 
-pub async fn clients(cx: &mut Context, args: &Args) -> Result<()> {
+pub async fn clients(cx: &mut CommandContext, args: &Args) -> Result<()> {
     let only =
         if args.has('t') { Some(cx.target(args, Expect::Workspace).await?.workspace().id) } else { None };
     let subject = cx.subject(None).await?;
     let clients =
         subject.state.overview().clients.iter().filter(|client| only.is_none() || client.workspace == only);
-    let items = clients.map(|client| Subject {
+    let items = clients.map(|client| FormatScope {
         spot: subject.state.shown_by(client),
         client: Some(client.clone()),
         ..subject.clone()
@@ -75,13 +75,13 @@ pub async fn clients(cx: &mut Context, args: &Args) -> Result<()> {
     cx.print_list(args, CLIENT, items.collect()).await
 }
 
-pub async fn commands(cx: &mut Context, args: &Args) -> Result<()> {
+pub async fn commands(cx: &mut CommandContext, args: &Args) -> Result<()> {
     const FORMAT: &str =
         "#{command_list_name}#{?command_list_alias, (#{command_list_alias}),} #{command_list_usage}";
     let only = args.argument(0).map(|name| super::full_name(&name)).transpose()?;
     let state = Rc::new(State::new(Default::default(), None));
     for spec in COMMANDS.iter().filter(|spec| only.is_none_or(|name| name == spec.name)) {
-        let subject = Subject { state: state.clone(), spot: None, client: None, extra: Vec::new() };
+        let subject = FormatScope { state: state.clone(), spot: None, client: None, extra: Vec::new() };
         let subject = subject.with("command_list_name", spec.name).with("command_list_alias", spec.alias);
         let subject = subject.with("command_list_usage", spec.usage.0);
         cx.output.line(expand(args.value('F').unwrap_or(FORMAT), &subject, Reader::Plain));

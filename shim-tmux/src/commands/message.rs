@@ -3,14 +3,14 @@
 use pterm_proto::overview::Order;
 use pterm_proto::tmux::Owner;
 
-use crate::context::Context;
+use crate::context::CommandContext;
 use crate::error::Result;
 use crate::format::{Reader, Variables, strftime};
 use crate::syntax::Args;
 
 const DEFAULT: &str = "[#S] #I:#W, current pane #P - (%H:%M %d-%b-%y)";
 
-pub async fn display(cx: &mut Context, args: &Args) -> Result<()> {
+pub async fn display(cx: &mut CommandContext, args: &Args) -> Result<()> {
     if args.has('F') && !args.words.is_empty() {
         bail!("only one of -F or argument must be given");
     }
@@ -50,7 +50,7 @@ pub fn without_styles(text: &str) -> String {
 }
 
 /// The messages that pterm keeps are the problems in the config files that the set started with.
-pub async fn show(cx: &mut Context, _: &Args) -> Result<()> {
+pub async fn show(cx: &mut CommandContext, _: &Args) -> Result<()> {
     let state = cx.daemon.state().await?;
     state.note(Owner::Set, "messages").into_iter().for_each(|messages| cx.output.line(messages));
     Ok(())

@@ -6,6 +6,7 @@ mod capture;
 mod check_config;
 mod clients;
 mod environment;
+pub mod hooks;
 mod kill;
 mod layout;
 mod lists;
@@ -17,6 +18,7 @@ mod popup;
 mod prompt;
 mod rename;
 mod resize;
+pub mod run;
 mod select;
 mod send;
 mod set_option;
@@ -32,12 +34,12 @@ use std::pin::Pin;
 
 use table::{COMMANDS, INTERNAL, UNSUPPORTED};
 
-use crate::context::Context;
+use crate::context::CommandContext;
 use crate::error::Result;
 use crate::state::State;
 use crate::syntax::{Args, Script, Statement, Usage, Word};
 
-type Handler = for<'a> fn(&'a mut Context, &'a Args) -> Pin<Box<dyn Future<Output = Result<()>> + 'a>>;
+type Handler = for<'a> fn(&'a mut CommandContext, &'a Args) -> Pin<Box<dyn Future<Output = Result<()>> + 'a>>;
 
 /// A row of the command table.
 pub struct Spec {
@@ -51,7 +53,7 @@ pub struct Spec {
 }
 
 /// A command with its arguments, ready to run.
-pub enum Command {
+pub enum Prepared {
     Supported(&'static Spec, Args),
     /// One of tmux's that fails only when it is run, so that a binding or a branch may name it.
     Unsupported {
@@ -61,7 +63,7 @@ pub enum Command {
     },
 }
 
-impl Command {
+impl Prepared {
     fn parse(words: &[Word]) -> Result<Self> {
         let Some((Word::Text(given), words)) = words.split_first() else { bail!("no command") };
         let name = full_name(given)?;
@@ -108,7 +110,7 @@ impl Command {
         Statement([Word::Text(self.name().into())].into_iter().chain(words.into_iter().map(tidy)).collect())
     }
 
-    pub async fn run(&self, cx: &mut Context) -> Result<()> {
+    pub async fn run(&self, cx: &mut CommandContext) -> Result<()> {
         match self {
             Self::Supported(spec, args) => (spec.handler)(cx, args).await,
             Self::Unsupported { name, reason, .. } => bail!("pterm does not support {name}: {reason}"),
@@ -117,7 +119,7 @@ impl Command {
 }
 
 /// Looks up each command and checks its flags. Without a state, only the default aliases are known.
-pub fn prepare(statements: &[Statement], state: Option<&State>) -> Result<Vec<Command>> {
+pub fn prepare(statements: &[Statement], state: Option<&State>) -> Result<Vec<Prepared>> {
     let aliases = match state {
         Some(state) => state.array_option(None, "command-alias"),
         None => crate::options::find("command-alias")
@@ -131,13 +133,13 @@ pub fn prepare(statements: &[Statement], state: Option<&State>) -> Result<Vec<Co
         let name = words.first().map(Word::text).unwrap_or_default();
         let Some(meaning) = aliases.iter().find_map(|alias| alias.strip_prefix(&name)?.strip_prefix('='))
         else {
-            commands.push(Command::parse(words)?);
+            commands.push(Prepared::parse(words)?);
             continue;
         };
         let mut expanded = Script::statements(meaning, &|name| std::env::var(name).ok())?;
         expanded.last_mut().into_iter().for_each(|last| last.0.extend_from_slice(&words[1..]));
         for Statement(words) in expanded {
-            commands.push(Command::parse(&words)?);
+            commands.push(Prepared::parse(&words)?);
         }
     }
     Ok(commands)

@@ -4,9 +4,9 @@ use pterm_proto::ErrorCode;
 use pterm_proto::intent::{Index, Operation, Place, Slot};
 
 use super::new;
-use crate::connection::edit;
-use crate::context::Context;
+use crate::context::CommandContext;
 use crate::error::Result;
+use crate::remote_set::edit;
 use crate::syntax::Args;
 use crate::target::{Expect, Found};
 
@@ -28,7 +28,7 @@ pub fn is_no_room(error: &pterm_proto::Error) -> bool {
     error.code == ErrorCode::Limit && error.message.starts_with("no space")
 }
 
-pub async fn join_pane(cx: &mut Context, args: &Args) -> Result<()> {
+pub async fn join_pane(cx: &mut CommandContext, args: &Args) -> Result<()> {
     let (moved, neighbour) = (cx.source(args, Expect::Pane).await?, cx.target(args, Expect::Pane).await?);
     if moved.pane().id == neighbour.pane().id {
         bail!("source and target panes must be different");
@@ -45,7 +45,7 @@ pub async fn join_pane(cx: &mut Context, args: &Args) -> Result<()> {
     Ok(())
 }
 
-pub async fn break_pane(cx: &mut Context, args: &Args) -> Result<()> {
+pub async fn break_pane(cx: &mut CommandContext, args: &Args) -> Result<()> {
     let pane = cx.find(args.value('s'), Expect::Pane).await?.spot;
     let found = cx.find(args.value('t'), Expect::Slot).await?;
     let slot = slot(args, &found).map_err(|index| error!("index in use: {index}"))?;
@@ -65,7 +65,7 @@ pub async fn break_pane(cx: &mut Context, args: &Args) -> Result<()> {
     new::report(cx, args, &spot, new::PANE_FORMAT).await
 }
 
-pub async fn move_window(cx: &mut Context, args: &Args) -> Result<()> {
+pub async fn move_window(cx: &mut CommandContext, args: &Args) -> Result<()> {
     if args.has('r') {
         let spot = cx.target(args, Expect::Workspace).await?;
         return Ok(cx.daemon.edit(&spot, Operation::Renumber).await.map(drop)?);
@@ -81,7 +81,7 @@ pub async fn move_window(cx: &mut Context, args: &Args) -> Result<()> {
     Ok(cx.daemon.ask(edit(&moved, Operation::MoveWindow(slot)).focus(!args.has('d'))).await.map(drop)?)
 }
 
-pub async fn swap_window(cx: &mut Context, args: &Args) -> Result<()> {
+pub async fn swap_window(cx: &mut CommandContext, args: &Args) -> Result<()> {
     let (moved, other) = (cx.source(args, Expect::Window).await?, cx.target(args, Expect::Window).await?);
     // Unlike elsewhere, it is `-d` that takes the selection along.
     Ok(cx
@@ -91,7 +91,7 @@ pub async fn swap_window(cx: &mut Context, args: &Args) -> Result<()> {
         .map(drop)?)
 }
 
-pub async fn swap_pane(cx: &mut Context, args: &Args) -> Result<()> {
+pub async fn swap_pane(cx: &mut CommandContext, args: &Args) -> Result<()> {
     let (source, spot) = (cx.source(args, Expect::Pane).await?, cx.target(args, Expect::Pane).await?);
     let other = args.first_of("DU").map_or(source, |flag| spot.pane_by(if flag == 'D' { 1 } else { -1 }));
     let swap =
@@ -99,7 +99,7 @@ pub async fn swap_pane(cx: &mut Context, args: &Args) -> Result<()> {
     Ok(cx.daemon.ask(swap).await.map(drop)?)
 }
 
-pub async fn rotate(cx: &mut Context, args: &Args) -> Result<()> {
+pub async fn rotate(cx: &mut CommandContext, args: &Args) -> Result<()> {
     let spot = cx.target(args, Expect::Window).await?;
     cx.daemon
         .ask(edit(&spot, Operation::Rotate { backward: args.has('D') }).keep_zoom(args.has('Z')))

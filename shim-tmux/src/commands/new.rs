@@ -9,7 +9,7 @@ use pterm_proto::tmux::Owner;
 use pterm_proto::{ErrorCode, Size};
 
 use super::{clients, moves, rename, resize};
-use crate::context::{Context, Origin};
+use crate::context::{CallerKind, CommandContext};
 use crate::error::Result;
 use crate::state::Spot;
 use crate::syntax::Args;
@@ -17,7 +17,7 @@ use crate::target::Expect;
 
 pub const PANE_FORMAT: &str = "#{session_name}:#{window_index}.#{pane_index}";
 
-pub async fn session(cx: &mut Context, args: &Args) -> Result<()> {
+pub async fn session(cx: &mut CommandContext, args: &Args) -> Result<()> {
     let state = cx.daemon.state().await?;
     let name =
         cx.expand_flag(args, 's', None).await?.map(|name| rename::workspace_name(&name)).transpose()?;
@@ -59,7 +59,7 @@ pub async fn session(cx: &mut Context, args: &Args) -> Result<()> {
     if attaches { clients::show(cx, &spot, args, false).await } else { Ok(()) }
 }
 
-pub async fn window(cx: &mut Context, args: &Args) -> Result<()> {
+pub async fn window(cx: &mut CommandContext, args: &Args) -> Result<()> {
     let found = cx.find(args.value('t'), Expect::Slot).await?;
     let name = cx.expand_flag(args, 'n', Some(&found.spot)).await?;
     if args.has('S') && name.is_some() && found.index.is_none() {
@@ -83,7 +83,7 @@ pub async fn window(cx: &mut Context, args: &Args) -> Result<()> {
     report(cx, args, &spot, PANE_FORMAT).await
 }
 
-pub async fn split(cx: &mut Context, args: &Args) -> Result<()> {
+pub async fn split(cx: &mut CommandContext, args: &Args) -> Result<()> {
     let neighbour = cx.target(args, Expect::Pane).await?;
     let place = Place::Beside(beside(cx, args, &neighbour).await?);
     let start = start(cx, args, 'c', Some(&neighbour)).await?;
@@ -103,14 +103,14 @@ pub async fn split(cx: &mut Context, args: &Args) -> Result<()> {
 }
 
 /// Where the flags of `split-window` and `join-pane` put a pane.
-pub async fn beside(cx: &mut Context, args: &Args, neighbour: &Spot) -> Result<Beside> {
+pub async fn beside(cx: &mut CommandContext, args: &Args, neighbour: &Spot) -> Result<Beside> {
     let percent = cx.expand_flag(args, 'p', Some(neighbour)).await?.map(|percent| percent + "%");
     let size = cx.expand_flag(args, 'l', Some(neighbour)).await?.or(percent);
     let beside = Beside::default().pane(neighbour.target()).below(!args.has('h')).before(args.has('b'));
     Ok(beside.full(args.has('f')).size(size.map(|size| resize::extent(&size, "size")).transpose()?))
 }
 
-pub async fn respawn_pane(cx: &mut Context, args: &Args) -> Result<()> {
+pub async fn respawn_pane(cx: &mut CommandContext, args: &Args) -> Result<()> {
     let spot = cx.target(args, Expect::Pane).await?;
     if !args.has('k') && !cx.daemon.facts(&spot).await?.session.state.is_finished() {
         bail!("respawn pane failed: pane {} still active", cx.expand(PANE_FORMAT, Some(&spot)).await?);
@@ -118,7 +118,7 @@ pub async fn respawn_pane(cx: &mut Context, args: &Args) -> Result<()> {
     respawn(cx, args, &spot).await
 }
 
-pub async fn respawn_window(cx: &mut Context, args: &Args) -> Result<()> {
+pub async fn respawn_window(cx: &mut CommandContext, args: &Args) -> Result<()> {
     let panes = cx.target(args, Expect::Window).await?.panes();
     for pane in panes.iter().filter(|_| !args.has('k')) {
         if !cx.daemon.facts(pane).await?.session.state.is_finished() {
@@ -131,7 +131,7 @@ pub async fn respawn_window(cx: &mut Context, args: &Args) -> Result<()> {
     respawn(cx, args, &panes[0]).await
 }
 
-async fn respawn(cx: &mut Context, args: &Args, spot: &Spot) -> Result<()> {
+async fn respawn(cx: &mut CommandContext, args: &Args, spot: &Spot) -> Result<()> {
     let mut start = start(cx, args, 'c', Some(spot)).await?;
     start.cwd.take_if(|_| !args.has('c'));
     let request = Respawn::default().pane(spot.target()).start(start).kill(true);
@@ -140,7 +140,7 @@ async fn respawn(cx: &mut Context, args: &Args, spot: &Spot) -> Result<()> {
 
 /// The program, variables and directory that the arguments name.
 pub async fn start(
-    cx: &mut Context,
+    cx: &mut CommandContext,
     args: &Args,
     directory_flag: char,
     around: Option<&Spot>,
@@ -151,7 +151,7 @@ pub async fn start(
         [script] => Program::Script(script.into()),
         argv => Program::Argv(argv.iter().map(Into::into).collect()),
     };
-    let own = std::env::current_dir().ok().filter(|_| cx.origin != Origin::Client);
+    let own = std::env::current_dir().ok().filter(|_| cx.origin != CallerKind::Client);
     let base = own.or(around.map(|spot| PathBuf::from(&spot.workspace().cwd))).unwrap_or_default();
     let directory = base.join(cx.expand_flag(args, directory_flag, around).await?.unwrap_or_default());
     // Like tmux, start at home where the directory is missing. Only the daemon's machine can tell.
@@ -168,7 +168,7 @@ fn variables(args: &Args) -> impl Iterator<Item = (&str, &str)> {
 }
 
 /// Gives a new window the properties that global options ask for.
-pub async fn adopt_window(cx: &mut Context, spot: &Spot) -> Result<()> {
+pub async fn adopt_window(cx: &mut CommandContext, spot: &Spot) -> Result<()> {
     for name in super::set_option::WINDOW_PROPERTIES {
         if let Some(value) = spot.state.text(Owner::AllWindows, pterm_proto::tmux::Table::Options, name)
             && (name != "automatic-rename" || spot.window().name.is_none())
@@ -180,7 +180,7 @@ pub async fn adopt_window(cx: &mut Context, spot: &Spot) -> Result<()> {
 }
 
 /// Prints what `-P` asks for.
-pub async fn report(cx: &mut Context, args: &Args, spot: &Spot, default_format: &str) -> Result<()> {
+pub async fn report(cx: &mut CommandContext, args: &Args, spot: &Spot, default_format: &str) -> Result<()> {
     if args.has('P') {
         let line = cx.expand(args.value('F').unwrap_or(default_format), Some(spot)).await?;
         cx.output.line(line);

@@ -7,17 +7,17 @@ use pterm_proto::request::{Read, Write};
 use pterm_proto::tmux::{Owner, Question, TmuxQuery};
 use tokio::io::{AsyncReadExt, AsyncWriteExt};
 
-use crate::context::Context;
+use super::hooks::next_state;
+use crate::context::CommandContext;
 use crate::error::Result;
 use crate::format::{Reader, strftime};
-use crate::hooks::next_state;
 use crate::job;
 use crate::state::State;
 use crate::syntax::{Args, Statement, Word, to_argv};
 use crate::target::Expect;
 use crate::variables::is_piped;
 
-pub async fn run(cx: &mut Context, args: &Args) -> Result<()> {
+pub async fn run(cx: &mut CommandContext, args: &Args) -> Result<()> {
     let spot = cx.target(args, Expect::Pane).await?;
     if cx.daemon.facts(&spot).await?.session.state.is_finished() {
         bail!("target pane has exited");
@@ -41,7 +41,7 @@ pub async fn run(cx: &mut Context, args: &Args) -> Result<()> {
     job::detach(cx, &spot.state, Some(&spot), argv).await
 }
 
-pub async fn serve(cx: &mut Context, args: &Args) -> Result<()> {
+pub async fn serve(cx: &mut CommandContext, args: &Args) -> Result<()> {
     let (spot, role) = (cx.target(args, Expect::Pane).await?, args.words[0].text());
     let (client, session) = (cx.daemon.client.clone(), spot.pane().session);
     let mut offset = cx.daemon.facts(&spot).await?.bytes_out;

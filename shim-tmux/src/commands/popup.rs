@@ -7,14 +7,14 @@ use pterm_proto::request::{New, Remove, Until, Wait};
 
 use super::message::without_styles;
 use super::{new, resize};
-use crate::context::Context;
+use crate::context::CommandContext;
 use crate::error::Result;
 use crate::job;
 use crate::state::{Spot, is_control};
 use crate::syntax::Args;
 use crate::target::Expect;
 
-pub async fn run(cx: &mut Context, args: &Args) -> Result<()> {
+pub async fn run(cx: &mut CommandContext, args: &Args) -> Result<()> {
     let (client, spot) = (cx.client(args.value('c')).await?, cx.target(args, Expect::Pane).await?);
     let length = |flag, what, room: u16| {
         let extent = args.value(flag).map_or(Ok(Extent::Percent(50)), |text| resize::extent(text, what));

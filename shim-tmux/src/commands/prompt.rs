@@ -4,14 +4,14 @@ use pterm_proto::overview::{Attached, Order};
 use pterm_proto::tmux::Prompt;
 
 use super::message::without_styles;
-use crate::context::Context;
+use super::run;
+use crate::context::CommandContext;
 use crate::error::Result;
-use crate::run;
 use crate::state::is_control;
 use crate::syntax::{Args, Statement, Word};
 use crate::target::Expect;
 
-pub async fn copy_mode(cx: &mut Context, args: &Args) -> Result<()> {
+pub async fn copy_mode(cx: &mut CommandContext, args: &Args) -> Result<()> {
     if args.has('q') {
         // Tools leave copy mode so that their keys reach the program, as they always do here.
         return cx.target(args, Expect::Pane).await.map(drop);
@@ -19,17 +19,17 @@ pub async fn copy_mode(cx: &mut Context, args: &Args) -> Result<()> {
     act_at_pane(cx, args, "scroll").await
 }
 
-pub async fn choose_tree(cx: &mut Context, args: &Args) -> Result<()> {
+pub async fn choose_tree(cx: &mut CommandContext, args: &Args) -> Result<()> {
     act_at_pane(cx, args, "choose").await
 }
 
-pub async fn display_panes(cx: &mut Context, args: &Args) -> Result<()> {
+pub async fn display_panes(cx: &mut CommandContext, args: &Args) -> Result<()> {
     let client = person(cx.client(args.value('t')).await?)?;
     cx.daemon.tell(client.id, Order::Command("pane-numbers".into())).await
 }
 
 /// In pterm a mode belongs to a client, so there must be one that has the pane in focus.
-async fn act_at_pane(cx: &mut Context, args: &Args, action: &str) -> Result<()> {
+async fn act_at_pane(cx: &mut CommandContext, args: &Args, action: &str) -> Result<()> {
     let spot = cx.target(args, Expect::Pane).await?;
     let client =
         cx.default_client(&spot.state, Some(&spot)).filter(|client| client.session == spot.pane().session);
@@ -46,7 +46,7 @@ fn person(client: Attached) -> Result<Attached> {
     }
 }
 
-pub async fn command_prompt(cx: &mut Context, args: &Args) -> Result<()> {
+pub async fn command_prompt(cx: &mut CommandContext, args: &Args) -> Result<()> {
     let template = args.argument(0).unwrap_or_default();
     let default_label =
         template.split(' ').next().filter(|name| !name.is_empty()).map(|name| format!("({name})"));
@@ -57,7 +57,7 @@ pub async fn command_prompt(cx: &mut Context, args: &Args) -> Result<()> {
     ask(cx, args, prompt, &default_label.unwrap_or(":".into()), &["--", &template]).await
 }
 
-pub async fn confirm(cx: &mut Context, args: &Args) -> Result<()> {
+pub async fn confirm(cx: &mut CommandContext, args: &Args) -> Result<()> {
     let statements = run::parse_word(cx, &args.words[0]).await?;
     let name = run::prepare(cx, &statements)?.first().map_or("", |command| command.name());
     let (key, template) = (args.value('c').unwrap_or("y"), args.words[0].text());
@@ -66,7 +66,13 @@ pub async fn confirm(cx: &mut Context, args: &Args) -> Result<()> {
 }
 
 /// The client will run `pterm-answer` with `answer_args` and what the person gave.
-async fn ask(cx: &mut Context, args: &Args, prompt: Prompt, label: &str, answer_args: &[&str]) -> Result<()> {
+async fn ask(
+    cx: &mut CommandContext,
+    args: &Args,
+    prompt: Prompt,
+    label: &str,
+    answer_args: &[&str],
+) -> Result<()> {
     let client = person(cx.client(args.value('t')).await?)?;
     let spot = cx.daemon.state().await?.shown_by(&client);
     let label = cx.expand(args.value('p').unwrap_or(label), spot.as_ref()).await?;
@@ -81,7 +87,7 @@ async fn ask(cx: &mut Context, args: &Args, prompt: Prompt, label: &str, answer_
 }
 
 /// Runs what a prompt was for. With `-c` it was a confirmation, which that key gives.
-pub async fn answer(cx: &mut Context, args: &Args) -> Result<()> {
+pub async fn answer(cx: &mut CommandContext, args: &Args) -> Result<()> {
     let (template, answer) = (&args.words[0], args.words[1].text());
     let statements = match args.value('c') {
         Some(key) if answer == key || (args.has('y') && answer.trim().is_empty()) => {

@@ -3,12 +3,12 @@
 use pterm_proto::ErrorCode;
 use pterm_proto::intent::Operation;
 
-use crate::context::Context;
+use crate::context::CommandContext;
 use crate::error::Result;
 use crate::syntax::{Args, escape_controls};
 use crate::target::Expect;
 
-pub async fn session(cx: &mut Context, args: &Args) -> Result<()> {
+pub async fn session(cx: &mut CommandContext, args: &Args) -> Result<()> {
     let spot = cx.target(args, Expect::Workspace).await?;
     let name = workspace_name(&cx.expand(&args.argument(0).unwrap_or_default(), Some(&spot)).await?)?;
     match cx.daemon.edit(&spot, Operation::RenameWorkspace(name.clone())).await {
@@ -17,7 +17,7 @@ pub async fn session(cx: &mut Context, args: &Args) -> Result<()> {
     }
 }
 
-pub async fn window(cx: &mut Context, args: &Args) -> Result<()> {
+pub async fn window(cx: &mut CommandContext, args: &Args) -> Result<()> {
     let spot = cx.target(args, Expect::Window).await?;
     let name = cx.expand(&args.argument(0).unwrap_or_default(), Some(&spot)).await?;
     Ok(cx.daemon.edit(&spot, Operation::RenameWindow(Some(escape_controls(&name)))).await.map(drop)?)

@@ -4,7 +4,7 @@ use pterm_proto::Size;
 use pterm_proto::intent::{Direction, Extent, Operation};
 
 use super::select::direction;
-use crate::context::Context;
+use crate::context::CommandContext;
 use crate::error::Result;
 use crate::syntax::Args;
 use crate::target::Expect;
@@ -32,7 +32,7 @@ fn adjustment(args: &Args) -> Result<u16> {
     args.argument(0).map_or(Ok(1), |text| count(&text, "adjustment"))
 }
 
-pub async fn pane(cx: &mut Context, args: &Args) -> Result<()> {
+pub async fn pane(cx: &mut CommandContext, args: &Args) -> Result<()> {
     let spot = cx.target(args, Expect::Pane).await?;
     if args.has('Z') {
         return Ok(cx.daemon.edit(&spot, Operation::Zoom(Some(!spot.window().zoomed))).await.map(drop)?);
@@ -48,7 +48,7 @@ pub async fn pane(cx: &mut Context, args: &Args) -> Result<()> {
     Ok(())
 }
 
-pub async fn window(cx: &mut Context, args: &Args) -> Result<()> {
+pub async fn window(cx: &mut CommandContext, args: &Args) -> Result<()> {
     let spot = cx.target(args, Expect::Window).await?;
     let (cells, old) = (adjustment(args)?, spot.window().size);
     let given = |flag, what, old| args.value(flag).map_or(Ok(old), |text| count(text, what));

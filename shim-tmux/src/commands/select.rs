@@ -3,9 +3,9 @@
 use pterm_proto::intent::{Direction, Operation};
 use pterm_proto::tmux::{Owner, Table, Value};
 
-use crate::connection::edit;
-use crate::context::Context;
+use crate::context::CommandContext;
 use crate::error::Result;
+use crate::remote_set::edit;
 use crate::state::Spot;
 use crate::syntax::Args;
 use crate::target::Expect;
@@ -16,7 +16,7 @@ pub fn direction(args: &Args) -> Option<Direction> {
     all.into_iter().find(|(flag, _)| args.has(*flag)).map(|(_, direction)| direction)
 }
 
-pub async fn pane(cx: &mut Context, args: &Args) -> Result<()> {
+pub async fn pane(cx: &mut CommandContext, args: &Args) -> Result<()> {
     let spot = cx.target(args, Expect::Pane).await?;
     if args.has('l') {
         return go_back(cx, args, &spot).await;
@@ -43,25 +43,25 @@ pub async fn pane(cx: &mut Context, args: &Args) -> Result<()> {
     activate(cx, args, &spot, direction(args).map_or(Operation::SelectPane, Operation::SelectToward)).await
 }
 
-pub async fn last_pane(cx: &mut Context, args: &Args) -> Result<()> {
+pub async fn last_pane(cx: &mut CommandContext, args: &Args) -> Result<()> {
     let spot = cx.target(args, Expect::Window).await?;
     go_back(cx, args, &spot).await
 }
 
-async fn go_back(cx: &mut Context, args: &Args, spot: &Spot) -> Result<()> {
+async fn go_back(cx: &mut CommandContext, args: &Args, spot: &Spot) -> Result<()> {
     let other =
         || spot.panes().into_iter().find(|pane| !pane.is_active_pane() && spot.window().panes.len() == 2);
     let last = spot.window().last.and_then(|last| spot.state.pane(last)).or_else(other);
     activate(cx, args, &last.ok_or_else(|| error!("no last pane"))?, Operation::SelectPane).await
 }
 
-async fn activate(cx: &mut Context, args: &Args, spot: &Spot, operation: Operation) -> Result<()> {
+async fn activate(cx: &mut CommandContext, args: &Args, spot: &Spot, operation: Operation) -> Result<()> {
     let location = cx.daemon.ask(edit(spot, operation).keep_zoom(args.has('Z'))).await?;
     (cx.current, cx.acted_on) = (location.pane, location.pane);
     Ok(())
 }
 
-pub async fn window(cx: &mut Context, args: &Args) -> Result<()> {
+pub async fn window(cx: &mut CommandContext, args: &Args) -> Result<()> {
     let spot = cx.target(args, Expect::Window).await?;
     match args.first_of("npl") {
         Some('n') => step(cx, args, &spot, 1).await,
@@ -71,23 +71,23 @@ pub async fn window(cx: &mut Context, args: &Args) -> Result<()> {
     }
 }
 
-pub async fn next_window(cx: &mut Context, args: &Args) -> Result<()> {
+pub async fn next_window(cx: &mut CommandContext, args: &Args) -> Result<()> {
     let spot = cx.target(args, Expect::Workspace).await?;
     step(cx, args, &spot, 1).await
 }
 
-pub async fn previous_window(cx: &mut Context, args: &Args) -> Result<()> {
+pub async fn previous_window(cx: &mut CommandContext, args: &Args) -> Result<()> {
     let spot = cx.target(args, Expect::Workspace).await?;
     step(cx, args, &spot, -1).await
 }
 
-pub async fn last_window(cx: &mut Context, args: &Args) -> Result<()> {
+pub async fn last_window(cx: &mut CommandContext, args: &Args) -> Result<()> {
     let spot = cx.target(args, Expect::Workspace).await?;
     go_to_last(cx, &spot).await
 }
 
 /// Goes to the next window in one direction, or with `-a` to the next one that rang its bell.
-async fn step(cx: &mut Context, args: &Args, spot: &Spot, direction: i64) -> Result<()> {
+async fn step(cx: &mut CommandContext, args: &Args, spot: &Spot, direction: i64) -> Result<()> {
     let current = spot.state.workspace(spot.workspace().id).unwrap_or(spot.clone());
     let has_rung =
         |window: &Spot| window.panes().iter().filter_map(Spot::facts).any(|facts| facts.session.attention);
@@ -101,12 +101,12 @@ async fn step(cx: &mut Context, args: &Args, spot: &Spot, direction: i64) -> Res
         .await
 }
 
-async fn go_to_last(cx: &mut Context, spot: &Spot) -> Result<()> {
+async fn go_to_last(cx: &mut CommandContext, spot: &Spot) -> Result<()> {
     let last = spot.workspace().last.and_then(|last| spot.state.window(last));
     go_to(cx, &last.ok_or_else(|| error!("no last window"))?).await
 }
 
-pub async fn go_to(cx: &mut Context, spot: &Spot) -> Result<()> {
+pub async fn go_to(cx: &mut CommandContext, spot: &Spot) -> Result<()> {
     cx.daemon.edit(spot, Operation::SelectWindow).await?;
     (cx.current, cx.acted_on) = (Some(spot.window().active), Some(spot.window().active));
     Ok(())

@@ -7,13 +7,13 @@ use pterm_proto::tmux::{Change, MAX_BUFFER};
 use pterm_proto::view::Modes;
 
 use super::resize::count;
-use crate::context::Context;
+use crate::context::CommandContext;
 use crate::error::Result;
 use crate::state::Spot;
 use crate::syntax::Args;
 use crate::target::Expect;
 
-pub async fn keys(cx: &mut Context, args: &Args) -> Result<()> {
+pub async fn keys(cx: &mut CommandContext, args: &Args) -> Result<()> {
     let spot = cx.target(args, Expect::Pane).await?;
     let repeat =
         cx.expand_flag(args, 'N', Some(&spot)).await?.map_or(Ok(1), |text| count(&text, "repeat count"))?;
@@ -41,7 +41,7 @@ pub async fn keys(cx: &mut Context, args: &Args) -> Result<()> {
     Ok(())
 }
 
-pub async fn prefix(cx: &mut Context, args: &Args) -> Result<()> {
+pub async fn prefix(cx: &mut CommandContext, args: &Args) -> Result<()> {
     let spot = cx.target(args, Expect::Pane).await?;
     let name = spot.state.text_option(Some(&spot), if args.has('2') { "prefix2" } else { "prefix" });
     let Some(key) = crate::keys::parse(&name) else { return Ok(()) };
@@ -50,7 +50,7 @@ pub async fn prefix(cx: &mut Context, args: &Args) -> Result<()> {
 }
 
 /// The key as a terminal without extended keys sends it, which every program reads.
-async fn encode(cx: &Context, spot: &Spot, key: Key) -> Result<Vec<u8>> {
+async fn encode(cx: &CommandContext, spot: &Spot, key: Key) -> Result<Vec<u8>> {
     let is_cursor_key =
         matches!(key.code, Code::Up | Code::Down | Code::Left | Code::Right | Code::Home | Code::End);
     let application = is_cursor_key && cx.daemon.facts(spot).await?.modes.cursor_keys;
@@ -58,7 +58,7 @@ async fn encode(cx: &Context, spot: &Spot, key: Key) -> Result<Vec<u8>> {
 }
 
 /// Returns whether a program was there to take the bytes. As in tmux, keys for a dead pane are no error.
-pub async fn type_in(cx: &mut Context, spot: &Spot, bytes: Vec<u8>) -> Result<bool> {
+pub async fn type_in(cx: &mut CommandContext, spot: &Spot, bytes: Vec<u8>) -> Result<bool> {
     if bytes.is_empty() {
         return Ok(true);
     }

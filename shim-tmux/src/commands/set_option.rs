@@ -5,21 +5,21 @@ use std::collections::BTreeMap;
 use pterm_proto::intent::Operation;
 use pterm_proto::tmux::{Change, EntryKey, Owner, Table, Value};
 
-use crate::context::Context;
-use crate::error::{Error, Result};
-use crate::options::{Definition, Kind, Level, Name, value};
+use super::{hooks, run};
+use crate::context::CommandContext;
+use crate::error::{CommandError, Result};
+use crate::options::{Definition, Level, Name, ValueKind, value};
 use crate::state::Spot;
 use crate::syntax::{Args, Word, join};
-use crate::{hooks, run};
 
 /// The options that are properties of a window, and so are applied when they are set.
 pub const WINDOW_PROPERTIES: [&str; 3] = ["automatic-rename", "synchronize-panes", "window-size"];
 
-pub async fn for_window(cx: &mut Context, args: &Args) -> Result<()> {
+pub async fn for_window(cx: &mut CommandContext, args: &Args) -> Result<()> {
     run(cx, &args.with('w')).await
 }
 
-pub async fn hook(cx: &mut Context, args: &Args) -> Result<()> {
+pub async fn hook(cx: &mut CommandContext, args: &Args) -> Result<()> {
     if !args.has('R') {
         return run(cx, args).await;
     }
@@ -33,7 +33,7 @@ pub async fn hook(cx: &mut Context, args: &Args) -> Result<()> {
     Ok(())
 }
 
-pub async fn run(cx: &mut Context, args: &Args) -> Result<()> {
+pub async fn run(cx: &mut CommandContext, args: &Args) -> Result<()> {
     let (spot, state) = (cx.optional_target(args).await?, cx.daemon.state().await?);
     let given = cx.expand(&args.words[0].text(), spot.as_ref()).await?;
     let found = Name::parse(&given).and_then(|name| Ok((owner(args, name.definition, spot.as_ref())?, name)));
@@ -86,7 +86,7 @@ pub async fn run(cx: &mut Context, args: &Args) -> Result<()> {
         for window in windows.filter_map(|window| state.window(window.id)) {
             apply_to_window(cx, &window, &name.name, &value).await?;
         }
-    } else if name.definition.is_some_and(|definition| definition.kind == Kind::Hook) {
+    } else if name.definition.is_some_and(|definition| definition.kind == ValueKind::Hook) {
         let state = cx.daemon.state().await?;
         hooks::ensure_runner(cx, &state).await?;
     }
@@ -112,7 +112,7 @@ pub fn owner(args: &Args, definition: Option<Definition>, spot: Option<&Spot>) -
     })
 }
 
-pub fn missing(args: &Args, kind: &str) -> Error {
+pub fn missing(args: &Args, kind: &str) -> CommandError {
     args.value('t').map_or(error!("no current {kind}"), |target| error!("no such {kind}: {target}"))
 }
 
@@ -122,9 +122,9 @@ pub fn scalar(
     given: Option<String>,
     current: &str,
 ) -> Result<String> {
-    let given = given.map(|given| match definition.map_or(Kind::Text, |definition| definition.kind) {
-        Kind::Text if args.has('a') => format!("{current}{given}"),
-        Kind::Style if args.has('a') && !current.is_empty() => format!("{current},{given}"),
+    let given = given.map(|given| match definition.map_or(ValueKind::Text, |definition| definition.kind) {
+        ValueKind::Text if args.has('a') => format!("{current}{given}"),
+        ValueKind::Style if args.has('a') && !current.is_empty() => format!("{current},{given}"),
         _ => given,
     });
     match definition {
@@ -134,7 +134,7 @@ pub fn scalar(
 }
 
 async fn array(
-    cx: &mut Context,
+    cx: &mut CommandContext,
     args: &Args,
     definition: Definition,
     index: Option<u32>,
@@ -147,7 +147,7 @@ async fn array(
     }
     let word = word.ok_or_else(|| error!("empty value"))?;
     let (text, separators) = match definition.kind {
-        Kind::Array(separators) => (word.text(), separators),
+        ValueKind::Array(separators) => (word.text(), separators),
         _ => {
             let statements = run::parse_word(cx, &word).await?;
             let commands = run::prepare(cx, &statements)?;
@@ -155,7 +155,7 @@ async fn array(
         }
     };
     if let Some(index) = index {
-        let old = items.remove(&index).filter(|_| args.has('a') && definition.kind != Kind::Hook);
+        let old = items.remove(&index).filter(|_| args.has('a') && definition.kind != ValueKind::Hook);
         items.insert(index, old.unwrap_or_default() + &text);
     } else {
         items.retain(|_, _| args.has('a'));
@@ -168,7 +168,7 @@ async fn array(
 }
 
 /// Gives a window the property that one of [`WINDOW_PROPERTIES`] asks for.
-pub async fn apply_to_window(cx: &mut Context, spot: &Spot, name: &str, value: &str) -> Result<()> {
+pub async fn apply_to_window(cx: &mut CommandContext, spot: &Spot, name: &str, value: &str) -> Result<()> {
     let operation = match (name, value) {
         ("synchronize-panes", _) => Operation::Synchronize(Some(value == "on")),
         ("window-size", _) => Operation::ResizeWindow((value == "manual").then_some(spot.window().size)),

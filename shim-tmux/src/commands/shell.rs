@@ -6,17 +6,18 @@ use std::time::Duration;
 
 use tokio::io::AsyncReadExt;
 
-use crate::context::{Context, Origin};
+use super::run;
+use crate::context::{CallerKind, CommandContext};
 use crate::error::Result;
 use crate::format::Reader;
+use crate::job;
 use crate::state::Spot;
 use crate::syntax::{Args, Statement, Word, to_argv};
-use crate::{job, run};
 
 /// The most output of a command that is passed on.
 const MAX_OUTPUT: u64 = 16 << 20;
 
-pub async fn run_shell(cx: &mut Context, args: &Args) -> Result<()> {
+pub async fn run_shell(cx: &mut CommandContext, args: &Args) -> Result<()> {
     let spot = cx.optional_target(args).await?;
     let parse = |text: &str| text.parse().ok().and_then(|seconds| Duration::try_from_secs_f64(seconds).ok());
     let delay = args
@@ -32,7 +33,8 @@ pub async fn run_shell(cx: &mut Context, args: &Args) -> Result<()> {
         word => word.cloned(),
     };
     let directory = cx.expand_flag(args, 'c', spot.as_ref()).await?;
-    let own = spot.as_ref().filter(|_| cx.origin == Origin::Client).map(|spot| spot.workspace().cwd.clone());
+    let own =
+        spot.as_ref().filter(|_| cx.origin == CallerKind::Client).map(|spot| spot.workspace().cwd.clone());
     if cx.is_detached {
         job::report_ready();
     }
@@ -67,7 +69,7 @@ pub async fn run_shell(cx: &mut Context, args: &Args) -> Result<()> {
     Ok(())
 }
 
-pub async fn if_shell(cx: &mut Context, args: &Args) -> Result<()> {
+pub async fn if_shell(cx: &mut CommandContext, args: &Args) -> Result<()> {
     let spot = cx.optional_target(args).await?;
     if args.has('b') && !args.has('F') {
         return in_background(cx, "if-shell", args, spot).await;
@@ -91,7 +93,7 @@ pub async fn if_shell(cx: &mut Context, args: &Args) -> Result<()> {
 }
 
 /// Hands the command to a process of its own, which expands its formats before this one goes on.
-async fn in_background(cx: &mut Context, name: &str, args: &Args, spot: Option<Spot>) -> Result<()> {
+async fn in_background(cx: &mut CommandContext, name: &str, args: &Args, spot: Option<Spot>) -> Result<()> {
     let mut args = args.without('b');
     if let Some(spot) = &spot {
         args = args.without('t').with_value('t', format!("%{}", spot.pane().serial));
@@ -106,10 +108,10 @@ async fn in_background(cx: &mut Context, name: &str, args: &Args, spot: Option<S
 }
 
 /// Runs a command for [`in_background`]. `-e` passes on the variables of a hook.
-pub async fn background(cx: &mut Context, args: &Args) -> Result<()> {
+pub async fn background(cx: &mut CommandContext, args: &Args) -> Result<()> {
     cx.is_detached = true;
     let known = |(name, value): (&str, &str)| {
-        Some((*crate::hooks::VARIABLES.iter().find(|known| **known == name)?, value.to_owned()))
+        Some((*super::hooks::VARIABLES.iter().find(|known| **known == name)?, value.to_owned()))
     };
     cx.hook = args.values('e').filter_map(|variable| known(variable.split_once('=')?)).collect();
     run::text(cx, &args.words[0]).await

@@ -3,26 +3,26 @@
 use pterm_proto::tmux::{Owner, Table, Value};
 
 use super::set_option::owner;
-use crate::context::Context;
+use crate::context::CommandContext;
 use crate::error::Result;
-use crate::options::{self, Kind, Name};
+use crate::options::{self, Name, ValueKind};
 use crate::state::State;
 use crate::syntax::{Args, quote};
 
-pub async fn run(cx: &mut Context, args: &Args) -> Result<()> {
+pub async fn run(cx: &mut CommandContext, args: &Args) -> Result<()> {
     show(cx, args, |is_hook| !is_hook || args.has('H')).await
 }
 
-pub async fn for_window(cx: &mut Context, args: &Args) -> Result<()> {
+pub async fn for_window(cx: &mut CommandContext, args: &Args) -> Result<()> {
     run(cx, &args.with('w')).await
 }
 
-pub async fn hooks(cx: &mut Context, args: &Args) -> Result<()> {
+pub async fn hooks(cx: &mut CommandContext, args: &Args) -> Result<()> {
     show(cx, args, |is_hook| is_hook).await
 }
 
 /// `is_listed` says, of hooks and of other options, whether a whole list has them.
-async fn show(cx: &mut Context, args: &Args, is_listed: impl Fn(bool) -> bool) -> Result<()> {
+async fn show(cx: &mut CommandContext, args: &Args, is_listed: impl Fn(bool) -> bool) -> Result<()> {
     let (spot, state) = (cx.optional_target(args).await?, cx.daemon.state().await?);
     let given = cx.expand(&args.argument(0).unwrap_or_default(), spot.as_ref()).await?;
     let lines = (|| {
@@ -36,7 +36,8 @@ async fn show(cx: &mut Context, args: &Args, is_listed: impl Fn(bool) -> bool) -
         let owner = owner(args, None, spot.as_ref())?;
         let users =
             state.table(owner, Table::Options).filter(|(name, _)| name.starts_with('@') && is_listed(false));
-        let defined = options::all().filter(|own| own.applies_to(owner) && is_listed(own.kind == Kind::Hook));
+        let defined =
+            options::all().filter(|own| own.applies_to(owner) && is_listed(own.kind == ValueKind::Hook));
         let names = users.map(|(name, _)| (name, None)).chain(defined.map(|own| (own.name, Some(own))));
         let names = names.map(|(name, definition)| Name { name: name.into(), index: None, definition });
         Ok(names.filter_map(|name| lines(&state, args, owner, &name)).flatten().collect())
@@ -58,7 +59,8 @@ fn lines(
     let own = state.own_option(owner, name).map(|value| (value, ""));
     let (value, mark) =
         own.or_else(|| Some((state.inherited_option(owner, name).filter(|_| args.has('A'))?, "*")))?;
-    let is_text = definition.is_none_or(|own| matches!(own.kind, Kind::Text | Kind::Style | Kind::Array(_)));
+    let is_text = definition
+        .is_none_or(|own| matches!(own.kind, ValueKind::Text | ValueKind::Style | ValueKind::Array(_)));
     let line =
         |index: Option<u32>, value: &str| match index.map(|index| format!("[{index}]")).unwrap_or_default() {
             _ if args.has('v') => value.to_owned(),

@@ -110,7 +110,7 @@ pub const COMMANDS: &[Spec] = specs! {
 pub const INTERNAL: &[Spec] = specs! {
     "pterm-answer" "" "[-y] [-c key] template answer" => prompt::answer;
     "pterm-background" "" "[-e variable] command" => shell::background;
-    "pterm-hooks" "" "" => crate::hooks::serve;
+    "pterm-hooks" "" "" => hooks::serve;
     "pterm-pipe" "" "[-IO] [-t target-pane] role command" => pipe::serve;
 };
 

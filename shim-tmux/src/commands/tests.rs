@@ -1,7 +1,7 @@
 use std::collections::BTreeSet;
 
 use super::table::{COMMANDS, UNSUPPORTED};
-use crate::options::{self, Effect, Kind};
+use crate::options::{self, Support, ValueKind};
 
 const MANUAL: &str = include_str!(concat!(env!("CARGO_MANIFEST_DIR"), "/../man/pterm-tmux.7"));
 
@@ -41,9 +41,9 @@ fn the_manual_has_each_command_that_is_not_supported() {
 fn the_manual_has_each_option_that_acts_and_each_hook_that_never_runs() {
     let names =
         |test: fn(&options::Definition) -> bool| options::all().filter(test).map(|own| own.name).collect();
-    let acting: BTreeSet<_> = names(|own| own.kind != Kind::Hook && own.effect == Effect::Acts);
+    let acting: BTreeSet<_> = names(|own| own.kind != ValueKind::Hook && own.effect == Support::Acts);
     assert_eq!(items("OPTIONS"), acting);
-    let silent: BTreeSet<_> = names(|own| own.kind == Kind::Hook && own.effect != Effect::Acts);
+    let silent: BTreeSet<_> = names(|own| own.kind == ValueKind::Hook && own.effect != Support::Acts);
     assert_eq!(items("HOOKS"), silent);
 }
 

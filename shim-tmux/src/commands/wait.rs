@@ -2,11 +2,11 @@
 
 use pterm_proto::tmux::{Change, Question};
 
-use crate::context::Context;
+use crate::context::CommandContext;
 use crate::error::Result;
 use crate::syntax::Args;
 
-pub async fn run(cx: &mut Context, args: &Args) -> Result<()> {
+pub async fn run(cx: &mut CommandContext, args: &Args) -> Result<()> {
     let channel = args.words[0].text();
     match args.first_of("SLU") {
         Some('S') => cx.daemon.change(Change::Signal(channel)).await?,

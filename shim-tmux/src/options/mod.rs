@@ -4,7 +4,7 @@ mod table;
 pub mod value;
 
 use pterm_proto::tmux::{Owner, Table, Value};
-pub use table::{Definition, Effect, Kind, Level, all};
+pub use table::{Definition, Level, Support, ValueKind, all};
 
 use crate::error::Result;
 use crate::state::{Spot, State};
@@ -44,7 +44,7 @@ pub fn find(name: &str) -> Option<Definition> {
 
 impl Definition {
     pub fn is_array(&self) -> bool {
-        matches!(self.kind, Kind::Array(_) | Kind::Hook)
+        matches!(self.kind, ValueKind::Array(_) | ValueKind::Hook)
     }
 
     /// The owner whose value holds where no other is set.
@@ -136,7 +136,7 @@ impl State {
         let (name, index) =
             text.strip_suffix(']').and_then(|text| text.split_once('[')).unwrap_or((text, ""));
         Some(match self.option(spot, name)? {
-            Value::Text(flag) if find(name).is_some_and(|found| found.kind == Kind::Flag) => {
+            Value::Text(flag) if find(name).is_some_and(|found| found.kind == ValueKind::Flag) => {
                 u8::from(flag == "on").to_string()
             }
             Value::Array(items) => {

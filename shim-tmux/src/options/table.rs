@@ -1,8 +1,8 @@
 //! Every option and hook that tmux 3.6a has: its level, its kind of value, its default, and what it does here.
 
-use Effect::{Acts, Looks, Nothing};
-use Kind::{Array, Choice, Colour, Flag, Key, Number, Style, Text};
 use Level::{Pane, Server, Session, Window};
+use Support::{Acts, Looks, Nothing};
+use ValueKind::{Array, Choice, Colour, Flag, Key, Number, Style, Text};
 
 /// The narrowest thing that an option can be set on.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -15,7 +15,7 @@ pub enum Level {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Kind {
+pub enum ValueKind {
     Text,
     Flag,
     /// With its lowest value.
@@ -33,7 +33,7 @@ pub enum Kind {
 
 /// What setting an option does, beyond storing it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Effect {
+pub enum Support {
     Acts,
     /// It would change only how tmux looks.
     Looks,
@@ -45,31 +45,32 @@ pub enum Effect {
 pub struct Definition {
     pub name: &'static str,
     pub level: Level,
-    pub kind: Kind,
+    pub kind: ValueKind,
     /// An array has an item on each line.
     pub default: &'static str,
-    pub effect: Effect,
+    pub effect: Support,
 }
 
-const TERMINAL: Effect = Nothing("pterm asks the terminal what it can do, and passes that on");
-const ALERTS: Effect = Nothing("pterm has its own rules for what needs a person: see pterm inbox");
-const SCROLL_MODE: Effect = Nothing("pterm's scroll mode and prompt have their own keys and settings");
-const TIMING: Effect = Nothing("pterm has its own timing for keys and messages");
-const SIZE: Effect = Nothing("a window has the size of whoever typed in it last");
-const LIFETIME: Effect = Nothing("a workspace lasts until its last pane ends, and its clients then leave");
-const NO_LOCK: Effect = Nothing("pterm has no lock screen");
-const TITLES: Effect = Nothing("pterm always passes on the titles that programs set");
-const PRESETS: Effect = Nothing("pterm's preset layouts take only the main pane's size");
-const NO_EVENT: Effect = Nothing("pterm does not report this event");
+const TERMINAL: Support = Nothing("pterm asks the terminal what it can do, and passes that on");
+const ALERTS: Support = Nothing("pterm has its own rules for what needs a person: see pterm inbox");
+const SCROLL_MODE: Support = Nothing("pterm's scroll mode and prompt have their own keys and settings");
+const TIMING: Support = Nothing("pterm has its own timing for keys and messages");
+const SIZE: Support = Nothing("a window has the size of whoever typed in it last");
+const LIFETIME: Support = Nothing("a workspace lasts until its last pane ends, and its clients then leave");
+const NO_LOCK: Support = Nothing("pterm has no lock screen");
+const TITLES: Support = Nothing("pterm always passes on the titles that programs set");
+const PRESETS: Support = Nothing("pterm's preset layouts take only the main pane's size");
+const NO_EVENT: Support = Nothing("pterm does not report this event");
 
-const ACTION: Kind = Choice("none any current other");
-const VISUAL: Kind = Choice("off on both");
-const KEYS: Kind = Choice("emacs vi");
-const LINES: Kind = Choice("single double heavy simple rounded padded none");
-const CURSOR: Kind = Choice("default blinking-block block blinking-underline underline blinking-bar bar");
-const COUNT: Kind = Number(0);
+const ACTION: ValueKind = Choice("none any current other");
+const VISUAL: ValueKind = Choice("off on both");
+const KEYS: ValueKind = Choice("emacs vi");
+const LINES: ValueKind = Choice("single double heavy simple rounded padded none");
+const CURSOR: ValueKind =
+    Choice("default blinking-block block blinking-underline underline blinking-bar bar");
+const COUNT: ValueKind = Number(0);
 
-type Row = (&'static str, Kind, &'static str, Effect);
+type Row = (&'static str, ValueKind, &'static str, Support);
 
 const SERVER: &[Row] = &[
     ("backspace", Key, "C-?", TERMINAL),
@@ -242,7 +243,7 @@ const PANE: &[Row] = &[
 ];
 
 /// Hooks, whose names white space separates.
-const HOOKS: [(Level, Effect, &str); 6] = [
+const HOOKS: [(Level, Support, &str); 6] = [
     (
         Session,
         Acts,
@@ -285,7 +286,7 @@ pub fn all() -> impl Iterator<Item = Definition> {
         names.split_whitespace().map(move |name| Definition {
             name,
             level,
-            kind: Kind::Hook,
+            kind: ValueKind::Hook,
             default: "",
             effect,
         })

@@ -4,7 +4,7 @@ use std::os::unix::fs::PermissionsExt;
 
 use pterm_proto::Size;
 
-use super::table::{Definition, Kind};
+use super::table::{Definition, ValueKind};
 use crate::error::Result;
 use crate::keys;
 
@@ -17,31 +17,31 @@ const STYLE_WORDS: &str =
 pub fn check(definition: &Definition, given: Option<&str>, current: &str) -> Result<String> {
     let Some(value) = given else {
         let choices = match definition.kind {
-            Kind::Flag => "off on",
-            Kind::Choice(choices) => choices,
+            ValueKind::Flag => "off on",
+            ValueKind::Choice(choices) => choices,
             _ => bail!("empty value"),
         };
         let toggled = choices.split(' ').position(|choice| choice == current).filter(|at| *at < 2);
         return Ok(toggled.and_then(|at| choices.split(' ').nth(1 - at)).unwrap_or(current).into());
     };
     match definition.kind {
-        Kind::Flag => match &*value.to_ascii_lowercase() {
+        ValueKind::Flag => match &*value.to_ascii_lowercase() {
             "" => check(definition, None, current),
             "on" | "yes" | "1" => Ok("on".into()),
             "off" | "no" | "0" => Ok("off".into()),
             _ => bail!("bad value: {value}"),
         },
-        Kind::Number(lowest) => match value.trim_start().parse::<i64>() {
+        ValueKind::Number(lowest) => match value.trim_start().parse::<i64>() {
             Ok(number) if number < lowest => bail!("value is too small: {value}"),
             Ok(number) if number > i32::MAX.into() => bail!("value is too large: {value}"),
             Ok(number) => Ok(number.to_string()),
             Err(_) => bail!("value is invalid: {value}"),
         },
-        Kind::Choice(choices) if !is_in(choices, value) => bail!("unknown value: {value}"),
-        Kind::Key => keys::canonical(value).ok_or_else(|| error!("bad key: {value}")),
-        Kind::Colour if !is_colour(value) => bail!("bad colour: {value}"),
-        Kind::Colour => Ok(value.to_ascii_lowercase()),
-        Kind::Style if !is_style(value) => bail!("invalid style: {value}"),
+        ValueKind::Choice(choices) if !is_in(choices, value) => bail!("unknown value: {value}"),
+        ValueKind::Key => keys::canonical(value).ok_or_else(|| error!("bad key: {value}")),
+        ValueKind::Colour if !is_colour(value) => bail!("bad colour: {value}"),
+        ValueKind::Colour => Ok(value.to_ascii_lowercase()),
+        ValueKind::Style if !is_style(value) => bail!("invalid style: {value}"),
         _ if definition.name == "default-shell" && !is_program(value) => {
             bail!("not a suitable shell: {value}")
         }

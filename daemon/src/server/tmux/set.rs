@@ -16,7 +16,7 @@ const MAX_ENTRY_BYTES: usize = 1 << 20;
 const MAX_ROLES: usize = 4096;
 
 record! {
-    lenient struct Stored {
+    lenient struct StoredSet {
         name: String,
         started_at: Timestamp,
         entries: BTreeMap<EntryKey, Value>,
@@ -25,7 +25,7 @@ record! {
     }
 }
 
-pub struct Set {
+pub struct StartedSet {
     name: String,
     started_at: Timestamp,
     entries: BTreeMap<EntryKey, Value>,
@@ -41,9 +41,9 @@ pub struct Set {
     file: StateFile,
 }
 
-impl Set {
+impl StartedSet {
     pub(super) fn new(name: &str, path: PathBuf, buffer_dir: &Path) -> Self {
-        let stored = Stored::default().name(name).started_at(Timestamp::now());
+        let stored = StoredSet::default().name(name).started_at(Timestamp::now());
         let mut set =
             Self { was_used: false, ..Self::of(stored, StateFile::new(path.clone()), path, buffer_dir) };
         set.save();
@@ -58,8 +58,8 @@ impl Set {
         Some(Self::of(stored.ok()??, file, path, buffer_dir))
     }
 
-    fn of(stored: Stored, file: StateFile, path: PathBuf, buffer_dir: &Path) -> Self {
-        let Stored { name, started_at, entries, buffers, channels } = stored;
+    fn of(stored: StoredSet, file: StateFile, path: PathBuf, buffer_dir: &Path) -> Self {
+        let StoredSet { name, started_at, entries, buffers, channels } = stored;
         let buffers = Buffers::new(buffers, buffer_dir.join(path.file_name().unwrap_or_default()));
         let channels = Channels::new(channels);
         Self {
@@ -78,7 +78,7 @@ impl Set {
 
     pub(super) fn save(&mut self) {
         let stored =
-            Stored::default().name(&self.name).started_at(self.started_at).entries(self.entries.clone());
+            StoredSet::default().name(&self.name).started_at(self.started_at).entries(self.entries.clone());
         if let Err(error) =
             self.file.store(&stored.buffers(self.buffers.stored()).channels(self.channels.stored()))
         {

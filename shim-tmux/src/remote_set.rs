@@ -14,11 +14,11 @@ use pterm_proto::tmux::{
 };
 use pterm_proto::{Client, Dial, unfit_answer};
 
-use crate::Daemon;
+use crate::Endpoint;
 use crate::error::Result;
 use crate::state::{Spot, State};
 
-pub struct Connection {
+pub struct RemoteSet {
     pub client: Client,
     dialer: Arc<dyn Dial>,
     pub home: Home,
@@ -29,8 +29,8 @@ pub struct Connection {
     is_stale: bool,
 }
 
-impl Connection {
-    pub fn new(client: Client, daemon: &Daemon, set: String) -> Self {
+impl RemoteSet {
+    pub fn new(client: Client, daemon: &Endpoint, set: String) -> Self {
         let (dialer, home) = (daemon.dialer.clone(), daemon.home.clone());
         Self { client, dialer, home, set, viewer: None, last_state: None, is_stale: false }
     }

@@ -13,12 +13,12 @@ use crate::syntax::{Args, Statement, Usage, Word, split_words};
 pub const USAGE: Usage =
     Usage("[-28ChlNuVv] [-f file] [-L socket-name] [-S socket-path] [-T features] [command ...]");
 
-pub struct Invocation {
+pub struct CommandLine {
     pub flags: Args,
     pub statements: Vec<Statement>,
 }
 
-impl Invocation {
+impl CommandLine {
     pub fn parse(argv: Vec<OsString>) -> Result<Self> {
         let word =
             |arg: OsString| arg.into_string().map(Word::Text).map_err(|arg| error!("{arg:?} is not UTF-8"));

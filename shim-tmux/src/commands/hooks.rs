@@ -10,13 +10,14 @@ use pterm_proto::overview::{Overview, Subscribe, Survey};
 use pterm_proto::reply::Reply;
 use pterm_proto::tmux::{Question, SetState, Table, TmuxAnswer, TmuxQuery, Value};
 
-use crate::context::Context;
+use super::run;
+use crate::context::CommandContext;
 use crate::error::Result;
-use crate::events::{self, Event};
-use crate::options::{self, Effect, Kind};
+use crate::events::{self, HookEvent};
+use crate::job;
+use crate::options::{self, Support, ValueKind};
 use crate::state::{State, client_name};
 use crate::syntax::Args;
-use crate::{job, run};
 
 const ROLE: &str = "hooks";
 
@@ -38,12 +39,12 @@ fn has_event_hooks(state: &State) -> bool {
             && !key.name.starts_with("after-")
             && key.name != "command-error"
             && options::find(&key.name)
-                .is_some_and(|own| own.kind == Kind::Hook && own.effect == Effect::Acts)
+                .is_some_and(|own| own.kind == ValueKind::Hook && own.effect == Support::Acts)
     })
 }
 
 /// Starts the background process where one is needed and none runs.
-pub async fn ensure_runner(cx: &mut Context, state: &State) -> Result<()> {
+pub async fn ensure_runner(cx: &mut CommandContext, state: &State) -> Result<()> {
     if cx.binary.is_some() && !state.roles.iter().any(|role| role == ROLE) && has_event_hooks(state) {
         job::detach(cx, state, None, vec!["pterm-hooks".into()]).await?;
     }
@@ -56,7 +57,7 @@ pub async fn next_state(call: &mut Call) -> Result<Option<SetState>> {
     Ok(if let TmuxAnswer::State(state) = *answer { Some(*state) } else { None })
 }
 
-pub async fn serve(cx: &mut Context, _: &Args) -> Result<()> {
+pub async fn serve(cx: &mut CommandContext, _: &Args) -> Result<()> {
     // The streams pause while a hook runs, which must not hold up the hook's own requests.
     let client = cx.daemon.another_client();
     let mut states =
@@ -94,8 +95,8 @@ pub async fn serve(cx: &mut Context, _: &Args) -> Result<()> {
     }
 }
 
-async fn fire(cx: &mut Context, event: &Event<'_>, states: [Rc<State>; 2]) {
-    let Event { name, workspace, window, pane, client } = *event;
+async fn fire(cx: &mut CommandContext, event: &HookEvent<'_>, states: [Rc<State>; 2]) {
+    let HookEvent { name, workspace, window, pane, client } = *event;
     let find = |state: &Rc<State>| match (pane, window) {
         (Some(pane), _) => state.pane(pane.id),
         (_, Some(window)) => state.window(window.id),

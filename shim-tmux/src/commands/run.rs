@@ -1,23 +1,22 @@
 //! Runs statements and config files, and the hooks that follow commands.
 
-use std::io::Read;
 use std::mem::take;
 
 use pterm_proto::tmux::{Owner, Table, Value};
 
-use crate::commands::{self, Command};
-use crate::context::{Context, Origin};
-use crate::error::{Result, file_error};
+use super::Prepared;
+use crate::config_file;
+use crate::context::{CallerKind, CommandContext};
+use crate::error::Result;
 use crate::format::is_true;
 use crate::state::Spot;
 use crate::syntax::{Item, Script, Statement, Word};
 
 /// How deep commands may run other commands, so that a file that sources itself ends.
 const MAX_DEPTH: usize = 32;
-const MAX_FILE: u64 = 1 << 20;
 
 /// Parses commands that are given as one argument: a block, or text.
-pub async fn parse_word(cx: &mut Context, word: &Word) -> Result<Vec<Statement>> {
+pub async fn parse_word(cx: &mut CommandContext, word: &Word) -> Result<Vec<Statement>> {
     match word {
         Word::Block(statements) => Ok(statements.clone()),
         Word::Text(text) => {
@@ -28,18 +27,18 @@ pub async fn parse_word(cx: &mut Context, word: &Word) -> Result<Vec<Statement>>
 }
 
 /// Looks up each command and checks its flags. The user's aliases count once the state is known.
-pub fn prepare(cx: &Context, statements: &[Statement]) -> Result<Vec<Command>> {
-    commands::prepare(statements, cx.daemon.last_state().as_deref())
+pub fn prepare(cx: &CommandContext, statements: &[Statement]) -> Result<Vec<Prepared>> {
+    super::prepare(statements, cx.daemon.last_state().as_deref())
 }
 
-pub async fn text(cx: &mut Context, word: &Word) -> Result<()> {
+pub async fn text(cx: &mut CommandContext, word: &Word) -> Result<()> {
     let statements = parse_word(cx, word).await?;
     let prepared = prepare(cx, &statements)?;
     commands(cx, &prepared).await
 }
 
 /// Runs commands in order, up to the first that fails.
-pub async fn commands(cx: &mut Context, commands: &[Command]) -> Result<()> {
+pub async fn commands(cx: &mut CommandContext, commands: &[Prepared]) -> Result<()> {
     if cx.depth == MAX_DEPTH {
         bail!("too many nested commands: does a file or a hook run itself?");
     }
@@ -48,7 +47,7 @@ pub async fn commands(cx: &mut Context, commands: &[Command]) -> Result<()> {
         cx.depth += 1;
         let outcome = command.run(cx).await;
         cx.depth -= 1;
-        if cx.origin == Origin::CommandLine && cx.files.is_empty() {
+        if cx.origin == CallerKind::CommandLine && cx.files.is_empty() {
             cx.output.flush();
         }
         if cx.hook.is_empty() {
@@ -62,7 +61,7 @@ pub async fn commands(cx: &mut Context, commands: &[Command]) -> Result<()> {
 }
 
 /// Most commands have no hook, and the state from before the command says so without a round trip.
-async fn after(cx: &mut Context, name: &str) {
+async fn after(cx: &mut CommandContext, name: &str) {
     if cx.daemon.last_state().is_some_and(|state| state.entries().any(|(key, _)| key.name == name))
         && let Ok(state) = cx.daemon.state().await
     {
@@ -73,7 +72,7 @@ async fn after(cx: &mut Context, name: &str) {
 
 /// Runs a hook's commands with `spot` as their default target. One that fails does not stop the others.
 pub async fn hook(
-    cx: &mut Context,
+    cx: &mut CommandContext,
     name: &str,
     items: &[String],
     spot: Option<&Spot>,
@@ -90,22 +89,9 @@ pub async fn hook(
     (cx.current, cx.hook) = outer;
 }
 
-/// The text of a config file. `-` is standard input.
-pub fn read_file(path: &str) -> Result<String> {
-    let mut bytes = Vec::new();
-    let read = match path {
-        "-" => std::io::stdin().take(MAX_FILE + 1).read_to_end(&mut bytes),
-        _ => std::fs::File::open(path).and_then(|file| file.take(MAX_FILE + 1).read_to_end(&mut bytes)),
-    };
-    if read.map_err(|error| file_error(&error, path))? as u64 > MAX_FILE {
-        bail!("{path} is longer than 1 MiB: is it a tmux config file?");
-    }
-    Ok(encoding_rs::UTF_8.decode(&bytes).0.replace("\r\n", "\n").replace('\r', "\n"))
-}
-
 /// Runs a config file, or with `parse_only` only checks it. A bad line is named, and the rest still runs.
-pub async fn file(cx: &mut Context, path: &str, parse_only: bool) -> Result<()> {
-    let text = read_file(path)?;
+pub async fn file(cx: &mut CommandContext, path: &str, parse_only: bool) -> Result<()> {
+    let text = config_file::read(path)?;
     let (mut script, mut conditions) = (Script::new(&text), Conditions::default());
     cx.files.push(path.into());
     let outcome = async {
@@ -129,7 +115,12 @@ pub async fn file(cx: &mut Context, path: &str, parse_only: bool) -> Result<()> 
 #[derive(Default)]
 struct Conditions(Vec<(bool, bool)>);
 
-async fn run_item(cx: &mut Context, item: Item, conditions: &mut Conditions, parse_only: bool) -> Result<()> {
+async fn run_item(
+    cx: &mut CommandContext,
+    item: Item,
+    conditions: &mut Conditions,
+    parse_only: bool,
+) -> Result<()> {
     let is_active = conditions.0.last().is_none_or(|(runs, _)| *runs);
     let mut close =
         |word: &str| conditions.0.pop().map(|(_, done)| done).ok_or_else(|| error!("{word} without %if"));
