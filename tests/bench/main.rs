@@ -10,6 +10,7 @@ mod logs;
 mod scale;
 mod subject;
 mod terminal;
+mod tmux;
 mod typing;
 mod windows;
 
@@ -41,6 +42,7 @@ const MEASURES: &[(&str, &[Kind], usize, Measure)] = &[
     ("echo beside a flood", MULTIPLEXERS, 3, |s| latency::echo(s, true)),
     ("ctrl-c in a flood", MULTIPLEXERS, REPEATS, latency::interrupt),
     ("commands", MULTIPLEXERS, 3, latency::commands),
+    ("tmux calls", MULTIPLEXERS, 3, tmux::calls),
     ("windows", MULTIPLEXERS, 3, windows::windows),
     ("memory with history", MULTIPLEXERS, 1, scale::history_memory),
     ("memory when idle", MULTIPLEXERS, 1, scale::idle),

@@ -10,5 +10,6 @@ mod library;
 mod mcp;
 mod remote;
 mod screen;
+mod tmux;
 mod web;
 mod workspaces;
