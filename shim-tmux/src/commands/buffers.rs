@@ -132,7 +132,9 @@ pub async fn paste(cx: &mut CommandContext, args: &Args) -> Result<()> {
     if args.has('p') && cx.daemon.facts(&spot).await?.modes.bracketed_paste {
         bytes = bracketed(&bytes);
     }
-    if !super::send::type_in(cx, &spot, bytes).await? {
+    let mut input = super::send::Keystrokes::default();
+    input.add_bytes(bytes);
+    if !input.send(cx, &spot).await? {
         bail!("target pane has exited");
     }
     if args.has('d') {

@@ -83,6 +83,9 @@ pub async fn move_window(cx: &mut CommandContext, args: &Args) -> Result<()> {
 
 pub async fn swap_window(cx: &mut CommandContext, args: &Args) -> Result<()> {
     let (moved, other) = (cx.source(args, Expect::Window).await?, cx.target(args, Expect::Window).await?);
+    if moved.window().id == other.window().id {
+        return Ok(());
+    }
     // Unlike elsewhere, it is `-d` that takes the selection along.
     Ok(cx
         .daemon
