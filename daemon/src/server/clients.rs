@@ -257,7 +257,11 @@ impl Clients {
     pub(super) fn follow(&self, before: &Workspaces, after: &Workspaces, actor: Option<&Client>) {
         for client in self.all.borrow().iter() {
             let is_actor = actor.is_some_and(|actor| actor.id == client.id) && client.may_lead();
-            let current = client.workspace().filter(|_| is_actor).and_then(|id| after.current_pane(id));
+            // A client on a session in no window is in the workspace that this change has made for that.
+            let adopted = || after.position_of(client.session()).map(|at| at.workspace);
+            let workspace =
+                client.workspace().or_else(|| adopted().filter(|id| before.current_pane(*id).is_none()));
+            let current = workspace.filter(|_| is_actor).and_then(|id| after.current_pane(id));
             client
                 .go(current.map_or_else(|| client.next_place(before, after, actor.is_none()), Shown::Window));
         }

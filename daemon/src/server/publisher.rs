@@ -14,7 +14,7 @@ use tokio::time::sleep;
 
 use super::Server;
 use crate::session::describe;
-use crate::workspace::Changes;
+use crate::workspace::ModelChanges;
 
 /// How far a subscriber may fall behind before it gets a whole overview again.
 const BACKLOG: usize = 256;
@@ -60,7 +60,7 @@ impl Subscription {
             publisher.overview.borrow_mut().sessions = summaries.collect();
             server.shared.woken.set_recording(true);
         } else {
-            publish(server, Changes::default());
+            publish(server, ModelChanges::default());
         }
         (
             Self { server: server.clone(), updates: publisher.updates.subscribe() },
@@ -88,13 +88,13 @@ pub(super) async fn run(server: Rc<Server>) {
     loop {
         server.shared.woken.wait().await;
         sleep(SETTLE_TIME).await;
-        publish(&server, Changes::default());
+        publish(&server, ModelChanges::default());
         sleep(ROUND_INTERVAL).await;
     }
 }
 
 /// Sends `changes`, with the clients and the woken sessions that differ from what subscribers have.
-pub fn publish(server: &Server, changes: Changes) {
+pub fn publish(server: &Server, changes: ModelChanges) {
     let mut overview = server.publisher.overview.borrow_mut();
     let mut update = Update::default()
         .removed_workspaces(changes.removed_workspaces)

@@ -8,16 +8,16 @@ use pterm_proto::layout::Layout;
 use pterm_proto::workspace::{LayoutCell, PaneId, Rect, TitleSide};
 use pterm_proto::{Result, SessionId, Size, record};
 
-use super::layout::{Axis, Cell, Split, Titles};
+use super::layout::{Axis, LayoutTree, SplitPlan, Titles};
 
 record! {
     /// Change it only through its methods.
     pub lenient struct Geometry {
-        root: Cell,
+        root: LayoutTree,
         /// The size that is asked for. `root` is larger where the panes do not fit that.
         room: Size,
         /// `root` as it was last arranged, once it has been scaled to another size.
-        arranged: Option<Cell>,
+        arranged: Option<LayoutTree>,
         /// The layout as a client of release 0.1.0 sent it, which that client expects back unchanged.
         sent_shares: Option<Layout>,
         /// The side for titles that tmux's `pane-border-status` asks for.
@@ -29,7 +29,7 @@ record! {
 
 impl Geometry {
     pub fn new(pane: PaneId, size: Size) -> Self {
-        Self::default().root(Cell::pane(pane, size)).room(size)
+        Self::default().root(LayoutTree::pane(pane, size)).room(size)
     }
 
     pub fn size(&self) -> Size {
@@ -41,7 +41,7 @@ impl Geometry {
     }
 
     pub fn is_sound(&self) -> bool {
-        self.root.is_sound() && self.arranged.as_ref().is_none_or(Cell::is_sound)
+        self.root.is_sound() && self.arranged.as_ref().is_none_or(LayoutTree::is_sound)
     }
 
     pub fn title_side(&self) -> Titles {
@@ -99,7 +99,7 @@ impl Geometry {
     }
 
     /// Changes the layout, which is what later sizes are scaled from.
-    fn rearrange<T>(&mut self, change: impl FnOnce(&mut Cell, Titles) -> T) -> T {
+    fn rearrange<T>(&mut self, change: impl FnOnce(&mut LayoutTree, Titles) -> T) -> T {
         let titles = self.title_side();
         let outcome = change(&mut self.root, titles);
         self.root.resize(self.room, self.title_side());
@@ -108,7 +108,7 @@ impl Geometry {
     }
 
     /// Returns whether there was room. With `squeeze` there always is.
-    pub fn split(&mut self, pane: PaneId, new: PaneId, split: Split, squeeze: bool) -> bool {
+    pub fn split(&mut self, pane: PaneId, new: PaneId, split: SplitPlan, squeeze: bool) -> bool {
         self.rearrange(|root, titles| {
             let fits = root.split(pane, new, split, titles);
             if !fits && squeeze {
@@ -153,19 +153,19 @@ impl Geometry {
 
     pub fn apply_preset(&mut self, preset: Preset, main: Option<Extent>, panes: &[PaneId]) {
         let room = self.room;
-        self.rearrange(|root, titles| *root = Cell::preset(preset, main, panes, room, titles));
+        self.rearrange(|root, titles| *root = LayoutTree::preset(preset, main, panes, room, titles));
     }
 
     /// Takes a layout in tmux's notation, and with it the size that it names.
     pub fn apply_notation(&mut self, text: &str, panes: &[PaneId]) -> Result<()> {
-        self.root = Cell::parse(text, panes)?;
+        self.root = LayoutTree::parse(text, panes)?;
         self.resize(self.size());
         Ok(())
     }
 
     pub fn apply_shares(&mut self, layout: &Layout, pane_of: impl Fn(SessionId) -> PaneId) {
         let room = self.room;
-        self.rearrange(|root, _| *root = Cell::from_shares(layout, room, &pane_of));
+        self.rearrange(|root, _| *root = LayoutTree::from_shares(layout, room, &pane_of));
         self.sent_shares = Some(layout.clone());
     }
 

@@ -2,7 +2,7 @@
 //!
 //! This is a model with no I/O, which knows a session only by its id. [`Workspaces`] is the whole state,
 //! and it is cheap to copy. An [`Editor`] applies operations to a copy, so one that fails midway changes
-//! nothing, and comparing the two gives the [`Changes`] that clients and sessions have to hear of.
+//! nothing, and comparing the two gives the [`ModelChanges`] that clients and sessions have to hear of.
 
 mod edit;
 mod focus;
@@ -20,7 +20,7 @@ mod tests;
 mod window;
 
 pub use edit::Editor;
-pub use model::{Changes, Position, Workspaces};
+pub use model::{ModelChanges, Position, Workspaces};
 pub use operations::apply;
 pub use place::{Arrival, adopt, place};
 use pterm_proto::intent::Target;

@@ -9,7 +9,7 @@ use pterm_proto::workspace::{self as wire, PaneId, WindowId, WorkspaceId};
 use pterm_proto::{ErrorCode, Result, SessionId, Size, Timestamp, record};
 
 use super::focus::Recent;
-use super::serial::{Serial, Set};
+use super::serial::{Serial, WorkspaceSet};
 use super::window::Window;
 
 record! {
@@ -30,9 +30,9 @@ record! {
     }
 
     /// [`Workspaces`] as it is on the disk.
-    pub lenient struct Stored {
+    pub lenient struct StoredModel {
         last_id: u32,
-        sets: Vec<Set>,
+        sets: Vec<WorkspaceSet>,
         workspaces: Vec<Workspace>,
         windows: Vec<Window>,
     }
@@ -43,7 +43,7 @@ record! {
 pub struct Workspaces {
     /// Workspaces, windows and panes take their ids from this one count.
     pub(super) last_id: u32,
-    pub(super) sets: Vec<Set>,
+    pub(super) sets: Vec<WorkspaceSet>,
     pub(super) workspaces: BTreeMap<WorkspaceId, Rc<Workspace>>,
     pub(super) windows: BTreeMap<WindowId, Rc<Window>>,
 }
@@ -59,7 +59,7 @@ pub struct Position {
 
 /// How one state differs from an earlier one.
 #[derive(Debug, Default, PartialEq)]
-pub struct Changes {
+pub struct ModelChanges {
     pub workspaces: Vec<wire::Workspace>,
     pub windows: Vec<wire::Window>,
     pub removed_workspaces: Vec<WorkspaceId>,
@@ -70,7 +70,7 @@ pub struct Changes {
 
 impl Workspaces {
     /// `None` where what was stored contradicts itself.
-    pub fn from_stored(stored: Stored) -> Option<Self> {
+    pub fn from_stored(stored: StoredModel) -> Option<Self> {
         let model = Self {
             last_id: stored.last_id,
             sets: stored.sets,
@@ -85,8 +85,8 @@ impl Workspaces {
         Self { last_id: self.last_id, ..before }
     }
 
-    pub fn to_stored(&self) -> Stored {
-        (Stored::default().last_id(self.last_id).sets(self.sets.clone()))
+    pub fn to_stored(&self) -> StoredModel {
+        (StoredModel::default().last_id(self.last_id).sets(self.sets.clone()))
             .workspaces(Vec::from_iter(self.workspaces.values().map(|item| (**item).clone())))
             .windows(Vec::from_iter(self.windows.values().map(|item| (**item).clone())))
     }
@@ -209,10 +209,10 @@ impl Workspaces {
             .attached_at(workspace.attached_at)
     }
 
-    pub fn changes_since(&self, before: &Self) -> Changes {
+    pub fn changes_since(&self, before: &Self) -> ModelChanges {
         let touched = Vec::from_iter(differing(&before.windows, &self.windows));
         let sessions = touched.iter().flat_map(|window| positions_in(window)).map(|at| at.session);
-        Changes {
+        ModelChanges {
             workspaces: differing(&self.workspaces, &before.workspaces)
                 .map(|item| self.describe(item))
                 .collect(),
@@ -239,7 +239,7 @@ impl Workspaces {
     }
 }
 
-impl Changes {
+impl ModelChanges {
     pub fn is_empty(&self) -> bool {
         *self == Self::default()
     }

@@ -8,7 +8,7 @@ use pterm_proto::{ErrorCode, Result, Timestamp};
 
 use super::focus::Recent;
 use super::model::{Workspace, Workspaces};
-use super::serial::{Counter, Serial, Set};
+use super::serial::{Counter, Serial, WorkspaceSet};
 use super::window::Window;
 use super::{SessionFacts, names};
 
@@ -25,7 +25,7 @@ pub fn create_workspace(
     names::check_env(&new.env)?;
     let set = model.sets.iter().position(|set| set.name == new.set).unwrap_or_else(|| {
         let key = model.take_id();
-        model.sets.push(Set::default().key(key).name(&new.set));
+        model.sets.push(WorkspaceSet::default().key(key).name(&new.set));
         model.sets.len() - 1
     });
     let (serial, name) = loop {

@@ -5,7 +5,7 @@ use pterm_proto::workspace::{PaneId, WindowId, WorkspaceId};
 use pterm_proto::{ErrorCode, Result, SessionId};
 
 use super::edit::Editor;
-use super::layout::{Axis, Split};
+use super::layout::{Axis, SplitPlan};
 use super::model::Position;
 use super::window::{Pane, Window};
 use super::{SessionFacts, names, numbering};
@@ -85,7 +85,7 @@ fn put_beside(editor: &mut Editor, arrival: &Arrival, beside: &Beside) -> Result
             "no space for a pane of {cells} cells: at most {most} are there, so ask for less"
         )));
     }
-    let split = Split { axis, before: beside.before, full: beside.full, length };
+    let split = SplitPlan { axis, before: beside.before, full: beside.full, length };
 
     // The split comes before the old pane closes, which matters to the sizes where both are in one window.
     let (was_zoomed, from) = (window.zoomed, editor.model.position_of(arrival.session));

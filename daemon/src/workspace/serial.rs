@@ -22,7 +22,7 @@ pub enum Counter {
 
 record! {
     /// A set that has workspaces.
-    pub lenient struct Set {
+    pub lenient struct WorkspaceSet {
         /// From 1 on. It stands for the set in a [`Serial`].
         key: u32,
         name: String,
@@ -31,7 +31,7 @@ record! {
     }
 }
 
-impl Set {
+impl WorkspaceSet {
     /// Makes `serial` one of this set's, unless it is already.
     pub fn assign(&mut self, serial: &mut Serial, counter: Counter) {
         if serial.set != self.key {

@@ -245,3 +245,14 @@ async fn read_only_scope_and_allow_hold_for_panes() {
         assert!(!mirror.next().await.whole);
     }
 }
+
+#[tokio::test]
+async fn a_new_window_takes_its_client_along_from_a_session_in_no_window() {
+    let pterm = Pterm::new();
+    pterm.ok(&["new", "loose", "--", "cat"]);
+    let mut person = Mirror::attach(&pterm, "loose", 80, 24).await;
+    assert_eq!(outline(&pterm).len(), 0);
+    let spawn = Spawn::default().place(Place::Window(Slot::default())).name("new".to_owned());
+    person.client.ask(spawn.start(script("cat")).focus(true)).await.unwrap();
+    person.until_on("new").await;
+}

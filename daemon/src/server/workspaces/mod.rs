@@ -13,7 +13,7 @@ pub use closing::{close_ended_panes, close_pane, keep_pane};
 pub use placement::{Placement, caller_for};
 use pterm_proto::{ErrorCode, Result, SessionId, Size};
 pub(super) use recover::recover;
-use rules::Context;
+use rules::DaemonSurroundings;
 pub use stored::StoredWorkspaces;
 
 use super::clients::Client;
@@ -31,9 +31,9 @@ pub fn edit<T>(call: &Call, change: impl FnOnce(&mut Editor) -> Result<T>) -> Re
 
 /// The model as `change` would leave it, if that is within the client's scope.
 fn try_edit<T>(call: &Call, change: impl FnOnce(&mut Editor) -> Result<T>) -> Result<(T, Workspaces)> {
-    let (before, context) = (call.server.workspaces.get(), Context::of_call(call));
+    let (before, surroundings) = (call.server.workspaces.get(), DaemonSurroundings::of_call(call));
     let actor = call.server.clients.on_connection(call.peer.connection);
-    let mut editor = begin(&before, &context, actor.as_deref());
+    let mut editor = begin(&before, &surroundings, actor.as_deref());
     let outcome = change(&mut editor)?;
     let after = editor.finish();
     if call.peer.identity.scope.is_some() {
@@ -51,8 +51,8 @@ fn try_edit<T>(call: &Call, change: impl FnOnce(&mut Editor) -> Result<T>) -> Re
 /// Changes the model with no request behind it. `actor` is the client whose doing it is, if any.
 pub fn update(server: &Server, actor: Option<&Client>, change: impl FnOnce(&mut Editor)) {
     let after = {
-        let (before, context) = (server.workspaces.get(), Context::of_server(server));
-        let mut editor = begin(&before, &context, actor);
+        let (before, surroundings) = (server.workspaces.get(), DaemonSurroundings::of_server(server));
+        let mut editor = begin(&before, &surroundings, actor);
         change(&mut editor);
         editor.finish()
     };
@@ -60,8 +60,12 @@ pub fn update(server: &Server, actor: Option<&Client>, change: impl FnOnce(&mut 
 }
 
 /// A client that acts makes its own window the current one first, which operations then count from.
-fn begin<'a>(before: &'a Workspaces, context: &'a Context, actor: Option<&Client>) -> Editor<'a> {
-    let mut editor = Editor::new(before, context);
+fn begin<'a>(
+    before: &'a Workspaces,
+    surroundings: &'a DaemonSurroundings,
+    actor: Option<&Client>,
+) -> Editor<'a> {
+    let mut editor = Editor::new(before, surroundings);
     if let Some(window) = actor.filter(|client| client.may_lead()).and_then(Client::window) {
         editor.select_window(window);
     }
@@ -96,8 +100,8 @@ pub fn note_leaving(server: &Server, client: &Client) {
 fn commit(server: &Server, after: Workspaces, actor: Option<&Client>) -> Vec<SessionId> {
     actor.into_iter().for_each(|client| server.clients.promote(client));
     server.clients.follow(&server.workspaces.get(), &after, actor);
-    let context = Context::of_server(server);
-    let mut editor = Editor::new(&after, &context);
+    let surroundings = DaemonSurroundings::of_server(server);
+    let mut editor = Editor::new(&after, &surroundings);
     for (window, leader) in server.clients.leaders() {
         editor.fit(window, leader.size(), leader.wants_titles());
     }

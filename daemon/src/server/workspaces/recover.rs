@@ -56,8 +56,8 @@ fn migrate(server: &Server) -> Workspaces {
             layouts.push(layout);
         }
     }
-    let (empty, context) = (Workspaces::default(), super::Context::of_server(server));
-    let mut editor = Editor::new(&empty, &context);
+    let (empty, surroundings) = (Workspaces::default(), super::DaemonSurroundings::of_server(server));
+    let mut editor = Editor::new(&empty, &surroundings);
     let model =
         workspace::migrate(&mut editor, &layouts, last_used).map(|()| editor.finish()).unwrap_or_default();
     // The file also says that the migration is over, so it is written even if it holds nothing.

@@ -12,13 +12,13 @@ use crate::server::{Call, Server, tmux};
 use crate::session::{Session, describe, loss};
 use crate::workspace::{Position, SessionFacts, Surroundings};
 
-pub struct Context<'a> {
+pub struct DaemonSurroundings<'a> {
     server: &'a Server,
     /// The request whose targets are resolved.
     call: Option<&'a Call>,
 }
 
-impl<'a> Context<'a> {
+impl<'a> DaemonSurroundings<'a> {
     pub fn of_call(call: &'a Call) -> Self {
         Self { server: &call.server, call: Some(call) }
     }
@@ -28,7 +28,7 @@ impl<'a> Context<'a> {
     }
 }
 
-impl Surroundings for Context<'_> {
+impl Surroundings for DaemonSurroundings<'_> {
     fn resolve(&self, target: &Target) -> Result<SessionId> {
         let call = self.call.ok_or_else(|| ErrorCode::Failed.because("only a request can name a target"))?;
         targets::resolve(call, target).map(|handle| handle.id)

@@ -5,17 +5,17 @@ use pterm_proto::view::Notice;
 use pterm_proto::workspace::Window;
 
 use crate::server::Server;
-use crate::workspace::{Changes, Workspaces};
+use crate::workspace::{ModelChanges, Workspaces};
 
 /// The model has changed already, and the published overview has not.
-pub fn carry_out(server: &Server, before: &Workspaces, changes: &Changes) {
+pub fn carry_out(server: &Server, before: &Workspaces, changes: &ModelChanges) {
     label(server, changes);
     changes.windows.iter().for_each(|window| resize_changed_panes(server, window));
     tell_old_clients(server, before, changes);
 }
 
 /// Tells each session its workspace's name and its window's number, for lists to show.
-pub fn label(server: &Server, changes: &Changes) {
+pub fn label(server: &Server, changes: &ModelChanges) {
     let (model, overview) = (server.workspaces.get(), server.publisher.overview());
     let renamed = changes
         .workspaces
@@ -58,7 +58,7 @@ pub fn resize(server: &Server, window: &Window, chosen: impl Fn(SessionId) -> bo
 }
 
 /// A client of release 0.1.0 hears of its layout through the view of each pane.
-fn tell_old_clients(server: &Server, before: &Workspaces, changes: &Changes) {
+fn tell_old_clients(server: &Server, before: &Workspaces, changes: &ModelChanges) {
     let placed = changes.windows.iter().flat_map(|window| &window.panes).map(|pane| pane.session);
     for handle in placed.chain(changes.evicted.iter().copied()).filter_map(|id| server.sessions.get(id)) {
         let session = handle.get();

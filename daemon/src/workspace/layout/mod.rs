@@ -13,7 +13,7 @@ mod split;
 use pterm_proto::Size;
 use pterm_proto::workspace::{LayoutCell, PaneId, Rect, TitleSide};
 use serde::{Deserialize, Serialize};
-pub use split::Split;
+pub use split::SplitPlan;
 
 /// The direction in which a length is measured, or in which the children of a cell follow each other.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -27,17 +27,18 @@ pub enum Axis {
 /// Titles are drawn in the borders, so only the cells at that edge of the window lose a row.
 pub type Titles = Option<TitleSide>;
 
+/// A cell of the layout, with all the cells within it.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Cell {
+pub struct LayoutTree {
     size: Size,
-    content: Content,
+    content: CellContent,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-enum Content {
+enum CellContent {
     Pane(PaneId),
     /// Two cells or more.
-    Split(Axis, Vec<Cell>),
+    Split(Axis, Vec<LayoutTree>),
 }
 
 impl Axis {
@@ -75,15 +76,15 @@ impl Axis {
     }
 }
 
-impl Default for Cell {
+impl Default for LayoutTree {
     fn default() -> Self {
         Self::pane(PaneId::default(), Size::default())
     }
 }
 
-impl Cell {
+impl LayoutTree {
     pub fn pane(pane: PaneId, size: Size) -> Self {
-        Self { size, content: Content::Pane(pane) }
+        Self { size, content: CellContent::Pane(pane) }
     }
 
     /// A cell that is as large as `children` together. A single child stands for itself.
@@ -92,7 +93,7 @@ impl Cell {
             return children.pop().unwrap_or_default();
         }
         let size = axis.with_length(children[0].size, total_length(&children, axis));
-        Self { size, content: Content::Split(axis, children) }
+        Self { size, content: CellContent::Split(axis, children) }
     }
 
     pub fn size(&self) -> Size {
@@ -109,21 +110,21 @@ impl Cell {
 
     fn children(&self) -> &[Self] {
         match &self.content {
-            Content::Pane(_) => &[],
-            Content::Split(_, children) => children,
+            CellContent::Pane(_) => &[],
+            CellContent::Split(_, children) => children,
         }
     }
 
     fn axis(&self) -> Option<Axis> {
         match self.content {
-            Content::Pane(_) => None,
-            Content::Split(axis, _) => Some(axis),
+            CellContent::Pane(_) => None,
+            CellContent::Split(axis, _) => Some(axis),
         }
     }
 
     /// The least length that leaves each pane one cell.
     fn min_length(&self, axis: Axis, titles: Titles) -> u16 {
-        let Content::Split(own, children) = &self.content else {
+        let CellContent::Split(own, children) = &self.content else {
             return 1 + u16::from(axis == Axis::Vertical && titles.is_some());
         };
         let minimums = children
@@ -135,7 +136,7 @@ impl Cell {
 
     /// The index of the child to take at each level, from this cell down to `pane`.
     fn path_to(&self, pane: PaneId) -> Option<Vec<usize>> {
-        if self.content == Content::Pane(pane) {
+        if self.content == CellContent::Pane(pane) {
             return Some(Vec::new());
         }
         self.children().iter().enumerate().find_map(|(index, child)| {
@@ -150,7 +151,7 @@ impl Cell {
         let Some((&index, rest)) = path.split_first().filter(|_| self.is_split()) else {
             return (self, titles);
         };
-        let Content::Split(axis, children) = &mut self.content else { unreachable!("it is split") };
+        let CellContent::Split(axis, children) = &mut self.content else { unreachable!("it is split") };
         let titles = axis.titles_of_child(titles, index, children.len());
         children[index].descend(rest, titles)
     }
@@ -158,8 +159,8 @@ impl Cell {
     /// Puts another pane in each leaf, from the first leaf to the last.
     pub fn replace_panes(&mut self, replacement: &mut impl FnMut(PaneId) -> PaneId) {
         match &mut self.content {
-            Content::Pane(pane) => *pane = replacement(*pane),
-            Content::Split(_, children) => {
+            CellContent::Pane(pane) => *pane = replacement(*pane),
+            CellContent::Split(_, children) => {
                 children.iter_mut().for_each(|child| child.replace_panes(replacement))
             }
         }
@@ -176,9 +177,9 @@ impl Cell {
         let rect = Rect { left, top, cols: self.size.cols, rows: self.size.rows };
         let count = self.children().len() as u16;
         cells.push(match self.content {
-            Content::Pane(pane) => LayoutCell::Pane(rect, pane),
-            Content::Split(Axis::Horizontal, _) => LayoutCell::Row(rect, count),
-            Content::Split(Axis::Vertical, _) => LayoutCell::Column(rect, count),
+            CellContent::Pane(pane) => LayoutCell::Pane(rect, pane),
+            CellContent::Split(Axis::Horizontal, _) => LayoutCell::Row(rect, count),
+            CellContent::Split(Axis::Vertical, _) => LayoutCell::Column(rect, count),
         });
         for child in self.children() {
             child.flatten_at(left, top, cells);
@@ -209,6 +210,6 @@ impl Cell {
 }
 
 /// The length of `cells` one after another, with the borders between them.
-fn total_length(cells: &[Cell], axis: Axis) -> u16 {
+fn total_length(cells: &[LayoutTree], axis: Axis) -> u16 {
     cells.iter().fold(0_u16, |sum, cell| sum.saturating_add(cell.length(axis)).saturating_add(1)) - 1
 }

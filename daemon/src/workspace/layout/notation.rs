@@ -6,10 +6,10 @@
 use pterm_proto::workspace::{PaneId, layout_checksum};
 use pterm_proto::{ErrorCode, Result, Size};
 
-use super::{Axis, Cell, Content};
+use super::{Axis, CellContent, LayoutTree};
 use crate::workspace::MAX_PANES;
 
-impl Cell {
+impl LayoutTree {
     /// The layout that `text` describes, with `panes` in its leaves. Leaves beyond those are closed.
     pub fn parse(text: &str, panes: &[PaneId]) -> Result<Self> {
         let invalid = |why: &str| ErrorCode::Invalid.because(format!("invalid layout: {text} ({why})"));
@@ -21,7 +21,7 @@ impl Cell {
         let root = parser.cell().filter(|_| parser.rest.is_empty());
         // Some releases of tmux wrote a wrong size for the outermost cell, so its children decide.
         let mut root = match root.ok_or_else(|| invalid("it is malformed, or has too many cells"))? {
-            Self { content: Content::Split(axis, children), .. } => Self::group(axis, children),
+            Self { content: CellContent::Split(axis, children), .. } => Self::group(axis, children),
             pane => pane,
         };
         if !root.is_sound() {
@@ -45,7 +45,7 @@ struct Parser<'a> {
 }
 
 impl Parser<'_> {
-    fn cell(&mut self) -> Option<Cell> {
+    fn cell(&mut self) -> Option<LayoutTree> {
         self.cells += 1;
         if self.cells >= 2 * MAX_PANES {
             return None;
@@ -63,14 +63,14 @@ impl Parser<'_> {
             () if self.take("[") => (Axis::Vertical, "]"),
             () => {
                 self.leaves += 1;
-                return Some(Cell::pane(PaneId(self.leaves - 1), size));
+                return Some(LayoutTree::pane(PaneId(self.leaves - 1), size));
             }
         };
         let mut children = vec![self.cell()?];
         while self.take(",") {
             children.push(self.cell()?);
         }
-        self.take(closing).then_some(Cell { size, content: Content::Split(axis, children) })
+        self.take(closing).then_some(LayoutTree { size, content: CellContent::Split(axis, children) })
     }
 
     fn take(&mut self, expected: &str) -> bool {

@@ -4,12 +4,12 @@ use pterm_proto::Size;
 use pterm_proto::intent::{Extent, Preset};
 use pterm_proto::workspace::PaneId;
 
-use super::{Axis, Cell, Titles};
+use super::{Axis, LayoutTree, Titles};
 
 /// The size of the main pane where none is given, as in tmux.
 const MAIN_PANE: Size = Size { cols: 80, rows: 24 };
 
-impl Cell {
+impl LayoutTree {
     /// Arranges `panes` in `size`, or in the least that holds them. The first is the main pane.
     pub fn preset(
         preset: Preset,

@@ -6,11 +6,11 @@ use pterm_proto::layout::{Layout, Node};
 use pterm_proto::workspace::PaneId;
 use pterm_proto::{SessionId, Size};
 
-use super::{Axis, Cell, Content, total_length};
+use super::{Axis, CellContent, LayoutTree, total_length};
 
 const WHOLE: u32 = Layout::WHOLE as u32;
 
-impl Cell {
+impl LayoutTree {
     /// A valid `layout` at `size`, or at the least size that holds its panes.
     pub fn from_shares(layout: &Layout, size: Size, pane_of: &impl Fn(SessionId) -> PaneId) -> Self {
         let mut root = Self::from_nodes(&mut layout.0.iter(), size, pane_of);
@@ -30,17 +30,17 @@ impl Cell {
         let mut children = Vec::new();
         for length in [first, room - first] {
             match Self::from_nodes(nodes, axis.with_length(size, length.max(1)), pane_of) {
-                Self { content: Content::Split(own, inner), .. } if own == axis => children.extend(inner),
+                Self { content: CellContent::Split(own, inner), .. } if own == axis => children.extend(inner),
                 child => children.push(child),
             }
         }
-        Self { size, content: Content::Split(axis, children) }
+        Self { size, content: CellContent::Split(axis, children) }
     }
 
     pub fn to_shares(&self, session_of: &impl Fn(PaneId) -> SessionId) -> Layout {
         let (axis, children) = match &self.content {
-            Content::Pane(pane) => return Layout::single(session_of(*pane)),
-            Content::Split(axis, children) => (*axis, children),
+            CellContent::Pane(pane) => return Layout::single(session_of(*pane)),
+            CellContent::Split(axis, children) => (*axis, children),
         };
         let mut nodes = Vec::new();
         for (index, child) in children.iter().enumerate() {

@@ -3,11 +3,11 @@
 use pterm_proto::workspace::PaneId;
 
 use super::resize::Rounding;
-use super::{Axis, Cell, Content, Titles};
+use super::{Axis, CellContent, LayoutTree, Titles};
 
 /// How a new pane is cut out of another.
 #[derive(Clone, Copy, Debug)]
-pub struct Split {
+pub struct SplitPlan {
     pub axis: Axis,
     /// Whether the new pane comes first.
     pub before: bool,
@@ -17,9 +17,9 @@ pub struct Split {
     pub length: Option<u16>,
 }
 
-impl Cell {
+impl LayoutTree {
     /// Puts `new` beside `pane`. Returns false, and changes nothing, where there is no room for both.
-    pub fn split(&mut self, pane: PaneId, new: PaneId, split: Split, titles: Titles) -> bool {
+    pub fn split(&mut self, pane: PaneId, new: PaneId, split: SplitPlan, titles: Titles) -> bool {
         let (axis, path) = (split.axis, self.path_for(pane, split));
         let (old, old_titles) = self.descend(&path, titles);
         let whole = old.length(axis);
@@ -44,7 +44,7 @@ impl Cell {
     }
 
     /// Puts `new` beside `pane` where that has no room, by taking some from the rest of the layout.
-    pub fn squeeze_in(&mut self, pane: PaneId, new: PaneId, split: Split, titles: Titles) {
+    pub fn squeeze_in(&mut self, pane: PaneId, new: PaneId, split: SplitPlan, titles: Titles) {
         let (size, path) = (self.size, self.path_for(pane, split));
         let old_size = self.descend(&path, titles).0.size;
         let cell = Self::pane(new, split.axis.with_length(old_size, 1));
@@ -52,14 +52,14 @@ impl Cell {
         self.scale(size, titles);
     }
 
-    fn path_for(&self, pane: PaneId, split: Split) -> Vec<usize> {
+    fn path_for(&self, pane: PaneId, split: SplitPlan) -> Vec<usize> {
         self.path_to(pane).filter(|_| !split.full).unwrap_or_default()
     }
 
     /// Puts `cell` next to the one at `path`. Together they are `whole` long.
-    fn insert(&mut self, path: &[usize], cell: Self, split: Split, whole: u16) {
+    fn insert(&mut self, path: &[usize], cell: Self, split: SplitPlan, whole: u16) {
         if let Some((index, above)) = path.split_last()
-            && let Content::Split(axis, siblings) = &mut self.descend(above, None).0.content
+            && let CellContent::Split(axis, siblings) = &mut self.descend(above, None).0.content
             && *axis == split.axis
         {
             return siblings.insert(index + usize::from(!split.before), cell);
@@ -67,11 +67,11 @@ impl Cell {
         let (place, _) = self.descend(path, None);
         let size = split.axis.with_length(place.size, whole);
         let mut children = match std::mem::take(place) {
-            Self { content: Content::Split(axis, children), .. } if axis == split.axis => children,
+            Self { content: CellContent::Split(axis, children), .. } if axis == split.axis => children,
             old => vec![old],
         };
         children.insert(if split.before { 0 } else { children.len() }, cell);
-        *place = Self { size, content: Content::Split(split.axis, children) };
+        *place = Self { size, content: CellContent::Split(split.axis, children) };
     }
 
     /// Gives the cell of `pane` to the sibling before it, or to the one after the first.
@@ -79,7 +79,7 @@ impl Cell {
         let path = self.path_to(pane).unwrap_or_default();
         let Some((&index, above)) = path.split_last() else { return };
         let (parent, _) = self.descend(above, None);
-        let Content::Split(axis, siblings) = &mut parent.content else { return };
+        let CellContent::Split(axis, siblings) = &mut parent.content else { return };
         let freed = siblings.remove(index).length(*axis) + 1;
         siblings[index.saturating_sub(1)].grow(*axis, freed.into(), None);
         if siblings.len() == 1 {

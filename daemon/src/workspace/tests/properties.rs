@@ -9,7 +9,7 @@ use pterm_proto::workspace::LayoutCell;
 
 use super::*;
 use crate::workspace::arrange;
-use crate::workspace::model::Stored;
+use crate::workspace::model::StoredModel;
 
 fn extent(random: &mut Rng) -> Option<Extent> {
     let extents = [None, Some(Extent::Cells(random.u16(..60))), Some(Extent::Percent(random.u16(..120)))];
@@ -156,7 +156,7 @@ fn any_history_leaves_windows_tiled_sessions_in_one_pane_and_the_stored_state_eq
         assert_eq!((mirror.workspaces, mirror.windows), (whole.workspaces, whole.windows), "seed {seed}");
 
         let bytes = postcard::to_stdvec(&scene.model.to_stored()).unwrap();
-        let loaded = Workspaces::from_stored(postcard::from_bytes::<Stored>(&bytes).unwrap());
+        let loaded = Workspaces::from_stored(postcard::from_bytes::<StoredModel>(&bytes).unwrap());
         assert_eq!(loaded, Some(scene.model), "seed {seed}");
     }
 }
