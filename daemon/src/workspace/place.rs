@@ -150,7 +150,9 @@ pub fn move_window(
     }
     let base = editor.base_index(to);
     let index = numbering::choose_number(&mut editor.model, to, slot.index, base)?;
-    if stays && editor.model.window_at(to, index).is_none_or(|occupant| occupant == id) {
+    // tmux unlinks the window from its old number, so without the focus it is no longer current.
+    let keeps_its_standing = stays && (focus || !editor.model.workspaces[&to].tmux);
+    if keeps_its_standing && editor.model.window_at(to, index).is_none_or(|occupant| occupant == id) {
         editor.model.window_mut(id).index = index;
     } else {
         let window = numbering::take_window(&mut editor.model, id).workspace(to).index(index);
