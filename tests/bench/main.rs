@@ -8,6 +8,7 @@ mod drain;
 mod latency;
 mod logs;
 mod scale;
+mod stalls;
 mod subject;
 mod terminal;
 mod tmux;
@@ -54,6 +55,12 @@ const MEASURES: &[(&str, &[Kind], usize, Measure)] = &[
     ("log", PTERM, 1, logs::log),
     ("recovery", PTERM, 1, scale::recovery),
     ("sessions", PTERM, 1, scale::sessions),
+    ("slowest answer beside", PTERM, 1, stalls::bystander),
+    ("crowd", PTERM, 1, stalls::crowd),
+    ("ls", MULTIPLEXERS, 1, stalls::listing),
+    ("wait", PTERM, 1, stalls::threads),
+    ("written", PTERM, 1, stalls::trickle),
+    ("disk", PTERM, 1, stalls::disk),
 ];
 
 fn main() {
