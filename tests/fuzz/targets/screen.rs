@@ -32,7 +32,7 @@ libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
                 0 => screen.clear(out),
                 1 => screen.start_over(out),
                 2..128 => screen.set_mark_key("k"),
-                _ => screen.resize(size(order), out),
+                _ => _ = screen.resize(size(order), out),
             }
         }
         let [(calm, calm_out), (busy, busy_out)] = &mut both;
