@@ -37,6 +37,17 @@ fn describe(info: &Info) -> String {
     let session = &info.session;
     let mut rows =
         vec![("name", format!("{} ({})", session.name, session.id)), ("state", display::state(session))];
+    rows.extend(session.status.iter().map(|status| {
+        (
+            "status",
+            format!(
+                "{status}{}",
+                status.message.as_ref().map(|text| format!(": {text}")).unwrap_or_default()
+            ),
+        )
+    }));
+    rows.extend(session.need.iter().map(|need| ("need", format!("{}: {}", need.kind, need.message))));
+    rows.extend(session.muted.then(|| ("need", "muted".into())));
     rows.extend(session.description.clone().map(|text| ("description", text)));
     rows.extend([("command", session.command.clone()), ("directory", session.cwd.clone())]);
     rows.extend((!session.title.is_empty()).then(|| ("title", session.title.clone())));

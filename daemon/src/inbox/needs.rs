@@ -9,7 +9,7 @@ use pterm_proto::{Timestamp, record};
 const HOLD: Duration = Duration::from_secs(3);
 
 record! {
-    lenient struct Stored {
+    lenient struct StoredNeeds {
         current: Option<Need>,
         /// A result that came while a client was waiting on the session.
         held: Option<Need>,
@@ -20,7 +20,7 @@ record! {
 }
 
 #[derive(Clone, Debug, Default, PartialEq, serde::Serialize, serde::Deserialize)]
-pub struct Needs(Stored);
+pub struct Needs(StoredNeeds);
 
 impl Needs {
     pub fn current(&self) -> Option<&Need> {

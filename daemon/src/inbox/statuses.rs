@@ -93,7 +93,10 @@ fn is_within(id: &str, ancestor: &str) -> bool {
 
 #[cfg(test)]
 mod tests {
+    use pterm_proto::{Line, Size};
+
     use super::*;
+    use crate::screen::{Effects, Event, Screen};
 
     /// The current status after each step. A step is a report, or else a title.
     fn after_each<const N: usize>(steps: [&str; N]) -> [String; N] {
@@ -125,6 +128,36 @@ mod tests {
             after_each(steps),
             ["deploy working", "deploy working", "deploy auth", "deploy auth", "deploy working", ""]
         );
+    }
+
+    /// Each recording has four turns on a mock model: silent work, a permission prompt, an error and a quick
+    /// answer. They are of Claude Code 2.1.358, Codex 0.177.3 and Gemini CLI 0.72, less most frames of the
+    /// last two.
+    #[test]
+    fn the_agents_own_bytes_tell_of_each_turn_however_they_are_cut() {
+        for (recording, error) in [
+            (&include_bytes!("recordings/claude.bin")[..], "error"),
+            (include_bytes!("recordings/codex.bin"), "error"),
+            (include_bytes!("recordings/gemini.bin"), "done"),
+        ] {
+            for length in [1, 4096] {
+                let mut screen = Screen::new(Size::default(), Line(1));
+                let (mut effects, mut statuses, mut states) =
+                    (Effects::default(), Statuses::default(), Vec::new());
+                recording.chunks(length).for_each(|piece| screen.feed(piece, &mut effects));
+                for event in effects.events {
+                    let Event::Status(signal) = event else { continue };
+                    statuses.follow(signal, &mut StatusChange::default());
+                    states
+                        .extend(statuses.current().map(|status| status.app(None).message(None).to_string()));
+                }
+                states.retain(|state| state != "idle");
+                states.dedup();
+                let turns =
+                    format!("working done working permission working done working {error} working done");
+                assert_eq!(states.join(" "), turns);
+            }
+        }
     }
 
     #[test]

@@ -13,7 +13,7 @@ use tokio::time::{Instant, sleep};
 use super::grep;
 use super::wait::ResumeToken;
 use crate::server::Call;
-use crate::session::{Fingerprints, Handle, Session, ShellCommand, Stream, command_log};
+use crate::session::{Fingerprints, Handle, Session, ShellCommand, Stream, command_log, read_mark};
 use crate::store::history::{Hint, Keep, Selection, Snapshot};
 use crate::wait::{self, SettleDetector};
 
@@ -54,7 +54,7 @@ pub async fn read(call: &Call, request: Read) -> Result<Reply> {
     }
     let from = match request.since.map(Line) {
         Some(since) => wait::check_since(since, &mut handle.get())?,
-        None if request.unread => handle.get().unread_from(),
+        None if request.unread => read_mark::unread_from(&mut handle.get()),
         None => Line(1),
     };
     let command = request.command.map(|number| command_log::find(&mut handle.get(), number)).transpose()?;

@@ -33,8 +33,12 @@ pub async fn restore(call: &Call, request: Restore) -> Result<Reply> {
     let running = live.iter().map(|handle| describe::summary(&handle.get()));
     let mut taken: Conversations =
         running.filter_map(|session| Some((session.program?, session.cwd))).collect();
-    // The latest conversation in a directory is likely that of the agent that was active last.
-    lost.sort_by_key(|handle| Reverse(handle.get().record().last_active_at));
+    // The latest conversation in a directory is likely that of the agent that worked last.
+    lost.sort_by_key(|handle| {
+        let session = handle.get();
+        let record = session.record();
+        Reverse((record.foreground.as_ref().map(|seen| seen.worked_at), record.last_active_at))
+    });
     let mut results = Vec::new();
     for handle in lost {
         let mut result = Restored::default().session(handle.get().name()).id(handle.id);

@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 use super::grep::Searching;
 use super::read::Reading;
 use crate::server::Call;
-use crate::session::{Handle, name};
+use crate::session::{Handle, name, read_mark};
 use crate::store::history::Hint;
 use crate::wait::{self, Sink, Subject, Waiter};
 
@@ -55,13 +55,13 @@ async fn wait_for_first(call: &Call, Wait { session, wait, others, .. }: Wait) -
     let mut handles = call.select(&items)?;
     // A caller can drop a name from a list once it has that result, but not from a glob.
     let named: Vec<_> = items.iter().filter_map(|item| Some(call.lookup(item).ok()?.id)).collect();
-    let is_wanted = |handle: &Handle| named.contains(&handle.id) || !handle.get().is_reported();
+    let is_wanted = |handle: &Handle| named.contains(&handle.id) || !read_mark::is_reported(&handle.get());
     if handles.iter().any(is_wanted) {
         handles.retain(is_wanted);
     }
     handles.sort_by_cached_key(|handle| {
         let session = handle.get();
-        (session.is_reported(), session.record().last_active_at)
+        (read_mark::is_reported(&session), session.record().last_active_at)
     });
     let waiters = handles.iter().map(|handle| Waiter::new(&mut handle.get(), Subject::Session, wait.clone()));
     race(call, waiters.collect::<Result<_>>()?).await

@@ -89,8 +89,8 @@ enum InputMode {
     Shell,
     /// A program in raw mode, which may go by timing.
     Keys,
-    /// The prompt box of a program that reports its turns. On a busy machine, Codex sees typed text and
-    /// the Enter after it at once, and takes both for a paste. A real paste leaves no such doubt.
+    /// The prompt box of a program that reports its turns. On a busy machine it would get typed text and
+    /// the Enter after it at once, and take both for a paste. So it gets a real paste, and time to draw it.
     PromptBox,
 }
 
@@ -118,6 +118,7 @@ fn chunks(session: &mut Session, request: &Write, keys: &[Key]) -> Result<Vec<In
         chunks.push(InputChunk::bytes(bytes));
         gap = Some(if modes.bracketed_paste { AFTER_BURST } else { Duration::from_millis(5) });
     }
+    chunks.extend((mode == InputMode::PromptBox && modes.bracketed_paste).then_some(InputChunk::Echo));
     for key in keys {
         let bytes = Some(key.encode(&modes))
             .filter(|bytes| mode != InputMode::Pipe || bytes != b"\r")

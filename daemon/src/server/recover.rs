@@ -6,7 +6,7 @@ use pterm_proto::{SessionId, Timestamp};
 
 use super::{Server, workspaces};
 use crate::keeper::Held;
-use crate::session::{self, Handle, KeeperKey, Record, Session, Transcript, loss};
+use crate::session::{self, Handle, KeeperKey, Record, Session, Transcript, loss, rest};
 use crate::store::session_dirs;
 use crate::store::state_file::LoadError;
 
@@ -39,7 +39,7 @@ pub(super) fn recover(server: &Server, mut held: BTreeMap<String, Held>, is_cold
         if let Some((_, stream, length)) = stranded.filter(|(owner, ..)| *owner == id) {
             session::read_stranded(&mut handle.get(), stream, length);
         }
-        handle.get().rest();
+        rest::rest(&mut handle.get());
         // A full disk can leave two with one name. The later one keeps it.
         let namesake = server.sessions.named(handle.get().name());
         namesake.iter().for_each(|namesake| server.sessions.retire_name(namesake));

@@ -13,7 +13,7 @@ use tokio::time::{Instant, sleep};
 
 use super::{Server, signals};
 use crate::clock::Monotonic;
-use crate::session::{self, loss};
+use crate::session::{self, loss, rest};
 use crate::{keeper, sys, task};
 
 /// How long requests that are changing something get to finish, and queued hooks to start.
@@ -108,7 +108,7 @@ async fn lose_sessions(server: &Server) {
     let mut endings = JoinSet::new();
     for handle in server.sessions.all() {
         handle.get().viewers().tell(&Notice::Detach("the daemon was stopped".into()));
-        handle.get().store_all();
+        rest::store_all(&mut handle.get());
         let Some(leader) = handle.get().running().map(|program| program.process()) else { continue };
         endings.spawn_local(async move {
             sys::hang_up_session(leader, PROGRAM_GRACE).await;
@@ -135,7 +135,7 @@ pub(super) async fn exit(server: &Server) -> ! {
     shared.service_clock.save_if_older(Duration::ZERO);
     let restart = shutdown.state.get() == DaemonState::Restarting;
     for handle in sessions.all() {
-        handle.get().store_all();
+        rest::store_all(&mut handle.get());
         session::hand_over(&handle.get());
         if !restart {
             let _ = std::fs::remove_file(shared.agent_link(handle.id));

@@ -8,7 +8,7 @@ use tokio::time::Instant;
 
 use super::InputSource;
 use super::program::RunningProgram;
-use super::report::Report;
+use super::report::StatusReport;
 use crate::clock::thread_cpu_time;
 use crate::screen::Screen;
 use crate::sys::{self, IdleCache, InputWait, ScreenHints};
@@ -48,7 +48,7 @@ pub struct Activity {
     entered_at: Option<Instant>,
     /// When the work began that the program has not come to wait after.
     working_since: Option<Instant>,
-    report: Option<Report>,
+    report: Option<StatusReport>,
     person_key_at: Option<Instant>,
 }
 
@@ -111,7 +111,7 @@ impl Activity {
 
     /// Whether the program waits: by its own report where it has made one, else by the kernel's answer.
     pub(super) fn wait(&self) -> InputWait {
-        match (self.report().map(Report::waits), self.wait) {
+        match (self.report().map(StatusReport::waits), self.wait) {
             (Some(false), _) => InputWait::Busy,
             (Some(true), InputWait::Busy) => InputWait::Waiting { password: false },
             (_, kernel) => kernel,
@@ -119,12 +119,12 @@ impl Activity {
     }
 
     /// The report of the program in the foreground.
-    pub fn report(&self) -> Option<&Report> {
+    pub fn report(&self) -> Option<&StatusReport> {
         self.report.as_ref().filter(|report| report.is_in_foreground())
     }
 
     pub(super) fn note_report(&mut self, state: Option<ProgramState>, master: Option<BorrowedFd>) {
-        self.report = state.map(|state| Report::new(state, master, self.report.is_none()));
+        self.report = state.map(|state| StatusReport::new(state, master, self.report.is_none()));
     }
 
     /// When the turn last changed hands between a reporting program and whoever types to it.
@@ -141,9 +141,13 @@ impl Activity {
         self.input_at > self.entered_at
     }
 
-    /// Whether the last input or output is too recent for the kernel's answer to be sure.
-    pub(super) fn is_undecided(&self) -> bool {
-        self.last().elapsed() < REDRAW
+    pub(super) fn was_active_within(&self, time: Duration) -> bool {
+        self.last().elapsed() < time
+    }
+
+    /// Whether the program started, or was last given a line, within this time.
+    pub(super) fn has_begun_within(&self, time: Duration) -> bool {
+        self.entered_at.unwrap_or(self.began).elapsed() < time
     }
 
     /// Notes that the program has come to wait. The first time after an Enter, returns how long it worked.
@@ -213,7 +217,7 @@ impl Activity {
         }
         self.person_typing = source == InputSource::Person && !entered;
         self.interrupt_wait();
-        self.report.iter_mut().for_each(Report::note_input);
+        self.report.iter_mut().for_each(StatusReport::note_input);
         self.waited_at = self.waited_at.filter(|_| self.person_typing);
     }
 

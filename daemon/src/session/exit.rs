@@ -14,6 +14,7 @@ use super::output::drain;
 use super::record::{ProgramEnd, Purpose};
 use super::{
     CommandEnd, Handle, KeeperKey, Lifecycle, Session, ShellCommand, StartOptions, describe, emit, needs,
+    rest,
 };
 use crate::keeper::{Exit, Exiting};
 use crate::sys;
@@ -61,7 +62,7 @@ pub async fn kill(handle: Handle, by: EndedBy, force: bool) -> Result<()> {
     let (process, starts) = {
         let mut session = handle.get();
         let Some(process) = session.running().map(|program| program.process()) else { return Ok(()) };
-        session.note_directory();
+        rest::note_directory(&mut session);
         session.record.update(|record| record.run.ended_by = record.run.ended_by.or(Some(by)));
         (process, session.record.starts)
     };
@@ -126,8 +127,9 @@ pub fn command_ended(session: &mut Session, command: &ShellCommand) {
         program.respawn_as(None);
         program.io_mut().close_stdin();
     }
-    session.note_directory();
+    rest::note_directory(session);
     let (text, end) = (command.text.clone().unwrap_or_default(), command.end.unwrap_or_default());
+    super::interrupted::note_command_end(session);
     needs::ended(session, &text, end.status, end.ended_by, command.duration_ms());
     emit(session, EventKind::CommandDone, |event| {
         event.command(text).exit_code(end.status).ended_by(end.ended_by).duration_ms(command.duration_ms())

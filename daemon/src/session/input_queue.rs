@@ -17,12 +17,16 @@ use super::canonical_line::CanonicalLine;
 use super::pty_writer::PtyWriter;
 use crate::limits::PENDING_INPUT;
 
+const ECHO_TIMEOUT: Duration = Duration::from_secs(2);
+
 #[derive(Serialize, Deserialize)]
 pub enum InputChunk {
     Bytes(VecDeque<u8>),
     /// Wait for the program to read, and then this long, so that the next chunk is a key press of its own.
     Gap(Duration),
     End,
+    /// Wait for the program to print something, which shows that it has taken in the text before.
+    Echo,
 }
 
 pub enum InputTarget {
@@ -40,6 +44,7 @@ pub enum WriteStall {
     /// The chunk needs the end-of-file character, and nobody reads the terminal yet.
     NoReader,
     Gap(Duration),
+    NoEcho,
     Closed,
 }
 
@@ -57,6 +62,7 @@ pub struct InputQueue {
     pending: Cell<usize>,
     progress_at: Cell<Instant>,
     progress: Notify,
+    output: Notify,
 }
 
 impl InputQueue {
@@ -67,6 +73,7 @@ impl InputQueue {
             pending: Cell::new(0),
             progress_at: Cell::new(Instant::now()),
             progress: Notify::new(),
+            output: Notify::new(),
         })
     }
 
@@ -87,6 +94,10 @@ impl InputQueue {
 
     pub fn pending(&self) -> usize {
         self.pending.get()
+    }
+
+    pub fn note_output(&self) {
+        self.output.notify_waiters();
     }
 
     pub fn is_empty(&self) -> bool {
@@ -176,6 +187,10 @@ impl InputQueue {
                         self.unless_closed(terminal.await_reader()).await;
                     }
                 }
+                WriteStall::NoEcho => {
+                    let _ = tokio::time::timeout(ECHO_TIMEOUT, self.output.notified()).await;
+                    self.pop();
+                }
                 WriteStall::Gap(gap) => {
                     let give_up = Instant::now() + Duration::from_millis(500);
                     while self.terminal().is_some_and(|terminal| terminal.is_unread())
@@ -211,6 +226,7 @@ impl InputQueue {
             let mut queue = self.queue.borrow_mut();
             let is_whole = match (queue.front_mut(), &*self.target.borrow()) {
                 (None, _) | (_, None) => return Ok(()),
+                (Some(InputChunk::Echo), _) => return Err(WriteStall::NoEcho),
                 (Some(InputChunk::Gap(gap)), _) => return Err(WriteStall::Gap(*gap)),
                 (Some(InputChunk::Bytes(bytes)), _) if bytes.is_empty() => true,
                 (Some(InputChunk::Bytes(bytes)), Some(target)) => {

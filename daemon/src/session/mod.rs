@@ -35,9 +35,11 @@ mod program;
 mod program_io;
 mod program_name;
 mod pty_writer;
+pub mod read_mark;
 mod record;
 mod recorder;
 mod report;
+pub mod rest;
 mod restart;
 mod screen_cache;
 mod shared;
@@ -67,7 +69,7 @@ use program::{Lifecycle, RunningProgram};
 pub use program_io::KeeperKey;
 use pterm_proto::peer::Kind;
 use pterm_proto::reply::{EventKind, State};
-use pterm_proto::{ErrorCode, Line, Result, Size};
+use pterm_proto::{ErrorCode, Result, Size};
 pub use record::{Purpose, Record, Staged, abridge, is_abridged, spell};
 pub use restart::{restart, restart_key, resume_restart};
 pub use shared::Shared;
@@ -93,24 +95,18 @@ pub struct Session {
     viewers: Viewers,
     backpressure: Backpressure,
     last_input: Option<LastInput>,
-    /// The lines up to the read mark that were on the screen when they were read.
-    read_lines: Fingerprints,
-    /// The last result that a client was given. It is not stored, so a new daemon may give it once more.
-    reported: Option<ResultId>,
+    read: read_mark::ReadState,
     /// Whether the program has ended, or is about to, only to be started again.
     restarting: bool,
     /// The name of its workspace and the number of its window, for lists to show.
     window: Option<(String, u32)>,
 }
 
-/// Changes whenever a program, a command or a reporting program's turn ends.
-pub type ResultId = (u64, u64, bool, Option<tokio::time::Instant>);
-
 impl Session {
     /// A session with no program, as yet or any more.
     pub fn new(shared: Rc<Shared>, record: Record, file: StateFile, transcript: Transcript) -> Self {
         let changes = Rc::new(Changes::new(record.id, shared.woken.clone()));
-        let (viewers, backpressure, last_input, read_lines, restarting) = Default::default();
+        let (viewers, backpressure, last_input, read, restarting) = Default::default();
         let record = StoredRecord::new(record, file, Rc::clone(&changes));
         let (lifecycle, activity) = (Lifecycle::Finished, Activity::new());
         Self {
@@ -123,9 +119,8 @@ impl Session {
             viewers,
             backpressure,
             last_input,
-            read_lines,
+            read,
             restarting,
-            reported: None,
             window: None,
         }
     }
@@ -339,44 +334,6 @@ impl Session {
         emit(self, EventKind::Renamed, |event| event.message(name));
     }
 
-    /// The first line up to the read mark that was redrawn after it was read, and the end of those lines.
-    pub fn redrawn_since_read(&mut self) -> (Option<Line>, Line) {
-        self.changes.schedule_rest();
-        (self.read_lines.first_change(&mut self.transcript), self.read_lines.end())
-    }
-
-    /// The read mark, or an earlier line that was redrawn after it was read.
-    pub fn unread_from(&mut self) -> Line {
-        self.redrawn_since_read().0.unwrap_or(Line(u64::MAX)).min(self.record.read_mark)
-    }
-
-    pub fn result_id(&self) -> ResultId {
-        (self.record.starts, self.commands().finished, self.is_live(), self.activity.turn())
-    }
-
-    pub fn mark_reported(&mut self, result: ResultId) {
-        self.reported = Some(result);
-    }
-
-    /// Whether the session is at rest, and a client has been told how it came to that.
-    pub fn is_reported(&self) -> bool {
-        self.reported == Some(self.result_id())
-            && match self.state() {
-                State::Waiting => {
-                    self.activity.report().is_some() || self.record.read_bytes == self.transcript.bytes_out()
-                }
-                state => state == State::Idle || state.is_finished(),
-            }
-    }
-
-    /// Moves the read mark to `next`, unless a later read has moved it. `bytes` is the output at the read.
-    pub fn mark_read(&mut self, next: Line, bytes: u64, lines: Fingerprints) {
-        if bytes >= self.record.read_bytes {
-            self.read_lines = lines;
-            self.record.update(|record| (record.read_mark, record.read_bytes) = (next, bytes));
-        }
-    }
-
     /// Holds the program back for a client that streams all of its output from here on.
     pub fn hold_output(&mut self) {
         self.backpressure.engage(self.transcript.bytes_out(), &self.record, &self.shared);
@@ -393,42 +350,6 @@ impl Session {
     pub fn release_output(&mut self) {
         self.backpressure = Backpressure::Off;
         self.record.update_later(|record| record.run.streamed = false);
-    }
-
-    /// Brings the stored directory up to date, for when the program is no longer there to ask.
-    fn note_directory(&mut self) {
-        if let Some(cwd) = self.running().and_then(|program| program.process().cwd())
-            && cwd != self.record.cwd
-        {
-            self.record.update(|record| record.cwd = cwd.into());
-        }
-    }
-
-    /// Like [`rest`](Self::rest), with nothing put off, for a daemon that is about to exit.
-    pub fn store_all(&mut self) {
-        if !self.is_removed() {
-            self.transcript.checkpoint_if_unsaved();
-            self.record.flush();
-        }
-        self.rest();
-    }
-
-    /// Stores what is worth storing, and gives up what an idle session does not need.
-    pub fn rest(&mut self) {
-        if !self.is_removed() {
-            self.note_directory();
-            interrupted::note_foreground(self);
-            if !self.is_live() {
-                self.transcript.checkpoint_if_unsaved();
-            }
-            self.transcript.rest();
-            self.record.flush_unless_trickling();
-            if self.viewers.is_empty() {
-                self.transcript.screen_mut().sleep();
-            }
-            self.shared.janitor.notify_one();
-        }
-        self.changes.cancel_rest();
     }
 
     /// Ends the session's tasks and its storing, before its files are deleted.

@@ -16,6 +16,9 @@ use crate::store::history::plain;
 /// Nobody watches work of this length, so its end is news.
 const LONG_WORK: Duration = Duration::from_secs(10);
 
+/// For this long after output, the kernel may not yet tell that a program waits.
+const PROBE_DELAY: Duration = Duration::from_secs(1);
+
 /// Changes the needs, stores them, and tells listeners if the session's need is now another.
 pub fn update(session: &mut Session, change: impl FnOnce(&mut Needs)) {
     let mut needs = session.record.needs.clone();
@@ -131,8 +134,9 @@ pub fn assess(session: &mut Session) {
             add_news(session, NeedKind::Done, &format!("{} waits for input", name(session, None)));
         }
     } else if let Some(asked) = session.record.needs.prompt().cloned() {
-        // Right after output the kernel cannot tell yet, and a prompt that blinks is still the same prompt.
-        let may_stand = session.activity.is_undecided() && cursor_lines(session).contains(&asked.message);
+        // A prompt that blinks is still the same prompt.
+        let may_stand =
+            session.activity.was_active_within(PROBE_DELAY) && cursor_lines(session).contains(&asked.message);
         if !may_stand {
             update(session, |needs| needs.set_prompt(None));
         }

@@ -167,6 +167,11 @@ fn interpret(session: &mut Session, stream: Stream, bytes: &[u8]) {
     if session.transcript.has_backlog() {
         session.changes.backlog.notify_one();
     }
+    session
+        .running()
+        .and_then(|program| program.io().terminal_input())
+        .into_iter()
+        .for_each(|queue| queue.note_output());
     session.activity.note_output();
     session.record.note_activity(0);
     if effects.status.reported {
@@ -212,7 +217,7 @@ pub fn note_report(session: &mut Session) {
     session.activity.note_report(state, program.io().master());
     // A program that animates its screen never rests, which is when this is noted otherwise.
     if state != before {
-        super::interrupted::note_foreground(session);
+        super::interrupted::note_foreground(session, true);
     }
 }
 

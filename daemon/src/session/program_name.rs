@@ -1,5 +1,6 @@
 //! The name by which a person knows a program, which for an installed script is not its interpreter's.
 
+use crate::resume::file_name;
 use crate::sys::Process;
 
 const INTERPRETERS: [&str; 8] = ["node", "nodejs", "bun", "python", "ruby", "perl", "bash", "sh"];
@@ -29,10 +30,6 @@ fn script_index(arguments: &[String]) -> Option<usize> {
     let index = 1 + arguments[1..].iter().take_while(is_node_option).count();
     let script = arguments.get(index).filter(|path| path.contains('/') && !path.starts_with('-'))?;
     (!file_name(script).contains('.')).then_some(index)
-}
-
-fn file_name(path: &str) -> &str {
-    path.rsplit('/').next().unwrap_or(path)
 }
 
 #[cfg(test)]

@@ -76,7 +76,7 @@ impl PtyWriter {
             InputChunk::Bytes(bytes) => {
                 bytes.iter().any(|byte| !line.follow(&[*byte], &modes) && line.capacity_left() == 0)
             }
-            InputChunk::Gap(_) => false,
+            InputChunk::Gap(_) | InputChunk::Echo => false,
             InputChunk::End => true,
         });
         let refusal = "nothing was sent: the terminal has no end-of-file character, which an end of input \

@@ -16,7 +16,7 @@ const REACTION_TIME: Duration = Duration::from_millis(1500);
 const FOLLOW_UP_TIME: Duration = Duration::from_millis(200);
 
 #[derive(Clone, Copy)]
-pub struct Report {
+pub struct StatusReport {
     pub state: ProgramState,
     pub at: Instant,
     /// The foreground process group at the time, which is taken to have made the report.
@@ -27,7 +27,7 @@ pub struct Report {
     waits: bool,
 }
 
-impl Report {
+impl StatusReport {
     pub fn new(state: ProgramState, master: Option<BorrowedFd>, is_first: bool) -> Self {
         let (at, waits) = (Instant::now(), state == ProgramState::Blocked);
         Self { state, at, group: foreground_group(master), in_foreground: true, is_first, waits }

@@ -5,9 +5,12 @@ use std::time::Duration;
 use pterm_proto::reply::{EndedBy, State};
 use tokio::time::Instant;
 
-use super::{Handle, InputChunk, Session, exit, loss, needs};
+use super::{Handle, InputChunk, Session, exit, loss, needs, rest};
 use crate::clock::Monotonic;
 use crate::sys;
+
+/// For how long after its last input or output a program is probed for the `on_need` hook.
+const NEED_PROBE_TIME: Duration = Duration::from_secs(5);
 
 #[derive(Clone, Copy)]
 enum Timer {
@@ -48,7 +51,12 @@ pub async fn run(handle: Handle) {
 fn next_timer(session: &Session, used_at: Instant) -> Option<(Instant, Timer)> {
     let (record, has_waiters) = (&session.record, session.changes.has_waiters());
     let running = session.running().is_some() && record.run.ended_by.is_none();
-    let is_of_interest = has_waiters || (session.state() != State::Idle && session.shared.has_listeners());
+    // On a busy machine a program may begin to read well after it has printed its question.
+    let may_ask = session.state() == State::Running
+        && session.activity.was_active_within(NEED_PROBE_TIME)
+        && session.shared.config.on_need.is_some();
+    let is_of_interest =
+        has_waiters || may_ask || (session.state() != State::Idle && session.shared.has_listeners());
     let probes = session.running().is_some() && !session.is_ready() && is_of_interest;
     let staged = record
         .staged
@@ -77,9 +85,8 @@ fn fire(handle: &Handle, timer: Timer, used_at: &mut Instant) {
     match timer {
         Timer::Probe => session.probe(),
         Timer::Rest => {
-            // With nobody waiting, this is the only look that finds a question, or a shell after an `exec`.
-            session.probe();
-            session.rest();
+            rest::look(&mut session);
+            rest::rest(&mut session);
         }
         Timer::ConfirmEnd => loss::confirm_end(&mut session),
         Timer::ReleaseOutput => session.release_output(),

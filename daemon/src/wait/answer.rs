@@ -7,7 +7,7 @@ use pterm_proto::{ErrorCode, Line, Result};
 use super::{Sink, Subject, Waiter, excerpt, spell_since};
 use crate::limits;
 use crate::screen::Position;
-use crate::session::{Fingerprints, Handle, Session, describe, needs};
+use crate::session::{Fingerprints, Handle, Session, describe, needs, read_mark};
 use crate::store::history::{Keep, Selection, Snapshot, plain};
 
 /// How many bytes of output a reply may hold.
@@ -36,10 +36,9 @@ pub fn move_mark(sink: &impl Sink, handle: &Handle, next: Line, lines: Fingerpri
 
 fn mark_mover(handle: &Handle, next: Line, mut lines: Fingerprints, amount: u64) -> impl FnOnce() + use<> {
     lines.keep(Line(1)..next + 1);
-    let (handle, result) = (handle.clone(), handle.get().result_id());
+    let (handle, result) = (handle.clone(), read_mark::result_id(&handle.get()));
     move || {
-        handle.get().mark_read(next, amount, lines);
-        handle.get().mark_reported(result);
+        read_mark::mark_read(&mut handle.get(), next, amount, lines, result);
     }
 }
 

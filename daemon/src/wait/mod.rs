@@ -25,6 +25,7 @@ use crate::clock::Monotonic;
 use crate::screen::Position;
 use crate::session::{
     CommandEnd, Fingerprints, Handle, InputChunk, InputQueue, Phase, Session, ShellCommand, describe,
+    read_mark,
 };
 use crate::store::history::Hint;
 
@@ -129,7 +130,7 @@ impl Waiter {
     /// A wait for what follows the read mark, or `since`.
     pub fn new(session: &mut Session, subject: Subject, mut until: Until) -> Result<Self> {
         until.since = until.since.map(|since| check_since(since, session)).transpose()?;
-        let from = until.since.unwrap_or_else(|| session.unread_from());
+        let from = until.since.unwrap_or_else(|| read_mark::unread_from(session));
         let search_from = until.since.map_or(session.record().input.at, |line| Position { line, offset: 0 });
         let record = session.record();
         let waiter = Self::default().session(record.id).subject(subject).until(until).began(Timestamp::now());
@@ -242,7 +243,7 @@ impl Waiter {
         let grown =
             self.until.since.is_none() && session.transcript().bytes_out() > session.record().read_bytes;
         let is_new = |session: &mut Session| {
-            let (redrawn, read_end) = session.redrawn_since_read();
+            let (redrawn, read_end) = read_mark::redrawn_since_read(session);
             (cursor.offset > 0 && read_end <= cursor.line)
                 || session.screen().modes().alternate
                 || redrawn.is_some()

@@ -99,7 +99,9 @@ fn summary(session: &Session, recap: Option<&SessionRecap>) -> String {
     if session.attached > 0 {
         line.push_str(", a person is attached");
     }
-    if session.attention {
+    if let Some(need) = session.need.as_ref().filter(|need| need.kind.is_prompt()) {
+        line.push_str(&format!(", asks: {}", brief(&need.message)));
+    } else if session.attention {
         line.push_str(", asks for attention");
     }
     line.push(')');

@@ -149,3 +149,18 @@ fn restart_runs_the_program_that_a_shell_stood_in_for() {
     has(&pterm.wait_for_state("a", "waiting"), json!({"shell": false}));
     assert_eq!(pterm.file("starts"), "\n\n");
 }
+
+#[test]
+fn an_agent_is_resumed_in_a_shell_that_announces_nothing_but_not_once_it_was_quit() {
+    let pterm = with_agent();
+    pterm.ok(&["new", "plain", "--", "dash"]);
+    pterm.ok(&["new", "quit"]);
+    for name in ["plain", "quit"] {
+        pterm.run(&["send", name, "claude", "--wait"]).exits(123);
+        wait_for_record(&pterm, name, "claude");
+    }
+    pterm.ok(&["send", "quit", "bye", "--wait"]);
+    reboot(&pterm);
+    let restored = pterm.json(&["restore"]);
+    assert_eq!(json!([restored[0]["command"], restored[1]["command"]]), json!(["claude --continue", null]));
+}

@@ -87,6 +87,10 @@ fn a_result_that_its_caller_took_is_no_need_but_one_that_it_gave_up_on_is() {
     pterm.run(&["run", "-s", "a", "false"]).exits(1);
     pterm.run(&["run", "-s", "b", "--timeout", "100ms", &format!("{}; (exit 4)", gate("on"))]).exits(124);
     let events = pterm.spawn(&["events", "b"]);
+    wait_until("the first event", || {
+        pterm.script("pterm rename b other && pterm rename other b").exits(0);
+        events.stdout().contains("renamed")
+    });
     let interrupted = pterm.spawn(&["wait", "b", "--for", "never"]);
     pterm.write("on", "");
     wait_for_eq(|| inbox(&pterm), ["b failed"]);
