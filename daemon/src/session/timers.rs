@@ -57,7 +57,9 @@ fn next_timer(session: &Session, used_at: Instant) -> Option<(Instant, Timer)> {
         && session.shared.config.on_need.is_some();
     let is_of_interest =
         has_waiters || may_ask || (session.state() != State::Idle && session.shared.has_listeners());
-    let probes = session.running().is_some() && !session.is_ready() && is_of_interest;
+    // A probe does nothing while output waits for the screen, so its timer would be due again at once.
+    let can_probe = session.running().is_some() && !session.transcript.has_backlog();
+    let probes = can_probe && !session.is_ready() && is_of_interest;
     let staged = record
         .staged
         .as_ref()
