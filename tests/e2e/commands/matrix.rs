@@ -1,10 +1,8 @@
 //! The same commands in every shell: plain, under common start-up files, after an `exec`, and behind ssh.
 
-use std::path::{Path, PathBuf};
-
 use serde_json::{Value, json};
 
-use crate::harness::{Pterm, has, output, seq};
+use crate::harness::{Pterm, has, output, seq, tool};
 use crate::remote::server::{HOST, Server};
 
 macro_rules! matrix {
@@ -66,15 +64,6 @@ note() { echo "$1" >>~/seen; }
 preexec_functions=(note)
 "#;
 
-/// A program that `tests/install` gets from conda-forge, if it could.
-fn tool(name: &str) -> Option<PathBuf> {
-    let path = Path::new(env!("CARGO_MANIFEST_DIR")).join("target/test-tools/bin").join(name);
-    path.exists().then_some(path).or_else(|| {
-        eprintln!("not tested: there is no {name} from tests/install");
-        None
-    })
-}
-
 impl Shell {
     fn is_fish(self) -> bool {
         matches!(self, Self::Fish | Self::Fish4)
@@ -88,7 +77,7 @@ impl Shell {
         [".bashrc", ".zshrc", ".shrc", ".config/fish/config.fish"][(self as usize).min(3)]
     }
 
-    fn rc(self, setup: Setup) -> Option<String> {
+    fn rc(self, setup: Setup) -> String {
         let load = |command: String| {
             if self.is_fish() { format!("{command} | source") } else { format!("eval \"$({command})\"") }
         };
@@ -98,14 +87,14 @@ impl Shell {
             "PS1='$ '"
         };
         let more = match setup {
-            Setup::Starship => load(format!("{} init {}", tool("starship")?.display(), self.name())),
+            Setup::Starship => load(format!("{} init {}", tool("starship").display(), self.name())),
             Setup::Direnv => load(format!("direnv hook {}", self.name())),
             Setup::Preexec => PREEXEC.into(),
             Setup::Vi if self.is_fish() => "fish_vi_key_bindings".into(),
             Setup::Vi => "set -o vi".into(),
             _ => String::new(),
         };
-        Some(format!("{prompt}\nexport GIT_PAGER=less\n{more}\n"))
+        format!("{prompt}\nexport GIT_PAGER=less\n{more}\n")
     }
 }
 
@@ -116,14 +105,14 @@ struct Bench {
 }
 
 impl Bench {
-    fn open(shell: Shell, setup: Setup) -> Option<Self> {
+    fn open(shell: Shell, setup: Setup) -> Self {
         let program =
-            if shell == Shell::Fish4 { tool("fish")?.display().to_string() } else { shell.name().into() };
+            if shell == Shell::Fish4 { tool("fish").display().to_string() } else { shell.name().into() };
         let server = (setup == Setup::Nested).then(Server::start);
         let bench =
             Self { pterm: server.as_ref().map_or_else(Pterm::new, |server| server.client("")), server };
         let home = bench.far();
-        home.write(shell.rc_file(), shell.rc(setup)?);
+        home.write(shell.rc_file(), shell.rc(setup));
         let env = format!("ENV={}/.shrc", home.home.display());
         match setup {
             Setup::Nested => {
@@ -141,7 +130,7 @@ impl Bench {
             }
             _ => drop(home.ok(&["new", "s", "--env", &env, "--", &program])),
         }
-        Some(bench)
+        bench
     }
 
     /// The machine on which the shell runs.
@@ -164,7 +153,7 @@ impl Bench {
 }
 
 fn check(shell: Shell, setup: Setup) {
-    let Some(bench) = Bench::open(shell, setup) else { return };
+    let bench = Bench::open(shell, setup);
     let (pterm, home) = (&bench.pterm, bench.far().home.display().to_string());
     bench.gives("echo hi", "hi\n", 0);
     bench.gives("printf abc; sh -c 'exit 3'", "abc", 3);

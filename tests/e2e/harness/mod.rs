@@ -23,7 +23,7 @@ pub use files::files;
 pub use nix::sys::signal::Signal;
 pub use pids::{end_together, is_alive, pids, signal, status_field};
 pub use process::{Ran, Running};
-pub use programs::{endlessly, gate, seq};
+pub use programs::{endlessly, gate, seq, tool};
 pub use pterm::Pterm;
 pub use reply::{has, output};
 pub use terminal::Terminal;

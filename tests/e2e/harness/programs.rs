@@ -1,9 +1,16 @@
 //! The programs that tests put into sessions.
 
 use std::ops::RangeInclusive;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use super::{Pterm, Running};
+
+/// A program that `tests/install` gets from conda-forge, since Debian's is missing or too old.
+pub fn tool(name: &str) -> PathBuf {
+    let path = Path::new(env!("CARGO_MANIFEST_DIR")).join("target/test-tools/bin").join(name);
+    assert!(path.exists(), "{} is missing: run tests/install", path.display());
+    path
+}
 
 /// What `seq` prints.
 pub fn seq(numbers: RangeInclusive<u64>) -> String {

@@ -11,7 +11,7 @@ mod random;
 use std::path::PathBuf;
 use std::process::Command;
 
-use crate::harness::{Pterm, Ran, Running, wait_for};
+use crate::harness::{Pterm, Ran, Running, tool, wait_for};
 
 /// A `tmux` with a home of its own: pterm under that name, or the real one.
 struct Tmux {
@@ -69,11 +69,4 @@ impl Tmux {
             if ran.stdout.contains(text) { Ok(ran.stdout) } else { Err(ran) }
         })
     }
-}
-
-/// A program that `tests/install` fetched, since Debian's is too old.
-fn tool(name: &str) -> PathBuf {
-    let path = std::env::home_dir().unwrap().join(".cache/pterm-tests/tmux-3.6a/bin").join(name);
-    assert!(path.exists(), "{} is missing: run tests/install", path.display());
-    path
 }
