@@ -86,12 +86,12 @@ fn a_result_that_its_caller_took_is_no_need_but_one_that_it_gave_up_on_is() {
     pterm.run(&["run", "false"]).exits(1);
     pterm.run(&["run", "-s", "a", "false"]).exits(1);
     pterm.run(&["run", "-s", "b", "--timeout", "100ms", &format!("{}; (exit 4)", gate("on"))]).exits(124);
-    let events = pterm.spawn(&["events", "b"]);
+    let events = pterm.spawn(&["events"]);
     wait_until("the first event", || {
         pterm.script("pterm rename b other && pterm rename other b").exits(0);
         events.stdout().contains("renamed")
     });
-    let interrupted = pterm.spawn(&["wait", "b", "--for", "never"]);
+    let interrupted = pterm.spawn(&["wait", "b", "--until", "never"]);
     pterm.write("on", "");
     wait_for_eq(|| inbox(&pterm), ["b failed"]);
     let hooked: Value = wait_for("the hook", || pterm.file("needs").parse());
