@@ -22,7 +22,8 @@ pub async fn run(cx: &mut CommandContext, args: &Args) -> Result<()> {
     if cx.daemon.facts(&spot).await?.session.state.is_finished() {
         bail!("target pane has exited");
     }
-    let format = args.argument(0).filter(|format| !format.is_empty() && !(args.has('o') && is_piped(&spot)));
+    let only_closes = args.has('o') && is_piped(&spot);
+    let format = args.argument(0).filter(|format| !format.is_empty() && !only_closes);
     // The note names the one process that is to pipe this pane. Any other stops.
     let role = format!("pipe-{:x}", fastrand::u64(..));
     cx.daemon.put_note(Owner::Pane(spot.pane().id), "pipe", format.as_ref().map(|_| role.clone())).await?;
