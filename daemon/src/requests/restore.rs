@@ -33,11 +33,12 @@ pub async fn restore(call: &Call, request: Restore) -> Result<Reply> {
     let running = live.iter().map(|handle| describe::summary(&handle.get()));
     let mut taken: Conversations =
         running.filter_map(|session| Some((session.program?, session.cwd))).collect();
-    // The latest conversation in a directory is likely that of the agent that worked last.
+    // The latest conversation in a directory is likely that of the agent that worked last, or else began
+    // last. Output counts least, since a shutdown makes programs print in no fixed order.
     lost.sort_by_key(|handle| {
         let session = handle.get();
         let record = session.record();
-        Reverse((record.foreground.as_ref().map(|seen| seen.worked_at), record.last_active_at))
+        Reverse((record.foreground.as_ref().map(|seen| (seen.worked_at, seen.began)), record.last_active_at))
     });
     let mut results = Vec::new();
     for handle in lost {
