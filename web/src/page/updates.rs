@@ -70,7 +70,9 @@ async fn compare_lists(client: &Client, updates: &mpsc::Sender<Update>) -> Resul
 async fn await_silence(client: &Client) -> Error {
     loop {
         sleep(CHECK_INTERVAL).await;
-        if timeout(CHECK_TIMEOUT, client.ask(Status::default())).await.is_err() {
+        // The client gives up by itself on a daemon that a signal has stopped.
+        let answer = timeout(CHECK_TIMEOUT, client.ask(Status::default())).await;
+        if answer.ok().is_none_or(|answer| answer.is_err_and(|error| error.code == ErrorCode::Failed)) {
             return ErrorCode::Interrupted.because("the daemon does not answer");
         }
     }
