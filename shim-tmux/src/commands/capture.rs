@@ -106,6 +106,11 @@ async fn wrapped_lines(
 }
 
 fn wrap(line: Row, cols: u16, rows: &mut Vec<Wrapped>) {
+    // Only a tab takes more cells than bytes, so most lines are known to fit without measuring them.
+    let length: usize = line.0.iter().map(|span| span.text.len()).sum();
+    if length <= cols.into() && !line.0.iter().any(|span| span.text.contains('\t')) {
+        return rows.push((line, false));
+    }
     let (mut row, mut used) = (Row::default(), 0);
     for Span { text, style } in line.0 {
         let mut start = 0;
