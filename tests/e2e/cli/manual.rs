@@ -30,7 +30,12 @@ fn the_manual_has_the_bytes_and_the_numbers_that_are_on_the_wire() {
         golden.lines().find_map(|line| line.strip_prefix("Request ")).unwrap().split(' ').collect();
     let rows: Vec<_> = manual.lines().filter(|line| line.contains(" Ta ")).skip(1).collect();
     assert!(rows.len() > 20);
-    for (index, (row, request)) in rows.iter().zip(requests).enumerate() {
+    // The manual lists the public requests, and `Resume`. The others are hidden in their table.
+    let table = include_str!("../../../proto/src/request.rs");
+    let is_listed = |request: &str| request == "Resume" || !table.contains(&format!("(hidden)] {request}:"));
+    let listed: Vec<_> = requests.into_iter().enumerate().filter(|(_, request)| is_listed(request)).collect();
+    assert_eq!(rows.len(), listed.len(), "{listed:?}");
+    for (row, (index, request)) in rows.iter().zip(listed) {
         assert!(row.starts_with(&format!(".It {index} {request} Ta ")), "{row}");
     }
 
