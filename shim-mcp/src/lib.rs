@@ -12,6 +12,6 @@ mod status;
 mod tools;
 
 pub use arguments::{parse, size};
-pub use server::{Access, Server, serve_stdio};
+pub use server::{Access, McpServer, serve_stdio};
 pub use setup::print_config;
 pub use tools::{Action, KillArgs, ListArgs, ManageArgs, OpenArgs, ReadArgs, RunArgs, SendArgs};

@@ -38,7 +38,7 @@ pub struct Access {
 /// Serves one client on standard input and output, until it closes either.
 pub async fn serve_stdio(dialer: Arc<dyn Dial>, access: Access) -> Result<()> {
     let identity = Identity::default().kind(Kind::Agent).read_only(access.read_only).scope(access.scope);
-    let server = Server::new(Client::new(dialer, identity), access.read_only);
+    let server = McpServer::new(Client::new(dialer, identity), access.read_only);
     let serving = async {
         match server.serve(rmcp::transport::io::stdio_pipes()).await {
             Ok(service) => service.waiting().await.map(drop).map_err(|error| error.to_string()),
@@ -63,12 +63,12 @@ fn await_reader_gone() {
 
 /// The tools, for any transport.
 #[derive(Clone)]
-pub struct Server {
+pub struct McpServer {
     pub(crate) client: Client,
     pub(crate) read_only: bool,
 }
 
-impl Server {
+impl McpServer {
     /// `read_only` hides the tools that write. What enforces it is the identity of `client`.
     pub fn new(client: Client, read_only: bool) -> Self {
         Self { client, read_only }
@@ -89,7 +89,7 @@ impl Server {
     }
 }
 
-impl ServerHandler for Server {
+impl ServerHandler for McpServer {
     fn get_info(&self) -> ServerConfig {
         ServerConfig::new(ServerCapabilities::builder().enable_tools().build())
             .with_server_info(Implementation::new("pterm", env!("CARGO_PKG_VERSION")))

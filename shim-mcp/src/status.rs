@@ -10,7 +10,7 @@ use crate::arguments::DEFAULT_MAX_TOKENS;
 const SHELL_REPLACED: &str = "the command ended the shell; a new one has its directory but not its variables";
 
 /// A session's state in a status line: `exit=7`, `running` or `waiting: python3`.
-pub struct Status<'a> {
+pub struct StateLabel<'a> {
     state: State,
     password: bool,
     program: Option<&'a str>,
@@ -20,7 +20,7 @@ pub struct Status<'a> {
     ended_by: Option<EndedBy>,
 }
 
-impl<'a> From<&'a Session> for Status<'a> {
+impl<'a> From<&'a Session> for StateLabel<'a> {
     fn from(session: &'a Session) -> Self {
         let Session { state, password, exit_code, signal, ended_by, .. } = *session;
         Self {
@@ -35,7 +35,7 @@ impl<'a> From<&'a Session> for Status<'a> {
     }
 }
 
-impl<'a> From<&'a Output> for Status<'a> {
+impl<'a> From<&'a Output> for StateLabel<'a> {
     fn from(output: &'a Output) -> Self {
         let Output { state, password, exit_code, signal, ended_by, .. } = *output;
         Self {
@@ -50,7 +50,7 @@ impl<'a> From<&'a Output> for Status<'a> {
     }
 }
 
-impl fmt::Display for Status<'_> {
+impl fmt::Display for StateLabel<'_> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match *self {
             Self { state: State::Waiting, password: true, .. } => f.write_str("waiting: password"),
@@ -83,7 +83,7 @@ impl fmt::Display for Status<'_> {
 
 /// A session's status line.
 pub fn of_session(session: &Session) -> String {
-    format!("[{} {}]", session.name, Status::from(session))
+    format!("[{} {}]", session.name, StateLabel::from(session))
 }
 
 /// An `Output` with the state of `session` and no text.
@@ -95,7 +95,7 @@ pub fn empty_output(session: &Session) -> Output {
 
 /// The whole reply to a call that returns output. `detail` ends the status line.
 pub fn of_output(output: &Output, detail: &str, max_tokens: Option<u64>) -> String {
-    let mut text = format!("[{} {}", output.session, Status::from(output));
+    let mut text = format!("[{} {}", output.session, StateLabel::from(output));
     match (output.reason, output.state) {
         (Some(Reason::Matched), _) => text.push_str(" matched"),
         (None, _) | (_, State::Waiting) => {}

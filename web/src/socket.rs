@@ -14,7 +14,7 @@ use tokio::time::{Instant, sleep_until, timeout};
 
 use crate::clock;
 use crate::error::{HttpError, HttpResult};
-use crate::guard::{MAX_BODY, Pool, Slot};
+use crate::guard::{MAX_BODY, Pool, PoolSlot};
 
 /// How long a peer may be silent before it is pinged, and how long it then has to answer or to read.
 const PEER_TIMEOUT: Duration = Duration::from_secs(30);
@@ -22,7 +22,7 @@ const PEER_TIMEOUT: Duration = Duration::from_secs(30);
 const BEAT_INTERVAL: Duration = Duration::from_secs(2);
 
 /// A request for a WebSocket, with its place among the streams.
-pub struct Upgrade(WebSocketUpgrade, Slot);
+pub struct Upgrade(WebSocketUpgrade, PoolSlot);
 
 impl<S: Send + Sync> FromRequestParts<S> for Upgrade {
     type Rejection = HttpError;
@@ -33,7 +33,7 @@ impl<S: Send + Sync> FromRequestParts<S> for Upgrade {
             HttpError::new(StatusCode::UPGRADE_REQUIRED, ErrorCode::Invalid, message)
         };
         let upgrade = WebSocketUpgrade::from_request_parts(head, state).await.map_err(refuse)?;
-        let slot = Slot::from_request_parts(head, state).await?;
+        let slot = PoolSlot::from_request_parts(head, state).await?;
         slot.move_to(Pool::Streams)?;
         Ok(Self(upgrade, slot))
     }

@@ -3,7 +3,7 @@
 use pterm_proto::frame;
 use serde::Serialize;
 
-use super::protocol::{ChildState, Entry, Exec, Exit, Order, Report};
+use super::protocol::{ChildState, Entry, Exec, Exit, KeeperOrder, Report};
 use crate::sys::Process;
 
 const PROCESS: Process = Process { pid: 5, started: 300 };
@@ -31,12 +31,12 @@ fn orders_have_the_bytes_that_the_first_keeper_reads() {
         terminal: true,
     };
     let spawn = b"\x01\x01k\x01n\0\0\x01p\0\x01q\x01\0\x01r\x01\0\x01K\0\x01V\0\x01/\x12\x01\x01\x07\0\x01";
-    pin(Order::Hold(entry(None)), b"\0\x01k\x01n\0");
-    pin(Order::Spawn(entry(None), exec), spawn);
-    pin(Order::Close("k".into()), b"\x02\x01k");
-    pin(Order::Release("k".into()), b"\x03\x01k");
-    pin(Order::Restart, b"\x04");
-    pin(Order::Stop, b"\x05");
+    pin(KeeperOrder::Hold(entry(None)), b"\0\x01k\x01n\0");
+    pin(KeeperOrder::Spawn(entry(None), exec), spawn);
+    pin(KeeperOrder::Close("k".into()), b"\x02\x01k");
+    pin(KeeperOrder::Release("k".into()), b"\x03\x01k");
+    pin(KeeperOrder::Restart, b"\x04");
+    pin(KeeperOrder::Stop, b"\x05");
 }
 
 #[test]

@@ -15,7 +15,7 @@ use tokio::io::Interest;
 use tokio::sync::{Notify, oneshot};
 
 use super::protocol::{
-    ChildState, DAEMON_BINARY, Entry, Exec, Exit, Incoming, Order, Outgoing, REPORTS_SIGNALS, Report,
+    ChildState, DAEMON_BINARY, Entry, Exec, Exit, Incoming, KeeperOrder, Outgoing, REPORTS_SIGNALS, Report,
     SIGNALLED,
 };
 use crate::clock::Monotonic;
@@ -169,7 +169,7 @@ impl Link {
 
     pub fn hold(&self, key: &str, note: Vec<u8>, descriptors: Descriptors) {
         let entry = Entry { key: key.into(), note, process: None };
-        self.order(&Order::Hold(entry.clone()), descriptors.clone());
+        self.order(&KeeperOrder::Hold(entry.clone()), descriptors.clone());
         self.entries.borrow_mut().insert(key.into(), Mirror::new(entry, descriptors));
     }
 
@@ -177,13 +177,13 @@ impl Link {
     pub fn close(&self, key: &str) {
         if let Some(one) = self.entries.borrow_mut().get_mut(key) {
             one.descriptors.clear();
-            self.order(&Order::Close(key.into()), Vec::new());
+            self.order(&KeeperOrder::Close(key.into()), Vec::new());
         }
     }
 
     pub fn release(&self, key: &str) {
         if self.entries.borrow_mut().remove(key).is_some() {
-            self.order(&Order::Release(key.into()), Vec::new());
+            self.order(&KeeperOrder::Release(key.into()), Vec::new());
         }
     }
 
@@ -199,7 +199,7 @@ impl Link {
         let entry = Entry { key: key.into(), note, process: None };
         let (spawned, outcome) = oneshot::channel();
         let message =
-            Outgoing::new(&Order::Spawn(entry.clone(), exec), [&streams[..], &descriptors].concat())?;
+            Outgoing::new(&KeeperOrder::Spawn(entry.clone(), exec), [&streams[..], &descriptors].concat())?;
         self.entries
             .borrow_mut()
             .insert(key.into(), Mirror { spawned: Some(spawned), ..Mirror::new(entry, descriptors) });
@@ -211,7 +211,7 @@ impl Link {
     ///
     /// It blocks, so that no task runs between this order and the daemon's exit.
     pub fn part(&self, restart: bool) {
-        self.order(if restart { &Order::Restart } else { &Order::Stop }, Vec::new());
+        self.order(if restart { &KeeperOrder::Restart } else { &KeeperOrder::Stop }, Vec::new());
         let control = self.control.borrow().clone();
         let mut discarded = Incoming::default();
         for _ in 0..5000 {
@@ -224,7 +224,7 @@ impl Link {
         }
     }
 
-    fn order(&self, order: &Order, descriptors: Descriptors) {
+    fn order(&self, order: &KeeperOrder, descriptors: Descriptors) {
         match Outgoing::new(order, descriptors) {
             Ok(message) => self.send(message),
             Err(error) => tracing::warn!("cannot address the keeper: {error}"),
@@ -327,7 +327,7 @@ impl Link {
         self.write_pid_file();
         self.control.replace(Rc::new(control.into()));
         for one in self.entries.borrow().values() {
-            self.order(&Order::Hold(one.entry.clone()), one.descriptors.clone());
+            self.order(&KeeperOrder::Hold(one.entry.clone()), one.descriptors.clone());
         }
         Ok(())
     }

@@ -18,7 +18,9 @@ use signal_hook::iterator::exfiltrator::SignalOnly;
 use super::backoff::Backoff;
 use super::binary::spawn_daemon;
 use super::programs::Holdings;
-use super::protocol::{DAEMON_BINARY, Entry, Incoming, Order, Outgoing, REPORTS_SIGNALS, Report, SIGNALLED};
+use super::protocol::{
+    DAEMON_BINARY, Entry, Incoming, KeeperOrder, Outgoing, REPORTS_SIGNALS, Report, SIGNALLED,
+};
 use super::stops;
 use crate::{socket, sys};
 
@@ -166,14 +168,14 @@ impl Keeper {
             && let Some((order, descriptors)) = incoming.take()
         {
             match order {
-                Order::Hold(entry) => self.held.hold(entry, descriptors),
-                Order::Spawn(entry, exec) => {
+                KeeperOrder::Hold(entry) => self.held.hold(entry, descriptors),
+                KeeperOrder::Spawn(entry, exec) => {
                     self.held.spawn(entry, exec, descriptors).inspect(|report| self.report(report, &[]));
                 }
-                Order::Close(key) => self.held.close(&key),
-                Order::Release(key) => self.held.release(&key),
-                Order::Restart => *intent = ExitIntent::Restart,
-                Order::Stop => *intent = ExitIntent::Stop,
+                KeeperOrder::Close(key) => self.held.close(&key),
+                KeeperOrder::Release(key) => self.held.release(&key),
+                KeeperOrder::Restart => *intent = ExitIntent::Restart,
+                KeeperOrder::Stop => *intent = ExitIntent::Stop,
             }
         }
     }

@@ -21,16 +21,16 @@ use std::os::unix::net::UnixStream;
 pub use binary::{check_installed, installed_binary, spawn_role};
 pub use link::{Exiting, Held, Link};
 pub use main_loop::{KeeperMode, run};
-use protocol::{Entry, Order, Outgoing};
+use protocol::{Entry, KeeperOrder, Outgoing};
 pub use protocol::{Exec, Exit};
 pub use stops::note_signal;
 
 /// Asks the keeper at the other end of `control` to hold `descriptors`.
 pub fn hold(control: &UnixStream, key: &str, descriptors: Vec<OwnedFd>) -> io::Result<()> {
-    Outgoing::new(&Order::Hold(Entry::named(key)), descriptors)?.send(control)
+    Outgoing::new(&KeeperOrder::Hold(Entry::named(key)), descriptors)?.send(control)
 }
 
 /// Tells a keeper that the launcher's hang-up is no crash.
 pub fn finish_launch(control: UnixStream) -> io::Result<()> {
-    Outgoing::<OwnedFd>::new(&Order::Restart, Vec::new())?.send(control)
+    Outgoing::<OwnedFd>::new(&KeeperOrder::Restart, Vec::new())?.send(control)
 }

@@ -31,7 +31,7 @@ pub const SIGNALLED: &str = "keeper-signalled";
 
 /// A message from the daemon to the keeper.
 #[derive(Serialize, Deserialize)]
-pub enum Order {
+pub enum KeeperOrder {
     /// Keep the attached descriptors, in place of any under this key.
     Hold(Entry),
     /// Start a program on the first three attached descriptors, and hold the others with it.

@@ -10,7 +10,7 @@ use pterm_proto::{ErrorCode, Result, SessionId, Size, Timestamp};
 use tokio::sync::mpsc;
 
 use super::Peer;
-use crate::workspace::{Position, Workspaces};
+use crate::workspace::{PanePosition, Workspaces};
 
 /// How many orders wait for a stalled client.
 const MAX_ORDERS: usize = 16;
@@ -21,7 +21,7 @@ const MAX_HISTORY: usize = 256;
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Shown {
     /// A window, by its active pane.
-    Window(Position),
+    Window(PanePosition),
     /// A session that is in no window.
     Session(SessionId),
 }
@@ -56,7 +56,7 @@ impl Shown {
         active.map_or(Self::Session(session), Self::Window)
     }
 
-    pub fn position(self) -> Option<Position> {
+    pub fn position(self) -> Option<PanePosition> {
         if let Self::Window(at) = self { Some(at) } else { None }
     }
 

@@ -77,7 +77,7 @@ record! {
 }
 
 /// What [`Commands::follow`] needs beside the mark.
-pub struct Context<'a> {
+pub struct MarkContext<'a> {
     pub record: &'a Record,
     pub recorder: &'a mut Recorder,
     /// Takes each command that ends.
@@ -134,7 +134,7 @@ impl Commands {
     }
 
     /// Takes in a mark of the session's own shell, or of the nested shell `from`.
-    pub fn follow(&mut self, mark: Mark, from: Option<HookId>, at: Position, context: &mut Context) {
+    pub fn follow(&mut self, mark: Mark, from: Option<HookId>, at: Position, context: &mut MarkContext) {
         self.marks += 1;
         let status = match mark {
             Mark::Hooked { dialect, id } => return self.hooked(dialect, id, from.is_some(), at, context),
@@ -184,7 +184,7 @@ impl Commands {
         }
     }
 
-    fn prompt(&mut self, status: i32, serial: u64, at: Position, context: &mut Context) {
+    fn prompt(&mut self, status: i32, serial: u64, at: Position, context: &mut MarkContext) {
         // No mark announces a line that does not parse, nor any line in a plain sh.
         let unannounced = !self.shell(context.record).is_some_and(|shell| shell.dialect.reports_typed())
             || self.last_prompt.is_some_and(|(_, last)| last != status);
@@ -202,7 +202,14 @@ impl Commands {
         self.prompt_lines.push_back(at.line);
     }
 
-    fn hooked(&mut self, dialect: Dialect, id: HookId, is_nested: bool, at: Position, context: &mut Context) {
+    fn hooked(
+        &mut self,
+        dialect: Dialect,
+        id: HookId,
+        is_nested: bool,
+        at: Position,
+        context: &mut MarkContext,
+    ) {
         if id <= self.last_hook || self.nested.len() == MAX_DEPTH {
             return;
         }
@@ -218,7 +225,7 @@ impl Commands {
             (Phase::Starting, None, id, is_nested);
     }
 
-    fn leave_nested(&mut self, end: CommandEnd, context: &mut Context) {
+    fn leave_nested(&mut self, end: CommandEnd, context: &mut MarkContext) {
         self.finish(end.ended_shell(true), context);
         let Some(shell) = self.nested.pop() else { return };
         self.last_prompt = shell.outer_prompt;
@@ -226,7 +233,7 @@ impl Commands {
         self.recent.extend(shell.host);
     }
 
-    fn begin(&mut self, command: ShellCommand, context: &mut Context) {
+    fn begin(&mut self, command: ShellCommand, context: &mut MarkContext) {
         let nested = self.is_nested();
         // The session's directory says nothing of a nested shell's, nor of one that `run` has lent.
         let last_known =
@@ -242,7 +249,7 @@ impl Commands {
         self.recent.push_back(command);
     }
 
-    fn finish(&mut self, end: CommandEnd, context: &mut Context) {
+    fn finish(&mut self, end: CommandEnd, context: &mut MarkContext) {
         let Some(command) = self.recent.back_mut().filter(|command| command.end.is_none()) else { return };
         let staged = context.record.staged.as_ref();
         let overdue = staged.is_some_and(|staged| staged.overdue && Some(staged.number) == command.number);
@@ -253,7 +260,7 @@ impl Commands {
     }
 
     /// Ends all unfinished commands, because the session's program has ended.
-    pub fn end_all(&mut self, end: CommandEnd, context: &mut Context) {
+    pub fn end_all(&mut self, end: CommandEnd, context: &mut MarkContext) {
         while let Some(shell) = self.nested.last() {
             // With no command around the shell, the program is the `ssh`, which exits as its shell did.
             self.leave_nested(end.status(end.status.filter(|_| shell.host.is_none())), context);

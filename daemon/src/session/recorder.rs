@@ -93,7 +93,7 @@ mod tests {
     use pterm_proto::Line;
     use tempfile::TempDir;
 
-    use super::super::commands::{Context, Phase};
+    use super::super::commands::{MarkContext, Phase};
     use super::super::record::{Record, Staged};
     use super::*;
     use crate::screen::Position;
@@ -121,7 +121,7 @@ mod tests {
             for payload in payloads {
                 let ((mark, from), line) = (Mark::parse(payload).unwrap(), Line(self.commands.marks + 1));
                 let mut context =
-                    Context { record: &self.record, recorder: &mut self.recorder, ended: &mut ended };
+                    MarkContext { record: &self.record, recorder: &mut self.recorder, ended: &mut ended };
                 self.commands.follow(mark, from, Position { line, offset: 0 }, &mut context);
             }
             ended

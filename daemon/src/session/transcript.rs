@@ -17,7 +17,7 @@ use pterm_proto::{Line, Size};
 use serde::{Deserialize, Serialize};
 
 use super::backlog::{Backlog, slice_length};
-use super::commands::{Commands, Context};
+use super::commands::{Commands, MarkContext};
 use super::merger::StreamMerger;
 use super::record::Record;
 use super::recorder::Recorder;
@@ -149,7 +149,7 @@ impl Transcript {
     pub fn end_with_shell(&mut self, end: CommandEnd, record: &Record) -> Option<ShellCommand> {
         self.commands.in_memory().find(|command| command.end.is_none())?;
         let mut ended = Vec::new();
-        let mut context = Context { record, recorder: &mut self.recorder, ended: &mut ended };
+        let mut context = MarkContext { record, recorder: &mut self.recorder, ended: &mut ended };
         self.commands.end_all(end.to(self.screen.position()), &mut context);
         self.checkpoint();
         ended.pop()
@@ -216,7 +216,7 @@ impl Transcript {
                     Some((Mark::Reading { dialect }, _)) => effects.reader = Some(dialect),
                     Some((mark, from)) => {
                         let mut context =
-                            Context { record, recorder: &mut self.recorder, ended: &mut effects.ended };
+                            MarkContext { record, recorder: &mut self.recorder, ended: &mut effects.ended };
                         let (prompts, logged) = (self.commands.prompts, self.commands.logged);
                         self.commands.follow(mark, from, at, &mut context);
                         if self.commands.prompts > prompts {

@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use pterm_proto::workspace::{WindowId, WorkspaceId};
 use pterm_proto::{ErrorCode, Result, SessionId, Size, Timestamp};
 
-use super::model::{Position, Workspaces, differing};
+use super::model::{PanePosition, Workspaces, differing};
 use super::serial::Counter;
 use super::{Surroundings, numbering, place};
 
@@ -22,7 +22,7 @@ impl<'a> Editor<'a> {
     }
 
     /// Where a session is that has to be in a window.
-    pub(super) fn position(&self, session: SessionId) -> Result<Position> {
+    pub(super) fn position(&self, session: SessionId) -> Result<PanePosition> {
         self.model.position_of(session).ok_or_else(|| {
             let name = self.surroundings.facts(session).name;
             ErrorCode::Invalid
@@ -42,7 +42,7 @@ impl<'a> Editor<'a> {
     }
 
     /// Makes a pane active, and its window current.
-    pub fn focus(&mut self, at: Position) {
+    pub fn focus(&mut self, at: PanePosition) {
         self.model.window_mut(at.window).select(at.pane);
         self.select_window(at.window);
     }
@@ -59,12 +59,12 @@ impl<'a> Editor<'a> {
     }
 
     /// Notes that a session keeps its pane, though this run of its program has ended.
-    pub fn keep(&mut self, at: Position, run: u64) {
+    pub fn keep(&mut self, at: PanePosition, run: u64) {
         self.model.window_mut(at.window).change_pane(at.pane, |pane| pane.kept_run = run);
     }
 
     /// Gives the pane of a finished session to a new one.
-    pub fn hand_over(&mut self, at: Position, session: SessionId) {
+    pub fn hand_over(&mut self, at: PanePosition, session: SessionId) {
         let window = self.model.window_mut(at.window);
         window.change_pane(at.pane, |pane| (pane.session, pane.kept_run) = (session, 0));
         window.geometry.sent_shares = None;

@@ -20,7 +20,7 @@ mod tests;
 mod window;
 
 pub use edit::Editor;
-pub use model::{ModelChanges, Position, Workspaces};
+pub use model::{ModelChanges, PanePosition, Workspaces};
 pub use operations::apply;
 pub use place::{Arrival, adopt, place};
 use pterm_proto::intent::Target;

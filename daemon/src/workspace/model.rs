@@ -50,7 +50,7 @@ pub struct Workspaces {
 
 /// Where a session is.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Position {
+pub struct PanePosition {
     pub session: SessionId,
     pub pane: PaneId,
     pub window: WindowId,
@@ -104,34 +104,34 @@ impl Workspaces {
     }
 
     /// Every session that has a pane.
-    pub fn positions(&self) -> impl Iterator<Item = Position> {
+    pub fn positions(&self) -> impl Iterator<Item = PanePosition> {
         self.windows.values().flat_map(|window| positions_in(window))
     }
 
-    pub fn position_of(&self, session: SessionId) -> Option<Position> {
+    pub fn position_of(&self, session: SessionId) -> Option<PanePosition> {
         self.positions().find(|position| position.session == session)
     }
 
-    pub fn pane(&self, pane: PaneId) -> Option<Position> {
+    pub fn pane(&self, pane: PaneId) -> Option<PanePosition> {
         self.positions().find(|position| position.pane == pane)
     }
 
-    pub fn panes_of(&self, window: WindowId) -> impl Iterator<Item = Position> {
+    pub fn panes_of(&self, window: WindowId) -> impl Iterator<Item = PanePosition> {
         self.windows.get(&window).into_iter().flat_map(|window| positions_in(window))
     }
 
-    pub fn active_pane(&self, window: WindowId) -> Option<Position> {
+    pub fn active_pane(&self, window: WindowId) -> Option<PanePosition> {
         let active = self.windows.get(&window)?.active();
         self.panes_of(window).find(|position| position.pane == active)
     }
 
     /// The active pane of a workspace's current window.
-    pub fn current_pane(&self, workspace: WorkspaceId) -> Option<Position> {
+    pub fn current_pane(&self, workspace: WorkspaceId) -> Option<PanePosition> {
         self.active_pane(self.workspaces.get(&workspace)?.recent.current())
     }
 
     /// The run of the session at `position` whose end its pane has stayed through.
-    pub fn kept_run(&self, position: Position) -> u64 {
+    pub fn kept_run(&self, position: PanePosition) -> u64 {
         self.windows
             .get(&position.window)
             .and_then(|window| Some(window.pane(position.pane)?.kept_run))
@@ -245,9 +245,9 @@ impl ModelChanges {
     }
 }
 
-fn positions_in(window: &Window) -> impl Iterator<Item = Position> {
+fn positions_in(window: &Window) -> impl Iterator<Item = PanePosition> {
     let (id, workspace) = (window.id, window.workspace);
-    window.panes.iter().map(move |pane| Position {
+    window.panes.iter().map(move |pane| PanePosition {
         session: pane.session,
         pane: pane.id,
         window: id,

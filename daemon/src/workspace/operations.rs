@@ -6,7 +6,7 @@ use pterm_proto::{ErrorCode, Result, SessionId};
 
 use super::edit::Editor;
 use super::layout::Axis;
-use super::model::Position;
+use super::model::PanePosition;
 use super::place::{self, Arrival};
 use super::window::Window;
 use super::{names, numbering};
@@ -152,7 +152,7 @@ fn apply_to_window(
     Ok(pane)
 }
 
-fn apply_to_workspace(editor: &mut Editor, at: Position, operation: &Operation) -> Result<()> {
+fn apply_to_workspace(editor: &mut Editor, at: PanePosition, operation: &Operation) -> Result<()> {
     let (base, model) = (editor.base_index(at.workspace), &mut editor.model);
     match operation {
         Operation::RenameWorkspace(name) => numbering::rename_workspace(model, at.workspace, name)?,

@@ -6,7 +6,7 @@ use pterm_proto::{ErrorCode, Result, SessionId};
 
 use super::edit::Editor;
 use super::layout::{Axis, SplitPlan};
-use super::model::Position;
+use super::model::PanePosition;
 use super::window::{Pane, Window};
 use super::{SessionFacts, names, numbering};
 
@@ -23,7 +23,7 @@ pub struct Arrival {
 }
 
 /// Puts the session's pane at `place`. It keeps the pane that it has, or gets a new one.
-pub fn place(editor: &mut Editor, arrival: &Arrival, place: &Place) -> Result<Position> {
+pub fn place(editor: &mut Editor, arrival: &Arrival, place: &Place) -> Result<PanePosition> {
     match place {
         Place::Beside(beside) => put_beside(editor, arrival, beside)?,
         Place::Window(slot) => {
@@ -43,7 +43,7 @@ pub fn place(editor: &mut Editor, arrival: &Arrival, place: &Place) -> Result<Po
 }
 
 /// Where a session is, once it has got a workspace of its own name if it was in no window.
-pub fn adopt(editor: &mut Editor, session: SessionId) -> Result<Position> {
+pub fn adopt(editor: &mut Editor, session: SessionId) -> Result<PanePosition> {
     if let Some(position) = editor.model.position_of(session) {
         return Ok(position);
     }
@@ -169,7 +169,7 @@ pub fn take_pane(editor: &mut Editor, session: SessionId) -> Pane {
     take_pane_from(editor, session, editor.model.position_of(session))
 }
 
-fn take_pane_from(editor: &mut Editor, session: SessionId, from: Option<Position>) -> Pane {
+fn take_pane_from(editor: &mut Editor, session: SessionId, from: Option<PanePosition>) -> Pane {
     let Some(from) = from else {
         let pane = Pane::default().id(PaneId(editor.model.take_id())).session(session);
         return pane.kept_run(editor.surroundings.facts(session).ended_run);
@@ -183,8 +183,14 @@ fn take_pane_from(editor: &mut Editor, session: SessionId, from: Option<Position
 }
 
 /// Exchanges two panes. With `focus` each becomes active where it arrives, and `target` does so last.
-pub fn swap_panes(editor: &mut Editor, target: Position, other: Position, focus: bool, keep_zoom: bool) {
-    let pane = |at: Position| editor.model.windows[&at.window].pane(at.pane).cloned().unwrap_or_default();
+pub fn swap_panes(
+    editor: &mut Editor,
+    target: PanePosition,
+    other: PanePosition,
+    focus: bool,
+    keep_zoom: bool,
+) {
+    let pane = |at: PanePosition| editor.model.windows[&at.window].pane(at.pane).cloned().unwrap_or_default();
     let (first, second) = (pane(target), pane(other));
     let like_tmux = editor.model.workspaces[&target.workspace].tmux;
     let mut windows = vec![(other.window, first.id), (target.window, second.id)];

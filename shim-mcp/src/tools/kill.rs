@@ -6,7 +6,7 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 
 use super::Tool;
-use crate::{Server, status};
+use crate::{McpServer, status};
 
 /// End a session and all its processes. Its output stays readable. To stop only the current command, send
 /// the key C-c.
@@ -30,7 +30,7 @@ impl KillArgs {
 impl Tool for KillArgs {
     const NAME: &str = "kill";
 
-    async fn call(self, server: &Server) -> Result<String> {
+    async fn call(self, server: &McpServer) -> Result<String> {
         let signal = self.signal.clone();
         let session = server.client.ask(self.request()).await?;
         Ok(match signal {

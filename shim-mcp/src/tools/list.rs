@@ -11,7 +11,7 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 
 use super::Tool;
-use crate::Server;
+use crate::McpServer;
 use crate::status::{self, duration};
 
 /// Bounds on a reply, which a model must read whole.
@@ -34,7 +34,7 @@ impl Tool for ListArgs {
     const NAME: &str = "list";
     const READS_ONLY: bool = true;
 
-    async fn call(self, server: &Server) -> Result<String> {
+    async fn call(self, server: &McpServer) -> Result<String> {
         let client = &server.client;
         let lines = match self.session {
             Some(session) => {

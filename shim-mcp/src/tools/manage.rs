@@ -6,7 +6,7 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 
 use super::Tool;
-use crate::Server;
+use crate::McpServer;
 use crate::arguments::{invalid, size};
 
 /// resize a session (cols, rows), restart its program, rename it (name), clear its history, or remove a
@@ -34,7 +34,7 @@ pub enum Action {
 impl Tool for ManageArgs {
     const NAME: &str = "manage";
 
-    async fn call(self, server: &Server) -> Result<String> {
+    async fn call(self, server: &McpServer) -> Result<String> {
         let (client, session) = (&server.client, self.session.as_str());
         let outcome = match (self.action, self.cols.or(self.rows), self.name) {
             (Action::Resize, Some(_), None) => {

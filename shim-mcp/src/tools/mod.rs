@@ -24,7 +24,7 @@ pub use send::SendArgs;
 use serde::de::DeserializeOwned;
 
 use crate::arguments::without_padding;
-use crate::{Server, parse, schema};
+use crate::{McpServer, parse, schema};
 
 pub static TOOLS: [ToolEntry; 7] = [
     ToolEntry::of::<RunArgs>(),
@@ -41,7 +41,7 @@ trait Tool: DeserializeOwned + JsonSchema + Send {
     const NAME: &str;
     const READS_ONLY: bool = false;
 
-    fn call(self, server: &Server) -> impl Future<Output = Result<String>> + Send;
+    fn call(self, server: &McpServer) -> impl Future<Output = Result<String>> + Send;
 }
 
 type ToolFuture<'a> = Pin<Box<dyn Future<Output = Result<String>> + Send + 'a>>;
@@ -49,7 +49,7 @@ type ToolFuture<'a> = Pin<Box<dyn Future<Output = Result<String>> + Send + 'a>>;
 pub struct ToolEntry {
     pub name: &'static str,
     pub reads_only: bool,
-    pub call: fn(&Server, JsonObject) -> ToolFuture<'_>,
+    pub call: fn(&McpServer, JsonObject) -> ToolFuture<'_>,
     schema: fn() -> JsonObject,
 }
 

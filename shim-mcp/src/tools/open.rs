@@ -7,7 +7,7 @@ use serde::Deserialize;
 
 use super::Tool;
 use crate::arguments::{SETTLE, size, start, until};
-use crate::{Server, status};
+use crate::{McpServer, status};
 
 /// Start a session for a REPL, debugger, editor, server or the user's shell. Returns its first output when
 /// it asks for input, ends or is quiet for a second. Drive it with send and read.
@@ -59,7 +59,7 @@ impl OpenArgs {
 impl Tool for OpenArgs {
     const NAME: &str = "open";
 
-    async fn call(self, server: &Server) -> Result<String> {
+    async fn call(self, server: &McpServer) -> Result<String> {
         let output = server.client.ask(self.request()?).await?;
         Ok(status::of_output(&output, "", None))
     }

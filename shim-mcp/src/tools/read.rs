@@ -13,7 +13,7 @@ use serde::Deserialize;
 use super::Tool;
 use super::grep::grep_all;
 use crate::arguments::{DEFAULT_MAX_TOKENS, invalid, until};
-use crate::{Server, status};
+use crate::{McpServer, status};
 
 /// A read returns when output pauses this long: enough to gather a burst, and short enough to follow a job.
 const PAUSE: Duration = Duration::from_millis(250);
@@ -136,7 +136,7 @@ impl Tool for ReadArgs {
     const NAME: &str = "read";
     const READS_ONLY: bool = true;
 
-    async fn call(mut self, server: &Server) -> Result<String> {
+    async fn call(mut self, server: &McpServer) -> Result<String> {
         // A model that fills in every argument gives 0 also where there are no lines to count.
         self.since = self.since.filter(|since| *since > 0 || !(self.screen || self.names_several()));
         self.check()?;

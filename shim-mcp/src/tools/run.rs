@@ -7,7 +7,7 @@ use serde::Deserialize;
 
 use super::Tool;
 use crate::arguments::{start, until};
-use crate::{Server, status};
+use crate::{McpServer, status};
 
 /// Run a shell command and get its exact output and exit status. Returns when it ends, asks for input
 /// (answer with send) or times out (it keeps running: continue with read). Long output is cut in the middle
@@ -52,7 +52,7 @@ impl RunArgs {
 impl Tool for RunArgs {
     const NAME: &str = "run";
 
-    async fn call(self, server: &Server) -> Result<String> {
+    async fn call(self, server: &McpServer) -> Result<String> {
         let max_tokens = self.max_tokens;
         let output = server.client.ask(self.request()?).await?;
         Ok(status::of_output(&output, "", max_tokens))

@@ -9,7 +9,7 @@ use serde::Deserialize;
 
 use super::Tool;
 use crate::arguments::{SETTLE, invalid, until};
-use crate::{Server, status};
+use crate::{McpServer, status};
 
 /// Type into a session's program: text, then keys, then Enter. Returns the new output, or the screen of a
 /// full-screen program, when it asks for input again, ends or is quiet for a second. For shell commands
@@ -65,7 +65,7 @@ impl SendArgs {
 impl Tool for SendArgs {
     const NAME: &str = "send";
 
-    async fn call(self, server: &Server) -> Result<String> {
+    async fn call(self, server: &McpServer) -> Result<String> {
         let max_tokens = self.max_tokens;
         let output = server.client.ask(self.request()?).await?;
         Ok(status::of_output(&output, "", max_tokens))

@@ -20,7 +20,7 @@ pub use idempotency::{KEY_HEADER, MAX_KEYS};
 use pterm_proto::{Error, ErrorCode};
 pub use site::Site;
 use slots::Slots;
-pub use slots::{Pool, Slot};
+pub use slots::{Pool, PoolSlot};
 pub use token::{AccessToken, random_hex};
 use tokio::time::timeout;
 
@@ -120,7 +120,7 @@ pub async fn check_site(State(guard): State<Arc<Guard>>, request: Request, next:
     response
 }
 
-/// Middleware for one route: it checks the token, then hands on the whole body and a [`Slot`].
+/// Middleware for one route: it checks the token, then hands on the whole body and a [`PoolSlot`].
 pub async fn authorize(
     State((guard, access)): State<(Arc<Guard>, RouteAccess)>,
     request: Request,

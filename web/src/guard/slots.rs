@@ -36,7 +36,7 @@ pub struct Slots([Arc<Semaphore>; 3]);
 
 /// A request's place in a pool, which is free again when the last clone goes.
 #[derive(Clone)]
-pub struct Slot {
+pub struct PoolSlot {
     slots: Slots,
     held: Arc<Mutex<OwnedSemaphorePermit>>,
 }
@@ -46,8 +46,8 @@ impl Slots {
         Self(Pool::ALL.map(|pool| Arc::new(Semaphore::new(pool.size()))))
     }
 
-    pub fn admit(&self) -> Result<Slot> {
-        Ok(Slot { slots: self.clone(), held: Arc::new(Mutex::new(self.take(Pool::Requests)?)) })
+    pub fn admit(&self) -> Result<PoolSlot> {
+        Ok(PoolSlot { slots: self.clone(), held: Arc::new(Mutex::new(self.take(Pool::Requests)?)) })
     }
 
     fn take(&self, pool: Pool) -> Result<OwnedSemaphorePermit> {
@@ -58,14 +58,14 @@ impl Slots {
     }
 }
 
-impl Slot {
+impl PoolSlot {
     pub fn move_to(&self, pool: Pool) -> Result<()> {
         *self.held.lock().unwrap_or_else(PoisonError::into_inner) = self.slots.take(pool)?;
         Ok(())
     }
 }
 
-impl<S: Sync> FromRequestParts<S> for Slot {
+impl<S: Sync> FromRequestParts<S> for PoolSlot {
     type Rejection = HttpError;
 
     async fn from_request_parts(head: &mut Parts, _: &S) -> HttpResult<Self> {

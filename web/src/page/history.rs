@@ -9,7 +9,7 @@ use super::styled::{JsonSpan, spans};
 use crate::app::AppState;
 use crate::error::HttpResult;
 use crate::extract::{Query, SessionName};
-use crate::guard::{Pool, Slot};
+use crate::guard::{Pool, PoolSlot};
 
 const MAX_LINES: u32 = 1000;
 
@@ -52,7 +52,7 @@ pub struct FindQuery {
 
 pub async fn find(
     app: AppState,
-    slot: Slot,
+    slot: PoolSlot,
     SessionName(name): SessionName,
     Query(search): Query<FindQuery>,
 ) -> HttpResult<Json<Option<Line>>> {

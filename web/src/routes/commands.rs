@@ -15,13 +15,13 @@ use super::precondition::WriteQuery;
 use crate::app::AppState;
 use crate::error::HttpResult;
 use crate::extract::{Arguments, Query};
-use crate::guard::{Pool, Slot};
+use crate::guard::{Pool, PoolSlot};
 
 type OutputResult = HttpResult<Json<Output>>;
 
 /// Lifts what MCP imposes for a model's sake, the cap on the timeout and the default cut of the output,
 /// and counts a real wait among the waits.
-fn prepare(until: Until, timeout: Option<f64>, max_tokens: Option<u64>, slot: &Slot) -> Result<Until> {
+fn prepare(until: Until, timeout: Option<f64>, max_tokens: Option<u64>, slot: &PoolSlot) -> Result<Until> {
     let asked = timeout.map(|seconds| Duration::from_secs_f64(seconds.clamp(0.0, u32::MAX.into())));
     let timeout = asked.or(until.timeout);
     if timeout != Some(Duration::ZERO) {
@@ -35,12 +35,12 @@ fn prepare_optional(
     until: Option<Until>,
     timeout: Option<f64>,
     max_tokens: Option<u64>,
-    slot: &Slot,
+    slot: &PoolSlot,
 ) -> Result<Option<Until>> {
     until.filter(|_| timeout != Some(0.0)).map(|until| prepare(until, timeout, max_tokens, slot)).transpose()
 }
 
-pub async fn run(app: AppState, slot: Slot, Arguments(given): Arguments<RunArgs>) -> OutputResult {
+pub async fn run(app: AppState, slot: PoolSlot, Arguments(given): Arguments<RunArgs>) -> OutputResult {
     let (timeout, max_tokens) = (given.timeout, given.max_tokens);
     let mut request = given.request()?;
     request.wait = prepare(request.wait, timeout, max_tokens, &slot)?;
@@ -49,7 +49,7 @@ pub async fn run(app: AppState, slot: Slot, Arguments(given): Arguments<RunArgs>
 
 pub async fn create(
     app: AppState,
-    slot: Slot,
+    slot: PoolSlot,
     Arguments(given): Arguments<OpenArgs>,
 ) -> HttpResult<(StatusCode, Json<Output>)> {
     let timeout = given.timeout;
@@ -60,7 +60,7 @@ pub async fn create(
 
 pub async fn write(
     app: AppState,
-    slot: Slot,
+    slot: PoolSlot,
     Query(only): Query<WriteQuery>,
     Arguments(given): Arguments<SendArgs>,
 ) -> OutputResult {
@@ -87,7 +87,7 @@ pub struct WaitArgs {
     max_tokens: Option<u64>,
 }
 
-pub async fn wait(app: AppState, slot: Slot, Arguments(given): Arguments<WaitArgs>) -> OutputResult {
+pub async fn wait(app: AppState, slot: PoolSlot, Arguments(given): Arguments<WaitArgs>) -> OutputResult {
     let WaitArgs { session, until, quiet, exit, since, timeout, max_tokens } = given;
     let mut request = ReadArgs { session, until, quiet, since, timeout, ..ReadArgs::default() }.wait()?;
     request.wait = prepare(request.wait.pause(None).exit(exit), timeout, max_tokens, &slot)?;

@@ -14,7 +14,7 @@ use serde_json::json;
 use crate::app::AppState;
 use crate::error::HttpResult;
 use crate::extract::Query;
-use crate::guard::{Pool, Slot};
+use crate::guard::{Pool, PoolSlot};
 
 #[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
@@ -25,7 +25,7 @@ pub struct EventsQuery {
 
 pub async fn events(
     app: AppState,
-    slot: Slot,
+    slot: PoolSlot,
     Query(query): Query<EventsQuery>,
 ) -> HttpResult<impl IntoResponse> {
     slot.move_to(Pool::Streams)?;

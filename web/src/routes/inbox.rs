@@ -11,7 +11,7 @@ use serde::Deserialize;
 use crate::app::AppState;
 use crate::error::{HttpError, HttpResult};
 use crate::extract::{Arguments, JsonBody};
-use crate::guard::{Pool, Slot};
+use crate::guard::{Pool, PoolSlot};
 
 pub async fn inbox(app: AppState) -> HttpResult<Json<Vec<Session>>> {
     Ok(Json(app.client.ask(Inbox::default()).await?))
@@ -53,7 +53,7 @@ pub struct RestoreArgs {
 
 pub async fn restore(
     app: AppState,
-    slot: Slot,
+    slot: PoolSlot,
     Arguments(given): Arguments<RestoreArgs>,
 ) -> HttpResult<Json<Vec<Restored>>> {
     slot.move_to(Pool::Waits)?;

@@ -10,7 +10,7 @@ use serde::Deserialize;
 use crate::app::AppState;
 use crate::error::HttpResult;
 use crate::extract::Query;
-use crate::guard::{Pool, Slot};
+use crate::guard::{Pool, PoolSlot};
 
 #[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
@@ -55,7 +55,7 @@ pub struct GrepQuery {
 
 pub async fn grep(
     app: AppState,
-    slot: Slot,
+    slot: PoolSlot,
     Query(query): Query<GrepQuery>,
 ) -> HttpResult<impl IntoResponse> {
     slot.move_to(Pool::Waits)?;

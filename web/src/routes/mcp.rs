@@ -10,7 +10,7 @@ use axum::body::{Body, to_bytes};
 use axum::extract::{Request, State};
 use axum::http::{HeaderValue, header};
 use axum::response::{IntoResponse, Response};
-use pterm_mcp::Server;
+use pterm_mcp::McpServer;
 use pterm_proto::peer::Kind;
 use rmcp::transport::streamable_http_server::session::never::NeverSessionManager;
 use rmcp::transport::streamable_http_server::{StreamableHttpServerConfig, StreamableHttpService};
@@ -19,7 +19,7 @@ use tokio::sync::broadcast;
 
 use crate::app::WebApp;
 use crate::error::{HttpError, HttpResult};
-use crate::guard::{MAX_BODY, Pool, Slot, random_hex};
+use crate::guard::{MAX_BODY, Pool, PoolSlot, random_hex};
 
 const SESSION_ID: &str = "mcp-session-id";
 
@@ -27,13 +27,13 @@ const SESSION_ID: &str = "mcp-session-id";
 type McpRequestId = (HeaderValue, Value);
 
 pub struct Endpoint {
-    service: StreamableHttpService<Server, NeverSessionManager>,
+    service: StreamableHttpService<McpServer, NeverSessionManager>,
     cancellations: broadcast::Sender<McpRequestId>,
 }
 
 impl Endpoint {
     pub fn new(app: &WebApp) -> Self {
-        let server = Server::new(app.own_client(Kind::Agent), app.read_only);
+        let server = McpServer::new(app.own_client(Kind::Agent), app.read_only);
         // The guard has checked the host and the origin.
         let config = StreamableHttpServerConfig::default().disable_allowed_hosts();
         let config = config.with_legacy_session_mode(false).with_json_response(true);
@@ -44,7 +44,7 @@ impl Endpoint {
 
 pub async fn post(
     State(endpoint): State<Arc<Endpoint>>,
-    slot: Slot,
+    slot: PoolSlot,
     request: Request,
 ) -> HttpResult<Response> {
     let (head, body) = request.into_parts();

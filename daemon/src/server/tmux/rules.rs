@@ -15,7 +15,7 @@ use crate::server::workspaces::Placement;
 use crate::server::{Client, Server};
 use crate::session::{Handle, Record};
 use crate::store::private;
-use crate::workspace::Position;
+use crate::workspace::PanePosition;
 
 /// Names the directory of the `tmux` that is pterm, for a shell's script to put first on `PATH`.
 /// Stored with a session's own variables, it also says that the session was started for tmux.
@@ -40,7 +40,7 @@ pub fn workspace_option(server: &Server, workspace: &Workspace, name: &str) -> O
 }
 
 /// Whether `remain-on-exit` keeps the pane of a program that has ended. `None` where it has no say.
-pub fn remains(server: &Server, at: Position, record: &Record) -> Option<bool> {
+pub fn remains(server: &Server, at: PanePosition, record: &Record) -> Option<bool> {
     let workspace = server.workspaces.get().workspace(at.workspace)?;
     match option(server, &workspace, &[Owner::Pane(at.pane), Owner::Window(at.window)], "remain-on-exit")
         .as_deref()
@@ -113,10 +113,10 @@ pub fn variables(server: &Server, workspace: &Workspace) -> Vec<(String, Option<
 }
 
 /// Makes `env` say that the program is in tmux if it is meant to be, and else that it is not.
-pub fn set_membership(server: &Server, at: Option<Position>, env: &mut Vec<(OsString, OsString)>) {
+pub fn set_membership(server: &Server, at: Option<PanePosition>, env: &mut Vec<(OsString, OsString)>) {
     let (home, model) = (&server.shared.home, server.workspaces.get());
     let bin = tmux::bin_dir(home);
-    let describe = |at: Position| {
+    let describe = |at: PanePosition| {
         let (workspace, handle) = (model.workspace(at.workspace)?, server.sessions.get(at.session)?);
         let session = handle.get();
         let is_asked = was_started_for_tmux(session.record())

@@ -13,7 +13,7 @@ use pterm_proto::{Result, SessionId, Size};
 use super::{commit, edit, rules, try_edit};
 use crate::server::{Call, Server, tmux};
 use crate::session;
-use crate::workspace::{self, Arrival, Editor, Position, SessionFacts, Workspaces};
+use crate::workspace::{self, Arrival, Editor, PanePosition, SessionFacts, Workspaces};
 
 #[derive(Default)]
 pub struct Placement {
@@ -59,7 +59,7 @@ impl Placement {
         editor: &mut Editor,
         session: SessionId,
         facts: &SessionFacts,
-    ) -> Result<Position> {
+    ) -> Result<PanePosition> {
         if let Some(at) = self.inherits.and_then(|old| call.server.workspaces.get().position_of(old)) {
             editor.hand_over(at, session);
             return Ok(at);

@@ -10,7 +10,7 @@ use pterm_proto::{ErrorCode, Result, SessionId};
 use super::targets;
 use crate::server::{Call, Server, tmux};
 use crate::session::{Session, describe, loss};
-use crate::workspace::{Position, SessionFacts, Surroundings};
+use crate::workspace::{PanePosition, SessionFacts, Surroundings};
 
 pub struct DaemonSurroundings<'a> {
     server: &'a Server,
@@ -66,7 +66,7 @@ impl Surroundings for DaemonSurroundings<'_> {
 }
 
 /// Whether a pane stays after its program has ended, so that its last words can be read.
-pub fn remains(server: &Server, at: Position, session: &Session) -> bool {
+pub fn remains(server: &Server, at: PanePosition, session: &Session) -> bool {
     let was_signalled = session.record().run.end.as_ref().is_some_and(|end| end.signal.is_some());
     match describe::ending(session) {
         _ if session.state() == State::Lost || loss::may_be_shutdown(session) => true,
@@ -79,7 +79,7 @@ pub fn remains(server: &Server, at: Position, session: &Session) -> bool {
 }
 
 /// The variables that a program in this pane gets beyond its caller's. `None` takes one away.
-pub fn variables(server: &Server, at: Position) -> Vec<(String, Option<String>)> {
+pub fn variables(server: &Server, at: PanePosition) -> Vec<(String, Option<String>)> {
     let Some(workspace) = server.workspaces.get().workspace(at.workspace) else { return Vec::new() };
     [tmux::variables(server, &workspace), workspace.env].concat()
 }

@@ -6,7 +6,7 @@ use pterm_proto::{ErrorCode, Result, SessionId};
 use crate::server::{Call, Server};
 use crate::session::Handle;
 use crate::sys::Process;
-use crate::workspace::Position;
+use crate::workspace::PanePosition;
 
 /// The session that `target` stands for. One outside the client's scope counts as missing.
 pub fn resolve(call: &Call, target: &Target) -> Result<Handle> {
@@ -57,7 +57,7 @@ pub fn enclosing_session(call: &Call) -> Option<Handle> {
 }
 
 /// Where a session is, or `fallback` if it has no pane.
-pub fn locate(server: &Server, handle: &Handle, fallback: Option<Position>) -> Location {
+pub fn locate(server: &Server, handle: &Handle, fallback: Option<PanePosition>) -> Location {
     let at = server.workspaces.get().position_of(handle.id).or(fallback);
     (Location::default()
         .session(handle.id)

@@ -30,7 +30,7 @@ const TERMINAL_MASTER: u64 = libc::makedev(5, 2);
 
 /// Where a session's input arrives.
 #[derive(Clone, Copy)]
-pub(super) enum InputSource {
+pub(super) enum InputEndpoint {
     /// The process's controlling terminal.
     Terminal,
     Pipe {
@@ -70,7 +70,7 @@ pub(super) enum Others {
 pub(super) struct Thread<'a> {
     pub process: &'a TableEntry,
     pub id: u32,
-    pub input: InputSource,
+    pub input: InputEndpoint,
     /// How many more files in `/proc` the whole probe may look at.
     pub budget: &'a Cell<usize>,
 }
@@ -153,7 +153,7 @@ impl Thread<'_> {
             let mut pipes = descriptors().filter(|fd| self.is_readable_pipe(*fd)).peekable();
             let is_input = pipes.peek().is_some() && pipes.all(|fd| self.is_input(fd));
             if is_input { ThreadState::Reading } else { ThreadState::Elsewhere }
-        } else if is(&["wait_woken", "n_tty_read"]) && matches!(self.input, InputSource::Terminal) {
+        } else if is(&["wait_woken", "n_tty_read"]) && matches!(self.input, InputEndpoint::Terminal) {
             // Sockets sleep in the same place as terminals.
             ThreadState::Hidden
         } else {
@@ -224,11 +224,11 @@ impl Thread<'_> {
 
     fn is_input(&self, fd: u64) -> bool {
         self.file(fd).is_some_and(|file| match self.input {
-            InputSource::Terminal => {
+            InputEndpoint::Terminal => {
                 file.kind == FileType::CharacterDevice
                     && [self.process.terminal, OWN_TERMINAL].contains(&file.device)
             }
-            InputSource::Pipe { inode } => file.kind == FileType::Fifo && file.inode == inode,
+            InputEndpoint::Pipe { inode } => file.kind == FileType::Fifo && file.inode == inode,
         })
     }
 
@@ -268,7 +268,7 @@ mod tests {
         let code = format!("import os, select, socket, time; {code}");
         let mut child = Command::new("python3").args(["-c", &code]).stdin(Stdio::piped()).spawn().unwrap();
         let input =
-            InputSource::Pipe { inode: rustix::fs::fstat(child.stdin.as_ref().unwrap()).unwrap().st_ino };
+            InputEndpoint::Pipe { inode: rustix::fs::fstat(child.stdin.as_ref().unwrap()).unwrap().st_ino };
         let look = || {
             let thread = Thread {
                 process: &entry(child.id()).unwrap(),

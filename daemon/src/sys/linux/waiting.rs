@@ -16,7 +16,7 @@ use rustix::termios::{LocalModes, tcgetattr};
 
 use super::table::threads;
 use super::thread_state::ThreadState::{Awake, Hidden, MaybeWatching, Reading, Sleeping, Watching};
-use super::thread_state::{InputSource, OpenFile, Others, Thread, ThreadState};
+use super::thread_state::{InputEndpoint, OpenFile, Others, Thread, ThreadState};
 use crate::sys::foreground::{foreground_group, foreground_job, has_interactive_tool};
 use crate::sys::input_wait::MAX_QUIET;
 use crate::sys::members::{MAX_INSPECTED, leader_and_descendants};
@@ -41,13 +41,13 @@ pub fn probe(leader: Process, master: BorrowedFd, hints: ScreenHints) -> InputWa
     let terminal = job.first().map(|entry| entry.terminal);
     let relayed: Vec<TableEntry> = job.extract_if(.., |entry| Some(entry.terminal) != terminal).collect();
     // Behind `sudo` or `script` it is the inner program that counts. An editor's own terminal does not.
-    let inner: Vec<ThreadState> = states(&relayed, InputSource::Terminal);
+    let inner: Vec<ThreadState> = states(&relayed, InputEndpoint::Terminal);
     if !hints.alternate && !inner.is_empty() && !inner.iter().any(may_take_input) {
         return InputWait::Busy;
     }
     let inner_reads = !hints.alternate && inner.contains(&Reading);
     let inner_modes = relayed.last().filter(|_| inner_reads).and_then(terminal_modes);
-    let states: Vec<ThreadState> = states(&job, InputSource::Terminal);
+    let states: Vec<ThreadState> = states(&job, InputEndpoint::Terminal);
     let raw = !modes.contains(LocalModes::ICANON);
     let evidence = WaitEvidence {
         reader: slave.map_or_else(|| states.contains(&Reading), |slave| has_reader(&slave)),
@@ -88,7 +88,7 @@ pub fn probe_pipe(leader: Process, stdin: BorrowedFd, outputs: &[Rc<OwnedFd>]) -
         return InputWait::Busy;
     };
     let all: Vec<ThreadState> =
-        states(&leader_and_descendants(leader), InputSource::Pipe { inode: pipe.st_ino });
+        states(&leader_and_descendants(leader), InputEndpoint::Pipe { inode: pipe.st_ino });
     let wants_input = |state| matches!(state, Reading | Watching(Others::None | Others::Local));
     if !all.contains(&Awake) && all.into_iter().any(wants_input) && !outputs.iter().any(is_readable) {
         InputWait::Waiting { password: false }
@@ -149,7 +149,7 @@ impl WaitEvidence {
 }
 
 /// The state of each thread. Threads that the budget does not reach count as awake.
-fn states(processes: &[TableEntry], input: InputSource) -> Vec<ThreadState> {
+fn states(processes: &[TableEntry], input: InputEndpoint) -> Vec<ThreadState> {
     let (budget, mut states) = (&Cell::new(MAX_READS), Vec::new());
     for (process, id) in processes.iter().flat_map(|process| threads(process).map(move |id| (process, id))) {
         states.push(Thread { process, id, input, budget }.state());
@@ -163,7 +163,7 @@ fn states(processes: &[TableEntry], input: InputSource) -> Vec<ThreadState> {
 
 /// Some full-screen programs never block on the terminal, and look for keys now and then.
 fn sleeps_between_keys(process: &TableEntry) -> bool {
-    process.name != "sleep" && states(from_ref(process), InputSource::Terminal).contains(&Sleeping)
+    process.name != "sleep" && states(from_ref(process), InputEndpoint::Terminal).contains(&Sleeping)
 }
 
 /// The modes of the process's own terminal, if that is its standard input.

@@ -31,11 +31,11 @@ pub type Titles = Option<TitleSide>;
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct LayoutTree {
     size: Size,
-    content: CellContent,
+    content: NodeContent,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-enum CellContent {
+enum NodeContent {
     Pane(PaneId),
     /// Two cells or more.
     Split(Axis, Vec<LayoutTree>),
@@ -84,7 +84,7 @@ impl Default for LayoutTree {
 
 impl LayoutTree {
     pub fn pane(pane: PaneId, size: Size) -> Self {
-        Self { size, content: CellContent::Pane(pane) }
+        Self { size, content: NodeContent::Pane(pane) }
     }
 
     /// A cell that is as large as `children` together. A single child stands for itself.
@@ -93,7 +93,7 @@ impl LayoutTree {
             return children.pop().unwrap_or_default();
         }
         let size = axis.with_length(children[0].size, total_length(&children, axis));
-        Self { size, content: CellContent::Split(axis, children) }
+        Self { size, content: NodeContent::Split(axis, children) }
     }
 
     pub fn size(&self) -> Size {
@@ -110,21 +110,21 @@ impl LayoutTree {
 
     fn children(&self) -> &[Self] {
         match &self.content {
-            CellContent::Pane(_) => &[],
-            CellContent::Split(_, children) => children,
+            NodeContent::Pane(_) => &[],
+            NodeContent::Split(_, children) => children,
         }
     }
 
     fn axis(&self) -> Option<Axis> {
         match self.content {
-            CellContent::Pane(_) => None,
-            CellContent::Split(axis, _) => Some(axis),
+            NodeContent::Pane(_) => None,
+            NodeContent::Split(axis, _) => Some(axis),
         }
     }
 
     /// The least length that leaves each pane one cell.
     fn min_length(&self, axis: Axis, titles: Titles) -> u16 {
-        let CellContent::Split(own, children) = &self.content else {
+        let NodeContent::Split(own, children) = &self.content else {
             return 1 + u16::from(axis == Axis::Vertical && titles.is_some());
         };
         let minimums = children
@@ -136,7 +136,7 @@ impl LayoutTree {
 
     /// The index of the child to take at each level, from this cell down to `pane`.
     fn path_to(&self, pane: PaneId) -> Option<Vec<usize>> {
-        if self.content == CellContent::Pane(pane) {
+        if self.content == NodeContent::Pane(pane) {
             return Some(Vec::new());
         }
         self.children().iter().enumerate().find_map(|(index, child)| {
@@ -151,7 +151,7 @@ impl LayoutTree {
         let Some((&index, rest)) = path.split_first().filter(|_| self.is_split()) else {
             return (self, titles);
         };
-        let CellContent::Split(axis, children) = &mut self.content else { unreachable!("it is split") };
+        let NodeContent::Split(axis, children) = &mut self.content else { unreachable!("it is split") };
         let titles = axis.titles_of_child(titles, index, children.len());
         children[index].descend(rest, titles)
     }
@@ -159,8 +159,8 @@ impl LayoutTree {
     /// Puts another pane in each leaf, from the first leaf to the last.
     pub fn replace_panes(&mut self, replacement: &mut impl FnMut(PaneId) -> PaneId) {
         match &mut self.content {
-            CellContent::Pane(pane) => *pane = replacement(*pane),
-            CellContent::Split(_, children) => {
+            NodeContent::Pane(pane) => *pane = replacement(*pane),
+            NodeContent::Split(_, children) => {
                 children.iter_mut().for_each(|child| child.replace_panes(replacement))
             }
         }
@@ -177,9 +177,9 @@ impl LayoutTree {
         let rect = Rect { left, top, cols: self.size.cols, rows: self.size.rows };
         let count = self.children().len() as u16;
         cells.push(match self.content {
-            CellContent::Pane(pane) => LayoutCell::Pane(rect, pane),
-            CellContent::Split(Axis::Horizontal, _) => LayoutCell::Row(rect, count),
-            CellContent::Split(Axis::Vertical, _) => LayoutCell::Column(rect, count),
+            NodeContent::Pane(pane) => LayoutCell::Pane(rect, pane),
+            NodeContent::Split(Axis::Horizontal, _) => LayoutCell::Row(rect, count),
+            NodeContent::Split(Axis::Vertical, _) => LayoutCell::Column(rect, count),
         });
         for child in self.children() {
             child.flatten_at(left, top, cells);

@@ -6,7 +6,7 @@
 use pterm_proto::workspace::{PaneId, layout_checksum};
 use pterm_proto::{ErrorCode, Result, Size};
 
-use super::{Axis, CellContent, LayoutTree};
+use super::{Axis, LayoutTree, NodeContent};
 use crate::workspace::MAX_PANES;
 
 impl LayoutTree {
@@ -21,7 +21,7 @@ impl LayoutTree {
         let root = parser.cell().filter(|_| parser.rest.is_empty());
         // Some releases of tmux wrote a wrong size for the outermost cell, so its children decide.
         let mut root = match root.ok_or_else(|| invalid("it is malformed, or has too many cells"))? {
-            Self { content: CellContent::Split(axis, children), .. } => Self::group(axis, children),
+            Self { content: NodeContent::Split(axis, children), .. } => Self::group(axis, children),
             pane => pane,
         };
         if !root.is_sound() {
@@ -70,7 +70,7 @@ impl Parser<'_> {
         while self.take(",") {
             children.push(self.cell()?);
         }
-        self.take(closing).then_some(LayoutTree { size, content: CellContent::Split(axis, children) })
+        self.take(closing).then_some(LayoutTree { size, content: NodeContent::Split(axis, children) })
     }
 
     fn take(&mut self, expected: &str) -> bool {

@@ -3,7 +3,7 @@
 use pterm_proto::Size;
 use pterm_proto::workspace::PaneId;
 
-use super::{Axis, CellContent, LayoutTree, Titles, total_length};
+use super::{Axis, LayoutTree, NodeContent, Titles, total_length};
 
 /// How the children of a split share a new length in proportion to their old ones.
 #[derive(Clone, Copy)]
@@ -34,7 +34,7 @@ impl LayoutTree {
     /// `length` must be at least the cell's minimum. The old lengths only serve as weights.
     pub(super) fn scale_to(&mut self, axis: Axis, length: u16, titles: Titles, rounding: Rounding) {
         self.size = axis.with_length(self.size, length);
-        let CellContent::Split(own, children) = &mut self.content else { return };
+        let NodeContent::Split(own, children) = &mut self.content else { return };
         let count = children.len();
         let titles_of = |index| own.titles_of_child(titles, index, count);
         if *own != axis {
@@ -67,7 +67,7 @@ impl LayoutTree {
 
     /// By how much this cell can shrink.
     pub(super) fn spare(&self, axis: Axis, titles: Titles) -> u16 {
-        let CellContent::Split(own, children) = &self.content else {
+        let NodeContent::Split(own, children) = &self.content else {
             return self.length(axis).saturating_sub(self.min_length(axis, titles));
         };
         let spares = children
@@ -80,7 +80,7 @@ impl LayoutTree {
     /// Changes the length, one cell for each child in turn. It may shrink by no more than it can spare.
     pub(super) fn grow(&mut self, axis: Axis, change: i32, titles: Titles) {
         self.size = axis.with_length(self.size, (i32::from(self.length(axis)) + change) as u16);
-        let CellContent::Split(own, children) = &mut self.content else { return };
+        let NodeContent::Split(own, children) = &mut self.content else { return };
         let count = children.len();
         let titles_of = |index| own.titles_of_child(titles, index, count);
         if *own != axis {
@@ -145,7 +145,7 @@ impl LayoutTree {
     /// Moves the border after the child at `border`. It takes from the nearest children that can spare
     /// something, and with `from_behind` finally from those on the other side of the one that grows.
     fn move_border(&mut self, border: usize, change: i32, from_behind: bool, titles: Titles) {
-        let CellContent::Split(axis, children) = &mut self.content else { return };
+        let NodeContent::Split(axis, children) = &mut self.content else { return };
         let (axis, count) = (*axis, children.len());
         let titles_of = |index| axis.titles_of_child(titles, index, count);
         let (taker, givers): (usize, Vec<usize>) = match change {
@@ -175,7 +175,7 @@ impl LayoutTree {
     /// Gives all children the same length, and the first ones the remainder. Returns whether any changed.
     pub(super) fn spread(&mut self, titles: Titles) -> bool {
         let size = self.size;
-        let CellContent::Split(axis, children) = &mut self.content else { return false };
+        let NodeContent::Split(axis, children) = &mut self.content else { return false };
         let (axis, count) = (*axis, children.len());
         let titles_of = |index| axis.titles_of_child(titles, index, count);
         let title_rows = |titles: Titles| i32::from(axis == Axis::Vertical && titles.is_some());

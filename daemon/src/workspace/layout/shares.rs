@@ -6,7 +6,7 @@ use pterm_proto::layout::{Layout, Node};
 use pterm_proto::workspace::PaneId;
 use pterm_proto::{SessionId, Size};
 
-use super::{Axis, CellContent, LayoutTree, total_length};
+use super::{Axis, LayoutTree, NodeContent, total_length};
 
 const WHOLE: u32 = Layout::WHOLE as u32;
 
@@ -30,17 +30,17 @@ impl LayoutTree {
         let mut children = Vec::new();
         for length in [first, room - first] {
             match Self::from_nodes(nodes, axis.with_length(size, length.max(1)), pane_of) {
-                Self { content: CellContent::Split(own, inner), .. } if own == axis => children.extend(inner),
+                Self { content: NodeContent::Split(own, inner), .. } if own == axis => children.extend(inner),
                 child => children.push(child),
             }
         }
-        Self { size, content: CellContent::Split(axis, children) }
+        Self { size, content: NodeContent::Split(axis, children) }
     }
 
     pub fn to_shares(&self, session_of: &impl Fn(PaneId) -> SessionId) -> Layout {
         let (axis, children) = match &self.content {
-            CellContent::Pane(pane) => return Layout::single(session_of(*pane)),
-            CellContent::Split(axis, children) => (*axis, children),
+            NodeContent::Pane(pane) => return Layout::single(session_of(*pane)),
+            NodeContent::Split(axis, children) => (*axis, children),
         };
         let mut nodes = Vec::new();
         for (index, child) in children.iter().enumerate() {

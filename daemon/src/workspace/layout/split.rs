@@ -3,7 +3,7 @@
 use pterm_proto::workspace::PaneId;
 
 use super::resize::Rounding;
-use super::{Axis, CellContent, LayoutTree, Titles};
+use super::{Axis, LayoutTree, NodeContent, Titles};
 
 /// How a new pane is cut out of another.
 #[derive(Clone, Copy, Debug)]
@@ -59,7 +59,7 @@ impl LayoutTree {
     /// Puts `cell` next to the one at `path`. Together they are `whole` long.
     fn insert(&mut self, path: &[usize], cell: Self, split: SplitPlan, whole: u16) {
         if let Some((index, above)) = path.split_last()
-            && let CellContent::Split(axis, siblings) = &mut self.descend(above, None).0.content
+            && let NodeContent::Split(axis, siblings) = &mut self.descend(above, None).0.content
             && *axis == split.axis
         {
             return siblings.insert(index + usize::from(!split.before), cell);
@@ -67,11 +67,11 @@ impl LayoutTree {
         let (place, _) = self.descend(path, None);
         let size = split.axis.with_length(place.size, whole);
         let mut children = match std::mem::take(place) {
-            Self { content: CellContent::Split(axis, children), .. } if axis == split.axis => children,
+            Self { content: NodeContent::Split(axis, children), .. } if axis == split.axis => children,
             old => vec![old],
         };
         children.insert(if split.before { 0 } else { children.len() }, cell);
-        *place = Self { size, content: CellContent::Split(split.axis, children) };
+        *place = Self { size, content: NodeContent::Split(split.axis, children) };
     }
 
     /// Gives the cell of `pane` to the sibling before it, or to the one after the first.
@@ -79,7 +79,7 @@ impl LayoutTree {
         let path = self.path_to(pane).unwrap_or_default();
         let Some((&index, above)) = path.split_last() else { return };
         let (parent, _) = self.descend(above, None);
-        let CellContent::Split(axis, siblings) = &mut parent.content else { return };
+        let NodeContent::Split(axis, siblings) = &mut parent.content else { return };
         let freed = siblings.remove(index).length(*axis) + 1;
         siblings[index.saturating_sub(1)].grow(*axis, freed.into(), None);
         if siblings.len() == 1 {
