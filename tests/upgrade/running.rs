@@ -118,5 +118,7 @@ fn a_listener_gets_only_the_events_that_it_knows() {
     await_listener(&pterm, "second");
     cause_newer_messages(&pterm);
     await_listener(&pterm, "third");
-    assert!(events.stdout().contains("asks") && events.stderr().is_empty(), "{}", events.stderr());
+    assert!(events.stdout().contains("asks"));
+    // The release says this once, at the daemon's restart.
+    assert_eq!(events.stderr(), "pterm: some events may have been missed\n");
 }
