@@ -2,13 +2,13 @@
 
 #![no_main]
 
-#[path = "../../../client/src/attach/input/parser.rs"]
-pub mod parser;
 #[path = "../../../client/src/attach/input/key_event.rs"]
 pub mod key_event;
+#[path = "../../../client/src/attach/input/parser.rs"]
+pub mod parser;
 
-use parser::{InputEvent, PASTE_END, PASTE_START, InputParser};
 use key_event::KeyEvent;
+use parser::{InputEvent, InputParser, PASTE_END, PASTE_START};
 
 libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
     let Some((&size, bytes)) = bytes.split_first() else { return };
