@@ -148,7 +148,7 @@ fn pane_titles_show_name_and_state_in_the_borders_of_a_split() {
     terminal.wait_until("the titles", |it| {
         it.lines()[0].starts_with("─ work ○ idle ──") && it.lines()[0].contains("─┬─ job ✗ exited 3 ──")
     });
-    assert!(terminal.lines()[1].ends_with("│first line"));
+    terminal.wait_until("the pane's first line", |it| it.lines()[1].ends_with("│first line"));
     pterm.configure("");
     terminal.send("\x02:reload\r");
     wait_for_size(&pterm, "work", "40x23");
