@@ -1,9 +1,10 @@
 //! What a running program did lately, and whether the kernel says that it waits for input.
 
-use std::os::fd::{AsFd, BorrowedFd, OwnedFd};
+use std::os::fd::{AsFd, OwnedFd};
 use std::time::Duration;
 
 use pterm_proto::reply::{ProgramState, State};
+use rustix::process::Pid;
 use tokio::time::Instant;
 
 use super::InputSource;
@@ -123,8 +124,8 @@ impl Activity {
         self.report.as_ref().filter(|report| report.is_in_foreground())
     }
 
-    pub(super) fn note_report(&mut self, state: Option<ProgramState>, master: Option<BorrowedFd>) {
-        self.report = state.map(|state| StatusReport::new(state, master, self.report.is_none()));
+    pub(super) fn note_report(&mut self, state: Option<ProgramState>, group: Option<Pid>) {
+        self.report = state.map(|state| StatusReport::new(state, group, self.report.is_none()));
     }
 
     /// When the turn last changed hands between a reporting program and whoever types to it.

@@ -11,7 +11,7 @@ use tokio::time::Instant;
 
 use super::backlog::Backlog;
 use super::spool::ReadOutcome;
-use super::{Handle, InputChunk, Lifecycle, Session, Stream, events, exit, late_hooks, needs};
+use super::{Handle, InputChunk, Lifecycle, Session, Stream, events, exit, late_hooks, needs, report};
 use crate::clock::thread_cpu_time;
 use crate::screen::{Event, Position};
 
@@ -214,7 +214,11 @@ pub fn note_report(session: &mut Session) {
         session.transcript.status().map(|status| status.state),
         session.activity.report().map(|report| report.state),
     );
-    session.activity.note_report(state, program.io().master());
+    // What a hooked shell reports itself speaks for the jobs of its command, until its prompt ends that.
+    let shell = session.shell().map(|_| program.process().pid as i32);
+    let group = report::foreground_group(program.io().master());
+    let group = group.filter(|group| Some(group.as_raw_pid()) != shell);
+    session.activity.note_report(state, group);
     // A program that animates its screen never rests, which is when this is noted otherwise.
     if state != before {
         super::interrupted::note_foreground(session, true);

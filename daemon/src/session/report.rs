@@ -19,7 +19,8 @@ const FOLLOW_UP_TIME: Duration = Duration::from_millis(200);
 pub struct StatusReport {
     pub state: ProgramState,
     pub at: Instant,
-    /// The foreground process group at the time, which is taken to have made the report.
+    /// The foreground process group at the time, which is taken to have made the report. `None` if the
+    /// report speaks for any job.
     group: Option<Pid>,
     in_foreground: bool,
     /// Whether the program has only just come up, and may yet begin on a task from its command line.
@@ -28,9 +29,9 @@ pub struct StatusReport {
 }
 
 impl StatusReport {
-    pub fn new(state: ProgramState, master: Option<BorrowedFd>, is_first: bool) -> Self {
+    pub fn new(state: ProgramState, group: Option<Pid>, is_first: bool) -> Self {
         let (at, waits) = (Instant::now(), state == ProgramState::Blocked);
-        Self { state, at, group: foreground_group(master), in_foreground: true, is_first, waits }
+        Self { state, at, group, in_foreground: true, is_first, waits }
     }
 
     pub fn is_in_foreground(&self) -> bool {
@@ -51,7 +52,7 @@ impl StatusReport {
     }
 
     pub fn check_foreground(&mut self, master: Option<BorrowedFd>) {
-        self.in_foreground = foreground_group(master) == self.group;
+        self.in_foreground = self.group.is_none() || foreground_group(master) == self.group;
     }
 
     /// Decides whether the program waits. `takes_input` is the kernel's answer, and `entered_at` the
@@ -70,6 +71,6 @@ impl StatusReport {
     }
 }
 
-fn foreground_group(master: Option<BorrowedFd>) -> Option<Pid> {
+pub fn foreground_group(master: Option<BorrowedFd>) -> Option<Pid> {
     tcgetpgrp(master?).ok()
 }

@@ -85,6 +85,17 @@ fn a_report_outlives_the_daemon_and_ends_at_the_next_prompt() {
 }
 
 #[test]
+fn a_report_of_the_shell_itself_speaks_for_the_jobs_of_its_command() {
+    let pterm = Pterm::new();
+    let command = r"printf '\e]7501;state=working\a'; read -r; sh -c 'echo reading; read -r line'";
+    pterm.ok(&["run", "-s", "a", "true"]);
+    pterm.ok(&["send", "a", command]);
+    wait_for_eq(|| pterm.session("a")["status"]["state"].clone(), "working");
+    pterm.ok(&["send", "a", "", "--until", "reading"]);
+    pterm.run(&["wait", "a", "--timeout", "600ms"]).exits(124);
+}
+
+#[test]
 fn a_report_does_not_speak_for_the_next_job_and_clear_hands_back_to_the_kernel() {
     let pterm = Pterm::new();
     let report = r"printf '\e]7501;state=working\a'";
