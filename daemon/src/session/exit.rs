@@ -129,7 +129,7 @@ pub fn command_ended(session: &mut Session, command: &ShellCommand) {
     }
     rest::note_directory(session);
     let (text, end) = (command.text.clone().unwrap_or_default(), command.end.unwrap_or_default());
-    super::interrupted::note_command_end(session);
+    super::interrupted::note_command_end(session, command);
     needs::ended(session, &text, end.status, end.ended_by, command.duration_ms());
     emit(session, EventKind::CommandDone, |event| {
         event.command(text).exit_code(end.status).ended_by(end.ended_by).duration_ms(command.duration_ms())

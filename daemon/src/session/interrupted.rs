@@ -42,8 +42,11 @@ pub(super) fn note_foreground(session: &mut Session, is_new_report: bool) {
 }
 
 /// Forgets the foreground program of a command that has just ended, if someone quit it.
-pub(super) fn note_command_end(session: &mut Session) {
-    if session.record.foreground.is_some() && session.activity.had_input_within(TYPED_EXIT) {
+pub(super) fn note_command_end(session: &mut Session, command: &ShellCommand) {
+    // Input from above the command's output is only the line that started it.
+    let was_quit =
+        session.activity.was_nudged_within(TYPED_EXIT) && session.record.input.at.line >= command.from;
+    if session.record.foreground.is_some() && was_quit {
         session.record.update(|record| record.foreground = None);
     }
 }

@@ -97,16 +97,30 @@ fn the_day_comes_back_after_a_power_cut() {
     the_day_comes_back_after(reboot);
 }
 
+fn shut_down(pterm: &Pterm) {
+    let all = pterm.processes();
+    for how in [Signal::SIGTERM, Signal::SIGHUP] {
+        all.iter().for_each(|pid| _ = nix::sys::signal::kill(nix::unistd::Pid::from_raw(*pid as i32), how));
+    }
+    wait_until("all to end", || pterm.processes().is_empty());
+}
+
 #[test]
 fn the_day_comes_back_after_a_shutdown() {
-    the_day_comes_back_after(|pterm| {
-        let all = pterm.processes();
-        for how in [Signal::SIGTERM, Signal::SIGHUP] {
-            all.iter()
-                .for_each(|pid| _ = nix::sys::signal::kill(nix::unistd::Pid::from_raw(*pid as i32), how));
-        }
-        wait_until("all to end", || pterm.processes().is_empty());
-    });
+    the_day_comes_back_after(shut_down);
+}
+
+#[test]
+fn a_program_that_a_shutdown_ends_right_after_its_start_is_resumed() {
+    let pterm = with_agent();
+    pterm.ok(&["new", "a"]);
+    pterm.run(&["send", "a", r#"sh -c 'echo $$ >pid; exec less /etc/passwd'"#, "--wait"]).exits(123);
+    wait_for_record(&pterm, "a", "less");
+    // less answers with an ordinary exit.
+    signal(pterm.file("pid").trim().parse().unwrap(), Signal::SIGTERM);
+    pterm.wait_for_state("a", "idle");
+    shut_down(&pterm);
+    has(&pterm.json(&["restore"])[0], json!({"action": "resumed", "command": "less /etc/passwd"}));
 }
 
 #[test]
