@@ -16,6 +16,9 @@ use crate::session::Session;
 /// The time between frames of a flood, and of a preview.
 const FRAME: Duration = Duration::from_millis(16);
 const PREVIEW_FRAME: Duration = Duration::from_millis(100);
+/// How far the pace may fall behind in a pause. A few frames then go out at once, such as a new
+/// shell's prompt after its empty screen.
+const BURST: Duration = Duration::from_millis(32);
 /// For this long after a key, frames go out as fast as they are taken.
 const ECHO: Duration = Duration::from_millis(20);
 /// How long the frame for an echo on a lent terminal waits, so that the terminal has the CPU first.
@@ -33,7 +36,8 @@ pub struct FrameDiffer {
     rows: Vec<Row>,
     /// The transcript's version and whether the program had ended, unless a frame is still to come.
     version: Option<(u64, bool)>,
-    at: Option<Instant>,
+    /// When the pace allows the next frame.
+    paced_until: Option<Instant>,
     synchronizing_since: Option<Instant>,
     echo: Option<DirectEcho>,
 }
@@ -64,10 +68,7 @@ impl FrameDiffer {
         }
         let (now, screen) = (Instant::now(), session.screen_mut());
         let is_echo = view.typed_at.get().is_some_and(|at| now < at + ECHO);
-        let pace = self
-            .at
-            .filter(|_| !is_echo)
-            .map(|at| at + if view.viewer.role.preview { PREVIEW_FRAME } else { FRAME });
+        let pace = self.paced_until.filter(|_| !is_echo);
         self.synchronizing_since =
             (screen.is_synchronizing() && !finished).then(|| self.synchronizing_since.unwrap_or(now));
         if let Some(due) =
@@ -101,7 +102,8 @@ impl FrameDiffer {
         let mut changed: Vec<u16> = replaced.iter().map(|(index, _)| *index).collect();
         changed.extend(echo.map(|echo| echo.row).filter(|row| !changed.contains(row)));
         let typing = Typing::default().received(view.received.get()).echo(echo_source(session));
-        self.at = Some(now);
+        let paced_from = self.paced_until.map_or(now - BURST, |until| until.clamp(now - BURST, now));
+        self.paced_until = Some(paced_from + if view.viewer.role.preview { PREVIEW_FRAME } else { FRAME });
         view.is_drawing.set(true);
         let rows = changed.into_iter().filter_map(|index| Some((index, self.row_to_send(index)?)));
         let head = head.typing(typing.echoed_row(echo.map(|echo| echo.terminal_row)));
