@@ -106,7 +106,7 @@ impl Context {
 
     /// A client that never starts a daemon.
     pub fn client_if_running(&self) -> Result<Client> {
-        self.connection(|dialer| Client::onlooker(dialer, Identity::default()))
+        self.connection(|dialer| Client::without_autostart(dialer, Identity::default()))
     }
 
     /// A client whose new sessions count as a person's if a person typed this command.

@@ -5,7 +5,7 @@ use base64::prelude::BASE64_STANDARD;
 use pterm_proto::reply::{EndedBy, Output, ProgramState, Reason, Reply, State};
 use pterm_proto::request::{Request, Until};
 use pterm_proto::text::tokens;
-use pterm_proto::{Client, Result, exit, unfit_answer};
+use pterm_proto::{Client, Result, exit, unexpected_reply};
 
 use crate::context::Context;
 use crate::{OWN_FAILURE, print};
@@ -54,7 +54,7 @@ impl Printer {
     pub async fn take_all(&mut self, client: &Client, request: impl Into<Request>) -> Result<Output> {
         let mut call = client.call(request).await?;
         loop {
-            if let Some(answer) = self.take(call.next().await?.ok_or_else(unfit_answer)?)? {
+            if let Some(answer) = self.take(call.next().await?.ok_or_else(unexpected_reply)?)? {
                 return Ok(answer);
             }
         }

@@ -10,7 +10,7 @@ use crate::{display, print};
 const MIN_WIDTH: u16 = 11;
 const GAP: u16 = 2;
 
-pub struct Table<const N: usize> {
+pub struct TextTable<const N: usize> {
     pub headings: [&'static str; N],
     /// The column that takes a row's colour.
     pub colored: usize,
@@ -18,7 +18,7 @@ pub struct Table<const N: usize> {
     pub free_text: usize,
 }
 
-impl<const N: usize> Table<N> {
+impl<const N: usize> TextTable<N> {
     /// Each row is its cells and an SGR parameter. A last column that is empty in every row is left out.
     pub fn render(&self, rows: impl Iterator<Item = ([String; N], Option<u8>)>) -> String {
         let terminal = rustix::termios::tcgetwinsize(stdout()).ok().filter(|_| print::is_terminal());

@@ -3,7 +3,7 @@
 use pterm_proto::text::did_you_mean;
 use pterm_proto::view::{Color, color};
 
-use super::value::Value;
+use super::value::RawValue;
 
 const COLOR_NAMES: [&str; 8] = ["black", "red", "green", "yellow", "blue", "magenta", "cyan", "white"];
 
@@ -63,7 +63,7 @@ pub struct ThemeColors {
 }
 
 impl ThemeColors {
-    pub fn set(&mut self, name: &str, value: &Value) -> Result<(), String> {
+    pub fn set(&mut self, name: &str, value: &RawValue) -> Result<(), String> {
         let fields = [
             ("accent", &mut self.accent),
             ("border", &mut self.border),
@@ -104,7 +104,7 @@ fn read_color(text: &str) -> Result<Color, String> {
     })
 }
 
-impl Value {
+impl RawValue {
     pub fn position(&self) -> Result<StatusPosition, String> {
         match self.text()?.to_ascii_lowercase().as_str() {
             "top" => Ok(StatusPosition::Top),

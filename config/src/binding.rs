@@ -3,7 +3,7 @@
 use pterm_proto::keys::Key;
 use pterm_proto::text::did_you_mean;
 
-use super::value::Value;
+use super::value::RawValue;
 use super::{ACTIONS, Action, ActionInfo, setting_names};
 
 /// Says what is wrong with a pterm command line. Only the client has the table of commands.
@@ -90,12 +90,12 @@ impl KeyChange {
 pub fn read(
     changes: &mut Vec<KeyChange>,
     name: &str,
-    value: &Value,
+    value: &RawValue,
     root: bool,
     check: Option<CommandCheck>,
 ) -> Result<(), String> {
     if let Some(info) = ActionInfo::named(name) {
-        let wanted = value.items().iter().filter(|item| !item.is_off()).map(Value::key);
+        let wanted = value.items().iter().filter(|item| !item.is_off()).map(RawValue::key);
         let wanted = wanted.collect::<Result<Vec<_>, _>>()?;
         // These go first, so that they cannot undo a line that gave an old key a new job.
         changes.splice(..0, info.default_keys().map(|key| KeyChange::Unbind { key, root }));
@@ -120,7 +120,7 @@ pub fn read(
         return Ok(());
     }
     let (run, unless) = match value {
-        Value::Table(entries) => {
+        RawValue::Table(entries) => {
             if let Some((other, _)) = entries.iter().find(|(field, _)| field != "run" && field != "unless") {
                 return Err(format!(
                     "{name} takes run and unless, not {other:?}{}",
@@ -129,7 +129,7 @@ pub fn read(
             }
             let field = |wanted| entries.iter().find(|(field, _)| field == wanted).map(|(_, value)| value);
             let run = field("run").ok_or(format!("{name} has no run: say what the key does"))?;
-            (run, field("unless").map_or(Ok(None), Value::programs)?.unwrap_or_default())
+            (run, field("unless").map_or(Ok(None), RawValue::programs)?.unwrap_or_default())
         }
         run => (run, Vec::new()),
     };

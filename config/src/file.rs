@@ -8,7 +8,7 @@ use pterm_proto::text::{did_you_mean, printable};
 use toml::de::{DeTable, DeValue};
 
 use super::source::{self, line_at};
-use super::value::Value;
+use super::value::RawValue;
 use super::{CommandCheck, Config, ResumeRule, SETTINGS, binding, setting_names};
 
 const TABLES: &[&str] = &["keys", "keys.root", "colors", "resume"];
@@ -100,7 +100,7 @@ impl FileParser<'_> {
 
     fn resume_rules(&mut self, table: &DeTable<'_>) {
         for (line, name, value) in self.entries(table) {
-            let value = Value::from(value);
+            let value = RawValue::from(value);
             let rule = match value.command() {
                 _ if setting_names().any(|setting| setting == name) => {
                     Err("this is a setting: move it above the tables".into())

@@ -22,7 +22,7 @@ pub use appearance::{CopyCommand, StatusField, StatusPart, StatusPosition, Theme
 pub use binding::{CommandCheck, KeyBinding, KeyChange, KeyCommand};
 use pterm_proto::home::Home;
 use pterm_proto::keys::{Code, Key, Modifiers};
-use value::Value;
+use value::RawValue;
 pub use value::parse_duration;
 
 #[derive(Clone, Debug, PartialEq)]
@@ -103,7 +103,7 @@ impl Default for Config {
 }
 
 /// Stores a value in its field, or says what is wrong with it.
-type Setter = fn(&mut Config, &Value) -> Result<(), String>;
+type Setter = fn(&mut Config, &RawValue) -> Result<(), String>;
 
 macro_rules! settings {
     ($($name:ident: $reader:ident,)*) => {
@@ -111,7 +111,7 @@ macro_rules! settings {
     };
 }
 
-/// Each setting, with the method of [`Value`] that reads it.
+/// Each setting, with the method of [`RawValue`] that reads it.
 const SETTINGS: &[(&str, Setter)] = settings! {
     prefix: key,
     mouse: switch,
@@ -195,7 +195,7 @@ impl Config {
         let mut problems = Vec::new();
         for (name, (setting, set)) in override_names().zip(SETTINGS) {
             let Some(text) = variable(&name).filter(|text| !text.is_empty()) else { continue };
-            if let Err(mut problem) = set(self, &Value::Text(text.to_string_lossy().into())) {
+            if let Err(mut problem) = set(self, &RawValue::Text(text.to_string_lossy().into())) {
                 if *setting == "allow" {
                     problem += self.allow_nothing();
                 }

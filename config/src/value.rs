@@ -30,13 +30,13 @@ pub fn parse_duration(text: &str) -> pterm_proto::Result<Duration> {
 
 /// A value from the file or the environment. Numbers and booleans are kept as their text.
 #[derive(Debug)]
-pub enum Value {
+pub enum RawValue {
     Text(String),
-    List(Vec<Value>),
-    Table(Vec<(String, Value)>),
+    List(Vec<RawValue>),
+    Table(Vec<(String, RawValue)>),
 }
 
-impl From<&DeValue<'_>> for Value {
+impl From<&DeValue<'_>> for RawValue {
     fn from(value: &DeValue<'_>) -> Self {
         Self::Text(match value {
             DeValue::String(text) => text.to_string(),
@@ -60,7 +60,7 @@ impl From<&DeValue<'_>> for Value {
     }
 }
 
-impl Value {
+impl RawValue {
     pub fn text(&self) -> Result<&str, String> {
         match self {
             Self::Text(text) if text.contains(char::REPLACEMENT_CHARACTER) => {

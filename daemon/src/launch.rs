@@ -70,7 +70,7 @@ fn claim(home: &Home) -> io::Result<Option<Vec<OwnedFd>>> {
             return Ok(None);
         }
         if let Some(lock) = socket::lock(home)? {
-            let _ = std::fs::remove_file(home.trouble());
+            let _ = std::fs::remove_file(home.failure_file());
             return Ok(Some(
                 [socket::listen(home)?, lock].into_iter().chain(socket::recovery_socket(home)).collect(),
             ));

@@ -46,12 +46,12 @@ pub fn start(foreground: bool) -> Result<()> {
 
 /// Whether a process runs. A zombie does not, since in a container nobody may ever reap it.
 pub fn is_running(pid: u32) -> bool {
-    sys::Process::find(pid).is_some_and(sys::Process::is_alive)
+    sys::ProcessId::find(pid).is_some_and(sys::ProcessId::is_alive)
 }
 
 /// The environment that process `pid` was started with.
 pub fn environment_of(pid: u32) -> Option<BTreeMap<String, String>> {
-    sys::Process::find(pid).map(|process| process.environment())
+    sys::ProcessId::find(pid).map(|process| process.environment())
 }
 
 /// Runs one of pterm's own background processes, where the command line names one. Call it first.

@@ -24,12 +24,12 @@ pub fn start(home: &Home) {
         std::env::var("PTERM_LOG").ok().and_then(|level| level.parse().ok()).unwrap_or(LevelFilter::INFO);
     let path = path(home);
     let log = tracing_subscriber::fmt().with_max_level(level).with_target(false).log_internal_errors(false);
-    let _ = log.with_writer(move || Rotating(path.clone())).try_init();
+    let _ = log.with_writer(move || RotatingLog(path.clone())).try_init();
 }
 
-struct Rotating(PathBuf);
+struct RotatingLog(PathBuf);
 
-impl Write for Rotating {
+impl Write for RotatingLog {
     fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
         // The keeper and the daemon share the open file, so it is copied and emptied, not renamed.
         if let Ok(stderr) = rustix::fs::fstat(io::stderr())

@@ -63,7 +63,7 @@ fn bind(name: Name<'_>) -> io::Result<OwnedFd> {
 /// Tells clients why no daemon answers, so that they need not wait. The next daemon removes the note.
 pub fn refuse_clients(home: &Home, listener: Option<&OwnedFd>, reason: &str) {
     let _ = fs::write(
-        home.trouble(),
+        home.failure_file(),
         format!("{reason}; its programs wait, see {}", crate::log::path(home).display()),
     );
     while listener.is_some_and(|listener| rustix::net::accept(listener).is_ok()) {}

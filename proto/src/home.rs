@@ -58,7 +58,7 @@ impl Home {
     }
 
     /// While this file exists, it says why no daemon answers on the socket.
-    pub fn trouble(&self) -> PathBuf {
+    pub fn failure_file(&self) -> PathBuf {
         self.runtime.join("trouble")
     }
 

@@ -55,7 +55,7 @@ pub mod workspace;
 
 pub use client::{Call, Client};
 #[doc(hidden)]
-pub use client::{Dial, Dialing, Feeder, LAUNCH, Local, Transport, unfit_answer};
+pub use client::{Dial, Dialing, Feeder, LAUNCH, Local, Transport, unexpected_reply};
 pub use error::{Error, ErrorCode, Result};
 #[doc(hidden)]
 pub use record::support as record_support;

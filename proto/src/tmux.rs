@@ -70,7 +70,7 @@ record! {
     }
 
     /// A pane's screen.
-    pub lenient struct PaneScreen {
+    pub lenient struct CapturedScreen {
         rows: Vec<Row>,
         /// The rows whose line goes on in the next row.
         wrapped: Vec<u16>,
@@ -226,7 +226,7 @@ pub enum TmuxAnswer {
     State(Box<SetState>),
     Bindings(Vec<(EntryKey, Value)>),
     Facts(Vec<PaneFacts>),
-    Screen(PaneScreen),
+    Screen(CapturedScreen),
     Buffers(Vec<Buffer>),
 }
 

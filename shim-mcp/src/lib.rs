@@ -14,4 +14,4 @@ mod tools;
 pub use arguments::{parse, size};
 pub use server::{Access, McpServer, serve_stdio};
 pub use setup::print_config;
-pub use tools::{Action, KillArgs, ListArgs, ManageArgs, OpenArgs, ReadArgs, RunArgs, SendArgs};
+pub use tools::{KillArgs, ListArgs, ManageAction, ManageArgs, OpenArgs, ReadArgs, RunArgs, SendArgs};

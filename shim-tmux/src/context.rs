@@ -12,7 +12,7 @@ use crate::error::Result;
 use crate::format::{self, Reader, is_true};
 use crate::output::Printed;
 use crate::remote_set::RemoteSet;
-use crate::state::{Spot, State, client_name};
+use crate::state::{Spot, TmuxState, client_name};
 use crate::syntax::Args;
 use crate::target::{Expect, Found, Resolver, is_client};
 use crate::variables::FormatScope;
@@ -69,7 +69,7 @@ impl CommandContext {
     }
 
     /// What an empty target means. As in tmux, a caller in a pane gets the active pane of its workspace.
-    pub fn default_spot(&self, state: &Rc<State>) -> Option<Spot> {
+    pub fn default_spot(&self, state: &Rc<TmuxState>) -> Option<Spot> {
         let of_viewer = || state.shown_by(state.overview().client(self.daemon.viewer?)?);
         let of_caller = || state.workspace(self.callers_pane(state)?.workspace().id);
         let latest = || {
@@ -83,7 +83,7 @@ impl CommandContext {
     }
 
     /// The pane in which this process runs, if that is one of this set's.
-    pub fn callers_pane(&self, state: &Rc<State>) -> Option<Spot> {
+    pub fn callers_pane(&self, state: &Rc<TmuxState>) -> Option<Spot> {
         let variable = |name: &str| std::env::var(name).ok().filter(|_| self.origin != CallerKind::Client);
         let is_own_set = || {
             variable("TMUX")
@@ -137,7 +137,7 @@ impl CommandContext {
     }
 
     /// The client that asked, else the latest one at `spot`'s window or workspace, else the latest of all.
-    pub fn default_client(&self, state: &State, spot: Option<&Spot>) -> Option<Attached> {
+    pub fn default_client(&self, state: &TmuxState, spot: Option<&Spot>) -> Option<Attached> {
         let rank = |client: &&Attached| {
             let window = spot.is_some_and(|spot| client.window == Some(spot.window().id));
             let workspace = spot.is_some_and(|spot| client.workspace == Some(spot.workspace().id));

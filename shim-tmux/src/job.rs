@@ -10,7 +10,7 @@ use tokio::process::Command;
 
 use crate::context::CommandContext;
 use crate::error::{CommandError, Result};
-use crate::state::{Spot, State};
+use crate::state::{Spot, TmuxState};
 
 /// Variables by which a process counts as part of a pane, and is ended with it.
 const OF_THE_PANE: [&str; 2] = ["PTERM_SESSION", "PTERM_SESSION_ID"];
@@ -18,7 +18,7 @@ const OF_THE_PANE: [&str; 2] = ["PTERM_SESSION", "PTERM_SESSION_ID"];
 /// The variables that lead a job's `tmux` back to this set. `None` takes a variable away.
 pub fn environment(
     cx: &CommandContext,
-    state: &State,
+    state: &TmuxState,
     spot: Option<&Spot>,
 ) -> Vec<(String, Option<OsString>)> {
     let stored = state.table(Owner::Set, Table::Variables).map(|(name, value)| (name, value.text()));
@@ -42,7 +42,7 @@ pub fn environment(
 }
 
 /// `sh -c script`, with no input and no output.
-pub fn shell(cx: &CommandContext, state: &State, spot: Option<&Spot>, script: &str) -> Result<Command> {
+pub fn shell(cx: &CommandContext, state: &TmuxState, spot: Option<&Spot>, script: &str) -> Result<Command> {
     cx.require_local()?;
     let mut command = Command::new("/bin/sh");
     for (name, value) in environment(cx, state, spot) {
@@ -71,7 +71,7 @@ pub fn exit_status(status: ExitStatus) -> u8 {
 /// [`report_ready`] or has ended.
 pub async fn detach(
     cx: &CommandContext,
-    state: &State,
+    state: &TmuxState,
     spot: Option<&Spot>,
     argv: Vec<String>,
 ) -> Result<()> {

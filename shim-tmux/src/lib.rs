@@ -106,7 +106,8 @@ async fn run_process(
     let may_start = (statements.is_empty() || any(Prepared::starts_server)) && !flags.has('N');
     let is_person = std::io::stdin().is_terminal() && !flags.has('C');
     let identity = Identity::default().kind(if is_person { Kind::Person } else { Kind::Script });
-    let client = if may_start { Client::new } else { Client::onlooker }(daemon.dialer.clone(), identity);
+    let client =
+        if may_start { Client::new } else { Client::without_autostart }(daemon.dialer.clone(), identity);
     let set = call
         .named_set(&daemon.home)
         .or_else(|| command_line::inherited_set(&daemon.home))

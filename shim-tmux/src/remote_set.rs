@@ -12,11 +12,11 @@ use pterm_proto::request::Ask;
 use pterm_proto::tmux::{
     self, Change, EntryKey, Owner, PaneFacts, Question, Table, TmuxAnswer, TmuxChange, TmuxQuery, Value,
 };
-use pterm_proto::{Client, Dial, unfit_answer};
+use pterm_proto::{Client, Dial, unexpected_reply};
 
 use crate::Endpoint;
 use crate::error::Result;
-use crate::state::{Spot, State};
+use crate::state::{Spot, TmuxState};
 
 pub struct RemoteSet {
     pub client: Client,
@@ -25,7 +25,7 @@ pub struct RemoteSet {
     pub set: String,
     /// The attached client that the commands come from.
     pub viewer: Option<ClientId>,
-    last_state: Option<Rc<State>>,
+    last_state: Option<Rc<TmuxState>>,
     is_stale: bool,
 }
 
@@ -37,7 +37,7 @@ impl RemoteSet {
 
     /// A connection of its own, for a stream that may fall behind.
     pub fn another_client(&self) -> Client {
-        Client::onlooker(self.dialer.clone(), Identity::default())
+        Client::without_autostart(self.dialer.clone(), Identity::default())
     }
 
     pub fn socket_path(&self) -> PathBuf {
@@ -45,17 +45,19 @@ impl RemoteSet {
     }
 
     /// The state, which is asked for again only after something may have changed it.
-    pub async fn state(&mut self) -> pterm_proto::Result<Rc<State>> {
+    pub async fn state(&mut self) -> pterm_proto::Result<Rc<TmuxState>> {
         if let Some(state) = self.last_state.as_ref().filter(|_| !self.is_stale) {
             return Ok(state.clone());
         }
-        let TmuxAnswer::State(state) = self.query(Question::State).await? else { return Err(unfit_answer()) };
+        let TmuxAnswer::State(state) = self.query(Question::State).await? else {
+            return Err(unexpected_reply());
+        };
         self.is_stale = false;
-        Ok(self.last_state.insert(Rc::new(State::new(*state, self.viewer))).clone())
+        Ok(self.last_state.insert(Rc::new(TmuxState::new(*state, self.viewer))).clone())
     }
 
     /// The state as it was last fetched, for what need not be fresh.
-    pub fn last_state(&self) -> Option<Rc<State>> {
+    pub fn last_state(&self) -> Option<Rc<TmuxState>> {
         self.last_state.clone()
     }
 
@@ -95,14 +97,14 @@ impl RemoteSet {
     }
 
     /// Runs `work` again until every fact about a pane that it looks for is there.
-    pub async fn with_facts<T>(&self, state: &State, work: impl Fn() -> T) -> Result<T> {
+    pub async fn with_facts<T>(&self, state: &TmuxState, work: impl Fn() -> T) -> Result<T> {
         loop {
             let (result, wanted) = (work(), state.take_wanted());
             if wanted.is_empty() {
                 return Ok(result);
             }
             let TmuxAnswer::Facts(facts) = self.query(Question::Facts(wanted.clone())).await? else {
-                return Err(unfit_answer().into());
+                return Err(unexpected_reply().into());
             };
             state.add_facts(&wanted, facts);
         }

@@ -13,7 +13,7 @@ use pterm_proto::tmux::{EntryKey, Owner, PaneFacts, SetState, Table, Value};
 use pterm_proto::workspace::{Pane, PaneId, Window, WindowId, Workspace, WorkspaceId};
 use pterm_proto::{SessionId, Timestamp};
 
-pub struct State {
+pub struct TmuxState {
     overview: Overview,
     entries: BTreeMap<EntryKey, Value>,
     activity: Vec<(WorkspaceId, Timestamp)>,
@@ -28,13 +28,13 @@ pub struct State {
 /// A pane, with its window and workspace. Every target resolves to one.
 #[derive(Clone)]
 pub struct Spot {
-    pub state: Rc<State>,
+    pub state: Rc<TmuxState>,
     workspace: usize,
     window: usize,
     pane: usize,
 }
 
-impl State {
+impl TmuxState {
     /// Clients may show different windows of one workspace. To `viewer`, the one that it shows is current.
     pub fn new(set: SetState, viewer: Option<ClientId>) -> Self {
         let SetState { started_at, pid, mut overview, entries, roles, activity, .. } = set;

@@ -3,11 +3,11 @@
 use std::rc::Rc;
 
 use pterm_proto::intent::Direction;
-use pterm_proto::workspace::Rect;
+use pterm_proto::workspace::Area;
 
 use crate::error::Result;
 use crate::format::glob_matches;
-use crate::state::{Spot, State, client_name};
+use crate::state::{Spot, TmuxState, client_name};
 
 /// What a command expects its target to be, which decides how a bare word is read.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -36,7 +36,7 @@ const TOKENS: [(&str, &str); 6] = [
 ];
 
 pub struct Resolver<'a> {
-    pub state: &'a Rc<State>,
+    pub state: &'a Rc<TmuxState>,
     /// What an empty target means.
     pub current: Option<Spot>,
     pub expect: Expect,
@@ -244,7 +244,7 @@ fn at_edge(window: &Spot, place: &str) -> Option<Spot> {
         _ => return None,
     }
     // A border belongs to the pane before it, and the row of a title at the top to the pane below.
-    let reaches = |rect: Rect| {
+    let reaches = |rect: Area| {
         (rect.left..=rect.right()).contains(&col)
             && (rect.top..=rect.bottom()).contains(&row.max(rect.top.min(1)))
     };

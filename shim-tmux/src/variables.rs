@@ -10,13 +10,13 @@ use pterm_proto::workspace::{LayoutCell, TitleSide, Window};
 use pterm_proto::{Line, Timestamp};
 
 use crate::format::Variables;
-use crate::state::{Spot, State, client_name, is_control};
+use crate::state::{Spot, TmuxState, client_name, is_control};
 use crate::syntax::quote;
 
 /// What a format is about.
 #[derive(Clone)]
 pub struct FormatScope {
-    pub state: Rc<State>,
+    pub state: Rc<TmuxState>,
     pub spot: Option<Spot>,
     pub client: Option<Attached>,
     /// Variables that only this command has, or that stand for the whole set.
@@ -91,13 +91,13 @@ impl Variables for FormatScope {
     }
 }
 
-type Table<T> = &'static [(&'static str, fn(&T) -> Option<String>)];
+type VariableTable<T> = &'static [(&'static str, fn(&T) -> Option<String>)];
 
-fn find<T>(table: Table<T>, name: &str) -> Option<fn(&T) -> Option<String>> {
+fn find<T>(table: VariableTable<T>, name: &str) -> Option<fn(&T) -> Option<String>> {
     table.iter().find(|(known, _)| *known == name).map(|(_, read)| *read)
 }
 
-fn names<T>(table: Table<T>) -> Vec<&'static str> {
+fn names<T>(table: VariableTable<T>) -> Vec<&'static str> {
     table.iter().map(|(name, _)| *name).collect()
 }
 
@@ -117,7 +117,7 @@ fn host() -> String {
     rustix::system::uname().nodename().to_string_lossy().into()
 }
 
-const SERVER: Table<FormatScope> = &[
+const SERVER: VariableTable<FormatScope> = &[
     ("client_last_session", |s| {
         text(&s.state.overview().workspace(s.client.as_ref()?.last_workspace?)?.name)
     }),
@@ -133,7 +133,7 @@ const SERVER: Table<FormatScope> = &[
     ("version", |_| text(crate::VERSION)),
 ];
 
-const CLIENT: Table<Attached> = &[
+const CLIENT: VariableTable<Attached> = &[
     ("client_control_mode", |c| flag(is_control(c))),
     ("client_created", |c| seconds(c.attached_at)),
     ("client_flags", |c| {
@@ -156,7 +156,7 @@ const CLIENT: Table<Attached> = &[
     ("client_width", |c| text(c.size.cols)),
 ];
 
-const WORKSPACE: Table<Spot> = &[
+const WORKSPACE: VariableTable<Spot> = &[
     ("active_window_index", |s| text(s.state.workspace(s.workspace().id)?.window().index)),
     ("last_window_index", |s| text(s.windows().last()?.window().index)),
     ("session_activity", |s| seconds(s.state.activity(s.workspace().id).unwrap_or(s.workspace().created_at))),
@@ -173,7 +173,7 @@ const WORKSPACE: Table<Spot> = &[
     ("session_windows", |s| text(s.windows().len())),
 ];
 
-const WINDOW: Table<Spot> = &[
+const WINDOW: VariableTable<Spot> = &[
     ("window_active", |s| flag(s.is_current_window())),
     ("window_active_clients", |s| text(s.clients().filter(|c| c.window == Some(s.window().id)).count())),
     ("window_activity", |s| seconds(window_facts(s).iter().map(|f| f.session.last_active_at).max()?)),
@@ -196,7 +196,7 @@ const WINDOW: Table<Spot> = &[
     ("window_zoomed_flag", |s| flag(s.window().zoomed)),
 ];
 
-const PANE: Table<Spot> = &[
+const PANE: VariableTable<Spot> = &[
     ("history_limit", |s| Some(s.state.text_option(Some(s), "history-limit"))),
     ("history_size", |s| {
         let facts = s.facts()?;
@@ -232,7 +232,7 @@ const PANE: Table<Spot> = &[
     ("pane_width", |s| text(s.pane().rect.cols)),
 ];
 
-const FACTS: Table<PaneFacts> = &[
+const FACTS: VariableTable<PaneFacts> = &[
     ("alternate_on", |f| flag(f.modes.alternate)),
     ("cursor_flag", |f| flag(!f.modes.cursor_hidden)),
     ("cursor_x", |f| text(f.cursor.col)),

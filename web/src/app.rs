@@ -24,7 +24,7 @@ impl WebApp {
         let identity = identity(Kind::Web, options.read_only);
         Self {
             client: Client::new(dialer.clone(), identity.clone()),
-            passive: Client::onlooker(dialer.clone(), identity),
+            passive: Client::without_autostart(dialer.clone(), identity),
             dialer,
             read_only: options.read_only,
             tls: options.tls.is_some(),
@@ -38,7 +38,7 @@ impl WebApp {
 
     /// A connection of its own that starts no daemon: a page left open must not undo `daemon stop`.
     pub fn passive_client(&self) -> Client {
-        Client::onlooker(self.dialer.clone(), identity(Kind::Web, self.read_only))
+        Client::without_autostart(self.dialer.clone(), identity(Kind::Web, self.read_only))
     }
 }
 

@@ -17,7 +17,7 @@ use super::loan::LoanTerms;
 use super::lone_key::LoneKey;
 use super::navigator::{FollowUp, Navigator};
 use super::overlay::{CommandPrompt, Help, Overlay, Pager, PromptHistory, Reaction, TextPrompt};
-use super::pane::Pane;
+use super::pane::PaneView;
 use super::pane_set::Damage;
 use super::paste::PasteRouter;
 use super::pointer::Pointer;
@@ -25,7 +25,7 @@ use super::render::{Renderer, Scene};
 use super::runner::{Runner, run_unless};
 use super::settings::AttachSettings;
 use super::status::RightText;
-use super::terminal::{Canvas, Capabilities, ColorDepth, TerminalState};
+use super::terminal::{Canvas, ColorDepth, TerminalFeatures, TerminalState};
 use super::theme::Theme;
 
 /// How many boxes of output may pile up.
@@ -146,7 +146,7 @@ impl App {
             let Some(routed) = self.keyboard.next(self.key_focus()) else { break };
             self.take_routed(routed);
         }
-        self.nav.panes.iter_mut().for_each(Pane::flush);
+        self.nav.panes.iter_mut().for_each(PaneView::flush);
         self.nav.panes.show_predictions(self.runner.host.is_some() && self.settings.config().predict_echo);
     }
 
@@ -190,7 +190,7 @@ impl App {
         self.nav.resize(self.settings.pane_area(size), self.settings.config().pane_titles);
     }
 
-    pub fn learn(&mut self, capabilities: Capabilities, depth: ColorDepth) {
+    pub fn learn(&mut self, capabilities: TerminalFeatures, depth: ColorDepth) {
         (self.knows_kitty_keys, self.colors) =
             (Some(capabilities.knows_kitty_keys), (capabilities.palette, depth));
         self.nav.panes.set_palette(self.colors.0.clone());
@@ -210,7 +210,7 @@ impl App {
 
     /// Asks for the next frames, now that the terminal has the last ones.
     pub fn acknowledge(&mut self) {
-        self.nav.panes.iter_mut().for_each(Pane::acknowledge);
+        self.nav.panes.iter_mut().for_each(PaneView::acknowledge);
         self.overlays.iter_mut().for_each(|overlay| overlay.acknowledge());
     }
 
@@ -332,7 +332,7 @@ impl App {
         }
         self.pointer = Pointer::default();
         // What was typed before goes out first.
-        self.nav.panes.iter_mut().for_each(Pane::flush);
+        self.nav.panes.iter_mut().for_each(PaneView::flush);
         match command {
             KeyCommand::Action(Action::Help) => {
                 self.overlays.push(Box::new(Help::new(self.keyboard.keymap())))

@@ -6,7 +6,7 @@ use pterm_proto::workspace::{self, TitleSide, Window};
 
 use super::describe::{ending, sign, state};
 use super::geometry::{Point, Rect};
-use super::pane::Pane;
+use super::pane::PaneView;
 use super::terminal::Canvas;
 use super::theme::Theme;
 use super::viewport::Viewport;
@@ -19,7 +19,7 @@ pub fn draw_borders(canvas: &mut Canvas, viewport: &Viewport, overview: &Overvie
     let Some(window) = viewport.window() else { return };
     let (area, whole) = (
         viewport.area(),
-        workspace::Rect { left: 0, top: 0, cols: window.size.cols, rows: window.size.rows },
+        workspace::Area { left: 0, top: 0, cols: window.size.cols, rows: window.size.rows },
     );
     draw_dots(canvas, area, viewport.clip(whole), theme);
 
@@ -37,7 +37,7 @@ pub fn draw_borders(canvas: &mut Canvas, viewport: &Viewport, overview: &Overvie
                 (0..).zip(neighbours).map(|(bit, (x, y))| usize::from(is_border(x, y)) << bit).sum();
             let style = if is_lit(window, active, Point { x, y }) { &theme.accent } else { &theme.line };
             canvas
-                .pen(viewport.clip(workspace::Rect { left: x, top: y, cols: 1, rows: 1 }))
+                .pen(viewport.clip(workspace::Area { left: x, top: y, cols: 1, rows: 1 }))
                 .text(JOINTS[joint], style);
         }
     }
@@ -50,7 +50,7 @@ pub fn draw_borders(canvas: &mut Canvas, viewport: &Viewport, overview: &Overvie
         if let Some(session) = overview.session(pane.session).filter(|_| is_border(pane.rect.left, top)) {
             let (sign, style) = sign(session, theme);
             let name_style = if pane.id == window.active { &theme.heading } else { &theme.plain };
-            let place = viewport.clip(workspace::Rect { top, rows: 1, ..pane.rect }).inset(1, 0);
+            let place = viewport.clip(workspace::Area { top, rows: 1, ..pane.rect }).inset(1, 0);
             let name = shorten(pane.title.as_ref().unwrap_or(&session.name), place.width.saturating_sub(2));
             let (mut pen, state) = (canvas.pen(place), format!("{sign} {} ", state(session)));
             if pen.text(&format!(" {name} "), name_style).room() >= text_width(&state) {
@@ -61,7 +61,7 @@ pub fn draw_borders(canvas: &mut Canvas, viewport: &Viewport, overview: &Overvie
 }
 
 /// Whether a border cell marks the active pane.
-fn is_lit(window: &Window, active: workspace::Rect, Point { x, y }: Point) -> bool {
+fn is_lit(window: &Window, active: workspace::Area, Point { x, y }: Point) -> bool {
     match &window.panes[..] {
         // The one line touches both panes, so each lights its own half, as in tmux.
         [first, second] if window.titles.is_none() => {
@@ -90,7 +90,7 @@ pub fn draw_dots(canvas: &mut Canvas, area: Rect, used: Rect, theme: &Theme) {
 /// Says how a pane's program ended, where that hides no text: below its output, else in a border.
 pub fn draw_ending(
     canvas: &mut Canvas,
-    pane: &Pane,
+    pane: &PaneView,
     viewport: &Viewport,
     overview: &Overview,
     theme: &Theme,

@@ -17,7 +17,7 @@ const MAX_UNSENT: usize = 64 << 20;
 const CHUNK: usize = 64 << 10;
 
 #[derive(Default)]
-pub struct Pane {
+pub struct PaneView {
     pub session: SessionId,
     pub screen: PaneScreen,
     /// The kinds of the other clients that use the session.
@@ -38,7 +38,7 @@ pub struct Pane {
     fetch: Option<Task>,
 }
 
-impl Pane {
+impl PaneView {
     /// The pane shows nothing until it is [connected](Self::connect).
     pub fn new(session: SessionId, request: View) -> Self {
         Self { session, request: request.session(session), ..Self::default() }

@@ -9,7 +9,7 @@ use pterm_proto::workspace::Window;
 
 use super::calls::{Backend, ViewId};
 use super::geometry::{Point, Rect};
-use super::pane::Pane;
+use super::pane::PaneView;
 use super::viewport::{Viewport, popup_inside};
 
 /// How many panes out of sight keep their scroll mode.
@@ -32,10 +32,10 @@ pub struct PaneSet {
     /// Whether the views of a window's panes carry their sizes, as a 0.1.0 daemon needs.
     sizes_views: bool,
     /// The visible panes, the active one first.
-    panes: Vec<Pane>,
+    panes: Vec<PaneView>,
     /// Panes that went out of sight in scroll mode, so that they come back as they were.
-    parked: VecDeque<Pane>,
-    popup: Option<(Pane, Popup)>,
+    parked: VecDeque<PaneView>,
+    popup: Option<(PaneView, Popup)>,
     /// The session whose program last heard that it has the focus.
     told_focus: Option<SessionId>,
     /// Whether the terminal has reported that it lost the focus.
@@ -65,37 +65,37 @@ impl PaneSet {
     }
 
     /// The window's active pane, which commands act on.
-    pub fn active(&self) -> &Pane {
+    pub fn active(&self) -> &PaneView {
         &self.panes[0]
     }
 
     /// The pane that gets the keys: the popup, else the active one.
-    pub fn focused(&self) -> &Pane {
+    pub fn focused(&self) -> &PaneView {
         self.popup.as_ref().map_or(&self.panes[0], |(pane, _)| pane)
     }
 
-    pub fn focused_mut(&mut self) -> &mut Pane {
+    pub fn focused_mut(&mut self) -> &mut PaneView {
         self.popup.as_mut().map_or(&mut self.panes[0], |(pane, _)| pane)
     }
 
-    pub fn popup(&self) -> Option<&(Pane, Popup)> {
+    pub fn popup(&self) -> Option<&(PaneView, Popup)> {
         self.popup.as_ref()
     }
 
     /// The window's visible panes.
-    pub fn tiled(&self) -> &[Pane] {
+    pub fn tiled(&self) -> &[PaneView] {
         &self.panes
     }
 
-    pub fn iter(&self) -> impl Iterator<Item = &Pane> {
+    pub fn iter(&self) -> impl Iterator<Item = &PaneView> {
         self.panes.iter().chain(self.popup.as_ref().map(|(pane, _)| pane))
     }
 
-    pub fn iter_mut(&mut self) -> impl Iterator<Item = &mut Pane> {
+    pub fn iter_mut(&mut self) -> impl Iterator<Item = &mut PaneView> {
         self.panes.iter_mut().chain(self.popup.as_mut().map(|(pane, _)| pane))
     }
 
-    pub fn get_mut(&mut self, session: SessionId) -> Option<&mut Pane> {
+    pub fn get_mut(&mut self, session: SessionId) -> Option<&mut PaneView> {
         self.iter_mut().find(|pane| pane.session == session)
     }
 
@@ -180,10 +180,10 @@ impl PaneSet {
         self.blur_unless(self.popup.as_ref().map_or(active, |(pane, _)| pane.session));
 
         let take = |session| {
-            let is_wanted = |pane: &Pane| pane.session == session;
+            let is_wanted = |pane: &PaneView| pane.session == session;
             let shown = self.panes.iter().position(is_wanted).map(|at| self.panes.swap_remove(at));
             let kept = shown.or_else(|| self.parked.remove(self.parked.iter().position(is_wanted)?));
-            kept.unwrap_or_else(|| Pane::new(session, View::default()))
+            kept.unwrap_or_else(|| PaneView::new(session, View::default()))
         };
         let panes = sessions.into_iter().map(take).collect();
         for mut gone in std::mem::replace(&mut self.panes, panes) {
@@ -197,9 +197,9 @@ impl PaneSet {
     }
 
     /// Opens or closes the popup. Returns the one that was open.
-    pub fn set_popup(&mut self, popup: Option<Popup>) -> Option<(Pane, Popup)> {
+    pub fn set_popup(&mut self, popup: Option<Popup>) -> Option<(PaneView, Popup)> {
         self.blur_unless(popup.as_ref().map_or(self.active().session, |popup| popup.session));
-        let new = popup.map(|popup| (Pane::new(popup.session, View::default()), popup));
+        let new = popup.map(|popup| (PaneView::new(popup.session, View::default()), popup));
         let old = std::mem::replace(&mut self.popup, new);
         self.arrange();
         old

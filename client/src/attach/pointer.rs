@@ -14,7 +14,7 @@ use super::calls::Intent;
 use super::geometry::Point;
 use super::input::{MouseAction, MouseReport};
 use super::navigator::Navigator;
-use super::pane::Pane;
+use super::pane::PaneView;
 use super::pane_set::PaneSet;
 use super::scroll::{ScrollStep, Shape};
 
@@ -26,13 +26,13 @@ const AUTOSCROLL_INTERVAL: Duration = Duration::from_millis(50);
 #[derive(Default)]
 pub struct Pointer {
     /// What the button that is down is doing.
-    hold: Option<Hold>,
+    hold: Option<DragTarget>,
     /// When and where the last press was, and how many in a row it made.
     clicks: Option<(Instant, Point, u8)>,
 }
 
 #[derive(Clone, Copy)]
-enum Hold {
+enum DragTarget {
     Program(SessionId),
     /// The border on the right of a pane, or with `true` the one below it.
     Border(PaneId, bool),
@@ -49,12 +49,12 @@ enum Hold {
 impl Pointer {
     /// When a selection that is held at an edge next scrolls.
     pub fn deadline(&self) -> Option<Instant> {
-        let Some(Hold::Selecting { rolls: Some((moment, _)), .. }) = self.hold else { return None };
+        let Some(DragTarget::Selecting { rolls: Some((moment, _)), .. }) = self.hold else { return None };
         Some(moment)
     }
 
     pub fn autoscroll(&mut self, now: Instant, panes: &mut PaneSet) {
-        if let Some(Hold::Selecting { session, rolls: Some((moment, rows)), .. }) = &mut self.hold
+        if let Some(DragTarget::Selecting { session, rolls: Some((moment, rows)), .. }) = &mut self.hold
             && *moment <= now
         {
             *moment = now + AUTOSCROLL_INTERVAL;
@@ -69,10 +69,10 @@ impl Pointer {
         let (action, point, panes) = (report.action(), report.point(), &mut nav.panes);
         let hold = if action == MouseAction::Release { self.hold.take() } else { self.hold };
         match (hold, action) {
-            (Some(Hold::Program(session)), _) if action != MouseAction::Press => {
+            (Some(DragTarget::Program(session)), _) if action != MouseAction::Press => {
                 forward(panes.get_mut(session)?, report)
             }
-            (Some(Hold::Border(pane, below)), MouseAction::Drag) => {
+            (Some(DragTarget::Border(pane, below)), MouseAction::Drag) => {
                 let Point { x, y } = panes.viewport().cell_at(point);
                 // A drag reports every cell, and input must not wait for each answer.
                 nav.intend_unawaited(Intent::Edit(
@@ -80,7 +80,7 @@ impl Pointer {
                     Operation::MoveBorder { below, to: if below { y } else { x } },
                 ));
             }
-            (Some(Hold::Pressed(session, from)), MouseAction::Drag) => {
+            (Some(DragTarget::Pressed(session, from)), MouseAction::Drag) => {
                 let pane = panes.get_mut(session)?;
                 pane.open_scroll(
                     true,
@@ -91,18 +91,18 @@ impl Pointer {
                 );
                 self.select_to(pane, from, point);
             }
-            (Some(Hold::Pressed(..) | Hold::Border(..)), MouseAction::Release) => {}
-            (Some(Hold::Selecting { session, from, .. }), MouseAction::Drag) => {
+            (Some(DragTarget::Pressed(..) | DragTarget::Border(..)), MouseAction::Release) => {}
+            (Some(DragTarget::Selecting { session, from, .. }), MouseAction::Drag) => {
                 self.select_to(panes.get_mut(session)?, from, point)
             }
-            (Some(Hold::Selecting { session, .. }), MouseAction::Release) => {
+            (Some(DragTarget::Selecting { session, .. }), MouseAction::Release) => {
                 panes.get_mut(session)?.queue_steps(copy_and_return())
             }
             _ => match (panes.pane_at(point), panes.viewport().border_at(point), action) {
                 (Some(session), ..) => self.point_at_pane(nav, session, report, enabled)?,
                 _ if !enabled || panes.popup().is_some() => {}
                 (_, Some((pane, below)), MouseAction::Press) if !panes.is_read_only() => {
-                    self.hold = Some(Hold::Border(pane, below))
+                    self.hold = Some(DragTarget::Border(pane, below))
                 }
                 (.., MouseAction::Press) => return Some(point),
                 (.., MouseAction::Wheel { up }) if !panes.viewport().area().contains(point) => {
@@ -131,7 +131,7 @@ impl Pointer {
             (pane.screen.modes, pane.scroll().is_none() && !pane.is_finished() && !read_only);
         match action {
             _ if takes_input && modes.mouse != Mouse::Off => {
-                self.hold = report.is_press().then_some(Hold::Program(session));
+                self.hold = report.is_press().then_some(DragTarget::Program(session));
                 forward(pane, report);
             }
             _ if !enabled => {}
@@ -148,7 +148,7 @@ impl Pointer {
             }
             MouseAction::Press => {
                 let (here, clicks) = (ScrollStep::Point(pane.rect().within(point)), self.count_click(point));
-                self.hold = (clicks == 1).then_some(Hold::Pressed(session, point));
+                self.hold = (clicks == 1).then_some(DragTarget::Pressed(session, point));
                 let select =
                     if clicks == 2 { ScrollStep::SelectWord } else { ScrollStep::Select(Some(Shape::Lines)) };
                 match clicks {
@@ -170,7 +170,7 @@ impl Pointer {
         count
     }
 
-    fn select_to(&mut self, pane: &mut Pane, from: Point, to: Point) {
+    fn select_to(&mut self, pane: &mut PaneView, from: Point, to: Point) {
         let rect = pane.rect();
         let rows = match to.y {
             y if y <= rect.y && y != from.y => Some(-1),
@@ -179,12 +179,12 @@ impl Pointer {
         };
         // The pause before the first step lets a selection end on the edge row.
         let rolls = rows.map(|rows| (self.deadline().unwrap_or(Instant::now() + DOUBLE_CLICK), rows));
-        self.hold = Some(Hold::Selecting { session: pane.session, from, rolls });
+        self.hold = Some(DragTarget::Selecting { session: pane.session, from, rolls });
         pane.open_scroll(true, vec![ScrollStep::Point(rect.within(to))]);
     }
 }
 
-fn forward(pane: &mut Pane, report: MouseReport) {
+fn forward(pane: &mut PaneView, report: MouseReport) {
     match report.encode(pane.cell_at(report.point()), &pane.screen.modes) {
         // A pointer that only passes over a pane must not take its size from someone who types.
         Some(bytes) if report.is_hover() => pane.feed(Feed::Report(bytes)),

@@ -15,7 +15,7 @@ use super::geometry::Point;
 use super::keyboard::Keyboard;
 use super::navigator::Navigator;
 use super::overlay::{Overlay, Surface};
-use super::pane::Pane;
+use super::pane::PaneView;
 use super::pane_set::Damage;
 use super::settings::AttachSettings;
 use super::status::{Banner, Hotspots, StatusLine};
@@ -104,7 +104,7 @@ impl Renderer {
     pub fn draw(&mut self, canvas: &mut Canvas, scene: &Scene<'_>, damage: Damage) -> Option<TerminalState> {
         self.damage = self.damage.max(damage);
         match self.first_frames {
-            _ if scene.nav.panes.iter().all(Pane::has_frame) => self.first_frames = FirstFrames::Here,
+            _ if scene.nav.panes.iter().all(PaneView::has_frame) => self.first_frames = FirstFrames::Here,
             FirstFrames::Here => {
                 self.first_frames = FirstFrames::AwaitedUntil(Instant::now() + FIRST_FRAME_TIMEOUT)
             }

@@ -42,7 +42,7 @@ impl Viewport {
     }
 
     /// The part of the terminal that shows these cells of the window.
-    pub fn clip(&self, rect: workspace::Rect) -> Rect {
+    pub fn clip(&self, rect: workspace::Area) -> Rect {
         let span = |start: u16, end: u16, origin: u16| {
             (start.saturating_sub(origin), end.saturating_sub(start.max(origin)))
         };

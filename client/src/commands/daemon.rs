@@ -28,11 +28,11 @@ Examples:
 #[command(after_help = EXAMPLES, subcommand_value_name = "ACTION", subcommand_help_heading = "Actions")]
 pub struct Args {
     #[command(subcommand)]
-    action: Action,
+    action: DaemonCommand,
 }
 
 #[derive(clap::Subcommand)]
-enum Action {
+enum DaemonCommand {
     /// Start the daemon, with any PTERM_<KEY> variables overriding its config
     #[command(after_help = "Example:\n  PTERM_HISTORY_LIMIT=0 pterm daemon start")]
     Start {
@@ -58,10 +58,10 @@ enum Action {
 impl Args {
     pub fn run(self, context: &Context) -> Result<u8> {
         match self.action {
-            Action::Start { foreground } => start(context, foreground),
-            Action::Stop { kill } => block_on(stop(context, kill)),
-            Action::Restart => block_on(restart(context)),
-            Action::Status => block_on(status(context)),
+            DaemonCommand::Start { foreground } => start(context, foreground),
+            DaemonCommand::Stop { kill } => block_on(stop(context, kill)),
+            DaemonCommand::Restart => block_on(restart(context)),
+            DaemonCommand::Status => block_on(status(context)),
         }
     }
 }

@@ -5,7 +5,7 @@ use pterm_proto::request::Inbox;
 use pterm_proto::{Result, Timestamp};
 
 use crate::context::Context;
-use crate::table::Table;
+use crate::table::TextTable;
 use crate::{display, print};
 
 const EXAMPLES: &str = "\
@@ -13,7 +13,8 @@ Examples:
   pterm inbox
   pterm inbox --json | jq -r '.[] | select(.need.kind == \"permission\") | .name'";
 
-const TABLE: Table<4> = Table { headings: ["NAME", "NEED", "SINCE", "MESSAGE"], colored: 1, free_text: 3 };
+const TABLE: TextTable<4> =
+    TextTable { headings: ["NAME", "NEED", "SINCE", "MESSAGE"], colored: 1, free_text: 3 };
 
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES)]

@@ -11,7 +11,7 @@ use pterm_proto::{Result, Timestamp};
 
 use super::completions::any_session;
 use crate::context::Context;
-use crate::table::Table;
+use crate::table::TextTable;
 use crate::{display, print};
 
 const EXAMPLES: &str = "\
@@ -21,7 +21,7 @@ Examples:
   pterm log --failed --within 2h
   pterm log work --tail 20";
 
-const TABLE: Table<7> = Table {
+const TABLE: TextTable<7> = TextTable {
     headings: ["SESSION", "N", "STARTED", "TOOK", "STATUS", "DIRECTORY", "COMMAND"],
     colored: 4,
     free_text: 5,

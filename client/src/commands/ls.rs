@@ -8,7 +8,7 @@ use pterm_proto::{Result, Timestamp};
 
 use super::workspace;
 use crate::context::Context;
-use crate::table::Table;
+use crate::table::TextTable;
 use crate::{display, print};
 
 const EXAMPLES: &str = "\
@@ -17,7 +17,7 @@ Examples:
   pterm ls --tree
   pterm ls --json | jq -r '.[] | select(.state == \"waiting\") | .name'";
 
-const TABLE: Table<6> = Table {
+const TABLE: TextTable<6> = TextTable {
     headings: ["NAME", "STATE", "ACTIVE", "COMMAND", "DIRECTORY", "DESCRIPTION"],
     colored: 1,
     free_text: 3,

@@ -1,6 +1,6 @@
 //! The commands, a file each. Each turns its arguments into requests and prints the replies.
 //!
-//! [`Command`] is the one table behind the command line, the key bindings and the prompt of attach.
+//! [`CliCommand`] is the one table behind the command line, the key bindings and the prompt of attach.
 
 mod attach;
 mod clear;
@@ -61,7 +61,7 @@ Examples:
 #[command(name = "pterm", bin_name = "pterm", version, max_term_width = 110, after_help = EXAMPLES)]
 pub struct Cli {
     #[command(subcommand)]
-    pub command: Option<Command>,
+    pub command: Option<CliCommand>,
     #[command(flatten)]
     pub context: Context,
 }
@@ -69,7 +69,7 @@ pub struct Cli {
 // The hidden aliases are tmux's names. Deferring builds the flags of one command, not of all.
 #[derive(clap::Subcommand)]
 #[command(defer = true)]
-pub enum Command {
+pub enum CliCommand {
     /// Show a session in this terminal, creating it if it is missing
     #[command(visible_alias = "a", aliases = ["at", "attach-session"])]
     Attach(attach::Args),
@@ -154,13 +154,13 @@ pub enum Command {
     Proxy(proxy::Args),
 }
 
-impl Default for Command {
+impl Default for CliCommand {
     fn default() -> Self {
         Self::Attach(attach::Args::default())
     }
 }
 
-impl Command {
+impl CliCommand {
     /// Whether its exit status is that of a command in a session.
     pub fn waits(&self) -> bool {
         match self {

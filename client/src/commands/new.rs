@@ -5,7 +5,7 @@ use std::ffi::OsString;
 use pterm_proto::overview::Destination;
 use pterm_proto::reply::{Reason, Reply};
 use pterm_proto::request::{New, Read};
-use pterm_proto::{Client, ErrorCode, Line, Result, Size, unfit_answer};
+use pterm_proto::{Client, ErrorCode, Line, Result, Size, unexpected_reply};
 
 use super::completions::workspace_name;
 use crate::attach::{AttachOptions, require_terminal};
@@ -117,7 +117,7 @@ async fn create(context: &Context, client: &Client, request: New, attach: bool) 
     let mut printer = outcome::Printer::new(context);
     let mut call = client.call(request).await?;
     let answer = loop {
-        match call.next().await?.ok_or_else(unfit_answer)? {
+        match call.next().await?.ok_or_else(unexpected_reply)? {
             Reply::Output(answer) => break answer,
             reply if context.json => drop(printer.take(reply)?),
             _ => {}

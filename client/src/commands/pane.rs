@@ -4,7 +4,7 @@ use pterm_proto::Result;
 use pterm_proto::intent::{Direction, Edit, Extent, Operation, Place, Slot, Target};
 
 use super::completions::any_session;
-use super::split::Side;
+use super::split::SideFlags;
 use crate::context::Context;
 
 const EXAMPLES: &str = "\
@@ -18,11 +18,11 @@ Examples:
 #[command(after_help = EXAMPLES)]
 pub struct Args {
     #[command(subcommand)]
-    command: Command,
+    command: PaneCommand,
 }
 
 #[derive(clap::Subcommand)]
-enum Command {
+enum PaneCommand {
     /// Move a session, running or not, into a pane beside another
     #[command(after_help = "Example:\n  pterm pane join agent-2 --to agent-1 --below")]
     Join {
@@ -33,11 +33,11 @@ enum Command {
         #[arg(long, value_name = "OTHER", add = any_session())]
         to: Option<String>,
         #[command(flatten)]
-        side: Side,
+        side: SideFlags,
     },
     /// Give a pane a window of its own
     #[command(after_help = "Example:\n  pterm pane break logs")]
-    Break(Named),
+    Break(SessionArg),
     /// Exchange two panes, in one window or in two
     #[command(after_help = "Example:\n  pterm pane swap editor tests")]
     Swap {
@@ -50,20 +50,20 @@ enum Command {
     },
     /// Have a pane fill its window, or undo that
     #[command(after_help = "Example:\n  pterm pane zoom editor")]
-    Zoom(Named),
+    Zoom(SessionArg),
     /// Make a pane the active one, or its neighbour
     #[command(after_help = "Examples:\n  pterm pane focus editor\n  pterm pane focus --left")]
-    Focus(Focus),
+    Focus(FocusFlags),
     /// Move a pane's borders
     #[command(
         after_help = "Examples:\n  pterm pane resize logs --up 5\n  pterm pane resize tree --width 30%"
     )]
-    Resize(Resize),
+    Resize(ResizeFlags),
 }
 
 // The session that a command about a pane or a window names.
 #[derive(clap::Args)]
-pub struct Named {
+pub struct SessionArg {
     /// The session [default: the one that this runs in]
     #[arg(add = any_session())]
     pub name: Option<String>,
@@ -71,7 +71,7 @@ pub struct Named {
 
 #[derive(clap::Args)]
 #[command(group = clap::ArgGroup::new("where").args(["name", "left", "right", "up", "down", "last"]).required(true))]
-struct Focus {
+struct FocusFlags {
     /// The session
     #[arg(add = any_session())]
     name: Option<String>,
@@ -94,9 +94,9 @@ struct Focus {
 
 #[derive(clap::Args)]
 #[command(group = clap::ArgGroup::new("how").required(true).multiple(true))]
-struct Resize {
+struct ResizeFlags {
     #[command(flatten)]
-    pane: Named,
+    pane: SessionArg,
     /// Move its border left by this many cells
     #[arg(long, value_name = "N", group = "how", conflicts_with_all = ["right", "width"])]
     left: Option<u16>,
@@ -123,22 +123,22 @@ impl Args {
     pub async fn run(self, context: &Context) -> Result<u8> {
         let edit = |name, operation| Edit::default().target(context.target(name)).operation(operation);
         let edits = match self.command {
-            Command::Join { name, to, side } => {
+            PaneCommand::Join { name, to, side } => {
                 vec![edit(Some(name), Operation::MovePane(side.of(context.target(to))))]
             }
-            Command::Break(Named { name }) => {
+            PaneCommand::Break(SessionArg { name }) => {
                 let place = Place::Window(Slot::default().workspace(context.target(name.clone())));
                 // Whoever breaks out the pane that they are in goes with it.
                 vec![edit(name.clone(), Operation::MovePane(place)).focus(name.is_none())]
             }
-            Command::Swap { a, b } => vec![edit(Some(a), Operation::SwapPane(Target::Session(b)))],
-            Command::Zoom(Named { name }) => vec![edit(name, Operation::Zoom(None))],
-            Command::Focus(Focus { name: Some(name), .. }) => {
+            PaneCommand::Swap { a, b } => vec![edit(Some(a), Operation::SwapPane(Target::Session(b)))],
+            PaneCommand::Zoom(SessionArg { name }) => vec![edit(name, Operation::Zoom(None))],
+            PaneCommand::Focus(FocusFlags { name: Some(name), .. }) => {
                 [Operation::SelectPane, Operation::SelectWindow]
                     .map(|step| edit(Some(name.clone()), step))
                     .into()
             }
-            Command::Focus(Focus { left, right, up, down, .. }) => {
+            PaneCommand::Focus(FocusFlags { left, right, up, down, .. }) => {
                 let toward =
                     DIRECTIONS.into_iter().zip([left, right, up, down]).find(|(_, is_given)| *is_given);
                 vec![edit(
@@ -146,7 +146,7 @@ impl Args {
                     toward.map_or(Operation::SelectLastPane, |(to, _)| Operation::SelectToward(to)),
                 )]
             }
-            Command::Resize(Resize { pane, left, right, up, down, width, height }) => {
+            PaneCommand::Resize(ResizeFlags { pane, left, right, up, down, width, height }) => {
                 let moves = DIRECTIONS.into_iter().zip([left, right, up, down]);
                 let moves =
                     moves.filter_map(|(direction, cells)| Some(Operation::ResizeBy(direction, cells?)));

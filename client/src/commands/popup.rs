@@ -6,7 +6,7 @@ use pterm_proto::intent::Extent;
 use pterm_proto::overview::{Order, Popup, Survey, Tell};
 use pterm_proto::reply::Reply;
 use pterm_proto::request::{Inspect, New, Program, Remove, Start, Until};
-use pterm_proto::{ErrorCode, Result, unfit_answer};
+use pterm_proto::{ErrorCode, Result, unexpected_reply};
 
 use crate::attach::popup_size;
 use crate::context::Context;
@@ -62,11 +62,11 @@ impl Args {
         let start = Start::default().program(program).cwd(cwd).size(popup_size(&popup, terminal.size));
         let wait = Until::default().exit(true).max_tokens(LAST_WORDS);
         let mut call = client.call(New::default().start(start).wait(wait.clone())).await?;
-        let Some(Reply::Session(session)) = call.next().await? else { return Err(unfit_answer()) };
+        let Some(Reply::Session(session)) = call.next().await? else { return Err(unexpected_reply()) };
         let shown = async {
             client.ask(Tell::default().order(Order::Popup(popup.session(session.id)))).await?;
             loop {
-                if let Reply::Output(output) = call.next().await?.ok_or_else(unfit_answer)? {
+                if let Reply::Output(output) = call.next().await?.ok_or_else(unexpected_reply)? {
                     return Result::Ok(output);
                 }
             }

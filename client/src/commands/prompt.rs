@@ -8,12 +8,12 @@ use std::pin::Pin;
 use clap::Parser;
 use pterm_proto::{ErrorCode, Result};
 
-use super::{Cli, Command};
+use super::{Cli, CliCommand};
 use crate::context::Context;
 use crate::{print, usage};
 
 /// The command that `line` is, with or without `pterm` before it.
-pub fn parse_line(line: &str) -> Result<Command> {
+pub fn parse_line(line: &str) -> Result<CliCommand> {
     let invalid = |message: String| ErrorCode::Invalid.because(message);
     let words = shlex::split(line).ok_or_else(|| invalid(format!("a quote is not closed in {line:?}")))?;
     let words = words.strip_prefix(&["pterm".to_owned()]).unwrap_or(&words);
@@ -31,7 +31,7 @@ pub fn check_line(line: &str) -> Result<(), String> {
     parse_line(line).map(drop).map_err(|error| error.message)
 }
 
-impl Command {
+impl CliCommand {
     /// Runs with a context from [`Context::attached`], which collects the output. Returns the exit status.
     ///
     /// The future is boxed because `attach` is itself a command.
@@ -46,8 +46,8 @@ mod tests {
 
     #[test]
     fn a_line_is_a_command_line_and_a_bad_one_is_named_in_one_line() {
-        assert!(matches!(parse_line("window rename 'my code'"), Ok(Command::Window(_))));
-        assert!(matches!(parse_line("pterm split --below"), Ok(Command::Split(_))));
+        assert!(matches!(parse_line("window rename 'my code'"), Ok(CliCommand::Window(_))));
+        assert!(matches!(parse_line("pterm split --below"), Ok(CliCommand::Split(_))));
         for (line, fault) in [
             ("splat", "'splat'"),
             ("split --share 0", "invalid size \"0\""),

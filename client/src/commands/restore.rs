@@ -6,7 +6,7 @@ use pterm_proto::request::Restore;
 use pterm_proto::text::printable;
 
 use crate::context::Context;
-use crate::table::Table;
+use crate::table::TextTable;
 use crate::{display, print};
 
 const EXAMPLES: &str = "\
@@ -14,8 +14,8 @@ Examples:
   pterm restore
   pterm restore --workspace api";
 
-const TABLE: Table<4> =
-    Table { headings: ["NAME", "RESULT", "DIRECTORY", "COMMAND"], colored: 1, free_text: 2 };
+const TABLE: TextTable<4> =
+    TextTable { headings: ["NAME", "RESULT", "DIRECTORY", "COMMAND"], colored: 1, free_text: 2 };
 
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES)]

@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use pterm_proto::reply::{Output, Reason, Reply};
 use pterm_proto::request::{Kill, Read, Run, Write};
-use pterm_proto::{Client, ErrorCode, Result, SessionId, unfit_answer};
+use pterm_proto::{Client, ErrorCode, Result, SessionId, unexpected_reply};
 use tokio::signal::unix::{SignalKind, signal};
 use tokio::task::JoinSet;
 
@@ -106,7 +106,7 @@ async fn follow_command(
     let mut forwarder = JoinSet::new();
     loop {
         tokio::select! {
-            reply = call.next(), if writer.is_empty() => match reply?.ok_or_else(unfit_answer)? {
+            reply = call.next(), if writer.is_empty() => match reply?.ok_or_else(unexpected_reply)? {
                 Reply::Session(started) => {
                     let id = started.id;
                     let is_first = session.replace(started).is_none();

@@ -22,12 +22,12 @@ pub struct Args {
     #[arg(add = any_session())]
     name: Option<String>,
     #[command(flatten)]
-    changes: Changes,
+    changes: SetFlags,
 }
 
 #[derive(clap::Args)]
 #[group(required = true)]
-struct Changes {
+struct SetFlags {
     /// Keep it out of the inbox
     #[arg(long, conflicts_with = "no_mute")]
     mute: bool,
@@ -53,7 +53,7 @@ impl Args {
             (_, Some(id)) => format!("@{id}"),
             _ => return Err(ErrorCode::Invalid.because("this does not run inside a session: name one")),
         };
-        let Changes { mute, no_mute, seen, description, resume } = self.changes;
+        let SetFlags { mute, no_mute, seen, description, resume } = self.changes;
         let request = Set::default().session(name).mute((mute || no_mute).then_some(mute)).seen(seen);
         let session = context.client()?.ask(request.description(description).resume(resume)).await?;
         context.show(&session, |_| String::new())

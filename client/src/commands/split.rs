@@ -26,7 +26,7 @@ pub struct Args {
     #[arg(last = true, value_name = "PROGRAM")]
     argv: Vec<OsString>,
     #[command(flatten)]
-    side: Side,
+    side: SideFlags,
     /// The new session's name [default: NAME.2, NAME.3 and so on]
     #[arg(long = "name", value_name = "NEW")]
     new: Option<String>,
@@ -45,7 +45,7 @@ pub struct Args {
 
 // Where a pane goes beside another. A doc comment here would become the command's help.
 #[derive(clap::Args)]
-pub struct Side {
+pub struct SideFlags {
     /// Put the pane below, not to the right
     #[arg(long)]
     below: bool,
@@ -57,7 +57,7 @@ pub struct Side {
     share: Option<Extent>,
 }
 
-impl Side {
+impl SideFlags {
     pub fn of(&self, pane: Target) -> Place {
         Place::Beside(Beside::default().pane(pane).below(self.below).before(self.before).size(self.share))
     }

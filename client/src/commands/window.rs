@@ -5,7 +5,7 @@ use pterm_proto::Result;
 use pterm_proto::intent::{Edit, Index, Operation, Preset, Slot, Target};
 
 use super::completions::workspace_name;
-use super::pane::{self, Named};
+use super::pane::{self, SessionArg};
 use crate::context::Context;
 
 const EXAMPLES: &str = "\
@@ -19,16 +19,16 @@ Examples:
 #[command(after_help = EXAMPLES)]
 pub struct Args {
     #[command(subcommand)]
-    command: Command,
+    command: WindowCommand,
 }
 
 #[derive(clap::Subcommand)]
-enum Command {
+enum WindowCommand {
     /// Arrange a window's panes by a preset
     #[command(allow_missing_positional = true, after_help = "Example:\n  pterm window layout agent-1 tiled")]
     Layout {
         #[command(flatten)]
-        window: Named,
+        window: SessionArg,
         /// The preset, or the one after the last
         #[arg(value_parser = layouts())]
         layout: Operation,
@@ -37,7 +37,7 @@ enum Command {
     #[command(allow_missing_positional = true, after_help = "Example:\n  pterm window rename editor code")]
     Rename {
         #[command(flatten)]
-        window: Named,
+        window: SessionArg,
         /// Its name. An empty one has it go by its active pane again
         title: String,
     },
@@ -46,7 +46,7 @@ enum Command {
     #[command(after_help = "Example:\n  pterm window move logs --workspace api --index 9")]
     Move {
         #[command(flatten)]
-        window: Named,
+        window: SessionArg,
         /// The workspace, which is created if missing
         #[arg(long, value_name = "W", group = "to", add = workspace_name())]
         workspace: Option<String>,
@@ -58,14 +58,14 @@ enum Command {
     #[command(after_help = "Example:\n  pterm window sync host-1 --off")]
     Sync {
         #[command(flatten)]
-        window: Named,
+        window: SessionArg,
         /// Stop doing so
         #[arg(long)]
         off: bool,
     },
     /// End the sessions of a window, keeping their history
     #[command(after_help = "Example:\n  pterm window kill logs")]
-    Kill(Named),
+    Kill(SessionArg),
 }
 
 fn layouts() -> impl TypedValueParser<Value = Operation> {
@@ -80,19 +80,19 @@ fn layouts() -> impl TypedValueParser<Value = Operation> {
 
 impl Args {
     pub async fn run(self, context: &Context) -> Result<u8> {
-        let (Named { name }, operation) = match self.command {
-            Command::Layout { window, layout } => (window, layout),
-            Command::Rename { window, title } => {
+        let (SessionArg { name }, operation) = match self.command {
+            WindowCommand::Layout { window, layout } => (window, layout),
+            WindowCommand::Rename { window, title } => {
                 (window, Operation::RenameWindow(Some(title).filter(|title| !title.is_empty())))
             }
-            Command::Move { window, workspace, index } => {
+            WindowCommand::Move { window, workspace, index } => {
                 let workspace =
                     workspace.map_or_else(|| context.target(window.name.clone()), Target::WorkspaceName);
                 let slot = Slot::default().workspace(workspace).index(index.map_or(Index::Free, Index::At));
                 (window, Operation::MoveWindow(slot))
             }
-            Command::Sync { window, off } => (window, Operation::Synchronize(Some(!off))),
-            Command::Kill(window) => (window, Operation::KillWindow),
+            WindowCommand::Sync { window, off } => (window, Operation::Synchronize(Some(!off))),
+            WindowCommand::Kill(window) => (window, Operation::KillWindow),
         };
         let edit = Edit::default().target(context.target(name)).operation(operation);
         pane::apply(context, vec![edit.wait(!context.is_attached())]).await

@@ -9,7 +9,7 @@ use pterm_proto::workspace::{Workspace, listing};
 use super::completions::workspace_name;
 use super::pane;
 use crate::context::Context;
-use crate::table::Table;
+use crate::table::TextTable;
 use crate::{display, print};
 
 const EXAMPLES: &str = "\
@@ -19,18 +19,18 @@ Examples:
   pterm workspace ls
   pterm workspace kill api";
 
-const TABLE: Table<5> =
-    Table { headings: ["NAME", "WINDOWS", "PANES", "DIRECTORY", "ATTACHED"], colored: 0, free_text: 3 };
+const TABLE: TextTable<5> =
+    TextTable { headings: ["NAME", "WINDOWS", "PANES", "DIRECTORY", "ATTACHED"], colored: 0, free_text: 3 };
 
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES)]
 pub struct Args {
     #[command(subcommand)]
-    command: Command,
+    command: WorkspaceCommand,
 }
 
 #[derive(clap::Subcommand)]
-enum Command {
+enum WorkspaceCommand {
     /// List the workspaces; with --json, also their windows and panes
     #[command(alias = "list", after_help = "Example:\n  pterm workspace ls --json")]
     Ls,
@@ -55,9 +55,9 @@ enum Command {
 impl Args {
     pub async fn run(self, context: &Context) -> Result<u8> {
         let (name, operation) = match self.command {
-            Command::Ls => return list(context).await,
-            Command::Rename { old, new } => (old, Operation::RenameWorkspace(new)),
-            Command::Kill { name } => (name, Operation::KillWorkspace),
+            WorkspaceCommand::Ls => return list(context).await,
+            WorkspaceCommand::Rename { old, new } => (old, Operation::RenameWorkspace(new)),
+            WorkspaceCommand::Kill { name } => (name, Operation::KillWorkspace),
         };
         let edit = Edit::default().target(Target::WorkspaceName(name)).operation(operation);
         pane::apply(context, vec![edit.wait(!context.is_attached())]).await

@@ -96,7 +96,7 @@ mod tests {
     use pterm_proto::{Line, Size};
 
     use super::*;
-    use crate::screen::{Effects, Event, Screen};
+    use crate::screen::{Effects, Screen, ScreenEvent};
 
     /// The current status after each step. A step is a report, or else a title.
     fn after_each<const N: usize>(steps: [&str; N]) -> [String; N] {
@@ -146,7 +146,7 @@ mod tests {
                     (Effects::default(), Statuses::default(), Vec::new());
                 recording.chunks(length).for_each(|piece| screen.feed(piece, &mut effects));
                 for event in effects.events {
-                    let Event::Status(signal) = event else { continue };
+                    let ScreenEvent::Status(signal) = event else { continue };
                     statuses.follow(signal, &mut StatusChange::default());
                     states
                         .extend(statuses.current().map(|status| status.app(None).message(None).to_string()));

@@ -4,9 +4,9 @@ use pterm_proto::frame;
 use serde::Serialize;
 
 use super::protocol::{ChildState, Entry, Exec, Exit, KeeperOrder, Report};
-use crate::sys::Process;
+use crate::sys::ProcessId;
 
-const PROCESS: Process = Process { pid: 5, started: 300 };
+const PROCESS: ProcessId = ProcessId { pid: 5, started: 300 };
 const EXIT: Exit = Exit { status: 9, left_others: true };
 
 #[track_caller]

@@ -19,30 +19,30 @@ use super::protocol::{
     SIGNALLED,
 };
 use crate::clock::Monotonic;
-use crate::sys::{KEEPER, Process};
+use crate::sys::{KEEPER, ProcessId};
 
 type Descriptors = Vec<Rc<OwnedFd>>;
 
 /// What a new daemon finds with the keeper.
 pub struct Handover {
-    pub held: BTreeMap<String, Held>,
+    pub held: BTreeMap<String, HeldEntry>,
     /// How the daemon before it ended, if it crashed.
     pub crash: Option<String>,
 }
 
-pub struct Held {
+pub struct HeldEntry {
     pub note: Vec<u8>,
     pub descriptors: Descriptors,
-    pub program: Option<Exiting>,
+    pub program: Option<Child>,
 }
 
 /// A running program whose exit can be awaited.
-pub struct Exiting {
-    pub process: Process,
+pub struct Child {
+    pub process: ProcessId,
     report: oneshot::Receiver<Exit>,
 }
 
-impl Exiting {
+impl Child {
     /// Waits for the exit. The status is `None` if the keeper that started the program has died.
     pub async fn exit(self) -> Option<Exit> {
         let exit = self.report.await.ok();
@@ -53,19 +53,19 @@ impl Exiting {
     }
 }
 
-struct Mirror {
+struct TrackedEntry {
     entry: Entry,
     descriptors: Descriptors,
-    spawned: Option<oneshot::Sender<io::Result<Exiting>>>,
+    spawned: Option<oneshot::Sender<io::Result<Child>>>,
     exited: Option<oneshot::Sender<Exit>>,
 }
 
-impl Mirror {
+impl TrackedEntry {
     fn new(entry: Entry, descriptors: Descriptors) -> Self {
         Self { entry, descriptors, spawned: None, exited: None }
     }
 
-    fn expect_exit(&mut self) -> Option<Exiting> {
+    fn expect_exit(&mut self) -> Option<Child> {
         let (process, state) = self.entry.process?;
         let (exited, report) = oneshot::channel();
         match state {
@@ -73,15 +73,15 @@ impl Mirror {
             ChildState::Exited(exit) => drop(exited.send(exit)),
             ChildState::Orphan => {}
         }
-        Some(Exiting { process, report })
+        Some(Child { process, report })
     }
 }
 
-pub struct Link {
+pub struct KeeperLink {
     home: Home,
     control: RefCell<Rc<OwnedFd>>,
     pid: Cell<u32>,
-    entries: RefCell<BTreeMap<String, Mirror>>,
+    entries: RefCell<BTreeMap<String, TrackedEntry>>,
     /// Orders that the socket had no room for: at most a few for each live session.
     unsent: RefCell<VecDeque<Outgoing<Rc<OwnedFd>>>>,
     has_unsent: Notify,
@@ -94,7 +94,7 @@ pub struct Link {
     reports_signals: Cell<bool>,
 }
 
-impl Link {
+impl KeeperLink {
     /// Takes over what the keeper holds, and goes on listening to it in a task.
     pub fn take_over(home: Home, control: UnixStream) -> io::Result<(Rc<Self>, Handover)> {
         let (mut incoming, mut entries, mut held) = (Incoming::default(), BTreeMap::new(), BTreeMap::new());
@@ -103,8 +103,8 @@ impl Link {
                 Some((Report::Held(entry), descriptors)) => {
                     let descriptors: Descriptors = descriptors.into_iter().map(Rc::new).collect();
                     let (key, note) = (entry.key.clone(), entry.note.clone());
-                    let mut one = Mirror::new(entry, descriptors.clone());
-                    held.insert(key.clone(), Held { note, descriptors, program: one.expect_exit() });
+                    let mut one = TrackedEntry::new(entry, descriptors.clone());
+                    held.insert(key.clone(), HeldEntry { note, descriptors, program: one.expect_exit() });
                     entries.insert(key, one);
                 }
                 Some((Report::Handed { keeper, crash }, _)) => break (keeper, crash),
@@ -145,7 +145,7 @@ impl Link {
 
     /// Says so if the keeper is stopped, as by SIGSTOP.
     pub fn stopped_note(&self) -> Option<String> {
-        let pid = Process::find(self.pid()).filter(|keeper| keeper.is_stopped())?.pid;
+        let pid = ProcessId::find(self.pid()).filter(|keeper| keeper.is_stopped())?.pid;
         Some(format!(
             "the keeper is stopped, so no program can start or be seen to end: `kill -CONT {pid}` continues it"
         ))
@@ -163,14 +163,14 @@ impl Link {
 
     /// How many running programs have lost the keeper that started them.
     pub fn orphans(&self) -> usize {
-        let is_orphan = |one: &&Mirror| matches!(one.entry.process, Some((_, ChildState::Orphan)));
+        let is_orphan = |one: &&TrackedEntry| matches!(one.entry.process, Some((_, ChildState::Orphan)));
         self.entries.borrow().values().filter(is_orphan).count()
     }
 
     pub fn hold(&self, key: &str, note: Vec<u8>, descriptors: Descriptors) {
         let entry = Entry { key: key.into(), note, process: None };
         self.order(&KeeperOrder::Hold(entry.clone()), descriptors.clone());
-        self.entries.borrow_mut().insert(key.into(), Mirror::new(entry, descriptors));
+        self.entries.borrow_mut().insert(key.into(), TrackedEntry::new(entry, descriptors));
     }
 
     /// Closes a program's descriptors, and still expects its exit.
@@ -195,14 +195,15 @@ impl Link {
         exec: Exec,
         streams: [Rc<OwnedFd>; 3],
         descriptors: Descriptors,
-    ) -> io::Result<Exiting> {
+    ) -> io::Result<Child> {
         let entry = Entry { key: key.into(), note, process: None };
         let (spawned, outcome) = oneshot::channel();
         let message =
             Outgoing::new(&KeeperOrder::Spawn(entry.clone(), exec), [&streams[..], &descriptors].concat())?;
-        self.entries
-            .borrow_mut()
-            .insert(key.into(), Mirror { spawned: Some(spawned), ..Mirror::new(entry, descriptors) });
+        self.entries.borrow_mut().insert(
+            key.into(),
+            TrackedEntry { spawned: Some(spawned), ..TrackedEntry::new(entry, descriptors) },
+        );
         self.send(message);
         outcome.await.unwrap_or_else(|_| Err(io::Error::other("the keeper died meanwhile")))
     }

@@ -17,7 +17,7 @@ use signal_hook::iterator::exfiltrator::SignalOnly;
 
 use super::backoff::Backoff;
 use super::binary::spawn_daemon;
-use super::programs::Holdings;
+use super::programs::HeldEntries;
 use super::protocol::{
     DAEMON_BINARY, Entry, Incoming, KeeperOrder, Outgoing, REPORTS_SIGNALS, Report, SIGNALLED,
 };
@@ -58,7 +58,7 @@ enum ExitIntent {
 struct Keeper {
     home: Home,
     mode: KeeperMode,
-    held: Holdings,
+    held: HeldEntries,
     daemon: DaemonSlot,
     /// How the last daemon ended, where that was seen before its socket closed.
     daemon_status: Option<ExitStatus>,
@@ -88,7 +88,7 @@ pub fn run(home: Home, control: UnixStream, mode: KeeperMode) -> io::Result<()> 
     let mut keeper = Keeper {
         home,
         mode,
-        held: Holdings::default(),
+        held: HeldEntries::default(),
         daemon,
         daemon_status: None,
         backoff: Backoff::new(),
@@ -97,7 +97,7 @@ pub fn run(home: Home, control: UnixStream, mode: KeeperMode) -> io::Result<()> 
     while !matches!(keeper.daemon, DaemonSlot::Stopped) {
         keeper.poll_once(&mut signals)?;
     }
-    keeper.held = Holdings::default();
+    keeper.held = HeldEntries::default();
     keeper.reap();
     Ok(())
 }

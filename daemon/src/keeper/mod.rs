@@ -19,7 +19,7 @@ use std::os::fd::OwnedFd;
 use std::os::unix::net::UnixStream;
 
 pub use binary::{check_installed, installed_binary, spawn_role};
-pub use link::{Exiting, Held, Link};
+pub use link::{Child, HeldEntry, KeeperLink};
 pub use main_loop::{KeeperMode, run};
 use protocol::{Entry, KeeperOrder, Outgoing};
 pub use protocol::{Exec, Exit};

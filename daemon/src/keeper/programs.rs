@@ -9,17 +9,17 @@ use rustix::process::Pid;
 
 use super::protocol::{ChildState, Entry, Exec, Exit, Report};
 use super::spawn::{self, PendingExec, errno_of};
-use crate::sys::Process;
+use crate::sys::ProcessId;
 
 /// The methods that return reports return those that the daemon must get.
 #[derive(Default)]
-pub struct Holdings {
+pub struct HeldEntries {
     held: BTreeMap<String, (Entry, Vec<OwnedFd>)>,
     /// The programs in `held` whose spawn is not answered yet.
     pending: BTreeMap<String, PendingExec>,
 }
 
-impl Holdings {
+impl HeldEntries {
     pub fn all(&self) -> impl Iterator<Item = &(Entry, Vec<OwnedFd>)> {
         self.held.values()
     }
@@ -54,7 +54,8 @@ impl Holdings {
             Ok(forked) => forked,
             Err(error) => return Some(Report::Spawned(entry.key, Err(errno_of(&error)))),
         };
-        entry.process = Some((Process::find(pid).unwrap_or(Process { pid, started: 0 }), ChildState::Child));
+        entry.process =
+            Some((ProcessId::find(pid).unwrap_or(ProcessId { pid, started: 0 }), ChildState::Child));
         self.pending.insert(entry.key.clone(), pending);
         self.hold(entry, kept);
         None

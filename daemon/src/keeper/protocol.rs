@@ -18,7 +18,7 @@ use rustix::net::{
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
-use crate::sys::Process;
+use crate::sys::ProcessId;
 
 const MAX_DESCRIPTORS: usize = 8;
 
@@ -26,7 +26,7 @@ const MAX_DESCRIPTORS: usize = 8;
 pub const DAEMON_BINARY: &str = "binary";
 /// A key in the handover of a keeper that reports SIGTERM. The keeper of release 0.1.0 dies in silence.
 pub const REPORTS_SIGNALS: &str = "reports-signals";
-/// The key of a [`Report::Held`] by which a background keeper says that SIGTERM is ending it.
+/// The key of a [`Report::HeldEntry`] by which a background keeper says that SIGTERM is ending it.
 pub const SIGNALLED: &str = "keeper-signalled";
 
 /// A message from the daemon to the keeper.
@@ -56,7 +56,7 @@ pub enum Report {
         crash: Option<String>,
     },
     /// The answer to a spawn: the process, or an errno.
-    Spawned(String, Result<Process, i32>),
+    Spawned(String, Result<ProcessId, i32>),
     Exited(String, Exit),
     /// The keeper was asked to end everything.
     Terminate,
@@ -66,7 +66,7 @@ pub enum Report {
 pub struct Entry {
     pub key: String,
     pub note: Vec<u8>,
-    pub process: Option<(Process, ChildState)>,
+    pub process: Option<(ProcessId, ChildState)>,
 }
 
 impl Entry {

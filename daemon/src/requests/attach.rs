@@ -12,19 +12,19 @@ use super::destination::{self, Arrived};
 use super::overview::Updates;
 use crate::server::tmux::SettingsWatch;
 use crate::server::workspaces::{self, targets};
-use crate::server::{Call, Client, Server, Shown, allow};
+use crate::server::{AttachedClient, Server, ServerCall, Shown, allow};
 use crate::session::Viewer;
 
 /// The longest terminal path or type that is kept, since every subscriber is sent it.
 const MAX_DETAIL_BYTES: usize = 256;
 
-pub async fn attach(call: &Call, mut request: Attach) -> Result<Reply> {
+pub async fn attach(call: &ServerCall, mut request: Attach) -> Result<Reply> {
     let server = &call.server;
     if !request.reconnect
-        && let Some(outer) = Outer::find(call)?
+        && let Some(outer) = EnclosingViewer::find(call)?
     {
-        let client = if let Outer::Client(client) = &outer { Some(&**client) } else { None };
-        let size = client.map_or(request.size, Client::size);
+        let client = if let EnclosingViewer::Client(client) = &outer { Some(&**client) } else { None };
+        let size = client.map_or(request.size, AttachedClient::size);
         let switch =
             async { outer.switch(call, &destination::find(call, client, &request.to, size).await?).await };
         return server.shutdown.delay(switch).await.map(|()| Reply::Done);
@@ -46,7 +46,7 @@ pub async fn attach(call: &Call, mut request: Attach) -> Result<Reply> {
     }
     let is_back = request.reconnect;
     let (client, mut orders) = server.clients.add(call.peer.clone(), request, shown);
-    let _presence = Presence(server, &client);
+    let _presence = AttachGuard(server, &client);
     match is_back {
         true => workspaces::update(server, None, |_| ()),
         false => show(server, &client, handle.id),
@@ -75,16 +75,16 @@ pub async fn attach(call: &Call, mut request: Attach) -> Result<Reply> {
 }
 
 /// Takes a client off the list when its call ends.
-struct Presence<'a>(&'a Server, &'a Client);
+struct AttachGuard<'a>(&'a Server, &'a AttachedClient);
 
-impl Drop for Presence<'_> {
+impl Drop for AttachGuard<'_> {
     fn drop(&mut self) {
         workspaces::note_leaving(self.0, self.1);
     }
 }
 
 /// Has a client show a session, which becomes the active one of its window.
-pub fn show(server: &Server, client: &Client, session: SessionId) {
+pub fn show(server: &Server, client: &AttachedClient, session: SessionId) {
     let (at, came_from) = (server.workspaces.get().position_of(session), client.workspace());
     client.go(Shown::of(&server.workspaces.get(), session));
     let is_newcomer = server.publisher.overview().client(client.id).is_none();
@@ -97,22 +97,22 @@ pub fn show(server: &Server, client: &Client, session: SessionId) {
         }
     });
     if client.may_lead() {
-        server.roster.borrow_mut().note_used(session);
+        server.session_index.borrow_mut().note_used(session);
     }
 }
 
 /// The person who shows the session that a caller runs in.
 ///
 /// Showing a session inside another could feed a screen back into itself, so that person switches instead.
-pub enum Outer {
-    Client(Rc<Client>),
+pub enum EnclosingViewer {
+    Client(Rc<AttachedClient>),
     /// A client of release 0.1.0, which is known only by its view.
     Viewer(Rc<Viewer>),
 }
 
-impl Outer {
+impl EnclosingViewer {
     /// `None` for a caller outside pterm.
-    pub fn find(call: &Call) -> Result<Option<Self>> {
+    pub fn find(call: &ServerCall) -> Result<Option<Self>> {
         let Some(enclosing) = targets::enclosing_session(call) else { return Ok(None) };
         let client = nearest_to(&call.server, enclosing.id).map(Self::Client);
         let session = enclosing.get();
@@ -132,7 +132,7 @@ impl Outer {
         })
     }
 
-    pub async fn switch(&self, call: &Call, arrived: &Arrived) -> Result<()> {
+    pub async fn switch(&self, call: &ServerCall, arrived: &Arrived) -> Result<()> {
         match self {
             Self::Client(client) => {
                 destination::prepare(call, arrived).await?;
@@ -144,7 +144,7 @@ impl Outer {
     }
 }
 
-pub fn detach_others(call: &Call, shown: Shown) {
+pub fn detach_others(call: &ServerCall, shown: Shown) {
     const REASON: &str = "another client took over";
     let workspace = shown.position().map(|at| at.workspace);
     for client in call.server.clients.all() {
@@ -162,17 +162,17 @@ pub fn detach_others(call: &Call, shown: Shown) {
     }
 }
 
-pub async fn switch(call: &Call, request: Switch) -> Result<Reply> {
+pub async fn switch(call: &ServerCall, request: Switch) -> Result<Reply> {
     let client = find_client(call, request.client)?;
     if client.peer.connection != call.peer.connection && call.peer.identity.read_only {
         return Err(ErrorCode::Denied.because("this client is read-only: it cannot switch another"));
     }
     let arrived = destination::find(call, Some(&client), &request.to, client.size()).await?;
-    Outer::Client(client).switch(call, &arrived).await?;
+    EnclosingViewer::Client(client).switch(call, &arrived).await?;
     Ok(Reply::Location(targets::locate(&call.server, &arrived.handle, None)))
 }
 
-pub fn tell(call: &Call, request: Tell) -> Result<Reply> {
+pub fn tell(call: &ServerCall, request: Tell) -> Result<Reply> {
     if matches!(request.order, Order::Command(_) | Order::Copy(_) | Order::Prompt(_) | Order::Settings(_)) {
         allow::check_unlimited(call, "an attached client cannot be given commands or copies")?;
     }
@@ -185,7 +185,7 @@ pub fn tell(call: &Call, request: Tell) -> Result<Reply> {
 }
 
 /// The client with this id. Without one it is the client that is nearest to the caller.
-fn find_client(call: &Call, id: Option<ClientId>) -> Result<Rc<Client>> {
+fn find_client(call: &ServerCall, id: Option<ClientId>) -> Result<Rc<AttachedClient>> {
     let mut clients = call.server.clients.all();
     clients.retain(|client| call.by_id(client.session()).is_ok());
     let nearest = || {
@@ -201,9 +201,9 @@ fn find_client(call: &Call, id: Option<ClientId>) -> Result<Rc<Client>> {
 }
 
 /// The client that typed last among those that show `session`, else among those in its workspace.
-fn nearest_to(server: &Server, session: SessionId) -> Option<Rc<Client>> {
+fn nearest_to(server: &Server, session: SessionId) -> Option<Rc<AttachedClient>> {
     let at = server.workspaces.get().position_of(session);
-    let distance = |client: &Rc<Client>| match at {
+    let distance = |client: &Rc<AttachedClient>| match at {
         _ if !client.may_lead() => None,
         Some(at) if client.window() == Some(at.window) => Some(0),
         Some(at) => (client.workspace() == Some(at.workspace)).then_some(1),

@@ -4,13 +4,13 @@ use pterm_proto::reply::{Daemon, Reply};
 use pterm_proto::request::StopDaemon;
 use pterm_proto::{ErrorCode, Result};
 
-use crate::server::{self, Call};
+use crate::server::{self, ServerCall};
 use crate::{limits, sys};
 
 /// How many sessions' losses a status names.
 const MAX_LOSSES: usize = 8;
 
-pub fn status(call: &Call) -> Reply {
+pub fn status(call: &ServerCall) -> Reply {
     let (server, shared) = (&call.server, &call.server.shared);
     let sessions = call.sessions();
     let losses = sessions.iter().flat_map(|handle| {
@@ -49,7 +49,7 @@ pub fn status(call: &Call) -> Reply {
     Reply::Daemon(Box::new(status))
 }
 
-pub async fn stop(call: &Call, request: StopDaemon) -> Result<Reply> {
+pub async fn stop(call: &ServerCall, request: StopDaemon) -> Result<Reply> {
     check_unscoped(call)?;
     let live = call.server.sessions.live_count();
     if live > 0 && !request.kill {
@@ -62,12 +62,12 @@ pub async fn stop(call: &Call, request: StopDaemon) -> Result<Reply> {
     Ok(Reply::Done)
 }
 
-pub async fn restart(call: &Call) -> Result<Reply> {
+pub async fn restart(call: &ServerCall) -> Result<Reply> {
     check_unscoped(call)?;
     server::restart(&call.server).await.map(|()| Reply::Done)
 }
 
-fn check_unscoped(call: &Call) -> Result<()> {
+fn check_unscoped(call: &ServerCall) -> Result<()> {
     match call.peer.identity.scope {
         Some(_) => Err(ErrorCode::Denied.because("a client with a scope has no say over the daemon")),
         None => Ok(()),

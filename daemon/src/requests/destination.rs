@@ -9,7 +9,7 @@ use pterm_proto::{Error, ErrorCode, Result, SessionId, Size};
 
 use super::panes;
 use crate::server::workspaces::{self, targets};
-use crate::server::{self, Call, Client, Shown, allow};
+use crate::server::{self, AttachedClient, ServerCall, Shown, allow};
 use crate::session::{Handle, name, refresh_agent};
 use crate::workspace;
 
@@ -30,7 +30,12 @@ impl Arrived {
 }
 
 /// `client` is the one that relative destinations count from, and `size` that of a new workspace.
-pub async fn find(call: &Call, client: Option<&Client>, to: &Destination, size: Size) -> Result<Arrived> {
+pub async fn find(
+    call: &ServerCall,
+    client: Option<&AttachedClient>,
+    to: &Destination,
+    size: Size,
+) -> Result<Arrived> {
     let handle = match to {
         Destination::LastUsed => match last_used(call) {
             Some(session) => {
@@ -56,7 +61,7 @@ pub async fn find(call: &Call, client: Option<&Client>, to: &Destination, size: 
     Ok(Arrived { handle, is_named: false })
 }
 
-async fn by_name(call: &Call, name: &str, create: bool, size: Size) -> Result<Arrived> {
+async fn by_name(call: &ServerCall, name: &str, create: bool, size: Size) -> Result<Arrived> {
     let create = create && !call.peer.identity.read_only;
     let session = call.session_if_any(name).await;
     // A workspace outlives the session that it was named for, which then no longer stands for it.
@@ -82,19 +87,19 @@ async fn by_name(call: &Call, name: &str, create: bool, size: Size) -> Result<Ar
     Ok(Arrived { handle, is_named: false })
 }
 
-fn workspace_named(call: &Call, name: &str) -> Result<Handle> {
+fn workspace_named(call: &ServerCall, name: &str) -> Result<Handle> {
     targets::resolve(call, &Target::WorkspaceName(name.into()))
 }
 
-async fn create_workspace(call: &Call, name: &str, size: Size) -> Result<Handle> {
+async fn create_workspace(call: &ServerCall, name: &str, size: Size) -> Result<Handle> {
     let place = Place::Workspace(NewWorkspace::default().name(name.to_owned()));
     panes::start_in_pane(call, Spawn::default().place(place).start(Start::default().size(size.clamped())))
         .await
 }
 
 /// The session that a person last used, among those that nobody has closed.
-pub fn last_used(call: &Call) -> Option<SessionId> {
-    let last = call.server.roster.borrow().last_used();
+pub fn last_used(call: &ServerCall) -> Option<SessionId> {
+    let last = call.server.session_index.borrow().last_used();
     let rank = |handle: &Handle| {
         let session = handle.get();
         let is_open = session.record().personal && (session.is_live() || session.state() == State::Lost);
@@ -104,7 +109,7 @@ pub fn last_used(call: &Call) -> Option<SessionId> {
 }
 
 /// What a destination means for a client that is where `client` is.
-fn from_client(call: &Call, client: &Client, to: &Destination) -> Result<Target> {
+fn from_client(call: &ServerCall, client: &AttachedClient, to: &Destination) -> Result<Target> {
     let (model, workspace) = (call.server.workspaces.get(), client.workspace());
     let missing = |what: String| -> Error { ErrorCode::NotFound.because(what) };
     let window =
@@ -153,7 +158,7 @@ fn step<T: Copy + PartialEq>(items: &[T], from: Option<T>, steps: i32) -> Option
 }
 
 /// Makes the workspace's sessions a person's, and starts those shells in view again that should be live.
-pub async fn prepare(call: &Call, arrived: &Arrived) -> Result<()> {
+pub async fn prepare(call: &ServerCall, arrived: &Arrived) -> Result<()> {
     if call.peer.identity.read_only {
         return Ok(());
     }

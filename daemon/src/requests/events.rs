@@ -5,9 +5,9 @@ use pterm_proto::request::Events;
 use pterm_proto::{ErrorCode, Result};
 use tokio::sync::broadcast::error::RecvError;
 
-use crate::server::Call;
+use crate::server::ServerCall;
 
-pub async fn events(call: &Call, request: Events) -> Result<Reply> {
+pub async fn events(call: &ServerCall, request: Events) -> Result<Reply> {
     // A name also stands for a later session that takes it.
     let followed =
         request.session.as_ref().map(|name| call.lookup(name).map(|handle| (name, handle.id))).transpose()?;

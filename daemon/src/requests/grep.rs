@@ -12,7 +12,7 @@ use tokio::task::JoinHandle;
 
 use super::log::time_ago;
 use super::wait::ResumeToken;
-use crate::server::Call;
+use crate::server::ServerCall;
 use crate::session::{Handle, Session, command_log, describe};
 use crate::store::history::{self, Selection, Snapshot};
 use crate::{offload, wait};
@@ -39,7 +39,7 @@ record! {
     }
 }
 
-pub async fn grep(call: &Call, mut request: Grep) -> Result<Reply> {
+pub async fn grep(call: &ServerCall, mut request: Grep) -> Result<Reply> {
     wait::compile(Some(&request.pattern)).await?;
     if request.ignore_case {
         request.pattern.insert_str(0, "(?i)");
@@ -51,7 +51,7 @@ pub async fn grep(call: &Call, mut request: Grep) -> Result<Reply> {
 }
 
 impl Searching {
-    pub async fn run(mut self, call: &Call) -> Result<Reply> {
+    pub async fn run(mut self, call: &ServerCall) -> Result<Reply> {
         let (mut steps, mut answer, mut bytes) = (VecDeque::new(), Matches::default(), 0);
         while !self.sessions.is_empty() {
             while let Some(id) = self.sessions.get(steps.len()).filter(|_| steps.len() < MAX_PARALLEL) {

@@ -4,10 +4,10 @@ use pterm_proto::reply::Reply;
 use pterm_proto::request::{Set, Start};
 use pterm_proto::{ErrorCode, Result};
 
-use crate::server::{self, Call, allow};
+use crate::server::{self, ServerCall, allow};
 use crate::session::{describe, loss, needs};
 
-pub async fn inbox(call: &Call) -> Reply {
+pub async fn inbox(call: &ServerCall) -> Reply {
     let mut needy = Vec::new();
     for handle in call.sessions() {
         // A prompt is noticed only by asking the kernel, which costs some reads of /proc.
@@ -21,7 +21,10 @@ pub async fn inbox(call: &Call) -> Reply {
     Reply::Sessions(needy)
 }
 
-pub async fn set(call: &Call, Set { session, mute, seen, description, resume, .. }: Set) -> Result<Reply> {
+pub async fn set(
+    call: &ServerCall,
+    Set { session, mute, seen, description, resume, .. }: Set,
+) -> Result<Reply> {
     let script = resume.clone().map(pterm_proto::request::Program::Script).unwrap_or_default();
     server::validate(&Start::default().description(description.clone()).program(script))?;
     if resume.is_some() && allow::list(call).is_some() {

@@ -7,12 +7,12 @@ use pterm_proto::request::{Inspect, List, Look};
 use pterm_proto::{ErrorCode, Result};
 
 use crate::limits::SYNCHRONIZED;
-use crate::server::Call;
+use crate::server::ServerCall;
 use crate::session::describe;
 
 const LIST_TURN: Duration = Duration::from_millis(2);
 
-pub async fn list(call: &Call, request: List) -> Result<Reply> {
+pub async fn list(call: &ServerCall, request: List) -> Result<Reply> {
     let (mut listed, mut turn) = (Vec::new(), Instant::now());
     for handle in call.sessions() {
         // Each session that has run lately costs some looks at its processes.
@@ -29,7 +29,7 @@ pub async fn list(call: &Call, request: List) -> Result<Reply> {
     Ok(Reply::Sessions(listed))
 }
 
-pub async fn inspect(call: &Call, request: Inspect) -> Result<Reply> {
+pub async fn inspect(call: &ServerCall, request: Inspect) -> Result<Reply> {
     if request.env && call.peer.identity.read_only {
         return Err(
             ErrorCode::Denied.because("this client is read-only, and an environment may hold secrets")
@@ -42,7 +42,7 @@ pub async fn inspect(call: &Call, request: Inspect) -> Result<Reply> {
     Ok(Reply::Info(Box::new(describe::info(&mut session, processes).env(env))))
 }
 
-pub async fn look(call: &Call, request: Look) -> Result<Reply> {
+pub async fn look(call: &ServerCall, request: Look) -> Result<Reply> {
     let handle = call.session(&request.session).await?;
     handle.get().catch_up();
     handle.until(SYNCHRONIZED, |session| !session.screen().is_synchronizing() || !session.is_live()).await;

@@ -11,7 +11,7 @@ use regex::bytes::Regex;
 
 use crate::ending;
 use crate::offload;
-use crate::server::Call;
+use crate::server::ServerCall;
 use crate::session::{Session, ShellCommand, command_log};
 use crate::store::command_log::LogSnapshot;
 
@@ -20,10 +20,10 @@ const PART: usize = 512;
 /// How many commands fit one reply, even with the longest text and directory.
 const MAX_UNSTREAMED: u64 = 2000;
 
-type Commands = Box<dyn Iterator<Item = ShellCommand> + Send>;
+type CommandIter = Box<dyn Iterator<Item = ShellCommand> + Send>;
 
 /// One session's log, and the number from which it is wanted.
-struct Source {
+struct LogSource {
     name: String,
     id: SessionId,
     log: LogSnapshot,
@@ -36,13 +36,13 @@ struct Filter {
     pattern: Option<Regex>,
 }
 
-pub async fn log(call: &Call, request: Log) -> Result<Reply> {
+pub async fn log(call: &ServerCall, request: Log) -> Result<Reply> {
     let pattern = crate::wait::compile(request.grep.as_deref()).await?;
     let filter = Arc::new(Filter { failed: request.failed, since: request.within.map(time_ago), pattern });
     let mut sources = Vec::new();
     for handle in call.select(&request.sessions)? {
         let log = command_log::of(&mut handle.get());
-        sources.push(Source { name: handle.get().name().into(), id: handle.id, log, from: 1 });
+        sources.push(LogSource { name: handle.get().name().into(), id: handle.id, log, from: 1 });
         tokio::task::coop::consume_budget().await;
     }
     let tail = if request.stream {
@@ -66,7 +66,7 @@ pub async fn log(call: &Call, request: Log) -> Result<Reply> {
     }
 }
 
-pub async fn recap(call: &Call) -> Result<Reply> {
+pub async fn recap(call: &ServerCall) -> Result<Reply> {
     let mut recaps = Vec::new();
     for handle in call.sessions() {
         recaps.push(recap_of(&mut handle.get()));
@@ -90,16 +90,16 @@ pub fn time_ago(time: std::time::Duration) -> Timestamp {
 
 /// The commands that pass `filter`, or the last `tail` of them. Each log has one file in memory at a time.
 fn oldest_first(
-    mut sources: Vec<Source>,
+    mut sources: Vec<LogSource>,
     tail: Option<u64>,
     filter: &Arc<Filter>,
 ) -> impl Iterator<Item = LoggedCommand> + Send + use<> {
-    let open = |source: &Source| {
+    let open = |source: &LogSource| {
         let filter = filter.clone();
         source.log.clone().commands(source.from, filter.since).filter(move |command| filter.admits(command))
     };
     if let Some(tail) = tail {
-        let backward = sources.iter().map(|source| Box::new(open(source).rev()) as Commands).collect();
+        let backward = sources.iter().map(|source| Box::new(open(source).rev()) as CommandIter).collect();
         sources.iter_mut().for_each(|source| source.from = u64::MAX / 2);
         for (index, command) in
             merge(backward, |command, index| (command.started_at, index)).take(tail as usize)
@@ -107,14 +107,14 @@ fn oldest_first(
             sources[index].from = command.log_number;
         }
     }
-    let forward = sources.iter().map(|source| Box::new(open(source)) as Commands).collect();
+    let forward = sources.iter().map(|source| Box::new(open(source)) as CommandIter).collect();
     merge(forward, |command, index| Reverse((command.started_at, index)))
         .map(move |(index, command)| describe(command, &sources[index].name, sources[index].id))
 }
 
 /// Merges lists, taking the command with the greatest key first. Each comes with the index of its list.
 fn merge<K: Ord + Send>(
-    mut lists: Vec<Commands>,
+    mut lists: Vec<CommandIter>,
     key: fn(&ShellCommand, usize) -> K,
 ) -> impl Iterator<Item = (usize, ShellCommand)> + Send {
     let mut heads: Vec<_> = lists.iter_mut().map(Iterator::next).collect();

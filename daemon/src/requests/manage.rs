@@ -6,12 +6,12 @@ use pterm_proto::request::{Clear, Kill, Remove, Rename, Resize, Restart};
 use pterm_proto::{ErrorCode, Result};
 
 use super::write::check_run;
-use crate::server::{self, Call, allow, workspaces};
+use crate::server::{self, ServerCall, allow, workspaces};
 use crate::session::{self, Handle, InputChunk, Record, Session, command_log, describe};
 use crate::store::history::Hint;
 use crate::sys;
 
-pub async fn kill(call: &Call, request: Kill) -> Result<Reply> {
+pub async fn kill(call: &ServerCall, request: Kill) -> Result<Reply> {
     let signal = request.signal.as_deref().map(sys::parse_signal).transpose()?;
     // A start that hangs must not make its own kill wait.
     let handle =
@@ -35,7 +35,7 @@ pub async fn kill(call: &Call, request: Kill) -> Result<Reply> {
     Ok(Reply::Session(Box::new(summary)))
 }
 
-fn signal_job(call: &Call, session: &mut Session, signal: Signal) -> Result<()> {
+fn signal_job(call: &ServerCall, session: &mut Session, signal: Signal) -> Result<()> {
     // The job in a nested shell may be on another machine, and a signal would reach `ssh` in its place.
     let keys = [(Signal::SIGINT, b"\x03"), (Signal::SIGQUIT, b"\x1c"), (Signal::SIGTSTP, b"\x1a")];
     if let Some((_, key)) =
@@ -54,14 +54,14 @@ fn signal_job(call: &Call, session: &mut Session, signal: Signal) -> Result<()> 
         .map_err(|error| ErrorCode::Failed.because(format!("cannot send {signal}: {error}")))
 }
 
-pub fn end(call: &Call, handle: &Handle, force: bool) -> impl Future<Output = Result<()>> + use<> {
+pub fn end(call: &ServerCall, handle: &Handle, force: bool) -> impl Future<Output = Result<()>> + use<> {
     if handle.get().is_live() {
         call.audit("kill", &handle.get());
     }
     session::kill(handle.clone(), EndedBy::Kill, force)
 }
 
-pub async fn remove(call: &Call, request: Remove) -> Result<Reply> {
+pub async fn remove(call: &ServerCall, request: Remove) -> Result<Reply> {
     let handle =
         if request.force { call.lookup(&request.session)? } else { call.session(&request.session).await? };
     check_run(&handle.get(), request.run)?;
@@ -80,7 +80,7 @@ pub async fn remove(call: &Call, request: Remove) -> Result<Reply> {
     Ok(Reply::Done)
 }
 
-pub async fn restart(call: &Call, request: Restart) -> Result<Reply> {
+pub async fn restart(call: &ServerCall, request: Restart) -> Result<Reply> {
     let handle = call.session(&request.session).await?;
     check_run(&handle.get(), request.run)?;
     allow::check_writable(call, handle.get().record())?;
@@ -90,7 +90,7 @@ pub async fn restart(call: &Call, request: Restart) -> Result<Reply> {
 }
 
 /// Ends the session's program, applies `change` to its record, and starts it again.
-pub async fn start_again(call: &Call, handle: &Handle, change: impl FnOnce(&mut Record)) -> Result<()> {
+pub async fn start_again(call: &ServerCall, handle: &Handle, change: impl FnOnce(&mut Record)) -> Result<()> {
     let steps = async {
         end(call, handle, false).await?;
         handle.get().update(change);
@@ -99,7 +99,7 @@ pub async fn start_again(call: &Call, handle: &Handle, change: impl FnOnce(&mut 
     session::restart(handle, &call.peer.caller, steps).await
 }
 
-pub async fn clear(call: &Call, request: Clear) -> Result<Reply> {
+pub async fn clear(call: &ServerCall, request: Clear) -> Result<Reply> {
     let handle = call.session(&request.session).await?;
     let mut session = handle.get();
     command_log::clear(&mut session);
@@ -107,7 +107,7 @@ pub async fn clear(call: &Call, request: Clear) -> Result<Reply> {
     Ok(Reply::Done)
 }
 
-pub async fn rename(call: &Call, request: Rename) -> Result<Reply> {
+pub async fn rename(call: &ServerCall, request: Rename) -> Result<Reply> {
     let handle = call.session(&request.session).await?;
     call.peer.check_new_name(&request.name)?;
     match call.server.sessions.named(&request.name) {
@@ -125,7 +125,7 @@ pub async fn rename(call: &Call, request: Rename) -> Result<Reply> {
     Ok(Reply::Done)
 }
 
-pub async fn resize(call: &Call, request: Resize) -> Result<Reply> {
+pub async fn resize(call: &ServerCall, request: Resize) -> Result<Reply> {
     let size = request.size.checked()?;
     let handle = call.session(&request.session).await?;
     let at = call.server.workspaces.get().position_of(handle.id);

@@ -27,9 +27,9 @@ use pterm_proto::reply::Reply;
 use pterm_proto::request::{Effect, Request};
 use pterm_proto::{ErrorCode, Result};
 
-use crate::server::Call;
+use crate::server::ServerCall;
 
-pub async fn serve(call: &Call, request: Request) -> Result<Reply> {
+pub async fn serve(call: &ServerCall, request: Request) -> Result<Reply> {
     match request.effect() {
         Effect::Reads => call.unless_cancelled(dispatch(call, request)).await,
         Effect::Changes if call.peer.identity.read_only => {
@@ -41,7 +41,7 @@ pub async fn serve(call: &Call, request: Request) -> Result<Reply> {
 }
 
 /// The large futures are boxed, so that a small request does not pay for them.
-async fn dispatch(call: &Call, request: Request) -> Result<Reply> {
+async fn dispatch(call: &ServerCall, request: Request) -> Result<Reply> {
     let server = &call.server;
     match request {
         Request::List(request) => inspect::list(call, request).await,

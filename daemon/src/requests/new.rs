@@ -7,11 +7,11 @@ use pterm_proto::reply::Reply;
 use pterm_proto::request::{New, Program};
 
 use super::{panes, run};
-use crate::server::{self, Call, SessionPlan, allow};
+use crate::server::{self, ServerCall, SessionPlan, allow};
 use crate::session::{Handle, Record, describe};
 use crate::wait::{self, Subject, Waiter};
 
-pub async fn new(call: &Call, mut request: New) -> Result<Reply> {
+pub async fn new(call: &ServerCall, mut request: New) -> Result<Reply> {
     let until = request.wait.take();
     wait::check(until.as_ref()).await?;
     let note = run::directory_note(call, &request.start).filter(|_| request.start.program == Program::Shell);
@@ -22,7 +22,7 @@ pub async fn new(call: &Call, mut request: New) -> Result<Reply> {
     call.unless_cancelled(waiter.run(call, &handle, Some(started))).await
 }
 
-async fn find_or_create(call: &Call, mut request: New) -> Result<Handle> {
+async fn find_or_create(call: &ServerCall, mut request: New) -> Result<Handle> {
     if let Some(workspace) = request.workspace {
         let place = Place::Window(Slot::default().workspace(Target::WorkspaceName(workspace)));
         let spawn = Spawn::default().place(place).name(request.name).start(request.start);

@@ -7,21 +7,21 @@ use pterm_proto::request::{Detach, Start};
 use pterm_proto::view::Notice;
 use pterm_proto::{Result, Size};
 
-use super::attach::{self, Outer};
+use super::attach::{self, EnclosingViewer};
 use super::destination;
 use crate::server::workspaces::Placement;
-use crate::server::{self, Call, SessionPlan, Shown, allow};
+use crate::server::{self, ServerCall, SessionPlan, Shown, allow};
 use crate::session::{Handle, Record, describe, refresh_agent};
 
-pub async fn open(call: &Call, request: Open) -> Result<Reply> {
+pub async fn open(call: &ServerCall, request: Open) -> Result<Reply> {
     let (server, may_change) = (&call.server, !call.peer.identity.read_only);
-    let outer = Outer::find(call)?;
+    let outer = EnclosingViewer::find(call)?;
     let handle = find_or_create(call, &request, may_change).await?;
     let layout = server.workspaces.get().shares_of(handle.id);
     if let Some(outer) = &outer {
         outer.switch(call, &destination::Arrived::named(handle.clone())).await?;
     } else if may_change {
-        server.roster.borrow_mut().note_used(handle.id);
+        server.session_index.borrow_mut().note_used(handle.id);
         if request.detach_others {
             let shown = Shown::of(&server.workspaces.get(), handle.id);
             attach::detach_others(call, shown);
@@ -39,7 +39,7 @@ pub async fn open(call: &Call, request: Open) -> Result<Reply> {
     Ok(Reply::Opened(Box::new(opened)))
 }
 
-async fn find_or_create(call: &Call, request: &Open, may_change: bool) -> Result<Handle> {
+async fn find_or_create(call: &ServerCall, request: &Open, may_change: bool) -> Result<Handle> {
     let name = request.session.clone().or_else(|| destination::last_used(call).map(Into::into));
     let name = name.unwrap_or_else(|| destination::FIRST_NAME.into());
     let start = Start::default().size(request.size.map(Size::clamped));
@@ -60,7 +60,7 @@ async fn find_or_create(call: &Call, request: &Open, may_change: bool) -> Result
     server::create_in(call, plan, placement).await
 }
 
-pub fn detach(call: &Call, request: Detach) -> Result<Reply> {
+pub fn detach(call: &ServerCall, request: Detach) -> Result<Reply> {
     let handle = call.lookup(&request.session)?;
     handle.get().viewers().tell(&Notice::Detach("`pterm detach` was run".into()));
     call.audit("detach", &handle.get());

@@ -4,14 +4,14 @@ use pterm_proto::Result;
 use pterm_proto::overview::{ClientId, Overview, Survey, Update};
 use pterm_proto::reply::Reply;
 
-use crate::server::{Call, Subscription, workspaces};
+use crate::server::{ServerCall, Subscription, workspaces};
 use crate::session::describe;
 
-pub fn survey(call: &Call, request: Survey) -> Reply {
+pub fn survey(call: &ServerCall, request: Survey) -> Reply {
     Reply::Overview(Box::new(look(call, request)))
 }
 
-pub fn look(call: &Call, request: Survey) -> Overview {
+pub fn look(call: &ServerCall, request: Survey) -> Overview {
     // The janitor would get to this a moment later, after a script that waited for a program has looked.
     workspaces::close_ended_panes(&call.server);
     let published = call.server.publisher.overview();
@@ -30,7 +30,7 @@ pub fn look(call: &Call, request: Survey) -> Overview {
     within_scope(call, overview)
 }
 
-pub async fn subscribe(call: &Call) -> Result<Reply> {
+pub async fn subscribe(call: &ServerCall) -> Result<Reply> {
     let mut updates = Updates::new(call, None);
     loop {
         call.send(updates.next().await).await?;
@@ -39,7 +39,7 @@ pub async fn subscribe(call: &Call) -> Result<Reply> {
 
 /// The updates for one subscriber.
 pub struct Updates<'a> {
-    call: &'a Call,
+    call: &'a ServerCall,
     subscription: Subscription,
     you: Option<ClientId>,
     /// The overview that is yet to be sent.
@@ -49,7 +49,7 @@ pub struct Updates<'a> {
 }
 
 impl<'a> Updates<'a> {
-    pub fn new(call: &'a Call, you: Option<ClientId>) -> Self {
+    pub fn new(call: &'a ServerCall, you: Option<ClientId>) -> Self {
         let (subscription, first) = Subscription::new(&call.server);
         Self { call, subscription, you, first: Some(first), sent: None }
     }
@@ -73,7 +73,7 @@ impl<'a> Updates<'a> {
 }
 
 /// A client with a scope sees the windows whose sessions it all sees, and no workspace's variables.
-fn within_scope(call: &Call, mut overview: Overview) -> Overview {
+fn within_scope(call: &ServerCall, mut overview: Overview) -> Overview {
     if call.peer.identity.scope.is_some() {
         let sees = |session| call.by_id(session).is_ok();
         let Overview { sessions, workspaces, windows, clients, .. } = &mut overview;

@@ -8,16 +8,16 @@ use pterm_proto::{ErrorCode, Result};
 
 use super::manage;
 use crate::server::workspaces::{self, Placement, targets};
-use crate::server::{self, Call, SessionPlan, allow};
+use crate::server::{self, ServerCall, SessionPlan, allow};
 use crate::session::{Handle, Record, StartOptions, describe, name};
 use crate::workspace;
 
-pub async fn spawn(call: &Call, request: Spawn) -> Result<Reply> {
+pub async fn spawn(call: &ServerCall, request: Spawn) -> Result<Reply> {
     let handle = start_in_pane(call, request).await?;
     Ok(Reply::Location(targets::locate(&call.server, &handle, None)))
 }
 
-pub async fn start_in_pane(call: &Call, request: Spawn) -> Result<Handle> {
+pub async fn start_in_pane(call: &ServerCall, request: Spawn) -> Result<Handle> {
     let Spawn { place, name, mut start, resume, if_missing, focus, keep_zoom, .. } = request;
     allow::check_start(call, &mut start)?;
     check_place(call, &place)?;
@@ -60,7 +60,7 @@ pub async fn start_in_pane(call: &Call, request: Spawn) -> Result<Handle> {
 }
 
 /// `work.2` beside `work`, and a new workspace's own name. Otherwise the program gives the name.
-fn make_up_name(call: &Call, place: &Place, neighbour: Option<&Handle>) -> Option<String> {
+fn make_up_name(call: &ServerCall, place: &Place, neighbour: Option<&Handle>) -> Option<String> {
     let model = call.server.workspaces.get();
     let is_free = |name: &String| {
         let is_gone = |other: Handle| !other.get().is_live() && model.position_of(other.id).is_none();
@@ -83,7 +83,7 @@ fn make_up_name(call: &Call, place: &Place, neighbour: Option<&Handle>) -> Optio
     }
 }
 
-pub async fn respawn(call: &Call, mut request: Respawn) -> Result<Reply> {
+pub async fn respawn(call: &ServerCall, mut request: Respawn) -> Result<Reply> {
     let handle = call.session(&targets::resolve(call, &request.pane)?.id.to_string()).await?;
     allow::check_writable(call, handle.get().record())?;
     if request.start != Default::default() {
@@ -110,7 +110,7 @@ pub async fn respawn(call: &Call, mut request: Respawn) -> Result<Reply> {
     Ok(Reply::Location(targets::locate(&call.server, &handle, None)))
 }
 
-pub async fn edit(call: &Call, request: Edit) -> Result<Reply> {
+pub async fn edit(call: &ServerCall, request: Edit) -> Result<Reply> {
     let server = &call.server;
     check_operation(call, &request.operation)?;
     let target = targets::resolve(call, &request.target)?;
@@ -142,7 +142,7 @@ pub async fn edit(call: &Call, request: Edit) -> Result<Reply> {
 }
 
 /// Variables and synchronized input reach programs that a limited client may not control.
-fn check_operation(call: &Call, operation: &Operation) -> Result<()> {
+fn check_operation(call: &ServerCall, operation: &Operation) -> Result<()> {
     match operation {
         Operation::SetVariable(..) | Operation::UnsetVariable(_) => {
             allow::check_unlimited(call, "a workspace's variables cannot be changed")
@@ -153,7 +153,7 @@ fn check_operation(call: &Call, operation: &Operation) -> Result<()> {
     }
 }
 
-fn check_place(call: &Call, place: &Place) -> Result<()> {
+fn check_place(call: &ServerCall, place: &Place) -> Result<()> {
     match place {
         Place::Workspace(new) if !new.env.is_empty() => {
             allow::check_unlimited(call, "a workspace's variables cannot be set")

@@ -12,7 +12,7 @@ use tokio::time::{Instant, sleep};
 
 use super::grep;
 use super::wait::ResumeToken;
-use crate::server::Call;
+use crate::server::ServerCall;
 use crate::session::{Fingerprints, Handle, Session, ShellCommand, Stream, command_log, read_mark};
 use crate::store::history::{Hint, Keep, Selection, Snapshot};
 use crate::wait::{self, SettleDetector};
@@ -42,7 +42,7 @@ pub struct RawRange {
     end: u64,
 }
 
-pub async fn read(call: &Call, request: Read) -> Result<Reply> {
+pub async fn read(call: &ServerCall, request: Read) -> Result<Reply> {
     crate::wait::compile(request.grep.as_deref()).await?;
     let handle = call.session(&request.session).await?;
     handle.get().catch_up();
@@ -119,7 +119,7 @@ struct OutputEnd {
 }
 
 impl Reading {
-    pub async fn run(self, call: &Call) -> Result<Reply> {
+    pub async fn run(self, call: &ServerCall) -> Result<Reply> {
         let handle = call.session(&self.session.to_string()).await?;
         call.send_resumable(None, &ResumeToken::Reading(self.clone())).await?;
         let output = if self.raw.is_some() {
@@ -199,7 +199,7 @@ impl Reading {
         (transcript.snapshot_before(to), again)
     }
 
-    async fn send_lines(mut self, call: &Call, handle: &Handle) -> Result<Output> {
+    async fn send_lines(mut self, call: &ServerCall, handle: &Handle) -> Result<Output> {
         let mut settling = SettleDetector::default();
         loop {
             let changed = handle.changed();
@@ -227,7 +227,7 @@ impl Reading {
         }
     }
 
-    async fn send_raw(mut self, call: &Call, handle: &Handle) -> Result<Output> {
+    async fn send_raw(mut self, call: &ServerCall, handle: &Handle) -> Result<Output> {
         let RawRange { mut first, mut next, end } = self.raw.unwrap_or_default();
         let mut truncated = false;
         while next < end && !handle.get().is_removed() {
@@ -254,7 +254,7 @@ impl Reading {
     }
 
     /// The answer to a read of `lines`, without their text.
-    fn conclude(&self, call: &Call, handle: &Handle, end: OutputEnd, lines: Range<Line>) -> Output {
+    fn conclude(&self, call: &ServerCall, handle: &Handle, end: OutputEnd, lines: Range<Line>) -> Output {
         let next = lines.end.min(end.open).max(lines.start);
         if self.moves_mark {
             wait::move_mark(call, handle, next, end.seen, end.amount);

@@ -13,7 +13,7 @@ use pterm_proto::{ErrorCode, Result};
 use tokio::sync::Mutex;
 use tokio::time::Instant;
 
-use crate::server::{self, Call, allow};
+use crate::server::{self, ServerCall, allow};
 use crate::session::{self, Handle, InputChunk, InputSource, Session, describe, write_input};
 use crate::{offload, resume};
 
@@ -25,7 +25,7 @@ const PROMPT_TIMEOUT: Duration = Duration::from_secs(20);
 /// The agents whose latest conversation in a directory is taken, since one runs there.
 type Conversations = BTreeSet<(String, String)>;
 
-pub async fn restore(call: &Call, request: Restore) -> Result<Reply> {
+pub async fn restore(call: &ServerCall, request: Restore) -> Result<Reply> {
     // A second request finds nothing left to do, even one that comes in the midst of the first.
     static ONE_AT_A_TIME: Mutex<()> = Mutex::const_new(());
     let _turn = ONE_AT_A_TIME.lock().await;
@@ -67,7 +67,7 @@ pub async fn restore(call: &Call, request: Restore) -> Result<Reply> {
 }
 
 /// The sessions to restore, and all others.
-fn candidates(call: &Call, workspace: Option<String>) -> Result<(Vec<Handle>, Vec<Handle>)> {
+fn candidates(call: &ServerCall, workspace: Option<String>) -> Result<(Vec<Handle>, Vec<Handle>)> {
     let workspace_of = |handle: &Handle| describe::stored_summary(&handle.get()).workspace;
     let names: Vec<String> = call.sessions().iter().filter_map(workspace_of).collect();
     if let Some(name) = workspace.as_ref().filter(|name| !names.contains(name)) {
@@ -82,7 +82,7 @@ fn candidates(call: &Call, workspace: Option<String>) -> Result<(Vec<Handle>, Ve
 
 /// Starts the session's shell or its resume command. Returns whether `result` has a command to be typed.
 async fn start(
-    call: &Call,
+    call: &ServerCall,
     handle: &Handle,
     taken: &mut Conversations,
     result: &mut Restored,

@@ -5,14 +5,14 @@ use pterm_proto::view::{Clipboard, Find, LONGEST_COPY, Lines, Page};
 use pterm_proto::{ErrorCode, Result};
 
 use crate::screen;
-use crate::server::Call;
+use crate::server::ServerCall;
 use crate::store::history;
 
 /// The most stored text in a page. Styles can take more room in a frame than on the disk.
 const PAGE_BYTES: usize = 512 << 10;
 const PAGE_LINES: u32 = 10_000;
 
-pub async fn lines(call: &Call, request: Lines) -> Result<Reply> {
+pub async fn lines(call: &ServerCall, request: Lines) -> Result<Reply> {
     let handle = call.session(&request.session).await?;
     let mut session = handle.get();
     let top = session.screen_mut().top();
@@ -33,7 +33,7 @@ pub async fn lines(call: &Call, request: Lines) -> Result<Reply> {
     Ok(Reply::Page(page.top(top).folded(snapshot.folded())))
 }
 
-pub async fn find(call: &Call, request: Find) -> Result<Reply> {
+pub async fn find(call: &ServerCall, request: Find) -> Result<Reply> {
     let handle = call.session(&request.session).await?;
     let Find { pattern, from, backward, .. } = request;
     let Some(pattern) = pattern else {
@@ -57,7 +57,7 @@ pub async fn find(call: &Call, request: Find) -> Result<Reply> {
     .await
 }
 
-pub fn clipboard(call: &Call, request: Clipboard) -> Result<Reply> {
+pub fn clipboard(call: &ServerCall, request: Clipboard) -> Result<Reply> {
     let identity = &call.peer.identity;
     let mut clipboard = call.server.clipboard.borrow_mut();
     match request.copy {

@@ -4,20 +4,20 @@ use pterm_proto::overview::Survey;
 use pterm_proto::peer::Kind;
 use pterm_proto::reply::Reply;
 use pterm_proto::tmux::{
-    Change, EntryKey, Owner, PaneFacts, PaneScreen, Question, SetState, Table, TmuxAnswer, TmuxChange,
+    CapturedScreen, Change, EntryKey, Owner, PaneFacts, Question, SetState, Table, TmuxAnswer, TmuxChange,
     TmuxQuery, Value,
 };
 use pterm_proto::{ErrorCode, Result, Timestamp};
 
 use super::overview;
 use crate::server::tmux::stopped;
-use crate::server::{Call, Server, allow, tmux, workspaces};
+use crate::server::{Server, ServerCall, allow, tmux, workspaces};
 use crate::session::{Session, describe};
 
 /// How many automatic buffers a set keeps, unless `buffer-limit` says otherwise.
 const BUFFER_LIMIT: usize = 50;
 
-pub async fn query(call: &Call, TmuxQuery { set, question, .. }: TmuxQuery) -> Result<Reply> {
+pub async fn query(call: &ServerCall, TmuxQuery { set, question, .. }: TmuxQuery) -> Result<Reply> {
     allow::check_unlimited(call, "tmux commands are refused")?;
     let is_harmless =
         matches!(question, Question::State | Question::Bindings | Question::Facts(_) | Question::Screen(_));
@@ -57,7 +57,7 @@ pub async fn query(call: &Call, TmuxQuery { set, question, .. }: TmuxQuery) -> R
     Ok(Reply::Tmux(Box::new(answer)))
 }
 
-async fn serve(call: &Call, name: &str, role: &str) -> Result<TmuxAnswer> {
+async fn serve(call: &ServerCall, name: &str, role: &str) -> Result<TmuxAnswer> {
     let sets = &call.server.tmux;
     let (role, mut changes, mut sent) = (sets.change(name, |set| set.take_role(role))?, sets.watch(), None);
     // A set that has stopped and started again meanwhile does not have this role.
@@ -75,7 +75,7 @@ async fn serve(call: &Call, name: &str, role: &str) -> Result<TmuxAnswer> {
     Ok(TmuxAnswer::Done)
 }
 
-fn state(call: &Call, name: &str) -> TmuxAnswer {
+fn state(call: &ServerCall, name: &str) -> TmuxAnswer {
     let server = &call.server;
     let overview = overview::look(call, Survey::default().set(name.to_owned()));
     let last_active = |id| {
@@ -122,12 +122,12 @@ fn facts(session: &mut Session) -> PaneFacts {
     facts.insert_mode(writing.insert).origin_mode(writing.origin).autowrap(writing.autowrap)
 }
 
-fn screen(session: &mut Session) -> PaneScreen {
+fn screen(session: &mut Session) -> CapturedScreen {
     session.catch_up();
     let first = session.transcript().history().first();
     let screen = session.screen_mut();
     let wrapped = Vec::from_iter(screen.wraps().into_iter().map(|(row, _)| row));
-    let shown = PaneScreen::default().rows(screen.rows()).wrapped(wrapped).cols(screen.size().cols);
+    let shown = CapturedScreen::default().rows(screen.rows()).wrapped(wrapped).cols(screen.size().cols);
     shown.alternate(screen.modes().alternate).first(first).top(screen.top())
 }
 
@@ -146,7 +146,7 @@ fn copy(server: &Server, set: &str) -> String {
     if shares_copy(server, set) { server.clipboard.borrow().clone() } else { String::new() }
 }
 
-pub fn change(call: &Call, TmuxChange { set: name, change, .. }: TmuxChange) -> Result<Reply> {
+pub fn change(call: &ServerCall, TmuxChange { set: name, change, .. }: TmuxChange) -> Result<Reply> {
     allow::check_unlimited(call, "tmux commands are refused")?;
     let (server, sets) = (&call.server, &call.server.tmux);
     match change {

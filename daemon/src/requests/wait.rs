@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 
 use super::grep::Searching;
 use super::read::Reading;
-use crate::server::Call;
+use crate::server::ServerCall;
 use crate::session::{Handle, name, read_mark};
 use crate::store::history::Hint;
 use crate::wait::{self, Sink, Subject, Waiter};
@@ -21,14 +21,14 @@ pub enum ResumeToken {
     FirstOf(Vec<Waiter>),
 }
 
-impl Sink for Call {
+impl Sink for ServerCall {
     async fn send_progress(&self, reply: Option<Reply>, waiter: &Waiter) -> Result<()> {
         self.send_resumable(reply, &ResumeToken::Waiter(waiter.clone())).await
     }
 
     fn on_delivery(&self, action: impl FnOnce() + 'static) {
         if !self.peer.identity.read_only {
-            Call::on_delivery(self, action);
+            ServerCall::on_delivery(self, action);
         }
     }
 
@@ -37,7 +37,7 @@ impl Sink for Call {
     }
 }
 
-pub async fn wait(call: &Call, request: Wait) -> Result<Reply> {
+pub async fn wait(call: &ServerCall, request: Wait) -> Result<Reply> {
     wait::check(Some(&request.wait)).await?;
     if !request.others.is_empty() || name::is_glob(&request.session) {
         return wait_for_first(call, request).await;
@@ -47,7 +47,7 @@ pub async fn wait(call: &Call, request: Wait) -> Result<Reply> {
     waiter.run(call, &handle, None).await
 }
 
-async fn wait_for_first(call: &Call, Wait { session, wait, others, .. }: Wait) -> Result<Reply> {
+async fn wait_for_first(call: &ServerCall, Wait { session, wait, others, .. }: Wait) -> Result<Reply> {
     if wait.since.is_some() {
         return Err(ErrorCode::Invalid.because("`since` is a line of one session: name only that"));
     }
@@ -67,13 +67,13 @@ async fn wait_for_first(call: &Call, Wait { session, wait, others, .. }: Wait) -
     race(call, waiters.collect::<Result<_>>()?).await
 }
 
-async fn race(call: &Call, waiters: Vec<Waiter>) -> Result<Reply> {
+async fn race(call: &ServerCall, waiters: Vec<Waiter>) -> Result<Reply> {
     call.send_resumable(None, &ResumeToken::FirstOf(waiters.clone())).await?;
     let waits = waiters.into_iter().map(|waiter| Ok((call.by_id(waiter.session)?, waiter)));
     wait::first_of(waits.collect::<Result<_>>()?, call).await
 }
 
-pub async fn resume(call: &Call, request: Resume) -> Result<Reply> {
+pub async fn resume(call: &ServerCall, request: Resume) -> Result<Reply> {
     match postcard::from_bytes(&request.token) {
         Ok(ResumeToken::Waiter(mut waiter)) => {
             let handle = call.session(&waiter.session.to_string()).await?;

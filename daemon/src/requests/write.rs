@@ -9,7 +9,7 @@ use pterm_proto::view::Modes;
 use pterm_proto::{ErrorCode, Result};
 
 use crate::hooks;
-use crate::server::{Call, allow};
+use crate::server::{ServerCall, allow};
 use crate::session::{Handle, InputChunk, InputSource, Session, write_input};
 use crate::wait::{self, Subject, Waiter};
 
@@ -22,7 +22,7 @@ const AFTER_BURST: Duration = Duration::from_millis(250);
 /// What follows Esc sooner than this can be taken for part of a sequence. Vim waits 100 ms.
 const AFTER_ESCAPE: Duration = Duration::from_millis(120);
 
-pub async fn write(call: &Call, mut request: Write) -> Result<Reply> {
+pub async fn write(call: &ServerCall, mut request: Write) -> Result<Reply> {
     let names = request.keys.iter().map(String::as_str).chain(request.enter.then_some("Enter"));
     let keys = names.map(str::parse).collect::<Result<Vec<Key>>>()?;
     let until = request.wait.take();
@@ -160,7 +160,7 @@ fn without_paste_ends(text: &str) -> String {
 }
 
 /// Feeds the pipe of a `run`, as fast as its command reads.
-async fn feed_stdin(call: &Call, handle: &Handle, request: Write) -> Result<Reply> {
+async fn feed_stdin(call: &ServerCall, handle: &Handle, request: Write) -> Result<Reply> {
     let is_late = handle.get().program()?.is_late_feeder(call.peer.connection);
     let stdin = handle.get().program()?.io().stdin().cloned().filter(|_| !is_late);
     let stdin = stdin.ok_or_else(|| ErrorCode::Finished.because("the command's standard input is closed"))?;

@@ -8,13 +8,13 @@ use pterm_proto::view::CursorShape;
 
 use super::parser::Csi;
 use super::terminal::{LastMove, Margins, Terminal};
-use super::{Event, sgr};
+use super::{ScreenEvent, sgr};
 
 impl Terminal {
     pub fn control(&mut self, byte: u8) {
         self.settings.open_cluster.clear();
         match byte {
-            0x07 if self.events.last() != Some(&Event::Bell) => self.events.push(Event::Bell),
+            0x07 if self.events.last() != Some(&ScreenEvent::Bell) => self.events.push(ScreenEvent::Bell),
             0x08 => self.go_by(0, -1),
             b'\t' => self.tab(),
             b'\n' | 0x0b | 0x0c => {

@@ -8,7 +8,7 @@ use pterm_proto::view::{Style, Wrap};
 use super::assembler::LineAssembler;
 use super::printed::split_at;
 use super::terminal::{CursorState, LastMove, Margins, ScreenBuffer, Terminal};
-use super::{Event, Position};
+use super::{Position, ScreenEvent};
 
 impl Terminal {
     /// Whether `row` goes on with the line of the row above.
@@ -61,7 +61,7 @@ impl Terminal {
 
     pub fn begin_reprint(&mut self, before: Line) {
         if std::mem::replace(&mut self.settings.reprint_from, before) != before {
-            self.events.push(Event::ScrollbackErased { before });
+            self.events.push(ScreenEvent::ScrollbackErased { before });
         }
     }
 
@@ -198,7 +198,7 @@ impl Terminal {
             }
         });
         self.settings.prompt = (payload.split(';').next() == Some("A")).then_some(at.line);
-        self.events.push(Event::Mark { payload: payload.into(), at });
+        self.events.push(ScreenEvent::Mark { payload: payload.into(), at });
     }
 
     pub fn start_over(&mut self) {

@@ -51,7 +51,7 @@ pub struct Effects {
     pub lines: Vec<u8>,
     /// Answers to the program's queries, in their order.
     pub replies: Vec<u8>,
-    pub events: Vec<Event>,
+    pub events: Vec<ScreenEvent>,
 }
 
 /// What may bear on the status that a program reports of itself.
@@ -68,7 +68,7 @@ pub enum StatusSignal {
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub enum Event {
+pub enum ScreenEvent {
     Bell,
     Notification {
         title: String,

@@ -160,7 +160,7 @@ impl Terminal {
 
     /// Full reset (RIS).
     pub fn reset(&mut self) {
-        self.events.push(super::Event::Status(super::StatusSignal::Reset));
+        self.events.push(super::ScreenEvent::Status(super::StatusSignal::Reset));
         self.show_main();
         self.reset_settings();
         self.buffer.cursor = CursorState::default();

@@ -8,7 +8,7 @@ use pterm_proto::view::color;
 
 use super::queries::MAX_QUERIES;
 use super::terminal::{Terminal, TerminalSettings};
-use super::{Event, StatusSignal, sgr};
+use super::{ScreenEvent, StatusSignal, sgr};
 
 /// The most bytes of a title, or of a notification's title or body.
 const MAX_LABEL: usize = 1024;
@@ -39,7 +39,7 @@ impl Terminal {
         match command {
             "0" | "2" => {
                 self.settings.title = label(rest);
-                self.events.push(Event::Status(StatusSignal::Title(label(rest))));
+                self.events.push(ScreenEvent::Status(StatusSignal::Title(label(rest))));
             }
             "4" => self.indexed_colors(rest, end),
             "7" if rest.len() <= MAX_DIRECTORY && !rest.contains(char::is_control) => {
@@ -50,7 +50,7 @@ impl Terminal {
             "9" if first.parse::<u8>().is_err() => self.notify("", rest),
             "9" if first == "4" => {
                 self.settings.hints.progress = progress_bar(others);
-                self.events.push(Event::Status(StatusSignal::Progress(self.settings.hints.progress)));
+                self.events.push(ScreenEvent::Status(StatusSignal::Progress(self.settings.hints.progress)));
             }
             "10" => self.default_colors(10, rest, end),
             "11" => self.default_colors(11, rest, end),
@@ -66,7 +66,7 @@ impl Terminal {
             "112" => self.settings.hints.cursor_color = None,
             // The prompt of a shell that pterm has no hooks in, behind ssh for example.
             "133" if first == "A" && !rest.contains(";pterm=") => {
-                self.events.push(Event::Status(StatusSignal::Prompt))
+                self.events.push(ScreenEvent::Status(StatusSignal::Prompt))
             }
             "133" => {
                 if let Some((payload, key)) = rest.rsplit_once(";pterm=")
@@ -79,7 +79,7 @@ impl Terminal {
             }
             "7501" if rest.trim() == "?" => self.reply(format_args!("\x1b]7501;{STATUS_SUPPORT}{end}")),
             "7501" if rest.len() + end.len() <= MAX_STATUS_REPORT => {
-                self.events.push(Event::Status(StatusSignal::Report(rest.into())))
+                self.events.push(ScreenEvent::Status(StatusSignal::Report(rest.into())))
             }
             "777" if first == "notify" => {
                 let (title, body) = others.split_once(';').unwrap_or((others, ""));
@@ -119,9 +119,9 @@ impl Terminal {
 
     /// OSC 52: `data` is text in base64 to copy, or `?` to read the session's last copy back.
     fn selection(&mut self, target: &str, data: &str, end: &str) {
-        let (kept, name, event): (_, _, fn(String) -> Event) = match target {
-            "p" => (&mut self.selections.primary, 'p', Event::Primary),
-            _ => (&mut self.selections.clipboard, 'c', Event::Copy),
+        let (kept, name, event): (_, _, fn(String) -> ScreenEvent) = match target {
+            "p" => (&mut self.selections.primary, 'p', ScreenEvent::Primary),
+            _ => (&mut self.selections.clipboard, 'c', ScreenEvent::Copy),
         };
         if data == "?" {
             let text =
@@ -152,7 +152,7 @@ impl Terminal {
 
     fn notify(&mut self, title: &str, body: &str) {
         if !(title.is_empty() && body.is_empty()) {
-            self.events.push(Event::Notification { title: label(title), body: label(body) });
+            self.events.push(ScreenEvent::Notification { title: label(title), body: label(body) });
         }
     }
 }

@@ -15,7 +15,7 @@ use super::osc::Selections;
 use super::printed::split_at;
 use super::prompt::ShellModes;
 use super::tabs::Tabs;
-use super::{Effects, Event};
+use super::{Effects, ScreenEvent};
 
 pub struct Terminal {
     /// The screen that shows.
@@ -27,7 +27,7 @@ pub struct Terminal {
     pub assembler: LineAssembler,
     pub selections: Selections,
     pub replies: Vec<u8>,
-    pub events: Vec<Event>,
+    pub events: Vec<ScreenEvent>,
 }
 
 /// What the main and the alternate screen each have for themselves.

@@ -6,21 +6,21 @@ use pterm_proto::peer::Kind;
 use pterm_proto::request::{Program, Start};
 use pterm_proto::{ErrorCode, Result};
 
-use super::Call;
+use super::ServerCall;
 use crate::session::{Record, paths};
 
 /// The list that holds for this client, if any.
-pub fn list(call: &Call) -> Option<&[String]> {
+pub fn list(call: &ServerCall) -> Option<&[String]> {
     let limited = matches!(call.peer.identity.kind, Kind::Agent | Kind::Web);
     call.server.shared.config.allow.as_deref().filter(|_| limited)
 }
 
-pub fn is_unlimited(call: &Call) -> bool {
+pub fn is_unlimited(call: &ServerCall) -> bool {
     list(call).is_none() && call.peer.identity.scope.is_none()
 }
 
 /// Refuses a client with an `allow` list or a scope something that would reach beyond either.
-pub fn check_unlimited(call: &Call, consequence: &str) -> Result<()> {
+pub fn check_unlimited(call: &ServerCall, consequence: &str) -> Result<()> {
     let limit = match (list(call), &call.peer.identity.scope) {
         (None, None) => return Ok(()),
         (Some(_), _) => "the config has an `allow` list",
@@ -30,7 +30,7 @@ pub fn check_unlimited(call: &Call, consequence: &str) -> Result<()> {
 }
 
 /// Holds a start to the `allow` list. A command line becomes a program and its arguments.
-pub fn check_start(call: &Call, start: &mut Start) -> Result<()> {
+pub fn check_start(call: &ServerCall, start: &mut Start) -> Result<()> {
     if list(call).is_none() {
         return Ok(());
     }
@@ -53,7 +53,7 @@ pub fn check_start(call: &Call, start: &mut Start) -> Result<()> {
 }
 
 /// Whether this client may write to a session, or start it again.
-pub fn check_writable(call: &Call, record: &Record) -> Result<()> {
+pub fn check_writable(call: &ServerCall, record: &Record) -> Result<()> {
     paths::check_allowed(list(call), &record.argv, &call.peer.caller)
 }
 

@@ -16,9 +16,9 @@ use super::{Peer, Server};
 use crate::session::{Handle, Session, name};
 use crate::store::audit::AuditEntry;
 
-type Feeder = Box<dyn FnMut(Feed)>;
+type FeedHandler = Box<dyn FnMut(Feed)>;
 
-pub struct Call {
+pub struct ServerCall {
     pub server: Rc<Server>,
     pub peer: Rc<Peer>,
     /// How long the client is willing to wait, if its request says so.
@@ -27,11 +27,11 @@ pub struct Call {
     outgoing: mpsc::Sender<Vec<u8>>,
     is_cancelled: Cell<bool>,
     cancelled: Notify,
-    on_feed: RefCell<Option<Feeder>>,
+    on_feed: RefCell<Option<FeedHandler>>,
     on_delivery: RefCell<Option<Box<dyn FnOnce()>>>,
 }
 
-impl Call {
+impl ServerCall {
     pub(super) fn new(
         server: Rc<Server>,
         peer: Rc<Peer>,

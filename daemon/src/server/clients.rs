@@ -26,7 +26,7 @@ pub enum Shown {
     Session(SessionId),
 }
 
-pub struct Client {
+pub struct AttachedClient {
     pub id: ClientId,
     pub peer: Rc<Peer>,
     request: Attach,
@@ -45,7 +45,7 @@ pub struct Client {
 #[derive(Default)]
 pub struct Clients {
     /// The one that typed last is last.
-    all: RefCell<Vec<Rc<Client>>>,
+    all: RefCell<Vec<Rc<AttachedClient>>>,
     last_id: Cell<u32>,
 }
 
@@ -72,7 +72,7 @@ impl Shown {
     }
 }
 
-impl Client {
+impl AttachedClient {
     pub fn shown(&self) -> Shown {
         self.shown.get()
     }
@@ -173,12 +173,17 @@ impl Client {
 
 impl Clients {
     /// Adds a client that does not lead yet. Returns it with the orders for it.
-    pub fn add(&self, peer: Rc<Peer>, request: Attach, shown: Shown) -> (Rc<Client>, mpsc::Receiver<Order>) {
+    pub fn add(
+        &self,
+        peer: Rc<Peer>,
+        request: Attach,
+        shown: Shown,
+    ) -> (Rc<AttachedClient>, mpsc::Receiver<Order>) {
         self.insert(peer, request, shown, None)
     }
 
     /// Adds a client that does nothing but give the window of `session` its size.
-    pub fn add_sizer(&self, peer: Rc<Peer>, size: Size, session: SessionId) -> Rc<Client> {
+    pub fn add_sizer(&self, peer: Rc<Peer>, size: Size, session: SessionId) -> Rc<AttachedClient> {
         self.insert(peer, Attach::default().size(size), Shown::Session(session), Some(session)).0
     }
 
@@ -188,10 +193,10 @@ impl Clients {
         request: Attach,
         shown: Shown,
         sizes_only: Option<SessionId>,
-    ) -> (Rc<Client>, mpsc::Receiver<Order>) {
+    ) -> (Rc<AttachedClient>, mpsc::Receiver<Order>) {
         self.last_id.update(|id| id + 1);
         let (orders, receiver) = mpsc::channel(MAX_ORDERS);
-        let client = Rc::new(Client {
+        let client = Rc::new(AttachedClient {
             id: ClientId(self.last_id.get()),
             peer,
             size: Cell::new(request.size.clamped()),
@@ -207,16 +212,16 @@ impl Clients {
         (client, receiver)
     }
 
-    pub fn remove(&self, client: &Client) {
+    pub fn remove(&self, client: &AttachedClient) {
         self.all.borrow_mut().retain(|other| other.id != client.id);
     }
 
     /// All clients, the one that typed last first.
-    pub fn all(&self) -> Vec<Rc<Client>> {
+    pub fn all(&self) -> Vec<Rc<AttachedClient>> {
         self.all.borrow().iter().rev().filter(|client| client.sizes_only.is_none()).cloned().collect()
     }
 
-    pub fn on_connection(&self, connection: u64) -> Option<Rc<Client>> {
+    pub fn on_connection(&self, connection: u64) -> Option<Rc<AttachedClient>> {
         self.all
             .borrow()
             .iter()
@@ -226,17 +231,17 @@ impl Clients {
     }
 
     /// Whether no other client shows the window that `client` shows.
-    pub fn is_alone(&self, client: &Client) -> bool {
+    pub fn is_alone(&self, client: &AttachedClient) -> bool {
         self.all.borrow().iter().all(|other| other.id == client.id || other.window() != client.window())
     }
 
     /// Whether `client` is the one that typed last.
-    pub fn is_latest(&self, client: &Client) -> bool {
+    pub fn is_latest(&self, client: &AttachedClient) -> bool {
         client.leads.get() && self.all.borrow().last().is_some_and(|last| last.id == client.id)
     }
 
     /// Makes `client` the one that typed last.
-    pub(super) fn promote(&self, client: &Client) {
+    pub(super) fn promote(&self, client: &AttachedClient) {
         if !client.peer.identity.read_only {
             client.leads.set(true);
             self.all.borrow_mut().sort_by_key(|other| other.id == client.id);
@@ -244,7 +249,7 @@ impl Clients {
     }
 
     /// Each window that is shown, with the client whose size it has.
-    pub(super) fn leaders(&self) -> BTreeMap<WindowId, Rc<Client>> {
+    pub(super) fn leaders(&self) -> BTreeMap<WindowId, Rc<AttachedClient>> {
         let all = self.all.borrow();
         let leading = all.iter().filter(|client| client.leads.get());
         leading.filter_map(|client| Some((client.window()?, client.clone()))).collect()
@@ -254,7 +259,7 @@ impl Clients {
     ///
     /// When a client selects a window, it goes there alone. When a script does, the clients that showed
     /// the current window go there.
-    pub(super) fn follow(&self, before: &Workspaces, after: &Workspaces, actor: Option<&Client>) {
+    pub(super) fn follow(&self, before: &Workspaces, after: &Workspaces, actor: Option<&AttachedClient>) {
         for client in self.all.borrow().iter() {
             let is_actor = actor.is_some_and(|actor| actor.id == client.id) && client.may_lead();
             // A client on a session in no window is in the workspace that this change has made for that.

@@ -13,7 +13,7 @@ use tokio::io::AsyncWriteExt;
 use tokio::net::UnixStream;
 use tokio::sync::mpsc;
 
-use super::{Call, Peer, Server};
+use super::{Peer, Server, ServerCall};
 use crate::limits;
 
 /// How many frames wait for a client before its calls have to.
@@ -22,7 +22,7 @@ const BACKLOG: usize = 8;
 struct Connection {
     server: Rc<Server>,
     peer: Rc<Peer>,
-    calls: Rc<RefCell<HashMap<CallId, Rc<Call>>>>,
+    calls: Rc<RefCell<HashMap<CallId, Rc<ServerCall>>>>,
     outgoing: mpsc::Sender<Vec<u8>>,
     has_asked: bool,
 }
@@ -111,7 +111,7 @@ impl Connection {
             // The client finds the connection closed, and asks the next daemon if it may.
             return;
         }
-        let call = Rc::new(Call::new(
+        let call = Rc::new(ServerCall::new(
             self.server.clone(),
             self.peer.clone(),
             id,

@@ -7,7 +7,7 @@ use pterm_proto::request::{Program, Start};
 use pterm_proto::{ErrorCode, Result, SessionId, Timestamp};
 
 use super::workspaces::{Placement, caller_for};
-use super::{Call, tmux};
+use super::{ServerCall, tmux};
 use crate::limits;
 use crate::session::{self, Handle, Purpose, Record, Session, StartOptions, Transcript, name, paths};
 use crate::workspace::SessionFacts;
@@ -24,19 +24,19 @@ pub struct SessionPlan {
 }
 
 /// Makes a session and starts its program. A finished session of that name is kept as `NAME-ID`.
-pub async fn create(call: &Call, plan: SessionPlan) -> Result<Handle> {
+pub async fn create(call: &ServerCall, plan: SessionPlan) -> Result<Handle> {
     create_in(call, plan, None).await
 }
 
 /// Like [`create`], for a session that may be placed in a window.
-pub async fn create_in(call: &Call, plan: SessionPlan, placement: Option<Placement>) -> Result<Handle> {
+pub async fn create_in(call: &ServerCall, plan: SessionPlan, placement: Option<Placement>) -> Result<Handle> {
     let SessionPlan { name, mut start, options, record } = plan;
     let (server, caller) = (&call.server, &call.peer.caller);
     let shared = &server.shared;
     validate(&start)?;
     server.sessions.check_room(&server.shared.config)?;
     let cwd = paths::absolute(start.cwd.as_deref(), caller)?.into_os_string();
-    let id = server.roster.borrow().next_id();
+    let id = server.session_index.borrow().next_id();
     let name = name.unwrap_or_else(|| make_up_name(call, &start.program, record.purpose, id));
     call.peer.check_new_name(&name)?;
     let namesake = server.sessions.named(&name);
@@ -60,7 +60,7 @@ pub async fn create_in(call: &Call, plan: SessionPlan, placement: Option<Placeme
         .pipe(start.pipe)
         .in_memory(shared.config.history_limit == 0)
         .mark_key(format!("{key:016x}"));
-    server.roster.borrow_mut().take_id(id);
+    server.session_index.borrow_mut().take_id(id);
     shared.make_dirs(id, record.in_memory)?;
     let dir = shared.output_dir(id, record.in_memory);
     let transcript = Transcript::new(&dir, shared.history_limit(record.in_memory), &record);
@@ -88,7 +88,7 @@ pub async fn create_in(call: &Call, plan: SessionPlan, placement: Option<Placeme
 }
 
 /// Starts a finished session's program again, in the same history.
-pub async fn revive(call: &Call, handle: &Handle) -> Result<()> {
+pub async fn revive(call: &ServerCall, handle: &Handle) -> Result<()> {
     if handle.get().is_live() || handle.get().is_removed() {
         return Ok(());
     }
@@ -103,7 +103,7 @@ pub async fn revive(call: &Call, handle: &Handle) -> Result<()> {
     Ok(())
 }
 
-fn make_up_name(call: &Call, program: &Program, purpose: Purpose, id: SessionId) -> String {
+fn make_up_name(call: &ServerCall, program: &Program, purpose: Purpose, id: SessionId) -> String {
     let own = match program {
         Program::Argv(argv) => argv.first().and_then(|first| Path::new(first).file_name()?.to_str()),
         _ => None,

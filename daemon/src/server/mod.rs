@@ -12,7 +12,7 @@ mod peer;
 mod publisher;
 mod recover;
 mod registry;
-mod roster;
+mod session_index;
 mod shutdown;
 mod signals;
 pub mod tmux;
@@ -24,9 +24,9 @@ use std::os::unix::net::UnixStream;
 use std::pin::Pin;
 use std::rc::Rc;
 
-pub use call::Call;
+pub use call::ServerCall;
 use clients::Clients;
-pub use clients::{Client, Shown};
+pub use clients::{AttachedClient, Shown};
 pub use create::{SessionPlan, create, create_in, revive, validate};
 use nix::sys::signal::{SigSet, Signal};
 pub use peer::Peer;
@@ -38,7 +38,7 @@ use pterm_proto::request::Request;
 use publisher::Publisher;
 pub use publisher::Subscription;
 use registry::Registry;
-use roster::Roster;
+use session_index::SessionIndex;
 use shutdown::Shutdown;
 pub use shutdown::{restart, stop};
 use tokio::signal::unix::{SignalKind, signal};
@@ -55,8 +55,8 @@ use crate::{keeper, socket};
 const EVENT_BACKLOG: usize = 4096;
 
 /// Serves one request. It is passed in, so that requests depend on the server and not the reverse.
-pub type Handler =
-    for<'a> fn(&'a Call, Request) -> Pin<Box<dyn Future<Output = pterm_proto::Result<Reply>> + 'a>>;
+pub type RequestHandler =
+    for<'a> fn(&'a ServerCall, Request) -> Pin<Box<dyn Future<Output = pterm_proto::Result<Reply>> + 'a>>;
 
 pub struct Server {
     pub shared: Rc<Shared>,
@@ -67,12 +67,12 @@ pub struct Server {
     pub publisher: Publisher,
     pub shutdown: Shutdown,
     pub audit: Audit,
-    pub roster: RefCell<Roster>,
+    pub session_index: RefCell<SessionIndex>,
     pub clipboard: RefCell<String>,
     pub started_at: Timestamp,
     /// What was wrong at the start, a sentence each.
     pub notes: RefCell<Vec<String>>,
-    handler: Handler,
+    handler: RequestHandler,
 }
 
 impl Server {
@@ -84,12 +84,12 @@ impl Server {
 
     fn discard(&self, handle: &Handle) {
         workspaces::close_pane(self, handle.id);
-        self.roster.borrow_mut().retire_id(handle.id);
+        self.session_index.borrow_mut().retire_id(handle.id);
         self.sessions.delete(handle, &self.shared);
     }
 }
 
-pub fn run(home: Home, control: UnixStream, handler: Handler) -> io::Result<()> {
+pub fn run(home: Home, control: UnixStream, handler: RequestHandler) -> io::Result<()> {
     // A limit on file size must fail a write, and not end the process.
     SigSet::from(Signal::SIGXFSZ).thread_block()?;
     let runtime = tokio::runtime::Builder::new_current_thread()
@@ -99,9 +99,9 @@ pub fn run(home: Home, control: UnixStream, handler: Handler) -> io::Result<()> 
     runtime.block_on(serve(home, control, handler))
 }
 
-async fn serve(home: Home, control: UnixStream, handler: Handler) -> io::Result<()> {
+async fn serve(home: Home, control: UnixStream, handler: RequestHandler) -> io::Result<()> {
     let signals = [signal(SignalKind::terminate())?, signal(SignalKind::hangup())?];
-    let (keeper, mut handover) = keeper::Link::take_over(home.clone(), control)?;
+    let (keeper, mut handover) = keeper::KeeperLink::take_over(home.clone(), control)?;
     let (config, mut notes) = Config::load(&home);
     notes.iter().for_each(|problem| tracing::warn!("{problem}"));
     let (config_in_doubt, is_cold) = (!notes.is_empty(), !handover.held.contains_key(OutputSpool::KEY));
@@ -109,7 +109,7 @@ async fn serve(home: Home, control: UnixStream, handler: Handler) -> io::Result<
 
     let server = Rc::new(Server {
         audit: Audit::new(&home.state, config.audit),
-        roster: RefCell::new(Roster::load(&home)),
+        session_index: RefCell::new(SessionIndex::load(&home)),
         workspaces: StoredWorkspaces::new(&home),
         tmux: tmux::Sets::load(&home),
         shared: Rc::new(Shared {
@@ -138,7 +138,7 @@ async fn serve(home: Home, control: UnixStream, handler: Handler) -> io::Result<
     let claim = handover.held.remove(socket::KEY).map(|held| held.descriptors).unwrap_or_default();
     signals::watch(&server, signals, handover.held.remove(signals::KEY));
     recover::recover(&server, handover.held, is_cold);
-    let _ = std::fs::remove_file(server.shared.home.trouble());
+    let _ = std::fs::remove_file(server.shared.home.failure_file());
     tracing::info!("daemon {} serves {} sessions", env!("CARGO_PKG_VERSION"), server.sessions.all().len());
     crate::task::spawn(janitor::run(server.clone()));
     crate::task::spawn(publisher::run(server.clone()));

@@ -5,19 +5,19 @@ use std::collections::{BTreeMap, BTreeSet};
 use pterm_proto::{SessionId, Timestamp};
 
 use super::{Server, workspaces};
-use crate::keeper::Held;
+use crate::keeper::HeldEntry;
 use crate::session::{self, Handle, KeeperKey, Record, Session, Transcript, loss, rest};
 use crate::store::session_dirs;
 use crate::store::state_file::LoadError;
 
 /// `is_cold` says that no daemon ran under this keeper before, as after a reboot.
-pub(super) fn recover(server: &Server, mut held: BTreeMap<String, Held>, is_cold: bool) {
+pub(super) fn recover(server: &Server, mut held: BTreeMap<String, HeldEntry>, is_cold: bool) {
     let running = held.keys().filter_map(|key| key.rsplit_once('/')?.1.parse().ok());
     let ids: BTreeSet<u64> =
         session_dirs::list(&server.shared.sessions_dir()).into_iter().chain(running).collect();
     let (stranded, mut lost, mut restarts) = (server.shared.spool.stranded(), Vec::new(), Vec::new());
     for id in ids.into_iter().map(SessionId) {
-        server.roster.borrow_mut().take_id(id);
+        server.session_index.borrow_mut().take_id(id);
         let [program, stdin, pending] = KeeperKey::ALL.map(|key| held.remove(&key.of(id)));
         let Some(handle) = load(server, id, program.as_ref()) else {
             report(
@@ -52,12 +52,15 @@ pub(super) fn recover(server: &Server, mut held: BTreeMap<String, Held>, is_cold
         crate::task::spawn(session::resume_restart(handle, note));
     }
     server.shared.spool.discard();
-    let trouble = server.roster.borrow().trouble;
-    trouble.into_iter().chain(workspaces::recover(server)).for_each(|trouble| report(server, trouble.into()));
+    let load_error = server.session_index.borrow().load_error;
+    load_error
+        .into_iter()
+        .chain(workspaces::recover(server))
+        .for_each(|load_error| report(server, load_error.into()));
 }
 
 /// Returns `None` for a session that a newer pterm stored.
-fn load(server: &Server, id: SessionId, program: Option<&Held>) -> Option<Handle> {
+fn load(server: &Server, id: SessionId, program: Option<&HeldEntry>) -> Option<Handle> {
     let mut state_file = server.shared.record_file(id);
     let stored = match state_file.load::<Record>() {
         Err(LoadError::Newer) => return None,

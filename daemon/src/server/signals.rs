@@ -9,13 +9,13 @@ use tokio::signal::unix::Signal;
 
 use super::{Server, shutdown};
 use crate::clock::Monotonic;
-use crate::keeper::Held;
+use crate::keeper::HeldEntry;
 use crate::session::loss::SHUTDOWN_WINDOW;
 
 /// The keeper holds the time of the last signal under this key, since the daemon that got it restarts.
 pub const KEY: &str = "daemon-signalled";
 
-pub fn watch(server: &Rc<Server>, [mut terminate, mut hang_up]: [Signal; 2], last: Option<Held>) {
+pub fn watch(server: &Rc<Server>, [mut terminate, mut hang_up]: [Signal; 2], last: Option<HeldEntry>) {
     server.shutdown.signalled_at.set(last.and_then(|held| postcard::from_bytes(&held.note).ok()));
     let server = server.clone();
     crate::task::spawn(async move {

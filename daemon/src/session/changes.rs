@@ -15,7 +15,7 @@ const REST_AFTER: Duration = Duration::from_millis(500);
 
 pub struct Changes {
     session: SessionId,
-    woken: Rc<Woken>,
+    woken: Rc<DirtySessions>,
     notify: Notify,
     rest_at: Cell<Option<Instant>>,
     waiters: Cell<usize>,
@@ -26,7 +26,7 @@ pub struct Changes {
 }
 
 impl Changes {
-    pub fn new(session: SessionId, woken: Rc<Woken>) -> Self {
+    pub fn new(session: SessionId, woken: Rc<DirtySessions>) -> Self {
         let (notify, rest_at, waiters, abort_start, backlog) = Default::default();
         Self { session, woken, notify, rest_at, waiters, abort_start, backlog }
     }
@@ -79,14 +79,14 @@ impl Drop for WaitGuard {
 
 /// The sessions that may have changed since subscribers were last told of them.
 #[derive(Default)]
-pub struct Woken {
+pub struct DirtySessions {
     sessions: RefCell<BTreeSet<SessionId>>,
     /// Whether there are subscribers. Without any, nothing is noted.
     is_recording: Cell<bool>,
     added: Notify,
 }
 
-impl Woken {
+impl DirtySessions {
     pub fn is_recording(&self) -> bool {
         self.is_recording.get()
     }

@@ -10,9 +10,9 @@ use pterm_proto::reply::{self, Ending, Info, ProgramState, ProgramStatus, State}
 use super::record::abridge;
 use super::{Session, is_restorable, program_name};
 use crate::ending::decide;
-use crate::sys::{self, Process};
+use crate::sys::{self, ProcessId};
 
-pub fn foreground(session: &Session) -> Option<Process> {
+pub fn foreground(session: &Session) -> Option<ProcessId> {
     let (process, io) = session.running().map(|program| (program.process(), program.io()))?;
     let is_own_prompt = session.is_at_prompt() && !session.commands().is_nested();
     Some(if is_own_prompt { process } else { sys::foreground(process, io.master()) })

@@ -16,7 +16,7 @@ use super::{
     CommandEnd, Handle, KeeperKey, Lifecycle, Session, ShellCommand, StartOptions, describe, emit, needs,
     rest,
 };
-use crate::keeper::{Exit, Exiting};
+use crate::keeper::{Child, Exit};
 use crate::sys;
 
 /// How long a kill waits for a start that is under way, before it calls that off.
@@ -26,7 +26,7 @@ const START_TIMEOUT: Duration = Duration::from_secs(1);
 const HANG_UP_TIMEOUT: Duration = Duration::from_secs(1);
 
 /// A program's end comes from `wait`, never from its terminal: a background job can hold that open.
-pub async fn await_exit(handle: Handle, program: Exiting) {
+pub async fn await_exit(handle: Handle, program: Child) {
     let process = program.process;
     let exit = program.exit().await;
     let mut ended_jobs = false;
@@ -89,7 +89,7 @@ pub async fn kill(handle: Handle, by: EndedBy, force: bool) -> Result<()> {
 }
 
 /// Closes the terminal or the pipes of `process`, if that is still the session's program.
-fn hang_up(session: &mut Session, process: sys::Process) {
+fn hang_up(session: &mut Session, process: sys::ProcessId) {
     if let Some(program) = session.program().ok().filter(|program| program.process() == process) {
         program.hang_up();
         session.shared.keeper.close(&KeeperKey::Program.of(session.record.id));

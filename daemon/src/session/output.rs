@@ -13,7 +13,7 @@ use super::backlog::Backlog;
 use super::spool::ReadOutcome;
 use super::{Handle, InputChunk, Lifecycle, Session, Stream, events, exit, late_hooks, needs, report};
 use crate::clock::thread_cpu_time;
-use crate::screen::{Event, Position};
+use crate::screen::{Position, ScreenEvent};
 
 /// Answers to a program's queries are dropped once this much input is unread.
 const MAX_UNREAD_REPLIES: usize = 64 << 10;
@@ -180,15 +180,15 @@ fn interpret(session: &mut Session, stream: Stream, bytes: &[u8]) {
     }
     for event in effects.events {
         match event {
-            Event::Bell => call_attention(session, Notice::Bell, None),
-            Event::Notification { title, body } => {
+            ScreenEvent::Bell => call_attention(session, Notice::Bell, None),
+            ScreenEvent::Notification { title, body } => {
                 let parts = Vec::from_iter([&*title, &*body].into_iter().filter(|part| !part.is_empty()));
                 let message = parts.join(": ");
                 call_attention(session, Notice::Notification { title, body }, Some(message));
             }
-            Event::Copy(text) => session.viewers.tell(&Notice::Copy(text)),
-            Event::Primary(text) => session.viewers.tell(&Notice::Primary(text)),
-            Event::Status(_) | Event::Mark { .. } | Event::ScrollbackErased { .. } => {}
+            ScreenEvent::Copy(text) => session.viewers.tell(&Notice::Copy(text)),
+            ScreenEvent::Primary(text) => session.viewers.tell(&Notice::Primary(text)),
+            ScreenEvent::Status(_) | ScreenEvent::Mark { .. } | ScreenEvent::ScrollbackErased { .. } => {}
         }
     }
     for command in &effects.ended {

@@ -11,7 +11,7 @@ use tokio::task::AbortHandle;
 
 use super::late_hooks::LateHooks;
 use super::program_io::ProgramIo;
-use crate::sys::{IdleCache, Process};
+use crate::sys::{IdleCache, ProcessId};
 
 pub enum Lifecycle {
     /// The keeper is starting the program.
@@ -23,7 +23,7 @@ pub enum Lifecycle {
 }
 
 pub struct RunningProgram {
-    process: Process,
+    process: ProcessId,
     idle_foreground: Box<IdleCache<(Option<String>, Option<PathBuf>)>>,
     io: ProgramIo,
     /// The tasks that read the program's outputs.
@@ -38,7 +38,7 @@ pub struct RunningProgram {
 }
 
 impl RunningProgram {
-    pub(super) fn new(process: Process, io: ProgramIo, readers: Vec<AbortHandle>) -> Self {
+    pub(super) fn new(process: ProcessId, io: ProgramIo, readers: Vec<AbortHandle>) -> Self {
         let (respawn_as, staging, feeders, late_hooks) = Default::default();
         Self {
             process,
@@ -52,7 +52,7 @@ impl RunningProgram {
         }
     }
 
-    pub fn process(&self) -> Process {
+    pub fn process(&self) -> ProcessId {
         self.process
     }
 

@@ -10,7 +10,7 @@ use rustix::termios::{InputModes, OptionalActions, Winsize};
 
 use super::input_queue::{InputQueue, InputTarget, PendingInput};
 use super::pty_writer::PtyWriter;
-use crate::keeper::Link;
+use crate::keeper::KeeperLink;
 use crate::sys;
 
 /// The keeper's keys for what belongs to a session.
@@ -78,13 +78,13 @@ impl ProgramIo {
     }
 
     /// Makes a pipe for standard input, and returns the program's end.
-    pub fn open_stdin(&mut self, id: SessionId, keeper: &Rc<Link>) -> io::Result<Rc<OwnedFd>> {
+    pub fn open_stdin(&mut self, id: SessionId, keeper: &Rc<KeeperLink>) -> io::Result<Rc<OwnedFd>> {
         let (theirs, ours) = pipe()?;
         self.set_stdin(ours, id, keeper)?;
         Ok(theirs)
     }
 
-    pub fn set_stdin(&mut self, end: Rc<OwnedFd>, id: SessionId, keeper: &Rc<Link>) -> io::Result<()> {
+    pub fn set_stdin(&mut self, end: Rc<OwnedFd>, id: SessionId, keeper: &Rc<KeeperLink>) -> io::Result<()> {
         rustix::fs::fcntl_setfl(&end, OFlags::NONBLOCK)?;
         self.close_stdin();
         let (keeper, key) = (keeper.clone(), KeeperKey::Stdin.of(id));

@@ -1,11 +1,11 @@
 //! The name by which a person knows a program, which for an installed script is not its interpreter's.
 
 use crate::resume::file_name;
-use crate::sys::Process;
+use crate::sys::ProcessId;
 
 const INTERPRETERS: [&str; 8] = ["node", "nodejs", "bun", "python", "ruby", "perl", "bash", "sh"];
 
-pub fn name(process: Process) -> Option<String> {
+pub fn name(process: ProcessId) -> Option<String> {
     // Node names its first thread, and with it the process.
     let name = process.name()?.replace("node-MainThread", "node");
     let arguments = if is_interpreter(&name) { process.arguments() } else { Vec::new() };
@@ -13,7 +13,7 @@ pub fn name(process: Process) -> Option<String> {
 }
 
 /// The arguments after the program's own name.
-pub fn arguments(process: Process) -> Vec<String> {
+pub fn arguments(process: ProcessId) -> Vec<String> {
     let arguments = process.arguments();
     let first = script_index(&arguments).unwrap_or(0) + 1;
     arguments.into_iter().skip(first).collect()

@@ -16,7 +16,7 @@ use crate::inbox::Needs;
 use crate::resume::Interrupted;
 use crate::screen::Position;
 use crate::shell::Dialect;
-use crate::sys::Moment;
+use crate::sys::StartCutoff;
 
 /// What a session was made for.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -133,7 +133,7 @@ record! {
         /// The start of the command's text.
         text: String,
         /// When to end the command, and the moment from which new processes belong to it.
-        deadline: Option<(Timestamp, Moment)>,
+        deadline: Option<(Timestamp, StartCutoff)>,
         overdue: bool,
         /// The deadline by the monotonic clock.
         kill_at: Option<Monotonic>,

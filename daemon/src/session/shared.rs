@@ -13,7 +13,7 @@ use pterm_proto::{ErrorCode, Result, SessionId};
 use tokio::sync::{Notify, broadcast};
 
 use super::Record;
-use super::changes::Woken;
+use super::changes::DirtySessions;
 use super::spool::OutputSpool;
 use crate::hooks::Hooks;
 use crate::store::private;
@@ -24,10 +24,10 @@ use crate::{keeper, limits};
 pub struct Shared {
     pub home: Home,
     pub config: Config,
-    pub keeper: Rc<keeper::Link>,
+    pub keeper: Rc<keeper::KeeperLink>,
     pub spool: OutputSpool,
     pub events: broadcast::Sender<Rc<Event>>,
-    pub woken: Rc<Woken>,
+    pub woken: Rc<DirtySessions>,
     pub hooks: Hooks,
     /// Wakes the janitor, which checks the limits across sessions, when one finishes, rests or grows.
     pub janitor: Notify,

@@ -13,7 +13,7 @@ use pterm_proto::SessionId;
 use rustix::io::Errno;
 
 use super::Stream;
-use crate::keeper::{Held, Link};
+use crate::keeper::{HeldEntry, KeeperLink};
 use crate::store::journal::Journal;
 use crate::sys;
 
@@ -40,7 +40,7 @@ impl OutputSpool {
     pub const KEY: &str = "intake";
 
     /// The spool that the last daemon left, else a new one.
-    pub fn take_over(held: Option<Held>, keeper: &Link) -> io::Result<Self> {
+    pub fn take_over(held: Option<HeldEntry>, keeper: &KeeperLink) -> io::Result<Self> {
         let [read_end, write_end, label] = match held.and_then(|held| held.descriptors.try_into().ok()) {
             Some(descriptors) => descriptors,
             None => {

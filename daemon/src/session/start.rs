@@ -18,7 +18,7 @@ use super::{
 };
 use crate::clock::Monotonic;
 use crate::hooks;
-use crate::keeper::{Exec, Exiting, Held};
+use crate::keeper::{Child, Exec, HeldEntry};
 
 /// What differs from one start of a session's program to the next.
 #[derive(Clone, Copy, Default)]
@@ -102,7 +102,7 @@ fn prepare(session: &mut Session, caller: &Caller, options: StartOptions, resolv
     Ok(())
 }
 
-async fn spawn(handle: &Handle, caller: &Caller, options: StartOptions) -> Result<(ProgramIo, Exiting)> {
+async fn spawn(handle: &Handle, caller: &Caller, options: StartOptions) -> Result<(ProgramIo, Child)> {
     let shared = handle.get().shared.clone();
     let mut record = handle.get().record.clone();
     // A full disk is just when someone needs a shell, to make room.
@@ -112,7 +112,7 @@ async fn spawn(handle: &Handle, caller: &Caller, options: StartOptions) -> Resul
         first = exec::exec(&shared, &record, caller);
     }
     let exec = first?;
-    let attempt = async |mut exec: Exec| -> io::Result<(ProgramIo, Exiting)> {
+    let attempt = async |mut exec: Exec| -> io::Result<(ProgramIo, Child)> {
         let (mut io, [stdout, stderr]) = match record.pipe {
             true => ProgramIo::pipes()?,
             false => ProgramIo::terminal(record.size).map(|(io, slave)| (io, [slave.clone(), slave]))?,
@@ -143,7 +143,7 @@ fn no_answer(shared: &super::Shared) -> Error {
     ErrorCode::Failed.because(shared.keeper.stopped_note().unwrap_or_else(hung))
 }
 
-fn go_live(handle: &Handle, io: ProgramIo, program: Exiting) {
+fn go_live(handle: &Handle, io: ProgramIo, program: Child) {
     let read =
         |(stream, source)| crate::task::spawn(output::read_until_closed(handle.clone(), stream, source));
     let readers =
@@ -173,7 +173,7 @@ pub fn hand_over(session: &Session) {
 }
 
 /// Goes on with a program that an earlier daemon left with the keeper.
-pub fn take_over(handle: &Handle, outputs: Held, stdin: Option<Held>, pending: Option<Held>) {
+pub fn take_over(handle: &Handle, outputs: HeldEntry, stdin: Option<HeldEntry>, pending: Option<HeldEntry>) {
     let Some(program) = outputs.program else { return };
     let keeper = handle.get().shared.keeper.clone();
     let mut io = ProgramIo::recover(outputs.descriptors);

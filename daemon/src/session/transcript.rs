@@ -23,7 +23,7 @@ use super::record::Record;
 use super::recorder::Recorder;
 use super::screen_cache::ScreenCache;
 use crate::inbox::{StatusChange, Statuses};
-use crate::screen::{Effects, Event, Position, Screen, StatusSignal};
+use crate::screen::{Effects, Position, Screen, ScreenEvent, StatusSignal};
 use crate::shell::{Dialect, Mark};
 use crate::store::command_log::{CommandEnd, CommandLog, LogSnapshot, ShellCommand};
 use crate::store::history::{History, Snapshot};
@@ -80,7 +80,7 @@ pub struct Transcript {
 pub struct OutputEffects {
     pub replies: Vec<u8>,
     /// The screen's events, except for shell marks.
-    pub events: Vec<Event>,
+    pub events: Vec<ScreenEvent>,
     pub ended: Vec<ShellCommand>,
     /// The dialect of a shell that has begun to read code from the terminal.
     pub reader: Option<Dialect>,
@@ -212,7 +212,7 @@ impl Transcript {
             OutputEffects { replies: std::mem::take(&mut self.effects.replies), ..OutputEffects::default() };
         for event in self.effects.events.drain(..) {
             match event {
-                Event::Mark { payload, at } => match Mark::parse(&payload) {
+                ScreenEvent::Mark { payload, at } => match Mark::parse(&payload) {
                     Some((Mark::Reading { dialect }, _)) => effects.reader = Some(dialect),
                     Some((mark, from)) => {
                         let mut context =
@@ -228,7 +228,7 @@ impl Transcript {
                     }
                     None => {}
                 },
-                Event::Status(signal) => self.statuses.follow(signal, &mut effects.status),
+                ScreenEvent::Status(signal) => self.statuses.follow(signal, &mut effects.status),
                 event => effects.events.push(event),
             }
         }

@@ -5,7 +5,7 @@ use std::os::fd::{BorrowedFd, OwnedFd};
 use std::path::PathBuf;
 use std::rc::Rc;
 
-use super::{InputWait, Process, ScreenHints};
+use super::{InputWait, ProcessId, ScreenHints};
 
 /// Setting this variable forces the portable back end on Linux.
 pub const PORTABLE_SWITCH: &str = "PTERM_PORTABLE";
@@ -38,9 +38,9 @@ macro_rules! by_backend {
 
 by_backend! {
     /// Finds out whether the foreground job of the terminal behind `master` waits for input.
-    fn probe(leader: Process, master: BorrowedFd, hints: ScreenHints) -> InputWait;
+    fn probe(leader: ProcessId, master: BorrowedFd, hints: ScreenHints) -> InputWait;
     /// Like [`probe`], for a program that reads the pipe whose writing end is `stdin`.
-    fn probe_pipe(leader: Process, stdin: BorrowedFd, outputs: &[Rc<OwnedFd>]) -> InputWait;
+    fn probe_pipe(leader: ProcessId, stdin: BorrowedFd, outputs: &[Rc<OwnedFd>]) -> InputWait;
     /// Whether a process is blocked reading the terminal behind `master`, where that can be known.
     fn is_being_read(master: BorrowedFd) -> Option<bool>;
     /// Opens the program's end of a terminal. That fails if the program has locked others out.

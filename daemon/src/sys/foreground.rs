@@ -9,7 +9,7 @@ use pterm_proto::ErrorCode;
 use pterm_proto::text::did_you_mean;
 
 use super::members::leader_and_descendants;
-use super::process::{Process, TableEntry};
+use super::process::{ProcessId, TableEntry};
 
 /// Programs that only wrap the one that a person would name.
 const WRAPPERS: &str = "sh bash dash ash ksh mksh zsh fish sudo doas su runuser env time timeout flock script \
@@ -20,11 +20,11 @@ const INTERACTIVE_TOOLS: &str =
     "less more most pager editor vi vim vim.basic vim.tiny nvim nano emacs hx micro fzf dialog whiptail";
 
 /// The process that a person would name as running in the session, else its leader.
-pub fn foreground(leader: Process, master: Option<BorrowedFd>) -> Process {
+pub fn foreground(leader: ProcessId, master: Option<BorrowedFd>) -> ProcessId {
     let job = foreground_job(leader, foreground_group(leader, master));
     let tool = job.iter().rev().find(|entry| is_among(INTERACTIVE_TOOLS, entry));
     let worker = || job.iter().find(|entry| !is_among(WRAPPERS, entry));
-    tool.or_else(worker).or(job.last()).map_or(leader, Process::from)
+    tool.or_else(worker).or(job.last()).map_or(leader, ProcessId::from)
 }
 
 fn is_among(names: &str, entry: &TableEntry) -> bool {
@@ -38,7 +38,7 @@ pub(super) fn has_interactive_tool(job: &[TableEntry]) -> bool {
 
 /// The processes of the foreground `group`, parents first. Where one of them has opened a terminal
 /// of its own, as `sudo` does, that terminal's foreground job follows it.
-pub(super) fn foreground_job(leader: Process, group: u32) -> Vec<TableEntry> {
+pub(super) fn foreground_job(leader: ProcessId, group: u32) -> Vec<TableEntry> {
     let mut below = Vec::new();
     let mut job = leader_and_descendants(leader);
     job.retain(|entry| {
@@ -52,13 +52,13 @@ pub(super) fn foreground_job(leader: Process, group: u32) -> Vec<TableEntry> {
 }
 
 /// Without a terminal, or with one that was given up, the leader's own group stands in.
-pub(super) fn foreground_group(leader: Process, master: Option<BorrowedFd>) -> u32 {
+pub(super) fn foreground_group(leader: ProcessId, master: Option<BorrowedFd>) -> u32 {
     let group = master.and_then(|master| rustix::termios::tcgetpgrp(master).ok());
     group.map_or(leader.pid, |group| group.as_raw_nonzero().get().cast_unsigned())
 }
 
 /// Signals every process of the foreground job, as a key like Ctrl-C does.
-pub fn signal_foreground(leader: Process, master: Option<BorrowedFd>, signal: Signal) -> io::Result<()> {
+pub fn signal_foreground(leader: ProcessId, master: Option<BorrowedFd>, signal: Signal) -> io::Result<()> {
     leader.entry().ok_or(nix::Error::ESRCH)?;
     Ok(killpg(Pid::from_raw(foreground_group(leader, master).cast_signed()), signal)?)
 }

@@ -7,7 +7,7 @@ use std::cell::RefCell;
 use std::time::{Duration, Instant};
 
 use super::input_wait::MAX_QUIET;
-use super::{Process, exact_cpu_time, table};
+use super::{ProcessId, exact_cpu_time, table};
 
 /// A session with more processes than this is not cached.
 const MAX_PROCESSES: usize = 256;
@@ -29,7 +29,7 @@ impl<T> Default for IdleCache<T> {
 impl<T: Clone> IdleCache<T> {
     /// The result of `inspect`, or its last result if `leader` and its descendants have not run since.
     /// `quiet` is the time since the session's last input or output.
-    pub fn get(&self, leader: Process, quiet: Duration, inspect: impl FnOnce() -> T) -> T {
+    pub fn get(&self, leader: ProcessId, quiet: Duration, inspect: impl FnOnce() -> T) -> T {
         let mut cached = self.0.borrow_mut();
         if let Some(Cached { value, at, cpu_times }) = &*cached
             && at.elapsed() < quiet
@@ -46,7 +46,7 @@ impl<T: Clone> IdleCache<T> {
 }
 
 /// Each process's time is read before its children are listed, so that no fork goes unnoticed.
-fn cpu_times(leader: Process) -> Option<Vec<(u32, u128)>> {
+fn cpu_times(leader: ProcessId) -> Option<Vec<(u32, u128)>> {
     let (mut times, mut pending) = (Vec::new(), vec![leader.pid]);
     while let Some(pid) = pending.pop() {
         times.push((pid, exact_cpu_time(pid)?));
@@ -70,7 +70,7 @@ mod tests {
         let mut command = Command::new("sh");
         command.args(["-c", "cat; :"]).stdin(Stdio::piped()).stdout(Stdio::piped());
         let mut child = command.spawn().unwrap();
-        let (leader, cache) = (Process::find(child.id()).unwrap(), IdleCache::default());
+        let (leader, cache) = (ProcessId::find(child.id()).unwrap(), IdleCache::default());
         let is_reused = |quiet| {
             std::thread::sleep(Duration::from_millis(1));
             let mut is_reused = true;

@@ -29,9 +29,9 @@ use linux::table;
 #[cfg(target_os = "macos")]
 use macos as table;
 pub use members::{members, tree};
-pub use process::Process;
+pub use process::ProcessId;
 pub use terminal::{MAX_CANONICAL_LINE, is_readable, open_terminal};
-pub use terminate::{Moment, end_job, end_session, hang_up_session};
+pub use terminate::{StartCutoff, end_job, end_session, hang_up_session};
 
 /// The hidden commands that run the keeper and the daemon. A process table shows them as the first argument.
 pub const KEEPER: &str = "__keeper";

@@ -20,7 +20,7 @@ const POLL_INTERVAL: Duration = Duration::from_millis(100);
 
 /// A process. Its start time tells it from a later one with the same pid.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
-pub struct Process {
+pub struct ProcessId {
     pub pid: u32,
     /// In the process table's own unit.
     pub started: u64,
@@ -62,7 +62,7 @@ impl TableEntry {
     }
 }
 
-impl Process {
+impl ProcessId {
     /// The process that has this pid now, even a zombie.
     pub fn find(pid: u32) -> Option<Self> {
         table::entry(pid).as_ref().map(Self::from)
@@ -156,7 +156,7 @@ impl Process {
     }
 }
 
-impl From<&TableEntry> for Process {
+impl From<&TableEntry> for ProcessId {
     fn from(entry: &TableEntry) -> Self {
         Self { pid: entry.pid, started: entry.started }
     }

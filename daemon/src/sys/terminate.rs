@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 use tokio::time::{Instant, timeout_at};
 
 use super::members::{member_entries, with_descendants};
-use super::process::{Process, TableEntry};
+use super::process::{ProcessId, TableEntry};
 use super::table;
 
 /// How long programs have to save their work after they were asked to end.
@@ -21,12 +21,12 @@ const KILL_TIMEOUT: Duration = Duration::from_secs(5);
 ///
 /// Start times count in steps of 10 ms, enough for several commands. Pids settle the ties.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
-pub struct Moment {
+pub struct StartCutoff {
     tick: u64,
     last_pid: i32,
 }
 
-impl Moment {
+impl StartCutoff {
     pub fn now() -> Self {
         let (tick, last_pid) = table::present();
         Self { tick, last_pid }
@@ -39,7 +39,7 @@ impl Moment {
 
 /// Hangs up on the session's processes, unless `force`, then kills those that stay.
 /// Returns once they are gone, with the names of any that could not be ended.
-pub async fn end_session(leader: Process, force: bool) -> Vec<String> {
+pub async fn end_session(leader: ProcessId, force: bool) -> Vec<String> {
     let mut targets = Targets { leader, since: None, known: Vec::new() };
     if !force {
         targets.signal_and_wait(Signal::SIGHUP, GRACE_PERIOD).await;
@@ -48,7 +48,7 @@ pub async fn end_session(leader: Process, force: bool) -> Vec<String> {
 }
 
 /// Like [`end_session`], with as long as `grace` for the processes to save their work.
-pub async fn hang_up_session(leader: Process, grace: Duration) {
+pub async fn hang_up_session(leader: ProcessId, grace: Duration) {
     let mut targets = Targets { leader, since: None, known: Vec::new() };
     targets.signal_and_wait(Signal::SIGHUP, grace).await;
     targets.kill().await;
@@ -56,7 +56,7 @@ pub async fn hang_up_session(leader: Process, grace: Duration) {
 
 /// Ends what the shell `leader` has started `since`, and makes it drop the rest of its command.
 /// Earlier background jobs live on, with whatever they have started in the meantime.
-pub async fn end_job(leader: Process, since: Moment) -> Vec<String> {
+pub async fn end_job(leader: ProcessId, since: StartCutoff) -> Vec<String> {
     let mut targets = Targets { leader, since: Some(since), known: Vec::new() };
     // Found first, since the interrupt may orphan some of them.
     targets.refresh().await;
@@ -67,7 +67,7 @@ pub async fn end_job(leader: Process, since: Moment) -> Vec<String> {
     targets.kill().await
 }
 
-fn started_since(leader: Process, since: Moment) -> Vec<TableEntry> {
+fn started_since(leader: ProcessId, since: StartCutoff) -> Vec<TableEntry> {
     let shell = leader.pid;
     let mut members = member_entries(leader);
     members.retain(|entry| entry.pid != shell);
@@ -87,10 +87,10 @@ fn started_since(leader: Process, since: Moment) -> Vec<TableEntry> {
 /// The processes to end. Once found they are remembered, since a search misses a process of
 /// another Unix session after its parent has died.
 struct Targets {
-    leader: Process,
+    leader: ProcessId,
     /// Narrows the search to the shell's command that began then.
-    since: Option<Moment>,
-    known: Vec<Process>,
+    since: Option<StartCutoff>,
+    known: Vec<ProcessId>,
 }
 
 impl Targets {
@@ -99,8 +99,8 @@ impl Targets {
         let (leader, since, known) = (self.leader, self.since, self.known.clone());
         let search = move || {
             let found = since.map_or_else(|| member_entries(leader), |since| started_since(leader, since));
-            let roots = found.iter().map(Process::from).chain(known).collect();
-            with_descendants(roots).map(|entry| Process::from(&entry)).collect()
+            let roots = found.iter().map(ProcessId::from).chain(known).collect();
+            with_descendants(roots).map(|entry| ProcessId::from(&entry)).collect()
         };
         self.known = crate::task::on_thread(search).await;
     }
@@ -132,7 +132,7 @@ impl Targets {
     }
 }
 
-async fn all_ended(processes: &[Process], deadline: Instant) {
+async fn all_ended(processes: &[ProcessId], deadline: Instant) {
     for process in processes {
         if timeout_at(deadline, process.ended()).await.is_err() {
             return;

@@ -7,31 +7,31 @@ use pterm_proto::{ErrorCode, Result, SessionId, Size, Timestamp};
 
 use super::model::{PanePosition, Workspaces, differing};
 use super::serial::Counter;
-use super::{Surroundings, numbering, place};
+use super::{ModelContext, numbering, place};
 
 pub struct Editor<'a> {
     /// The copy that is being changed. It may hold a workspace with no window, until `finish`.
     pub(super) model: Workspaces,
-    pub(super) surroundings: &'a dyn Surroundings,
+    pub(super) context: &'a dyn ModelContext,
     before: &'a Workspaces,
 }
 
 impl<'a> Editor<'a> {
-    pub fn new(before: &'a Workspaces, surroundings: &'a dyn Surroundings) -> Self {
-        Self { model: before.clone(), surroundings, before }
+    pub fn new(before: &'a Workspaces, context: &'a dyn ModelContext) -> Self {
+        Self { model: before.clone(), context, before }
     }
 
     /// Where a session is that has to be in a window.
     pub(super) fn position(&self, session: SessionId) -> Result<PanePosition> {
         self.model.position_of(session).ok_or_else(|| {
-            let name = self.surroundings.facts(session).name;
+            let name = self.context.facts(session).name;
             ErrorCode::Invalid
                 .because(format!("session {name:?} is in no window: split it, or join it to another"))
         })
     }
 
     pub(super) fn base_index(&self, workspace: WorkspaceId) -> u32 {
-        self.surroundings.base_index(&self.model.describe(&self.model.workspaces[&workspace]))
+        self.context.base_index(&self.model.describe(&self.model.workspaces[&workspace]))
     }
 
     pub fn select_window(&mut self, window: WindowId) {
@@ -90,7 +90,7 @@ impl<'a> Editor<'a> {
         if is_tmux { geometry.resize(room) } else { geometry.scale(room) }
     }
 
-    /// Asks the surroundings again about every window, and not only about those that change.
+    /// Asks the context again about every window, and not only about those that change.
     pub fn review_all(&mut self) {
         for id in Vec::from_iter(self.model.windows.keys().copied()) {
             self.review(id);
@@ -100,7 +100,7 @@ impl<'a> Editor<'a> {
     /// Gives a window the titles that its options ask for, and it and its panes serials of its set.
     fn review(&mut self, id: WindowId) {
         let workspace = &self.model.workspaces[&self.model.windows[&id].workspace];
-        let titles = self.surroundings.titles(&self.model.describe(workspace), id);
+        let titles = self.context.titles(&self.model.describe(workspace), id);
         let Some(place) = self.model.sets.iter().position(|set| set.key == workspace.serial.set) else {
             return;
         };
@@ -119,7 +119,7 @@ impl<'a> Editor<'a> {
         let left = differing(&self.before.windows, &self.model.windows)
             .filter(|old| has_left(old.id, old.workspace));
         for id in BTreeSet::from_iter(left.map(|window| window.workspace)) {
-            if self.surroundings.renumbers(&self.model.describe(&self.model.workspaces[&id])) {
+            if self.context.renumbers(&self.model.describe(&self.model.workspaces[&id])) {
                 let base = self.base_index(id);
                 numbering::renumber(&mut self.model, id, base);
             }

@@ -5,7 +5,7 @@
 
 use pterm_proto::intent::{Direction, Extent, Preset};
 use pterm_proto::layout::Layout;
-use pterm_proto::workspace::{LayoutCell, PaneId, Rect, TitleSide};
+use pterm_proto::workspace::{Area, LayoutCell, PaneId, TitleSide};
 use pterm_proto::{Result, SessionId, Size, record};
 
 use super::layout::{Axis, LayoutTree, SplitPlan, Titles};
@@ -49,7 +49,7 @@ impl Geometry {
     }
 
     /// Each pane with the area that its screen gets: its cell, less the row for a title at the edge.
-    pub fn areas(&self) -> Vec<(PaneId, Rect)> {
+    pub fn areas(&self) -> Vec<(PaneId, Area)> {
         let mut areas = self.root.leaves();
         for (_, rect) in &mut areas {
             match self.title_side() {
@@ -61,7 +61,7 @@ impl Geometry {
         areas
     }
 
-    fn cell_of(&self, pane: PaneId) -> Rect {
+    fn cell_of(&self, pane: PaneId) -> Area {
         self.root.leaves().into_iter().find(|(id, _)| *id == pane).map(|(_, rect)| rect).unwrap_or_default()
     }
 
@@ -69,14 +69,14 @@ impl Geometry {
     pub fn neighbours(&self, pane: PaneId, direction: Direction) -> Vec<PaneId> {
         let (axis, forward) = heading(direction);
         // Where a cell starts, and where the next one would: past its end and the border.
-        let span = |rect: Rect, horizontal: bool| match horizontal {
+        let span = |rect: Area, horizontal: bool| match horizontal {
             true => (rect.left, rect.right() + 1),
             false => (rect.top, rect.bottom() + 1),
         };
         let (from, along) = (self.cell_of(pane), axis == Axis::Horizontal);
         let ((start, end), (side_start, side_end)) = (span(from, along), span(from, !along));
         let wrap = axis.length(self.size()) + 1;
-        let is_neighbour = |(id, rect): &(PaneId, Rect)| {
+        let is_neighbour = |(id, rect): &(PaneId, Area)| {
             let ((near, far), (side_near, side_far)) = (span(*rect, along), span(*rect, !along));
             let touches = if forward { near == end % wrap } else { far % wrap == start };
             *id != pane && touches && side_near < side_end && side_start + 1 < side_far

@@ -22,7 +22,7 @@ mod window;
 pub use edit::Editor;
 pub use model::{ModelChanges, PanePosition, Workspaces};
 pub use operations::apply;
-pub use place::{Arrival, adopt, place};
+pub use place::{PaneSpec, adopt, place};
 use pterm_proto::intent::Target;
 use pterm_proto::workspace::{TitleSide, WindowId, Workspace};
 use pterm_proto::{Result, SessionId, Size};
@@ -32,7 +32,7 @@ pub use shares::{arrange, migrate};
 pub const MAX_PANES: usize = pterm_proto::layout::Layout::MAX_PANES;
 
 /// What the model needs to know of the sessions, the config and the client that it is working for.
-pub trait Surroundings {
+pub trait ModelContext {
     /// The session that a target stands for.
     fn resolve(&self, target: &Target) -> Result<SessionId>;
     fn facts(&self, session: SessionId) -> SessionFacts;

@@ -10,11 +10,11 @@ use pterm_proto::{ErrorCode, Result, SessionId, Size, Timestamp, record};
 
 use super::focus::Recent;
 use super::serial::{Serial, WorkspaceSet};
-use super::window::Window;
+use super::window::WindowModel;
 
 record! {
     /// Its windows name it, and it has at least one.
-    pub lenient struct Workspace {
+    pub lenient struct WorkspaceModel {
         id: WorkspaceId,
         serial: Serial,
         name: String,
@@ -33,8 +33,8 @@ record! {
     pub lenient struct StoredModel {
         last_id: u32,
         sets: Vec<WorkspaceSet>,
-        workspaces: Vec<Workspace>,
-        windows: Vec<Window>,
+        workspaces: Vec<WorkspaceModel>,
+        windows: Vec<WindowModel>,
     }
 }
 
@@ -44,8 +44,8 @@ pub struct Workspaces {
     /// Workspaces, windows and panes take their ids from this one count.
     pub(super) last_id: u32,
     pub(super) sets: Vec<WorkspaceSet>,
-    pub(super) workspaces: BTreeMap<WorkspaceId, Rc<Workspace>>,
-    pub(super) windows: BTreeMap<WindowId, Rc<Window>>,
+    pub(super) workspaces: BTreeMap<WorkspaceId, Rc<WorkspaceModel>>,
+    pub(super) windows: BTreeMap<WindowId, Rc<WindowModel>>,
 }
 
 /// Where a session is.
@@ -155,7 +155,7 @@ impl Workspaces {
     }
 
     pub fn window_at(&self, workspace: WorkspaceId, index: u32) -> Option<WindowId> {
-        let has_number = |window: &&Rc<Window>| window.workspace == workspace && window.index == index;
+        let has_number = |window: &&Rc<WindowModel>| window.workspace == workspace && window.index == index;
         self.windows.values().find(has_number).map(|window| window.id)
     }
 
@@ -180,7 +180,7 @@ impl Workspaces {
         found.map(|item| item.id)
     }
 
-    pub(super) fn set_of(&self, workspace: &Workspace) -> &str {
+    pub(super) fn set_of(&self, workspace: &WorkspaceModel) -> &str {
         self.sets.iter().find(|set| set.key == workspace.serial.set).map_or("", |set| &set.name)
     }
 
@@ -194,7 +194,7 @@ impl Workspaces {
         self.windows.values().filter(|window| window.panes.len() > 1).map(|window| window.shares()).collect()
     }
 
-    pub(super) fn describe(&self, workspace: &Workspace) -> wire::Workspace {
+    pub(super) fn describe(&self, workspace: &WorkspaceModel) -> wire::Workspace {
         wire::Workspace::default()
             .id(workspace.id)
             .set(self.set_of(workspace))
@@ -216,7 +216,7 @@ impl Workspaces {
             workspaces: differing(&self.workspaces, &before.workspaces)
                 .map(|item| self.describe(item))
                 .collect(),
-            windows: differing(&self.windows, &before.windows).map(Window::describe).collect(),
+            windows: differing(&self.windows, &before.windows).map(WindowModel::describe).collect(),
             removed_workspaces: missing(&before.workspaces, &self.workspaces),
             removed_windows: missing(&before.windows, &self.windows),
             evicted: sessions.filter(|session| self.position_of(*session).is_none()).collect(),
@@ -229,12 +229,12 @@ impl Workspaces {
     }
 
     /// The id must come from this same state.
-    pub(super) fn window_mut(&mut self, id: WindowId) -> &mut Window {
+    pub(super) fn window_mut(&mut self, id: WindowId) -> &mut WindowModel {
         Rc::make_mut(self.windows.get_mut(&id).expect("the window was looked up in this state"))
     }
 
     /// The id must come from this same state.
-    pub(super) fn workspace_mut(&mut self, id: WorkspaceId) -> &mut Workspace {
+    pub(super) fn workspace_mut(&mut self, id: WorkspaceId) -> &mut WorkspaceModel {
         Rc::make_mut(self.workspaces.get_mut(&id).expect("the workspace was looked up in this state"))
     }
 }
@@ -245,7 +245,7 @@ impl ModelChanges {
     }
 }
 
-fn positions_in(window: &Window) -> impl Iterator<Item = PanePosition> {
+fn positions_in(window: &WindowModel) -> impl Iterator<Item = PanePosition> {
     let (id, workspace) = (window.id, window.workspace);
     window.panes.iter().map(move |pane| PanePosition {
         session: pane.session,

@@ -7,9 +7,9 @@ use pterm_proto::workspace::{WindowId, WorkspaceId};
 use pterm_proto::{ErrorCode, Result, Timestamp};
 
 use super::focus::Recent;
-use super::model::{Workspace, Workspaces};
+use super::model::{WorkspaceModel, Workspaces};
 use super::serial::{Counter, Serial, WorkspaceSet};
-use super::window::Window;
+use super::window::WindowModel;
 use super::{SessionFacts, names};
 
 /// The highest number that can be asked for. It leaves room for those that an insertion moves up.
@@ -38,7 +38,8 @@ pub fn create_workspace(
     };
     check_free_name(model, &new.set, &name)?;
     let id = WorkspaceId(model.take_id());
-    let workspace = Workspace::default().id(id).serial(serial).name(name).env(new.env.clone()).tmux(new.tmux);
+    let workspace =
+        WorkspaceModel::default().id(id).serial(serial).name(name).env(new.env.clone()).tmux(new.tmux);
     model
         .workspaces
         .insert(id, Rc::new(workspace.cwd(&facts.cwd).size(facts.size).created_at(Timestamp::now())));
@@ -85,7 +86,7 @@ pub fn choose_number(model: &mut Workspaces, workspace: WorkspaceId, index: Inde
 }
 
 /// Puts a window at a number. With `replace`, one that is there goes, and hands over its being current.
-pub fn add_window(model: &mut Workspaces, window: Window, replace: bool) -> Result<()> {
+pub fn add_window(model: &mut Workspaces, window: WindowModel, replace: bool) -> Result<()> {
     let (id, workspace, index) = (window.id, window.workspace, window.index);
     let (is_first, occupant) = (model.windows_of(workspace).is_empty(), model.window_at(workspace, index));
     if occupant.is_some() && !replace {
@@ -109,7 +110,7 @@ pub fn add_window(model: &mut Workspaces, window: Window, replace: bool) -> Resu
 /// Takes a window out. If it was current, the last one takes over, else the one before it in number.
 ///
 /// A workspace that this leaves empty is dropped at the end of the edit.
-pub fn take_window(model: &mut Workspaces, id: WindowId) -> Window {
+pub fn take_window(model: &mut Workspaces, id: WindowId) -> WindowModel {
     let window = model.window_mut(id).clone();
     let siblings = model.windows_of(window.workspace);
     let place = siblings.iter().position(|sibling| *sibling == id).unwrap_or(0);

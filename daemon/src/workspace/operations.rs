@@ -7,8 +7,8 @@ use pterm_proto::{ErrorCode, Result, SessionId};
 use super::edit::Editor;
 use super::layout::Axis;
 use super::model::PanePosition;
-use super::place::{self, Arrival};
-use super::window::Window;
+use super::place::{self, PaneSpec};
+use super::window::WindowModel;
 use super::{names, numbering};
 
 /// The main pane's part outside tmux's workspaces. tmux's 80 columns leave a laptop's other panes one.
@@ -27,7 +27,7 @@ pub fn apply(editor: &mut Editor, session: SessionId, edit: &Edit) -> Result<Ses
         RenameWindow(_) | MoveWindow(_) => place::adopt(editor, session)?,
         _ => editor.position(session)?,
     };
-    let other = |editor: &Editor, target: &Target| editor.position(editor.surroundings.resolve(target)?);
+    let other = |editor: &Editor, target: &Target| editor.position(editor.context.resolve(target)?);
     match &edit.operation {
         SwapPane(target) => {
             let other = other(editor, target)?;
@@ -40,7 +40,7 @@ pub fn apply(editor: &mut Editor, session: SessionId, edit: &Edit) -> Result<Ses
         KillPane => editor.close(session),
         SelectWindow => editor.select_window(at.window),
         MoveWindow(slot) => {
-            let to = place::workspace_for(editor, &slot.workspace, &editor.surroundings.facts(session))?;
+            let to = place::workspace_for(editor, &slot.workspace, &editor.context.facts(session))?;
             place::move_window(editor, at.window, to, slot, edit.focus)?;
         }
         SwapWindow(target) => {
@@ -76,8 +76,8 @@ pub fn apply(editor: &mut Editor, session: SessionId, edit: &Edit) -> Result<Ses
 }
 
 fn move_pane(editor: &mut Editor, session: SessionId, place: &Place, edit: &Edit) -> Result<()> {
-    let facts = editor.surroundings.facts(session);
-    let arrival = Arrival { session, facts, focus: edit.focus, keep_zoom: edit.keep_zoom, squeeze: true };
+    let facts = editor.context.facts(session);
+    let arrival = PaneSpec { session, facts, focus: edit.focus, keep_zoom: edit.keep_zoom, squeeze: true };
     let at = place::place(editor, &arrival, place)?;
     if edit.focus {
         editor.select_window(at.window);
@@ -89,7 +89,7 @@ fn move_pane(editor: &mut Editor, session: SessionId, place: &Place, edit: &Edit
 ///
 /// `like_tmux` keeps the habits of tmux that its scripts may count on, and that would surprise anyone else.
 fn apply_to_window(
-    window: &mut Window,
+    window: &mut WindowModel,
     pane: PaneId,
     operation: &Operation,
     like_tmux: bool,

@@ -7,12 +7,12 @@ use pterm_proto::{ErrorCode, Result, SessionId};
 use super::edit::Editor;
 use super::layout::{Axis, SplitPlan};
 use super::model::PanePosition;
-use super::window::{Pane, Window};
+use super::window::{PaneModel, WindowModel};
 use super::{SessionFacts, names, numbering};
 
 /// A session that is to get a pane, or another one.
 #[derive(Clone, Default)]
-pub struct Arrival {
+pub struct PaneSpec {
     pub session: SessionId,
     pub facts: SessionFacts,
     /// Whether its pane becomes active, and a new window for it current.
@@ -23,7 +23,7 @@ pub struct Arrival {
 }
 
 /// Puts the session's pane at `place`. It keeps the pane that it has, or gets a new one.
-pub fn place(editor: &mut Editor, arrival: &Arrival, place: &Place) -> Result<PanePosition> {
+pub fn place(editor: &mut Editor, arrival: &PaneSpec, place: &Place) -> Result<PanePosition> {
     match place {
         Place::Beside(beside) => put_beside(editor, arrival, beside)?,
         Place::Window(slot) => {
@@ -47,11 +47,11 @@ pub fn adopt(editor: &mut Editor, session: SessionId) -> Result<PanePosition> {
     if let Some(position) = editor.model.position_of(session) {
         return Ok(position);
     }
-    let facts = editor.surroundings.facts(session);
+    let facts = editor.context.facts(session);
     let numbered = (2..).map(|number| format!("{}-{number}", facts.name));
     let mut names = std::iter::once(facts.name.clone()).chain(numbered);
     let new = NewWorkspace::default().name(names.find(|name| editor.model.named_in("", name).is_none()));
-    place(editor, &Arrival { session, facts, ..Arrival::default() }, &Place::Workspace(new))
+    place(editor, &PaneSpec { session, facts, ..PaneSpec::default() }, &Place::Workspace(new))
 }
 
 /// The workspace that a target stands for. One that is named and missing is made.
@@ -62,12 +62,12 @@ pub fn workspace_for(editor: &mut Editor, target: &Target, facts: &SessionFacts)
         let new = NewWorkspace::default().name(name.clone());
         return numbering::create_workspace(&mut editor.model, &new, facts);
     }
-    let session = editor.surroundings.resolve(target)?;
+    let session = editor.context.resolve(target)?;
     Ok(adopt(editor, session)?.workspace)
 }
 
-fn put_beside(editor: &mut Editor, arrival: &Arrival, beside: &Beside) -> Result<()> {
-    let neighbour = editor.surroundings.resolve(&beside.pane)?;
+fn put_beside(editor: &mut Editor, arrival: &PaneSpec, beside: &Beside) -> Result<()> {
+    let neighbour = editor.context.resolve(&beside.pane)?;
     if neighbour == arrival.session {
         let name = &arrival.facts.name;
         return Err(
@@ -89,7 +89,7 @@ fn put_beside(editor: &mut Editor, arrival: &Arrival, beside: &Beside) -> Result
 
     // The split comes before the old pane closes, which matters to the sizes where both are in one window.
     let (was_zoomed, from) = (window.zoomed, editor.model.position_of(arrival.session));
-    let stand_in = Pane::default().id(PaneId(editor.model.take_id()));
+    let stand_in = PaneModel::default().id(PaneId(editor.model.take_id()));
     // As in tmux, a pane that moves is numbered next to its neighbour even where it spans the window.
     let numbered_beside = Some(at.pane).filter(|_| from.is_some() || !beside.full);
     let window = editor.model.window_mut(at.window);
@@ -109,7 +109,7 @@ fn put_beside(editor: &mut Editor, arrival: &Arrival, beside: &Beside) -> Result
 
 pub fn put_in_window(
     editor: &mut Editor,
-    arrival: &Arrival,
+    arrival: &PaneSpec,
     workspace: WorkspaceId,
     slot: &Slot,
 ) -> Result<()> {
@@ -125,7 +125,7 @@ pub fn put_in_window(
     let base = editor.base_index(workspace);
     let index = numbering::choose_number(&mut editor.model, workspace, slot.index, base)?;
     let (pane, id) = (take_pane(editor, arrival.session), WindowId(editor.model.take_id()));
-    let window = Window::with_pane(pane, size).id(id).workspace(workspace).index(index);
+    let window = WindowModel::with_pane(pane, size).id(id).workspace(workspace).index(index);
     numbering::add_window(&mut editor.model, window.name(names::label(&slot.name)?), slot.replace)?;
     if arrival.focus {
         editor.select_window(id);
@@ -165,14 +165,14 @@ pub fn move_window(
 }
 
 /// Takes a session's pane out of its window, which ends if that was its last. Without one it makes one.
-pub fn take_pane(editor: &mut Editor, session: SessionId) -> Pane {
+pub fn take_pane(editor: &mut Editor, session: SessionId) -> PaneModel {
     take_pane_from(editor, session, editor.model.position_of(session))
 }
 
-fn take_pane_from(editor: &mut Editor, session: SessionId, from: Option<PanePosition>) -> Pane {
+fn take_pane_from(editor: &mut Editor, session: SessionId, from: Option<PanePosition>) -> PaneModel {
     let Some(from) = from else {
-        let pane = Pane::default().id(PaneId(editor.model.take_id())).session(session);
-        return pane.kept_run(editor.surroundings.facts(session).ended_run);
+        let pane = PaneModel::default().id(PaneId(editor.model.take_id())).session(session);
+        return pane.kept_run(editor.context.facts(session).ended_run);
     };
     let window = editor.model.window_mut(from.window);
     let pane = window.remove(from.pane);

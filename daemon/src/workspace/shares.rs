@@ -6,8 +6,8 @@ use pterm_proto::workspace::WindowId;
 use pterm_proto::{ErrorCode, Result, SessionId, Size};
 
 use super::edit::Editor;
-use super::place::{self, Arrival};
-use super::window::Pane;
+use super::place::{self, PaneSpec};
+use super::window::PaneModel;
 use super::{MAX_PANES, SessionFacts, numbering};
 
 /// The name of the workspace that takes in what release 0.1.0 stored.
@@ -25,7 +25,7 @@ pub fn arrange(editor: &mut Editor, layout: &Layout) -> Result<()> {
     let window = match (placed.iter().find(|at| holds_no_other(at.window)), placed.first()) {
         (Some(at), _) => at.window,
         (None, Some(at)) => {
-            let arrival = Arrival { session: at.session, ..Arrival::default() };
+            let arrival = PaneSpec { session: at.session, ..PaneSpec::default() };
             place::put_in_window(editor, &arrival, at.workspace, &Slot::default())?;
             editor.position(at.session)?.window
         }
@@ -42,13 +42,13 @@ pub fn migrate(editor: &mut Editor, layouts: &[Layout], current: Option<SessionI
     for layout in layouts.iter().filter(|layout| layout.is_valid()) {
         let Some(session) = layout.panes().next() else { continue };
         let size = natural_size(editor, &mut layout.0.iter()).clamped();
-        let facts = SessionFacts { size, ..editor.surroundings.facts(session) };
+        let facts = SessionFacts { size, ..editor.context.facts(session) };
         let new = NewWorkspace::default().name(MIGRATED.to_owned());
         let id =
             workspace.map_or_else(|| numbering::create_workspace(&mut editor.model, &new, &facts), Ok)?;
         workspace = Some(id);
         editor.model.workspace_mut(id).size = size;
-        place::put_in_window(editor, &Arrival { session, ..Arrival::default() }, id, &Slot::default())?;
+        place::put_in_window(editor, &PaneSpec { session, ..PaneSpec::default() }, id, &Slot::default())?;
         fill(editor, editor.position(session)?.window, layout);
     }
     if let Some(at) = current.and_then(|session| editor.model.position_of(session)) {
@@ -59,7 +59,7 @@ pub fn migrate(editor: &mut Editor, layouts: &[Layout], current: Option<SessionI
 
 /// Brings all sessions of `layout` into a window that holds some of them and no other.
 fn fill(editor: &mut Editor, window: WindowId, layout: &Layout) {
-    let mut panes: Vec<Pane> = Vec::new();
+    let mut panes: Vec<PaneModel> = Vec::new();
     for session in layout.panes() {
         let present =
             editor.model.windows[&window].panes.iter().find(|pane| pane.session == session).cloned();
@@ -75,7 +75,7 @@ fn fill(editor: &mut Editor, window: WindowId, layout: &Layout) {
 fn natural_size(editor: &Editor, nodes: &mut std::slice::Iter<Node>) -> Size {
     let below = match nodes.next() {
         Some(Node::Split { below, .. }) => *below,
-        Some(Node::Pane(session)) => return editor.surroundings.facts(*session).size,
+        Some(Node::Pane(session)) => return editor.context.facts(*session).size,
         None => return Size::default(),
     };
     let (first, second) = (natural_size(editor, nodes), natural_size(editor, nodes));

@@ -2,7 +2,7 @@
 
 use pterm_proto::intent::{Direction, Extent, Preset};
 use pterm_proto::layout::Layout;
-use pterm_proto::workspace::{self as wire, PaneId, Rect, TitleSide, WindowId, WorkspaceId};
+use pterm_proto::workspace::{self as wire, Area, PaneId, TitleSide, WindowId, WorkspaceId};
 use pterm_proto::{ErrorCode, Result, SessionId, Size, record};
 
 use super::MAX_PANES;
@@ -12,7 +12,7 @@ use super::layout::Axis;
 use super::serial::Serial;
 
 record! {
-    pub lenient struct Pane {
+    pub lenient struct PaneModel {
         id: PaneId,
         serial: Serial,
         session: SessionId,
@@ -21,14 +21,14 @@ record! {
         kept_run: u64,
     }
 
-    pub lenient struct Window {
+    pub lenient struct WindowModel {
         id: WindowId,
         serial: Serial,
         workspace: WorkspaceId,
         index: u32,
         name: Option<String>,
         /// In the order of their numbers, which a mirrored preset makes differ from that of the cells.
-        panes: Vec<Pane>,
+        panes: Vec<PaneModel>,
         /// The active pane, and those that were active before it.
         recent: Recent<PaneId>,
         geometry: Geometry,
@@ -41,8 +41,8 @@ record! {
     }
 }
 
-impl Window {
-    pub fn with_pane(pane: Pane, size: Size) -> Self {
+impl WindowModel {
+    pub fn with_pane(pane: PaneModel, size: Size) -> Self {
         Self::default().geometry(Geometry::new(pane.id, size)).recent(Recent::new(pane.id)).panes([pane])
     }
 
@@ -50,11 +50,11 @@ impl Window {
         self.recent.current()
     }
 
-    pub fn pane(&self, id: PaneId) -> Option<&Pane> {
+    pub fn pane(&self, id: PaneId) -> Option<&PaneModel> {
         self.panes.iter().find(|pane| pane.id == id)
     }
 
-    pub fn change_pane(&mut self, id: PaneId, change: impl FnMut(&mut Pane)) {
+    pub fn change_pane(&mut self, id: PaneId, change: impl FnMut(&mut PaneModel)) {
         self.panes.iter_mut().filter(|pane| pane.id == id).for_each(change);
     }
 
@@ -96,7 +96,7 @@ impl Window {
     }
 
     /// Gives `new` the number before or after `neighbour`, or else all others. It still needs a cell.
-    pub fn insert(&mut self, new: Pane, neighbour: Option<PaneId>, before: bool) -> Result<()> {
+    pub fn insert(&mut self, new: PaneModel, neighbour: Option<PaneId>, before: bool) -> Result<()> {
         if self.panes.len() >= MAX_PANES {
             return Err(
                 ErrorCode::Limit.because(format!("a window has at most {MAX_PANES} panes: close one"))
@@ -112,7 +112,7 @@ impl Window {
     }
 
     /// Takes a pane out. A window that this leaves empty must be dropped.
-    pub fn remove(&mut self, pane: PaneId) -> Pane {
+    pub fn remove(&mut self, pane: PaneId) -> PaneModel {
         let number = self.number_of(pane);
         let removed = self.panes.remove(number);
         if let Some(nearest) = self.panes.get(number.saturating_sub(1)) {
@@ -123,7 +123,7 @@ impl Window {
     }
 
     /// Puts another pane in the place and at the number of each. The focus is left to the caller.
-    pub fn replace_panes(&mut self, replacement: impl Fn(&Pane) -> Pane) {
+    pub fn replace_panes(&mut self, replacement: impl Fn(&PaneModel) -> PaneModel) {
         let (old, new) = (self.pane_ids(), Vec::from_iter(self.panes.iter().map(replacement)));
         let successor = |pane| old.iter().position(|old| *old == pane).map_or(pane, |number| new[number].id);
         self.reshape().replace_panes(successor);
@@ -185,13 +185,13 @@ impl Window {
     pub fn describe(&self) -> wire::Window {
         let (areas, Size { cols, rows }) = (self.geometry.areas(), self.geometry.size());
         let titles = self.geometry.title_side();
-        let zoomed = Rect {
+        let zoomed = Area {
             left: 0,
             top: (titles == Some(TitleSide::Top)).into(),
             cols,
             rows: rows - u16::from(titles.is_some()),
         };
-        let describe = |pane: &Pane| {
+        let describe = |pane: &PaneModel| {
             let area = areas.iter().find(|(id, _)| *id == pane.id).map(|(_, rect)| *rect);
             let rect = area.filter(|_| !self.zoomed || pane.id != self.active()).unwrap_or(zoomed);
             let described = wire::Pane::default().id(pane.id).serial(pane.serial.number);

@@ -69,10 +69,10 @@ impl Local {
             found = self.try_socket()?;
         }
         // A call that is under way can wait for the next daemon. A new one should hear why it would have to.
-        if let (Some(_), true, Ok(trouble)) =
-            (&found, may_start, std::fs::read_to_string(self.home.trouble()))
+        if let (Some(_), true, Ok(failure)) =
+            (&found, may_start, std::fs::read_to_string(self.home.failure_file()))
         {
-            return Err(ErrorCode::Failed.because(trouble));
+            return Err(ErrorCode::Failed.because(failure));
         }
         found.ok_or_else(|| ErrorCode::Unavailable.because("no daemon is running"))
     }

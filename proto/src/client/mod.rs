@@ -64,7 +64,7 @@ impl Client {
 
     /// Like [`new`](Self::new), but it never starts a daemon.
     #[doc(hidden)]
-    pub fn onlooker(dialer: Arc<dyn Dial>, identity: Identity) -> Self {
+    pub fn without_autostart(dialer: Arc<dyn Dial>, identity: Identity) -> Self {
         Self(Arc::new(ClientState { dialer, identity, may_start: false, link: Mutex::default() }))
     }
 
@@ -77,7 +77,7 @@ impl Client {
         while let Some(reply) = call.next().await? {
             last = Some(reply);
         }
-        last.and_then(R::answer).ok_or_else(unfit_answer)
+        last.and_then(R::answer).ok_or_else(unexpected_reply)
     }
 
     /// Sends a request whose replies are taken one by one.
@@ -228,7 +228,7 @@ impl Feeder {
 }
 
 #[doc(hidden)]
-pub fn unfit_answer() -> Error {
+pub fn unexpected_reply() -> Error {
     ErrorCode::Failed.because("the daemon's answer does not fit the request")
 }
 

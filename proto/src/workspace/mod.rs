@@ -88,7 +88,7 @@ record! {
         ///
         /// Whatever no visible pane covers is border. A session has at least 2x2 cells, so a smaller
         /// pane shows only a part of it.
-        rect: Rect,
+        rect: Area,
         /// The title that it was given, which hides that of its program.
         title: Option<String>,
     }
@@ -96,7 +96,7 @@ record! {
 
 /// An area of a window, in cells from its top left corner.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
-pub struct Rect {
+pub struct Area {
     pub left: u16,
     pub top: u16,
     pub cols: u16,
@@ -106,11 +106,11 @@ pub struct Rect {
 /// A node in a window's tree of splits. The tree is sent flat, so that no message nests deeply.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum LayoutCell {
-    Pane(Rect, PaneId),
+    Pane(Area, PaneId),
     /// This many cells follow, from left to right, with a border between each two.
-    Row(Rect, u16),
+    Row(Area, u16),
     /// This many cells follow, from top to bottom.
-    Column(Rect, u16),
+    Column(Area, u16),
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -119,7 +119,7 @@ pub enum TitleSide {
     Bottom,
 }
 
-impl Rect {
+impl Area {
     pub fn size(self) -> Size {
         Size { cols: self.cols, rows: self.rows }
     }

@@ -20,7 +20,7 @@ pub fn samples(all: &mut Entries) {
     all.record([with!(PaneFacts, session with!(Session, id ID), tty "/t", cursor with!(Cursor, row 1u16),
         modes with!(Modes, keypad true), first Line(9), top Line(2), history_bytes 3u64, ended_at AT,
         bytes_out 4u64, scroll_region (5u16, 6u16), insert_mode true, origin_mode true, autowrap true)]);
-    all.record([with!(PaneScreen, rows [Row::default()], wrapped [1u16], cols 2u16, alternate true,
+    all.record([with!(CapturedScreen, rows [Row::default()], wrapped [1u16], cols 2u16, alternate true,
         first Line(3), top Line(4))]);
     all.record([with!(Buffer, name "b", automatic true, created_at AT, size 1u64, data [2u8])]);
     all.record([with!(Binding, commands "c", line "l", repeat true, note text("n"))]);
@@ -75,7 +75,7 @@ pub fn samples(all: &mut Entries) {
         TmuxAnswer::State(Box::default()),
         TmuxAnswer::Bindings(vec![(key, Value::Removed)]),
         TmuxAnswer::Facts(vec![with!(PaneFacts)]),
-        TmuxAnswer::Screen(with!(PaneScreen)),
+        TmuxAnswer::Screen(with!(CapturedScreen)),
         TmuxAnswer::Buffers(vec![with!(Buffer)]),
     ]);
 }

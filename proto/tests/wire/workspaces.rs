@@ -14,7 +14,7 @@ const WORKSPACE: WorkspaceId = WorkspaceId(300);
 const WINDOW: WindowId = WindowId(301);
 const PANE: PaneId = PaneId(302);
 const CLIENT: ClientId = ClientId(303);
-const RECT: Rect = Rect { left: 1, top: 2, cols: 300, rows: 4 };
+const RECT: Area = Area { left: 1, top: 2, cols: 300, rows: 4 };
 const THAT: Target = Target::Pane(PANE);
 
 pub fn tree(all: &mut Entries) {

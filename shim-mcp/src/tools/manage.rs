@@ -15,7 +15,7 @@ use crate::arguments::{invalid, size};
 #[serde(deny_unknown_fields)]
 pub struct ManageArgs {
     pub session: String,
-    pub action: Action,
+    pub action: ManageAction,
     pub cols: Option<u64>,
     pub rows: Option<u64>,
     pub name: Option<String>,
@@ -23,7 +23,7 @@ pub struct ManageArgs {
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize, JsonSchema)]
 #[serde(rename_all = "lowercase")]
-pub enum Action {
+pub enum ManageAction {
     Resize,
     Restart,
     Rename,
@@ -37,25 +37,25 @@ impl Tool for ManageArgs {
     async fn call(self, server: &McpServer) -> Result<String> {
         let (client, session) = (&server.client, self.session.as_str());
         let outcome = match (self.action, self.cols.or(self.rows), self.name) {
-            (Action::Resize, Some(_), None) => {
+            (ManageAction::Resize, Some(_), None) => {
                 let now = client.ask(Inspect::default().session(session)).await?.session;
                 let size = size(self.cols, self.rows, Size { cols: now.cols, rows: now.rows })?;
                 client.ask(Resize::default().session(session).size(size)).await?;
                 format!("resized to {size}")
             }
-            (Action::Rename, None, Some(name)) => {
+            (ManageAction::Rename, None, Some(name)) => {
                 client.ask(Rename::default().session(session).name(&name)).await?;
                 format!("renamed to {name}")
             }
-            (Action::Restart, None, None) => {
+            (ManageAction::Restart, None, None) => {
                 client.ask(Restart::default().session(session)).await?;
                 "restarted".into()
             }
-            (Action::Clear, None, None) => {
+            (ManageAction::Clear, None, None) => {
                 client.ask(Clear::default().session(session)).await?;
                 "cleared".into()
             }
-            (Action::Remove, None, None) => {
+            (ManageAction::Remove, None, None) => {
                 client.ask(Remove::default().session(session)).await?;
                 "removed".into()
             }

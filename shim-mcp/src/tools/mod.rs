@@ -13,7 +13,7 @@ use std::pin::Pin;
 
 pub use kill::KillArgs;
 pub use list::ListArgs;
-pub use manage::{Action, ManageArgs};
+pub use manage::{ManageAction, ManageArgs};
 pub use open::OpenArgs;
 use pterm_proto::Result;
 pub use read::ReadArgs;

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use pterm_proto::tmux::{Binding, Change, EntryKey, Owner, Question, Table, TmuxAnswer, Value};
-use pterm_proto::unfit_answer;
+use pterm_proto::unexpected_reply;
 
 use super::run;
 use crate::context::CommandContext;
@@ -64,7 +64,7 @@ pub fn client_line<'a>(argv: impl IntoIterator<Item = &'a str>) -> Result<String
 /// The bindings by table and key, with the defaults that are still in force.
 async fn bindings(cx: &CommandContext) -> Result<BTreeMap<(String, String), Binding>> {
     let TmuxAnswer::Bindings(stored) = cx.daemon.query(Question::Bindings).await? else {
-        return Err(unfit_answer().into());
+        return Err(unexpected_reply().into());
     };
     let defaults = DEFAULTS.lines().filter_map(|line| line.split_once(' '));
     let mut all: BTreeMap<_, _> = defaults

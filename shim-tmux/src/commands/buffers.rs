@@ -6,7 +6,7 @@ use std::io::{Read, Write};
 use pterm_proto::keys::{PASTE_END, PASTE_START};
 use pterm_proto::overview::Order;
 use pterm_proto::tmux::{Buffer, Change, MAX_BUFFER, Question, TmuxAnswer};
-use pterm_proto::unfit_answer;
+use pterm_proto::unexpected_reply;
 
 use crate::context::{CallerKind, CommandContext};
 use crate::error::{Result, file_error};
@@ -15,7 +15,7 @@ use crate::target::Expect;
 
 async fn query(cx: &CommandContext, question: Question) -> Result<Vec<Buffer>> {
     let TmuxAnswer::Buffers(buffers) = cx.daemon.query(question).await? else {
-        return Err(unfit_answer().into());
+        return Err(unexpected_reply().into());
     };
     Ok(buffers)
 }

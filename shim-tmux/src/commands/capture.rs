@@ -4,9 +4,9 @@
 
 use std::fmt::Write;
 
-use pterm_proto::tmux::{Owner, PaneScreen, Question, TmuxAnswer};
+use pterm_proto::tmux::{CapturedScreen, Owner, Question, TmuxAnswer};
 use pterm_proto::view::{Color, Lines, Row, Span, Style, Underline, char_width, text_width};
-use pterm_proto::{Line, unfit_answer};
+use pterm_proto::{Line, unexpected_reply};
 
 use crate::context::CommandContext;
 use crate::error::Result;
@@ -28,7 +28,7 @@ pub async fn clear_history(cx: &mut CommandContext, args: &Args) -> Result<()> {
 pub async fn capture(cx: &mut CommandContext, args: &Args) -> Result<()> {
     let spot = cx.target(args, Expect::Pane).await?;
     let TmuxAnswer::Screen(screen) = cx.daemon.query(Question::Screen(spot.pane().session)).await? else {
-        return Err(unfit_answer().into());
+        return Err(unexpected_reply().into());
     };
     let mut bound = async |flag: char, default: i64, extreme: i64| -> Result<i64> {
         let text = cx.expand_flag(args, flag, Some(&spot)).await?.unwrap_or_default();
@@ -65,7 +65,12 @@ pub async fn capture(cx: &mut CommandContext, args: &Args) -> Result<()> {
 }
 
 /// The rows above the screen: at least `count`, where there are so many.
-async fn history(cx: &CommandContext, spot: &Spot, screen: &PaneScreen, count: u64) -> Result<Vec<Wrapped>> {
+async fn history(
+    cx: &CommandContext,
+    spot: &Spot,
+    screen: &CapturedScreen,
+    count: u64,
+) -> Result<Vec<Wrapped>> {
     let first =
         first_visible_line(spot, screen.first, screen.top).max(Line(screen.top.0.saturating_sub(count)));
     let mut rows = wrapped_lines(cx, spot, first, screen.top, screen.cols).await?;

@@ -11,7 +11,7 @@ use super::resize;
 use crate::AttachRequest;
 use crate::context::{CallerKind, CommandContext};
 use crate::error::Result;
-use crate::state::{Spot, State, is_control};
+use crate::state::{Spot, TmuxState, is_control};
 use crate::syntax::Args;
 use crate::target::Expect;
 
@@ -24,7 +24,7 @@ pub fn terminal_size() -> Option<Size> {
 }
 
 /// The room that the caller will have for a window once it is attached, where that is known.
-pub fn room(cx: &CommandContext, state: &State) -> Result<Option<Size>> {
+pub fn room(cx: &CommandContext, state: &TmuxState) -> Result<Option<Size>> {
     match cx.origin {
         CallerKind::CommandLine if !std::io::stdin().is_terminal() => {
             bail!("open terminal failed: not a terminal")

@@ -16,7 +16,7 @@ use crate::error::Result;
 use crate::events::{self, HookEvent};
 use crate::job;
 use crate::options::{self, Support, ValueKind};
-use crate::state::{State, client_name};
+use crate::state::{TmuxState, client_name};
 use crate::syntax::Args;
 
 const ROLE: &str = "hooks";
@@ -32,7 +32,7 @@ pub const VARIABLES: [&str; 7] = [
     "hook_client",
 ];
 
-fn has_event_hooks(state: &State) -> bool {
+fn has_event_hooks(state: &TmuxState) -> bool {
     state.entries().any(|(key, value)| {
         matches!(value, Value::Array(items) if !items.is_empty())
             && key.table == Table::Options
@@ -44,7 +44,7 @@ fn has_event_hooks(state: &State) -> bool {
 }
 
 /// Starts the background process where one is needed and none runs.
-pub async fn ensure_runner(cx: &mut CommandContext, state: &State) -> Result<()> {
+pub async fn ensure_runner(cx: &mut CommandContext, state: &TmuxState) -> Result<()> {
     if cx.binary.is_some() && !state.roles.iter().any(|role| role == ROLE) && has_event_hooks(state) {
         job::detach(cx, state, None, vec!["pterm-hooks".into()]).await?;
     }
@@ -74,7 +74,7 @@ pub async fn serve(cx: &mut CommandContext, _: &Args) -> Result<()> {
         tokio::select! {
             biased;
             state = next_state(&mut states) => match state? {
-                Some(state) if has_event_hooks(&State::new(state.clone(), None)) => set = state,
+                Some(state) if has_event_hooks(&TmuxState::new(state.clone(), None)) => set = state,
                 Some(_) => return Ok(()),
                 // The end of the last workspace is an event too.
                 None => (has_stopped, overview) = (true, cx.daemon.ask(Survey::default().sessions(true)).await?),
@@ -86,7 +86,8 @@ pub async fn serve(cx: &mut CommandContext, _: &Args) -> Result<()> {
         }
         for event in events::between(&before, &overview, &cx.daemon.set) {
             // The hooks of what has gone are still where it was.
-            let at = |overview: &Overview| Rc::new(State::new(set.clone().overview(overview.clone()), None));
+            let at =
+                |overview: &Overview| Rc::new(TmuxState::new(set.clone().overview(overview.clone()), None));
             fire(cx, &event, [at(&overview), at(&before)]).await;
         }
         if has_stopped {
@@ -95,9 +96,9 @@ pub async fn serve(cx: &mut CommandContext, _: &Args) -> Result<()> {
     }
 }
 
-async fn fire(cx: &mut CommandContext, event: &HookEvent<'_>, states: [Rc<State>; 2]) {
+async fn fire(cx: &mut CommandContext, event: &HookEvent<'_>, states: [Rc<TmuxState>; 2]) {
     let HookEvent { name, workspace, window, pane, client } = *event;
-    let find = |state: &Rc<State>| match (pane, window) {
+    let find = |state: &Rc<TmuxState>| match (pane, window) {
         (Some(pane), _) => state.pane(pane.id),
         (_, Some(window)) => state.window(window.id),
         _ => state.workspace(workspace.id),

@@ -6,7 +6,7 @@ use super::table::COMMANDS;
 use crate::context::CommandContext;
 use crate::error::Result;
 use crate::format::{Reader, expand};
-use crate::state::{Spot, State};
+use crate::state::{Spot, TmuxState};
 use crate::syntax::Args;
 use crate::target::Expect;
 use crate::variables::FormatScope;
@@ -79,7 +79,7 @@ pub async fn commands(cx: &mut CommandContext, args: &Args) -> Result<()> {
     const FORMAT: &str =
         "#{command_list_name}#{?command_list_alias, (#{command_list_alias}),} #{command_list_usage}";
     let only = args.argument(0).map(|name| super::full_name(&name)).transpose()?;
-    let state = Rc::new(State::new(Default::default(), None));
+    let state = Rc::new(TmuxState::new(Default::default(), None));
     for spec in COMMANDS.iter().filter(|spec| only.is_none_or(|name| name == spec.name)) {
         let subject = FormatScope { state: state.clone(), spot: None, client: None, extra: Vec::new() };
         let subject = subject.with("command_list_name", spec.name).with("command_list_alias", spec.alias);

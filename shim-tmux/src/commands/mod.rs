@@ -36,7 +36,7 @@ use table::{COMMANDS, INTERNAL, UNSUPPORTED};
 
 use crate::context::CommandContext;
 use crate::error::Result;
-use crate::state::State;
+use crate::state::TmuxState;
 use crate::syntax::{Args, Script, Statement, Usage, Word};
 
 type Handler = for<'a> fn(&'a mut CommandContext, &'a Args) -> Pin<Box<dyn Future<Output = Result<()>> + 'a>>;
@@ -119,7 +119,7 @@ impl Prepared {
 }
 
 /// Looks up each command and checks its flags. Without a state, only the default aliases are known.
-pub fn prepare(statements: &[Statement], state: Option<&State>) -> Result<Vec<Prepared>> {
+pub fn prepare(statements: &[Statement], state: Option<&TmuxState>) -> Result<Vec<Prepared>> {
     let aliases = match state {
         Some(state) => state.array_option(None, "command-alias"),
         None => crate::options::find("command-alias")

@@ -12,7 +12,7 @@ use crate::context::CommandContext;
 use crate::error::Result;
 use crate::format::{Reader, strftime};
 use crate::job;
-use crate::state::State;
+use crate::state::TmuxState;
 use crate::syntax::{Args, Statement, Word, to_argv};
 use crate::target::Expect;
 use crate::variables::is_piped;
@@ -73,7 +73,7 @@ pub async fn serve(cx: &mut CommandContext, args: &Args) -> Result<()> {
                 _ => drop(client.ask(Write::default().session(session).bytes(&typed[..count])).await?),
             },
             state = next_state(&mut states) => {
-                let state = state?.map(|state| State::new(state, None));
+                let state = state?.map(|state| TmuxState::new(state, None));
                 if state.is_none_or(|state| state.note(Owner::Pane(spot.pane().id), "pipe") != Some(&role)) {
                     break;
                 }

@@ -6,7 +6,7 @@ use super::set_option::owner;
 use crate::context::CommandContext;
 use crate::error::Result;
 use crate::options::{self, Name, ValueKind};
-use crate::state::State;
+use crate::state::TmuxState;
 use crate::syntax::{Args, quote};
 
 pub async fn run(cx: &mut CommandContext, args: &Args) -> Result<()> {
@@ -51,7 +51,7 @@ async fn show(cx: &mut CommandContext, args: &Args, is_listed: impl Fn(bool) -> 
 
 /// Gives `None` where the option is not set. A `*` marks one that is inherited.
 fn lines(
-    state: &State,
+    state: &TmuxState,
     args: &Args,
     owner: Owner,
     Name { name, index, definition }: &Name,

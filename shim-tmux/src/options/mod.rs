@@ -7,7 +7,7 @@ use pterm_proto::tmux::{Owner, Table, Value};
 pub use table::{Definition, Level, Support, ValueKind, all};
 
 use crate::error::Result;
-use crate::state::{Spot, State};
+use crate::state::{Spot, TmuxState};
 
 /// An option as a command names it: `status`, a unique prefix, `@mine` or `command-alias[2]`.
 pub struct Name {
@@ -74,7 +74,7 @@ impl Definition {
     }
 }
 
-impl State {
+impl TmuxState {
     /// The value that `owner` itself has. A global owner has the default of each of its options.
     pub fn own_option(&self, owner: Owner, name: &str) -> Option<Value> {
         let default =

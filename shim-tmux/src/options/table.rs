@@ -70,9 +70,9 @@ const CURSOR: ValueKind =
     Choice("default blinking-block block blinking-underline underline blinking-bar bar");
 const COUNT: ValueKind = Number(0);
 
-type Row = (&'static str, ValueKind, &'static str, Support);
+type OptionRow = (&'static str, ValueKind, &'static str, Support);
 
-const SERVER: &[Row] = &[
+const SERVER: &[OptionRow] = &[
     ("backspace", Key, "C-?", TERMINAL),
     ("buffer-limit", Number(1), "50", Acts),
     (
@@ -110,7 +110,7 @@ const SERVER: &[Row] = &[
     ("variation-selector-always-wide", Flag, "on", TERMINAL),
 ];
 
-const SESSION: &[Row] = &[
+const SESSION: &[OptionRow] = &[
     ("activity-action", ACTION, "other", ALERTS),
     ("assume-paste-time", COUNT, "1", TIMING),
     ("base-index", COUNT, "0", Acts),
@@ -169,7 +169,7 @@ const SESSION: &[Row] = &[
     ("word-separators", Text, "!\"#$%&'()*+,-./:;<=>?@[\\]^`{|}~", SCROLL_MODE),
 ];
 
-const WINDOW: &[Row] = &[
+const WINDOW: &[OptionRow] = &[
     ("aggressive-resize", Flag, "off", SIZE),
     ("automatic-rename", Flag, "on", Acts),
     ("automatic-rename-format", Text, "#{pane_current_command}", Looks),
@@ -223,7 +223,7 @@ const WINDOW: &[Row] = &[
     ("xterm-keys", Flag, "on", TERMINAL),
 ];
 
-const PANE: &[Row] = &[
+const PANE: &[OptionRow] = &[
     ("allow-passthrough", Choice("off on all"), "off", Nothing("pterm always reads what is passed through")),
     ("allow-rename", Flag, "off", Nothing("programs cannot rename windows")),
     ("allow-set-title", Flag, "on", TITLES),

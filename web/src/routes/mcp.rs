@@ -26,12 +26,12 @@ const SESSION_ID: &str = "mcp-session-id";
 /// A client's session id, and its id for a request.
 type McpRequestId = (HeaderValue, Value);
 
-pub struct Endpoint {
+pub struct McpEndpoint {
     service: StreamableHttpService<McpServer, NeverSessionManager>,
     cancellations: broadcast::Sender<McpRequestId>,
 }
 
-impl Endpoint {
+impl McpEndpoint {
     pub fn new(app: &WebApp) -> Self {
         let server = McpServer::new(app.own_client(Kind::Agent), app.read_only);
         // The guard has checked the host and the origin.
@@ -43,7 +43,7 @@ impl Endpoint {
 }
 
 pub async fn post(
-    State(endpoint): State<Arc<Endpoint>>,
+    State(endpoint): State<Arc<McpEndpoint>>,
     slot: PoolSlot,
     request: Request,
 ) -> HttpResult<Response> {

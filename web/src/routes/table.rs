@@ -22,7 +22,7 @@ type Object = Map<String, Value>;
 
 pub fn routes(app: &WebApp) -> Vec<Route> {
     let describe = async |app: AppState| Json(openapi::document(&routes(&app)));
-    let mcp = post(mcp::post).with_state(Arc::new(mcp::Endpoint::new(app)));
+    let mcp = post(mcp::post).with_state(Arc::new(mcp::McpEndpoint::new(app)));
     vec![
         Route::get("/healthz", service::health)
             .does("health", "Whether this server runs")

@@ -14,7 +14,7 @@ use super::{AppEvent, Backend, Task, legacy};
 const RETRY_INTERVAL: Duration = Duration::from_millis(50);
 
 /// Why an attachment ended without an error.
-pub enum Release {
+pub enum AttachmentEnd {
     /// An enclosing client switched in this one's place.
     Switched,
     /// The request has changed in a way that needs a new call.
@@ -34,10 +34,10 @@ impl Backend {
                     Ok(_) => calls.stay_attached(&mut request, is_renewal).await,
                     Err(error) => Err(error),
                 };
-                is_renewal = matches!(outcome, Ok(Release::Outdated));
+                is_renewal = matches!(outcome, Ok(AttachmentEnd::Outdated));
                 match outcome {
-                    Ok(Release::Switched) => return AppEvent::Switched,
-                    Ok(Release::Outdated) => {}
+                    Ok(AttachmentEnd::Switched) => return AppEvent::Switched,
+                    Ok(AttachmentEnd::Outdated) => {}
                     Err(error) if error.code == ErrorCode::Interrupted && request.borrow().reconnect => {
                         calls.emit(AppEvent::Disconnected).await;
                         sleep(RETRY_INTERVAL).await;
@@ -53,7 +53,7 @@ impl Backend {
         &self,
         request: &mut watch::Receiver<Attach>,
         is_renewal: bool,
-    ) -> Result<Release> {
+    ) -> Result<AttachmentEnd> {
         let mut sent = request.borrow_and_update().clone();
         sent.reconnect &= !is_renewal;
         let mut call = self.client.call(sent.clone()).await?;
@@ -64,7 +64,7 @@ impl Backend {
             reply = call.next().await;
         }
         if matches!(reply.as_ref().map_err(Clone::clone)?, Some(Reply::Done)) {
-            return Ok(Release::Switched);
+            return Ok(AttachmentEnd::Switched);
         }
         self.emit(AppEvent::Connected(None)).await;
         let feeder = call.feeder();
@@ -82,7 +82,7 @@ impl Backend {
                 }
                 let now = request.borrow_and_update().clone();
                 if now.pane_titles != sent.pane_titles {
-                    return Ok(Release::Outdated);
+                    return Ok(AttachmentEnd::Outdated);
                 }
                 if std::mem::replace(&mut sent.size, now.size) != now.size {
                     feeder.send(Feed::Size(now.size)).await?;

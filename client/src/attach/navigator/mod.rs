@@ -22,7 +22,7 @@ use super::calls::{AppEvent, Backend, Intent, LegacyHandle};
 use super::describe::name_of;
 use super::feedback::{ExitReason, Feedback};
 use super::geometry::Rect;
-use super::pane::Pane;
+use super::pane::PaneView;
 use super::pane_set::PaneSet;
 use super::terminal::Passthrough;
 
@@ -154,7 +154,7 @@ impl Navigator {
 
     /// Closes the views. If the person `typed_lately`, a round trip shows that the daemon has all of it.
     pub async fn close(mut self, typed_lately: bool) {
-        for view in self.panes.iter_mut().filter_map(Pane::disconnect) {
+        for view in self.panes.iter_mut().filter_map(PaneView::disconnect) {
             view.close().await;
         }
         match self.panes.popup() {
@@ -373,7 +373,7 @@ impl Navigator {
 
     fn go_offline(&mut self) {
         self.online = false;
-        self.panes.iter_mut().for_each(Pane::drop_view);
+        self.panes.iter_mut().for_each(PaneView::drop_view);
     }
 
     fn end_view(&mut self, session: SessionId, error: Option<Error>) {

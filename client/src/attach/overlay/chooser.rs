@@ -15,7 +15,7 @@ use crate::attach::calls::{AppEvent, Backend, Intent};
 use crate::attach::describe::{name_of, sign};
 use crate::attach::geometry::{Point, Rect};
 use crate::attach::input::MouseReport;
-use crate::attach::pane::Pane;
+use crate::attach::pane::PaneView;
 
 pub struct Chooser {
     picker: Picker,
@@ -28,7 +28,7 @@ pub struct Chooser {
     total: usize,
     /// The version of the overview that `rows` were made from.
     version: Option<u64>,
-    preview: Option<Pane>,
+    preview: Option<PaneView>,
 }
 
 impl Chooser {
@@ -102,7 +102,7 @@ impl Chooser {
         let title =
             self.preview.as_ref().map_or("No match".into(), |pane| name_of(surface.overview, pane.session));
         let inside = draw_box(surface.canvas, frame, &title, &[], surface.theme).inset(1, 0);
-        let Some(Pane { session, screen, .. }) = &self.preview else { return };
+        let Some(PaneView { session, screen, .. }) = &self.preview else { return };
         if let Some(session) = surface.overview.session(*session).filter(|session| session.attached > 0) {
             draw_tag(
                 surface.canvas,
@@ -153,7 +153,7 @@ impl Overlay for Chooser {
         }
         let chosen = self.rows.get(self.index()).map(|row| row.session).filter(|_| calls.is_some());
         if chosen != self.preview.as_ref().map(|preview| preview.session) {
-            self.preview = chosen.map(|session| Pane::new(session, View::default().preview(true)));
+            self.preview = chosen.map(|session| PaneView::new(session, View::default().preview(true)));
         }
         if let Some((preview, calls)) = self.preview.as_mut().zip(calls) {
             preview.connect(calls, &Default::default());
@@ -173,7 +173,7 @@ impl Overlay for Chooser {
     }
 
     fn acknowledge(&mut self) {
-        self.preview.iter_mut().for_each(Pane::acknowledge);
+        self.preview.iter_mut().for_each(PaneView::acknowledge);
     }
 
     fn draw(&self, surface: &mut Surface<'_>) -> Option<Point> {

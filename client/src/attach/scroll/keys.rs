@@ -16,13 +16,13 @@ const MAX_REPEATS: u64 = 9999;
 
 #[derive(Default)]
 pub struct KeyState {
-    expects: Expects,
+    expects: PendingArgument,
     count: Option<u64>,
     last_character: Option<Motion>,
 }
 
 #[derive(Default)]
-enum Expects {
+enum PendingArgument {
     #[default]
     Command,
     Character {
@@ -41,11 +41,11 @@ enum Expects {
 impl KeyState {
     pub fn question(&self) -> Option<(&'static str, &Field)> {
         match &self.expects {
-            Expects::Line(field) => Some(("go to line", field)),
-            Expects::Pattern { field, backward, .. } => {
+            PendingArgument::Line(field) => Some(("go to line", field)),
+            PendingArgument::Pattern { field, backward, .. } => {
                 Some((if *backward { "search up" } else { "search down" }, field))
             }
-            Expects::Command | Expects::Character { .. } => None,
+            PendingArgument::Command | PendingArgument::Character { .. } => None,
         }
     }
 }
@@ -57,30 +57,30 @@ impl Scroll {
             _ => None,
         };
         match std::mem::take(&mut self.keys.expects) {
-            Expects::Command => match (typed.and_then(|c| c.to_digit(10)), self.keys.count) {
+            PendingArgument::Command => match (typed.and_then(|c| c.to_digit(10)), self.keys.count) {
                 (Some(digit @ 1..), count) | (Some(digit), count @ Some(_)) => {
                     self.keys.count =
                         Some(count.unwrap_or(0).saturating_mul(10).saturating_add(digit.into()));
                 }
                 _ => command_of(key).into_iter().for_each(|command| self.run(command)),
             },
-            Expects::Character { backward, till } => {
+            PendingArgument::Character { backward, till } => {
                 if let Some(wanted) = typed {
                     self.keys.last_character = Some(Motion::Character { wanted, backward, till });
                     self.run(ViCommand::CharacterAgain(false));
                 }
             }
-            Expects::Line(field) if key.code == Code::Enter => match field.text().trim().parse() {
+            PendingArgument::Line(field) if key.code == Code::Enter => match field.text().trim().parse() {
                 Ok(line) => self.queue([ScrollStep::Move(Motion::Line(Line(line)))]),
                 Err(_) => self.abandon(format!("{:?} is no line number", field.text())),
             },
-            Expects::Line(_) if cancels(key) => {}
-            Expects::Pattern { from, before, .. } if cancels(key) => {
+            PendingArgument::Line(_) if cancels(key) => {}
+            PendingArgument::Pattern { from, before, .. } if cancels(key) => {
                 ((self.top, self.cursor.spot), self.search) = (from, before);
                 self.steps.clear();
                 self.queue([ScrollStep::Reveal]);
             }
-            Expects::Pattern { field, from, backward, before } if key.code == Code::Enter => {
+            PendingArgument::Pattern { field, from, backward, before } if key.code == Code::Enter => {
                 // With nothing typed, the last search goes on.
                 if field.text().is_empty() {
                     self.search = before.map(|search| SearchTerm { backward, ..search });
@@ -97,13 +97,13 @@ impl Scroll {
     /// Changes the text that is being asked for. Returns whether there is one.
     pub fn edit(&mut self, change: impl FnOnce(&mut Field)) -> bool {
         match &mut self.keys.expects {
-            Expects::Line(field) => change(field),
-            Expects::Pattern { field, backward, from, .. } => {
+            PendingArgument::Line(field) => change(field),
+            PendingArgument::Pattern { field, backward, from, .. } => {
                 change(field);
                 self.search = SearchTerm::new(field.text(), *backward);
                 self.steps = [ScrollStep::Search { from: *from, backward: *backward }].into();
             }
-            Expects::Command | Expects::Character { .. } => return false,
+            PendingArgument::Command | PendingArgument::Character { .. } => return false,
         }
         true
     }
@@ -156,19 +156,20 @@ impl Scroll {
                 }
                 vec![ScrollStep::Reveal]
             }
-            ViCommand::AskLine => return self.ask(Expects::Line(Field::default()), None),
+            ViCommand::AskLine => return self.ask(PendingArgument::Line(Field::default()), None),
             ViCommand::AskCharacter(backward, till) => {
-                return self.ask(Expects::Character { backward, till }, count);
+                return self.ask(PendingArgument::Character { backward, till }, count);
             }
             ViCommand::AskPattern(backward) => {
                 let before = self.search.take();
-                return self.ask(Expects::Pattern { field: Field::default(), backward, from, before }, None);
+                return self
+                    .ask(PendingArgument::Pattern { field: Field::default(), backward, from, before }, None);
             }
         };
         self.queue(steps);
     }
 
-    fn ask(&mut self, expects: Expects, count: Option<u64>) {
+    fn ask(&mut self, expects: PendingArgument, count: Option<u64>) {
         (self.keys.expects, self.keys.count, self.note) = (expects, count, None);
     }
 

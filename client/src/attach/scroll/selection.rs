@@ -58,13 +58,13 @@ impl SelectedRange {
 
 /// A copy in the making, which may need many pages of history.
 #[derive(Debug)]
-pub struct Copying {
+pub struct PendingCopy {
     selection: SelectedRange,
     next: Line,
     text: String,
 }
 
-impl Copying {
+impl PendingCopy {
     pub fn new(selection: SelectedRange) -> Self {
         Self { selection, next: selection.start.spot.line, text: String::new() }
     }

@@ -7,7 +7,7 @@ use regex::Regex;
 use super::cache::{CharPos, Fetch, RowPos};
 use super::motion::Motion;
 use super::search::SearchTerm;
-use super::selection::{Caret, Copying, SelectedRange, Shape};
+use super::selection::{Caret, PendingCopy, SelectedRange, Shape};
 use super::{Scroll, ScrollEvent};
 use crate::attach::geometry::Point;
 
@@ -42,7 +42,7 @@ pub enum ScrollStep {
     Land(Line, SearchTerm),
     /// Copies the selection, else the cursor's line.
     Copy,
-    Copying(Copying),
+    Copying(PendingCopy),
     Close,
     /// Closes if the mouse opened it and the view is on the screen's own lines again.
     CloseIfBack,
@@ -93,7 +93,7 @@ impl Scroll {
             ScrollStep::Copy => {
                 let selection =
                     self.selection().unwrap_or(SelectedRange::new(Shape::Lines, self.cursor, self.cursor));
-                self.steps.push_front(ScrollStep::Copying(Copying::new(selection)));
+                self.steps.push_front(ScrollStep::Copying(PendingCopy::new(selection)));
             }
             ScrollStep::Copying(ref mut copying) => return self.copy(copying),
             ScrollStep::Close => return Ok(Some(ScrollEvent::Close)),
@@ -181,7 +181,7 @@ impl Scroll {
         Ok(())
     }
 
-    fn copy(&mut self, copying: &mut Copying) -> Result<Option<ScrollEvent>, Fetch> {
+    fn copy(&mut self, copying: &mut PendingCopy) -> Result<Option<ScrollEvent>, Fetch> {
         loop {
             match copying.advance(&self.cache)? {
                 None => self.cache.evict([self.top.line, self.cursor.spot.line], self.height),

@@ -31,7 +31,7 @@ pub enum Passthrough {
 
 /// What a terminal has said of itself.
 #[derive(Clone, Default)]
-pub struct Capabilities {
+pub struct TerminalFeatures {
     pub palette: Palette,
     pub knows_kitty_keys: bool,
 }
@@ -49,7 +49,7 @@ pub struct OuterTerminal {
     pub tty: Tty,
     pub canvas: Canvas,
     painter: Painter,
-    capabilities: Capabilities,
+    capabilities: TerminalFeatures,
     /// Whether replies are still on their way.
     asking: bool,
     /// Whether the theme has changed again since those replies were asked for.
@@ -90,7 +90,7 @@ impl OuterTerminal {
     }
 
     /// Takes a reply, and returns the terminal's capabilities once all have come.
-    pub fn learn(&mut self, reply: TerminalReply) -> io::Result<Option<&Capabilities>> {
+    pub fn learn(&mut self, reply: TerminalReply) -> io::Result<Option<&TerminalFeatures>> {
         match reply {
             TerminalReply::Foreground(color) => self.capabilities.palette.foreground = Some(color),
             TerminalReply::Background(color) => self.capabilities.palette.background = Some(color),

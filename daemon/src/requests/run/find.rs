@@ -6,12 +6,12 @@ use pterm_proto::request::{Program, Start};
 use pterm_proto::text::printable;
 use pterm_proto::{ErrorCode, Result, revision};
 
-use crate::server::{self, Call, SessionPlan, allow};
+use crate::server::{self, ServerCall, SessionPlan, allow};
 use crate::session::{Handle, Purpose, Record, Session};
 
 /// The session, and what of `start` is left for the command itself.
 pub async fn shell(
-    call: &Call,
+    call: &ServerCall,
     name: String,
     start: Start,
     nested: bool,
@@ -36,8 +36,8 @@ pub async fn shell(
         notes.extend(directory_note(call, &shell));
         return Ok((handle, own));
     };
-    let unfit = [(start.size.is_some(), "size"), (start.sudo, "sudo")];
-    if let Some((_, option)) = unfit.into_iter().find(|(is_set, _)| *is_set) {
+    let unsupported = [(start.size.is_some(), "size"), (start.sudo, "sudo")];
+    if let Some((_, option)) = unsupported.into_iter().find(|(is_set, _)| *is_set) {
         return Err(ErrorCode::Invalid
             .because(format!("`{option}` is for a new session, and {name:?} exists: leave it out")));
     }
@@ -61,7 +61,7 @@ pub async fn shell(
 ///
 /// The shim knows this note by its first words, and shows it in the status line. That of the first release
 /// would put it before the output.
-pub fn directory_note(call: &Call, start: &Start) -> Option<String> {
+pub fn directory_note(call: &ServerCall, start: &Start) -> Option<String> {
     let is_news =
         call.peer.identity.kind == Kind::Agent && call.peer.revision > revision::FIRST && start.cwd.is_none();
     is_news.then(|| format!("new shell in {}", printable(&call.peer.caller.cwd.to_string_lossy())))

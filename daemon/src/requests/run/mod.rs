@@ -16,11 +16,11 @@ use pterm_proto::request::{Program, Run};
 use pterm_proto::{ErrorCode, Result};
 
 use crate::clock::Monotonic;
-use crate::server::{self, Call, SessionPlan, allow};
+use crate::server::{self, ServerCall, SessionPlan, allow};
 use crate::session::{Handle, Purpose, Record, StartOptions, describe};
 use crate::wait::{self, Subject, Waiter};
 
-pub async fn run(call: &Call, mut request: Run) -> Result<Reply> {
+pub async fn run(call: &ServerCall, mut request: Run) -> Result<Reply> {
     wait::check(Some(&request.wait)).await?;
     let mut notes = Vec::new();
     match &mut request.start.program {
@@ -39,7 +39,10 @@ pub async fn run(call: &Call, mut request: Run) -> Result<Reply> {
     call.unless_cancelled(waiter.started(began).feeds_stdin(stdin).run(call, &handle, Some(started))).await
 }
 
-async fn once(call: &Call, Run { mut start, wait, stdin, nested, .. }: Run) -> Result<(Handle, Waiter)> {
+async fn once(
+    call: &ServerCall,
+    Run { mut start, wait, stdin, nested, .. }: Run,
+) -> Result<(Handle, Waiter)> {
     if nested {
         return Err(
             ErrorCode::Invalid.because("`nested` needs the session in which the shell's prompt shows")
@@ -58,7 +61,7 @@ async fn once(call: &Call, Run { mut start, wait, stdin, nested, .. }: Run) -> R
     Ok((handle, waiter))
 }
 
-async fn in_shell(call: &Call, name: String, request: Run) -> Result<(Handle, Waiter)> {
+async fn in_shell(call: &ServerCall, name: String, request: Run) -> Result<(Handle, Waiter)> {
     server::validate(&request.start)?;
     let mut notes = Vec::new();
     let (handle, own) = find::shell(call, name, request.start, request.nested, &mut notes).await?;

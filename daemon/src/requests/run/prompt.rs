@@ -9,7 +9,7 @@ use pterm_proto::{Error, ErrorCode, Result};
 use tokio::sync::OwnedMutexGuard;
 use tokio::time::Instant;
 
-use crate::server::Call;
+use crate::server::ServerCall;
 use crate::session::{Handle, Phase, Session, describe, late_hooks, spell};
 use crate::shell::Dialect;
 use crate::store::history::Hint;
@@ -23,7 +23,7 @@ const NESTED_TIMEOUT: Duration = Duration::from_secs(5);
 
 /// Returns when the shell is at its prompt. Until the guard is dropped, no other call stages a command in it.
 pub async fn take_turn(
-    call: &Call,
+    call: &ServerCall,
     handle: &Handle,
     nested: bool,
     notes: &mut Vec<String>,
@@ -96,7 +96,7 @@ async fn await_start(handle: &Handle, nested: bool) -> Result<()> {
 }
 
 /// Gives hooks to the shell whose prompt shows, unless it has them.
-async fn hook_nested(call: &Call, handle: &Handle) -> Result<()> {
+async fn hook_nested(call: &ServerCall, handle: &Handle) -> Result<()> {
     handle
         .until(NESTED_TIMEOUT, |session| !matches!(session.state(), State::Running | State::Starting))
         .await;
@@ -111,7 +111,7 @@ async fn hook_nested(call: &Call, handle: &Handle) -> Result<()> {
     };
     let is_hooked =
         |session: &mut Session| session.commands().last_hook >= id && session.state() == State::Idle;
-    let withdrawal = Withdrawal(handle);
+    let withdrawal = StageGuard(handle);
     if handle.until(NESTED_TIMEOUT, |session| is_hooked(session) || !session.is_live()).await {
         std::mem::forget(withdrawal);
         return Ok(());
@@ -124,19 +124,19 @@ async fn hook_nested(call: &Call, handle: &Handle) -> Result<()> {
 }
 
 /// Lets a reader that starts after its call has given up end at once, so that it swallows no input.
-struct Withdrawal<'a>(&'a Handle);
+struct StageGuard<'a>(&'a Handle);
 
-impl Drop for Withdrawal<'_> {
+impl Drop for StageGuard<'_> {
     fn drop(&mut self) {
         late_hooks::set_answer(&mut self.0.get(), Vec::new());
     }
 }
 
-fn nested_flag(call: &Call) -> &'static str {
+fn nested_flag(call: &ServerCall) -> &'static str {
     if call.peer.hint() == Hint::Cli { "--nested" } else { "nested=true" }
 }
 
-fn busy(call: &Call, session: &Session) -> Error {
+fn busy(call: &ServerCall, session: &Session) -> Error {
     let (name, commands) = (session.name(), session.commands());
     let program = describe::program_name(session).unwrap_or_default();
     let send = if call.peer.hint() == Hint::Cli { format!("`pterm send {name}`") } else { "send".into() };

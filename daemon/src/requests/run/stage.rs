@@ -13,20 +13,20 @@ use rustix::fs::{Mode, OFlags};
 use rustix::termios::{OutputModes, tcgetattr};
 
 use crate::clock::Monotonic;
-use crate::server::Call;
+use crate::server::ServerCall;
 use crate::session::{
     Handle, InputChunk, InputSource, Session, ShellCommand, Staged, abridge, late_hooks, spell, write_input,
 };
 use crate::shell::Dialect;
 use crate::shell::stage::{self, HookKind, HookedShell, StagedCommand};
-use crate::sys::Moment;
+use crate::sys::StartCutoff;
 use crate::{hooks, shell};
 
 /// How long a shell may take to begin a command after the keys that trigger it.
 const COMMAND_START_TIMEOUT: Duration = Duration::from_secs(10);
 
 /// Has the shell run the command, and returns that once it has begun.
-pub async fn run(call: &Call, handle: &Handle, own: &Start, stdin: bool) -> Result<ShellCommand> {
+pub async fn run(call: &ServerCall, handle: &Handle, own: &Start, stdin: bool) -> Result<ShellCommand> {
     let target = handle.get().shell().ok_or_else(|| ErrorCode::Failed.because("the shell has ended"))?;
     let cwd = match &own.cwd {
         // Only a nested shell knows its own directories.
@@ -63,7 +63,7 @@ pub async fn run(call: &Call, handle: &Handle, own: &Start, stdin: bool) -> Resu
 
 /// Stages the command and types its trigger. Returns the command's number.
 fn hand_over(
-    call: &Call,
+    call: &ServerCall,
     session: &mut Session,
     target: HookedShell,
     own: &Start,
@@ -114,7 +114,7 @@ fn hand_over(
         program.note_feeder(call.peer.connection);
     }
     let kill_at = own.kill_after.map(|time| Monotonic::now() + time);
-    let deadline = own.kill_after.map(|time| (Timestamp::now() + time, Moment::now()));
+    let deadline = own.kill_after.map(|time| (Timestamp::now() + time, StartCutoff::now()));
     session.update_before_input(|record| {
         record.staged =
             Some(Staged::default().number(number).text(abridge(shown)).deadline(deadline).kill_at(kill_at))
@@ -129,7 +129,7 @@ fn hand_over(
 }
 
 /// Keeps the staged command from running, and returns whether that is certain.
-fn withdraw(call: &Call, session: &mut Session, target: HookedShell) -> bool {
+fn withdraw(call: &ServerCall, session: &mut Session, target: HookedShell) -> bool {
     // The trigger is still on its way, and must not find another command. So the shell is busy till its next prompt.
     session.update(|record| record.input.entered = true);
     if let Ok(program) = session.program() {

@@ -18,7 +18,7 @@ use tokio::sync::Notify;
 use tokio::time::Instant;
 use window::WindowLink;
 
-use crate::server::{Call, allow};
+use crate::server::{ServerCall, allow};
 use crate::session::{Handle, InputChunk, InputSource, Session, Viewer, ViewerRole, emit, write_input};
 use crate::wait::wake_at;
 
@@ -45,7 +45,7 @@ struct ViewState {
     marks_seen: bool,
 }
 
-pub async fn view(call: &Call, mut request: View) -> Result<Reply> {
+pub async fn view(call: &ServerCall, mut request: View) -> Result<Reply> {
     let handle = call.lookup(&request.session)?;
     let identity = &call.peer.identity;
     let refusal = match allow::check_writable(call, handle.get().record()) {
@@ -123,7 +123,7 @@ impl ViewState {
         }
     }
 
-    fn audit(&self, call: &Call) {
+    fn audit(&self, call: &ServerCall) {
         if self.typed.get() > 0 {
             call.audit_with("write", &self.handle.get(), Some(self.typed.take()), None);
         }
@@ -138,10 +138,10 @@ fn report(session: &mut Session, bytes: Vec<u8>) {
 }
 
 /// Announces a viewer, and removes it from its session when dropped.
-struct ViewerGuard<'a>(&'a Call, &'a ViewState);
+struct ViewerGuard<'a>(&'a ServerCall, &'a ViewState);
 
 impl<'a> ViewerGuard<'a> {
-    fn new(call: &'a Call, view: &'a ViewState, request: &View) -> Self {
+    fn new(call: &'a ServerCall, view: &'a ViewState, request: &View) -> Self {
         let mut session = view.handle.get();
         session.update_viewers(|viewers| {
             viewers.set_focus(&view.viewer, view.marks_seen && !request.unfocused);
@@ -168,7 +168,7 @@ impl Drop for ViewerGuard<'_> {
     }
 }
 
-async fn show(call: &Call, view: &ViewState) -> Result<Reply> {
+async fn show(call: &ServerCall, view: &ViewState) -> Result<Reply> {
     let (mut frames, mut others, mut audited_at) =
         (FrameDiffer::new(call.peer.revision), Vec::new(), Instant::now());
     loop {

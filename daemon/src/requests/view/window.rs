@@ -5,7 +5,7 @@ use std::rc::Rc;
 use pterm_proto::SessionId;
 use pterm_proto::view::{Feed, View};
 
-use crate::server::{Call, Client, Server, allow, workspaces};
+use crate::server::{AttachedClient, Server, ServerCall, allow, workspaces};
 use crate::session::{InputChunk, InputSource, write_input};
 
 pub struct WindowLink {
@@ -16,12 +16,12 @@ pub struct WindowLink {
     /// Whether synchronized input may reach other panes, which an `allow` list or a scope rules out.
     reaches_others: bool,
     /// The client that stands for a view whose size is for the whole window.
-    sizer: Option<Rc<Client>>,
+    sizer: Option<Rc<AttachedClient>>,
 }
 
 impl WindowLink {
     /// Takes the size out of `request` where it is for the whole window.
-    pub fn new(call: &Call, session: SessionId, request: &mut View, may_type: bool) -> Self {
+    pub fn new(call: &ServerCall, session: SessionId, request: &mut View, may_type: bool) -> Self {
         let server = call.server.clone();
         let is_for_window =
             request.whole_window && may_type && server.workspaces.get().position_of(session).is_some();
@@ -44,7 +44,7 @@ impl WindowLink {
                 return None;
             }
             (Feed::Input(bytes), _) if self.may_type => {
-                server.roster.borrow_mut().note_used(self.session);
+                server.session_index.borrow_mut().note_used(self.session);
                 let client = self.sizer.clone().or_else(|| server.clients.on_connection(self.connection));
                 client.iter().for_each(|client| workspaces::note_typing(server, client));
                 self.synchronize(bytes);

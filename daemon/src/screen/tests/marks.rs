@@ -1,6 +1,6 @@
 //! Cutting a command's output out of history by its marks.
 
-use super::{Bench, Event, small};
+use super::{Bench, ScreenEvent, small};
 
 const START: &str = "\x1b]133;C;pterm=key\x07";
 const END: &str = "\x1b]133;D;0;nl;pterm=key\x1b\\";
@@ -9,8 +9,8 @@ const END: &str = "\x1b]133;D;0;nl;pterm=key\x1b\\";
 fn output(bench: &mut Bench, printed: &str) -> String {
     bench.feed(format!("$ command\r\n{START}{printed}{END}"));
     let history = bench.history();
-    let index = |event: &Event| {
-        let Event::Mark { at, .. } = event else { panic!("{event:?}") };
+    let index = |event: &ScreenEvent| {
+        let ScreenEvent::Mark { at, .. } = event else { panic!("{event:?}") };
         history[..at.line.0 as usize - 1].iter().map(|line| line.len() + 1).sum::<usize>() + at.offset
     };
     let marks: Vec<usize> = bench.events().iter().map(index).collect();
@@ -57,7 +57,7 @@ fn only_the_current_key_makes_a_mark() {
 fn a_payload_keeps_all_its_fields_and_the_key_outlasts_a_reset_and_a_snapshot() {
     let payload = "x;".repeat(4096);
     let events = small("\x1bc").restore().feed(format!("\x1b]133;{payload};pterm=key\x07")).events();
-    assert!(matches!(&events[..], [Event::Mark { payload: got, .. }] if *got == payload));
+    assert!(matches!(&events[..], [ScreenEvent::Mark { payload: got, .. }] if *got == payload));
 }
 
 #[test]

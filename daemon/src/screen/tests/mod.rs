@@ -15,7 +15,7 @@ use std::mem::take;
 use pterm_proto::view::{Row, Style};
 use pterm_proto::{Line, Size};
 
-use super::{Effects, Event, Screen, parse_line};
+use super::{Effects, Screen, ScreenEvent, parse_line};
 
 struct Bench {
     screen: Screen,
@@ -106,7 +106,7 @@ impl Bench {
     }
 
     /// The events so far, less the signals of a program's status.
-    fn events(&mut self) -> Vec<Event> {
-        self.out.events.drain(..).filter(|event| !matches!(event, Event::Status(_))).collect()
+    fn events(&mut self) -> Vec<ScreenEvent> {
+        self.out.events.drain(..).filter(|event| !matches!(event, ScreenEvent::Status(_))).collect()
     }
 }

@@ -3,7 +3,7 @@
 use fastrand::Rng;
 use pterm_proto::view::Row;
 
-use super::{Bench, Event};
+use super::{Bench, ScreenEvent};
 
 #[rustfmt::skip]
 const TEXT: &[&str] = &[
@@ -71,7 +71,7 @@ fn assert_same(tried: &mut Bench, reference: &mut Bench, seed: u64) {
     same(tried.screen.rows(), reference.screen.rows());
     let rest = |bench: &mut Bench| {
         let mut events = std::mem::take(&mut bench.out.events);
-        events.dedup_by(|a, b| (&*a, &*b) == (&Event::Bell, &Event::Bell));
+        events.dedup_by(|a, b| (&*a, &*b) == (&ScreenEvent::Bell, &ScreenEvent::Bell));
         let title = bench.screen.title().to_owned();
         (bench.cursor(), bench.screen.modes(), title, bench.replies(), events)
     };

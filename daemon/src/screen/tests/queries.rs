@@ -2,7 +2,7 @@
 
 use pterm_proto::view::Palette;
 
-use super::{Event, small};
+use super::{ScreenEvent, small};
 
 #[test]
 fn each_query_gets_one_reply_in_order() {
@@ -44,7 +44,7 @@ fn a_program_reads_back_only_its_sessions_last_copy() {
     let mut bench = small(ask);
     assert_eq!(bench.replies(), "\x1b]52;c;\x07\x1b]52;p;\x07");
     bench.feed("\x1b]52;c;aGk=\x07\x1b]52;p;aG8=\x07").screen.sleep();
-    assert_eq!(bench.events(), [Event::Copy("hi".into()), Event::Primary("ho".into())]);
+    assert_eq!(bench.events(), [ScreenEvent::Copy("hi".into()), ScreenEvent::Primary("ho".into())]);
     assert_eq!(bench.feed(ask).replies(), "\x1b]52;c;aGk=\x07\x1b]52;p;aG8=\x07");
     assert_eq!(bench.feed("\x1b]52;;!\x07\x1b]52;c;?\x07").replies(), "\x1b]52;c;\x07");
     assert_eq!(bench.events(), []);
@@ -98,7 +98,10 @@ fn what_is_wrapped_for_tmux_counts_as_output() {
     let mut bench = small("");
     let wrapped = "\x1bPtmux;\x1b\x1b]52;c;aGk=\x1b\x1b\\\x1b\\a\x1bPtmux;\x07\x1b\\\x1bPtmuy;\x07\x1b\\b";
     wrapped.bytes().for_each(|byte| _ = bench.feed([byte]));
-    assert_eq!((bench.events(), bench.shown()), (vec![Event::Copy("hi".into()), Event::Bell], "ab".into()));
+    assert_eq!(
+        (bench.events(), bench.shown()),
+        (vec![ScreenEvent::Copy("hi".into()), ScreenEvent::Bell], "ab".into())
+    );
 }
 
 #[test]
@@ -109,10 +112,10 @@ fn no_reply_repeats_what_was_printed() {
 
 #[test]
 fn bells_and_notifications_become_events() {
-    let note = |title: &str, body: &str| Event::Notification { title: title.into(), body: body.into() };
+    let note = |title: &str, body: &str| ScreenEvent::Notification { title: title.into(), body: body.into() };
     let output = "\x07\x1b]9;done; really\x07\x1b]9;4;1;50\x07\x1b]777;notify;make;ok\x07\
                   \x1b]99;i=1:d=0;Hi\x1b\\\x1b]99;i=1:p=body:e=1;dGhlcmU=\x1b\\";
-    let expected = [Event::Bell, note("", "done; really"), note("make", "ok"), note("Hi", "there")];
+    let expected = [ScreenEvent::Bell, note("", "done; really"), note("make", "ok"), note("Hi", "there")];
     assert_eq!(small(output).events(), expected);
 }
 
@@ -120,5 +123,5 @@ fn bells_and_notifications_become_events() {
 fn progress_and_a_reset_are_signals_of_status() {
     use crate::screen::StatusSignal::{Progress, Reset};
     let events = small("\x1b]9;4;1;50\x07\x1bc").out.events;
-    assert_eq!(events, [Progress(Some((1, 50))), Reset].map(Event::Status));
+    assert_eq!(events, [Progress(Some((1, 50))), Reset].map(ScreenEvent::Status));
 }

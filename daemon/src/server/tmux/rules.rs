@@ -12,7 +12,7 @@ use pterm_proto::workspace::Workspace;
 use tokio::sync::watch;
 
 use crate::server::workspaces::Placement;
-use crate::server::{Client, Server};
+use crate::server::{AttachedClient, Server};
 use crate::session::{Handle, Record};
 use crate::store::private;
 use crate::workspace::PanePosition;
@@ -172,13 +172,13 @@ pub fn has_workspaces(server: &Server, set: &str) -> bool {
 /// The settings for an attached client, each time that they differ from those that it has.
 pub struct SettingsWatch<'a> {
     server: &'a Server,
-    client: &'a Client,
+    client: &'a AttachedClient,
     changes: watch::Receiver<()>,
     sent: ClientSettings,
 }
 
 impl<'a> SettingsWatch<'a> {
-    pub fn new(server: &'a Server, client: &'a Client) -> Self {
+    pub fn new(server: &'a Server, client: &'a AttachedClient) -> Self {
         let mut changes = server.tmux.watch();
         changes.mark_changed();
         Self { server, client, changes, sent: ClientSettings::default() }

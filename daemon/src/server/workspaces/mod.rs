@@ -13,27 +13,30 @@ pub use closing::{close_ended_panes, close_pane, keep_pane};
 pub use placement::{Placement, caller_for};
 use pterm_proto::{ErrorCode, Result, SessionId, Size};
 pub(super) use recover::recover;
-use rules::DaemonSurroundings;
+use rules::DaemonContext;
 pub use stored::StoredWorkspaces;
 
-use super::clients::Client;
-use super::{Call, Server, publisher};
+use super::clients::AttachedClient;
+use super::{Server, ServerCall, publisher};
 use crate::workspace::{Editor, Workspaces};
 
 /// Changes the model for a request. Returns what `change` did, and the sessions that lost their pane.
 ///
 /// No session may be borrowed meanwhile, here or in the other functions that change the model.
-pub fn edit<T>(call: &Call, change: impl FnOnce(&mut Editor) -> Result<T>) -> Result<(T, Vec<SessionId>)> {
+pub fn edit<T>(
+    call: &ServerCall,
+    change: impl FnOnce(&mut Editor) -> Result<T>,
+) -> Result<(T, Vec<SessionId>)> {
     let actor = call.server.clients.on_connection(call.peer.connection);
     let (outcome, after) = try_edit(call, change)?;
     Ok((outcome, commit(&call.server, after, actor.as_deref())))
 }
 
 /// The model as `change` would leave it, if that is within the client's scope.
-fn try_edit<T>(call: &Call, change: impl FnOnce(&mut Editor) -> Result<T>) -> Result<(T, Workspaces)> {
-    let (before, surroundings) = (call.server.workspaces.get(), DaemonSurroundings::of_call(call));
+fn try_edit<T>(call: &ServerCall, change: impl FnOnce(&mut Editor) -> Result<T>) -> Result<(T, Workspaces)> {
+    let (before, context) = (call.server.workspaces.get(), DaemonContext::of_call(call));
     let actor = call.server.clients.on_connection(call.peer.connection);
-    let mut editor = begin(&before, &surroundings, actor.as_deref());
+    let mut editor = begin(&before, &context, actor.as_deref());
     let outcome = change(&mut editor)?;
     let after = editor.finish();
     if call.peer.identity.scope.is_some() {
@@ -49,10 +52,10 @@ fn try_edit<T>(call: &Call, change: impl FnOnce(&mut Editor) -> Result<T>) -> Re
 }
 
 /// Changes the model with no request behind it. `actor` is the client whose doing it is, if any.
-pub fn update(server: &Server, actor: Option<&Client>, change: impl FnOnce(&mut Editor)) {
+pub fn update(server: &Server, actor: Option<&AttachedClient>, change: impl FnOnce(&mut Editor)) {
     let after = {
-        let (before, surroundings) = (server.workspaces.get(), DaemonSurroundings::of_server(server));
-        let mut editor = begin(&before, &surroundings, actor);
+        let (before, context) = (server.workspaces.get(), DaemonContext::of_server(server));
+        let mut editor = begin(&before, &context, actor);
         change(&mut editor);
         editor.finish()
     };
@@ -62,18 +65,18 @@ pub fn update(server: &Server, actor: Option<&Client>, change: impl FnOnce(&mut 
 /// A client that acts makes its own window the current one first, which operations then count from.
 fn begin<'a>(
     before: &'a Workspaces,
-    surroundings: &'a DaemonSurroundings,
-    actor: Option<&Client>,
+    context: &'a DaemonContext,
+    actor: Option<&AttachedClient>,
 ) -> Editor<'a> {
-    let mut editor = Editor::new(before, surroundings);
-    if let Some(window) = actor.filter(|client| client.may_lead()).and_then(Client::window) {
+    let mut editor = Editor::new(before, context);
+    if let Some(window) = actor.filter(|client| client.may_lead()).and_then(AttachedClient::window) {
         editor.select_window(window);
     }
     editor
 }
 
 /// Notes that a client's person typed. The window then has that client's size, and is the current one.
-pub fn note_typing(server: &Server, client: &Client) {
+pub fn note_typing(server: &Server, client: &AttachedClient) {
     let overview = server.publisher.overview();
     let Some(window) = client.window().and_then(|id| overview.window(id)) else { return };
     let is_current = overview.workspace(window.workspace).is_some_and(|item| item.current == window.id);
@@ -85,23 +88,23 @@ pub fn note_typing(server: &Server, client: &Client) {
 }
 
 /// Notes a client's new size. Its window takes that if it has this client's size, or no other client.
-pub fn note_size(server: &Server, client: &Client, size: Size) {
+pub fn note_size(server: &Server, client: &AttachedClient, size: Size) {
     client.set_size(size);
     update(server, Some(client).filter(|client| server.clients.is_alone(client)), |_| ());
 }
 
 /// Takes a client off the list. Its window then has the size of the next one.
-pub fn note_leaving(server: &Server, client: &Client) {
+pub fn note_leaving(server: &Server, client: &AttachedClient) {
     server.clients.remove(client);
     update(server, None, |_| ());
 }
 
 /// Makes `after` the model, once the clients have followed it and their windows have their sizes.
-fn commit(server: &Server, after: Workspaces, actor: Option<&Client>) -> Vec<SessionId> {
+fn commit(server: &Server, after: Workspaces, actor: Option<&AttachedClient>) -> Vec<SessionId> {
     actor.into_iter().for_each(|client| server.clients.promote(client));
     server.clients.follow(&server.workspaces.get(), &after, actor);
-    let surroundings = DaemonSurroundings::of_server(server);
-    let mut editor = Editor::new(&after, &surroundings);
+    let context = DaemonContext::of_server(server);
+    let mut editor = Editor::new(&after, &context);
     for (window, leader) in server.clients.leaders() {
         editor.fit(window, leader.size(), leader.wants_titles());
     }

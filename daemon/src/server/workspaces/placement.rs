@@ -11,9 +11,9 @@ use pterm_proto::reply::EndedBy;
 use pterm_proto::{Result, SessionId, Size};
 
 use super::{commit, edit, rules, try_edit};
-use crate::server::{Call, Server, tmux};
+use crate::server::{Server, ServerCall, tmux};
 use crate::session;
-use crate::workspace::{self, Arrival, Editor, PanePosition, SessionFacts, Workspaces};
+use crate::workspace::{self, Editor, PanePosition, PaneSpec, SessionFacts, Workspaces};
 
 #[derive(Default)]
 pub struct Placement {
@@ -41,13 +41,13 @@ impl Placement {
     }
 
     /// The size that the session would get. This changes nothing.
-    pub fn size(&self, call: &Call, session: SessionId, facts: &SessionFacts) -> Result<Size> {
+    pub fn size(&self, call: &ServerCall, session: SessionId, facts: &SessionFacts) -> Result<Size> {
         let (at, model) = try_edit(call, |editor| self.place(call, editor, session, facts))?;
         let pane = model.window(at.window).and_then(|window| window.pane(at.pane).cloned());
         Ok(pane.map_or(facts.size, |pane| pane.rect.size().clamped()))
     }
 
-    pub fn apply(&self, call: &Call, session: SessionId, facts: &SessionFacts) -> Result<Placed> {
+    pub fn apply(&self, call: &ServerCall, session: SessionId, facts: &SessionFacts) -> Result<Placed> {
         let before = call.server.workspaces.get().clone();
         let (_, evicted) = edit(call, |editor| self.place(call, editor, session, facts))?;
         Ok(Placed { before, after: call.server.workspaces.get().clone(), evicted })
@@ -55,7 +55,7 @@ impl Placement {
 
     fn place(
         &self,
-        call: &Call,
+        call: &ServerCall,
         editor: &mut Editor,
         session: SessionId,
         facts: &SessionFacts,
@@ -67,7 +67,7 @@ impl Placement {
         let Self { focus, keep_zoom, squeeze, .. } = *self;
         workspace::place(
             editor,
-            &Arrival { session, facts: facts.clone(), focus, keep_zoom, squeeze },
+            &PaneSpec { session, facts: facts.clone(), focus, keep_zoom, squeeze },
             &self.place,
         )
     }
@@ -88,7 +88,7 @@ impl Placed {
 }
 
 /// The caller of a request, with the variables of the workspace that `session` is in.
-pub fn caller_for(call: &Call, session: SessionId) -> Rc<Caller> {
+pub fn caller_for(call: &ServerCall, session: SessionId) -> Rc<Caller> {
     let at = call.server.workspaces.get().position_of(session);
     let mut caller = call.peer.caller.clone();
     for (name, value) in at.map(|at| rules::variables(&call.server, at)).unwrap_or_default() {

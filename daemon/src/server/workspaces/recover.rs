@@ -38,7 +38,8 @@ pub fn recover(server: &Server) -> Option<&'static str> {
 /// Release 0.1.0 numbered a person's live sessions, a split counting once. They keep that order, and
 /// after them come a person's lost sessions and the other splits.
 fn migrate(server: &Server) -> Workspaces {
-    let (mut splits, last_used) = (server.roster.borrow().old_layouts(), server.roster.borrow().last_used());
+    let (mut splits, last_used) =
+        (server.session_index.borrow().old_layouts(), server.session_index.borrow().last_used());
     for layout in &mut splits {
         let missing = Vec::from_iter(layout.panes().filter(|id| server.sessions.get(*id).is_none()));
         missing.into_iter().for_each(|id| layout.remove(id));
@@ -56,8 +57,8 @@ fn migrate(server: &Server) -> Workspaces {
             layouts.push(layout);
         }
     }
-    let (empty, surroundings) = (Workspaces::default(), super::DaemonSurroundings::of_server(server));
-    let mut editor = Editor::new(&empty, &surroundings);
+    let (empty, context) = (Workspaces::default(), super::DaemonContext::of_server(server));
+    let mut editor = Editor::new(&empty, &context);
     let model =
         workspace::migrate(&mut editor, &layouts, last_used).map(|()| editor.finish()).unwrap_or_default();
     // The file also says that the migration is over, so it is written even if it holds nothing.

@@ -8,18 +8,18 @@ use pterm_proto::workspace::{TitleSide, WindowId, Workspace};
 use pterm_proto::{ErrorCode, Result, SessionId};
 
 use super::targets;
-use crate::server::{Call, Server, tmux};
+use crate::server::{Server, ServerCall, tmux};
 use crate::session::{Session, describe, loss};
-use crate::workspace::{PanePosition, SessionFacts, Surroundings};
+use crate::workspace::{ModelContext, PanePosition, SessionFacts};
 
-pub struct DaemonSurroundings<'a> {
+pub struct DaemonContext<'a> {
     server: &'a Server,
     /// The request whose targets are resolved.
-    call: Option<&'a Call>,
+    call: Option<&'a ServerCall>,
 }
 
-impl<'a> DaemonSurroundings<'a> {
-    pub fn of_call(call: &'a Call) -> Self {
+impl<'a> DaemonContext<'a> {
+    pub fn of_call(call: &'a ServerCall) -> Self {
         Self { server: &call.server, call: Some(call) }
     }
 
@@ -28,7 +28,7 @@ impl<'a> DaemonSurroundings<'a> {
     }
 }
 
-impl Surroundings for DaemonSurroundings<'_> {
+impl ModelContext for DaemonContext<'_> {
     fn resolve(&self, target: &Target) -> Result<SessionId> {
         let call = self.call.ok_or_else(|| ErrorCode::Failed.because("only a request can name a target"))?;
         targets::resolve(call, target).map(|handle| handle.id)

@@ -3,13 +3,13 @@
 use pterm_proto::intent::{Location, Target};
 use pterm_proto::{ErrorCode, Result, SessionId};
 
-use crate::server::{Call, Server};
+use crate::server::{Server, ServerCall};
 use crate::session::Handle;
-use crate::sys::Process;
+use crate::sys::ProcessId;
 use crate::workspace::PanePosition;
 
 /// The session that `target` stands for. One outside the client's scope counts as missing.
-pub fn resolve(call: &Call, target: &Target) -> Result<Handle> {
+pub fn resolve(call: &ServerCall, target: &Target) -> Result<Handle> {
     let model = call.server.workspaces.get();
     let (kind, position) = match target {
         Target::Here => return here(call),
@@ -28,7 +28,7 @@ pub fn resolve(call: &Call, target: &Target) -> Result<Handle> {
     position.and_then(|at| call.by_id(at.session).ok()).ok_or_else(gone)
 }
 
-fn here(call: &Call) -> Result<Handle> {
+fn here(call: &ServerCall) -> Result<Handle> {
     let focus = call.server.clients.on_connection(call.peer.connection).map(|client| client.session());
     let session = focus.or_else(|| enclosing_session(call).map(|handle| handle.id));
     call.by_id(
@@ -38,7 +38,7 @@ fn here(call: &Call) -> Result<Handle> {
 }
 
 /// The live session that the caller runs in, by its variables or else by its ancestors.
-pub fn enclosing_session(call: &Call) -> Option<Handle> {
+pub fn enclosing_session(call: &ServerCall) -> Option<Handle> {
     let variable = |name| call.peer.caller.var(name).and_then(|value| value.to_str());
     let claimed =
         variable("PTERM_SESSION_ID").and_then(|id| call.server.sessions.get(SessionId(id.parse().ok()?)));
@@ -48,7 +48,7 @@ pub fn enclosing_session(call: &Call) -> Option<Handle> {
         session.is_live() && variable("PTERM_SESSION") == Some(session.name())
     };
     claimed.filter(is_true).or_else(|| {
-        let lineage = Process::find(call.peer.pid).map(Process::lineage).unwrap_or_default();
+        let lineage = ProcessId::find(call.peer.pid).map(ProcessId::lineage).unwrap_or_default();
         let is_ancestor = |handle: &Handle| {
             handle.get().running().is_some_and(|program| lineage.contains(&program.process().pid))
         };

@@ -2,7 +2,7 @@
 
 use pterm_proto::{Line, record};
 
-use crate::screen::{Event, Position, Screen};
+use crate::screen::{Position, Screen, ScreenEvent};
 use crate::session::Record;
 use crate::store::history::{History, Reprints, Snapshot};
 
@@ -17,19 +17,25 @@ record! {
 
 impl Folding {
     /// Takes the events of some output, once its lines are in the history.
-    pub fn follow(&mut self, events: &[Event], record: &Record, screen: &mut Screen, history: &mut History) {
+    pub fn follow(
+        &mut self,
+        events: &[ScreenEvent],
+        record: &Record,
+        screen: &mut Screen,
+        history: &mut History,
+    ) {
         // What answers an entered line is new output, as when someone types `clear` and then `ls` over ssh.
         if record.input.entered && record.input.at != self.input_at {
             self.finish(record.input.at.line, screen, history);
         }
         for event in events {
             match *event {
-                Event::ScrollbackErased { before } => {
+                ScreenEvent::ScrollbackErased { before } => {
                     self.finish(before, screen, history);
                     self.reprints.begin_copy(before);
                     self.input_at = record.input.at;
                 }
-                Event::Mark { at, .. } => {
+                ScreenEvent::Mark { at, .. } => {
                     self.finish(at.next_line(), screen, history);
                     self.reprints.begin_command(at.next_line());
                 }

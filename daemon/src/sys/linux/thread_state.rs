@@ -46,9 +46,9 @@ pub(super) enum ThreadState {
     /// It is in `read` on the input.
     Reading,
     /// It is in `select`, `poll` or `epoll_wait` on the input.
-    Watching(Others),
+    Watching(OtherWatches),
     /// It is in `select` or `poll` on descriptors that are not shown. All that it has open count.
-    MaybeWatching(Others),
+    MaybeWatching(OtherWatches),
     /// It sleeps for a set time.
     Sleeping,
     /// It waits for something other than the input.
@@ -59,7 +59,7 @@ pub(super) enum ThreadState {
 
 /// What else a thread watches beside the input.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub(super) enum Others {
+pub(super) enum OtherWatches {
     None,
     /// Pipes, timers and the like: how an event loop wakes itself.
     Local,
@@ -175,15 +175,17 @@ impl Thread<'_> {
         }
     }
 
-    fn others(&self, descriptors: impl Iterator<Item = u64>) -> Others {
+    fn others(&self, descriptors: impl Iterator<Item = u64>) -> OtherWatches {
         let others = |fd| match self.file(fd) {
-            Some(file) if file.kind == FileType::Socket || file.device == TERMINAL_MASTER => Others::Remote,
-            _ => Others::Local,
+            Some(file) if file.kind == FileType::Socket || file.device == TERMINAL_MASTER => {
+                OtherWatches::Remote
+            }
+            _ => OtherWatches::Local,
         };
-        let mut found = Others::None;
+        let mut found = OtherWatches::None;
         for kind in descriptors.filter(|fd| !self.is_input(*fd)).map(others) {
             found = kind;
-            if found == Others::Remote {
+            if found == OtherWatches::Remote {
                 break;
             }
         }
@@ -278,7 +280,7 @@ mod tests {
             };
             let kind = |state| match state {
                 // What else the child has open depends on how the tests were started.
-                ThreadState::MaybeWatching(_) => ThreadState::MaybeWatching(Others::None),
+                ThreadState::MaybeWatching(_) => ThreadState::MaybeWatching(OtherWatches::None),
                 other => other,
             };
             (thread.state(), kind(thread.by_wait_channel()))
@@ -297,18 +299,18 @@ mod tests {
     #[test]
     fn a_wait_is_understood_with_and_without_the_right_to_trace() {
         use ThreadState::{Elsewhere, MaybeWatching, Reading, Watching};
-        let unsure = MaybeWatching(Others::None);
+        let unsure = MaybeWatching(OtherWatches::None);
         assert_seen("os.read(0, 1)", Reading, Reading);
         assert_seen("os.read(os.pipe()[0], 1)", Elsewhere, Elsewhere);
-        assert_seen("select.select([0], [], [])", Watching(Others::None), unsure);
+        assert_seen("select.select([0], [], [])", Watching(OtherWatches::None), unsure);
         assert_seen("select.select([os.pipe()[0]], [], [])", Elsewhere, unsure);
         let watch = "w.register(0, 1); w.register(other, 1); w.poll()";
         assert_seen(
             &format!("w = select.poll(); other = os.pipe()[0]; {watch}"),
-            Watching(Others::Local),
+            Watching(OtherWatches::Local),
             unsure,
         );
-        let remote = Watching(Others::Remote);
+        let remote = Watching(OtherWatches::Remote);
         assert_seen(&format!("w = select.epoll(); other, _ = socket.socketpair(); {watch}"), remote, remote);
     }
 }

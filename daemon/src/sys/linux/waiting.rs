@@ -16,12 +16,12 @@ use rustix::termios::{LocalModes, tcgetattr};
 
 use super::table::threads;
 use super::thread_state::ThreadState::{Awake, Hidden, MaybeWatching, Reading, Sleeping, Watching};
-use super::thread_state::{InputEndpoint, OpenFile, Others, Thread, ThreadState};
+use super::thread_state::{InputEndpoint, OpenFile, OtherWatches, Thread, ThreadState};
 use crate::sys::foreground::{foreground_group, foreground_job, has_interactive_tool};
 use crate::sys::input_wait::MAX_QUIET;
 use crate::sys::members::{MAX_INSPECTED, leader_and_descendants};
 use crate::sys::process::TableEntry;
-use crate::sys::{InputWait, Process, ScreenHints, is_readable};
+use crate::sys::{InputWait, ProcessId, ScreenHints, is_readable};
 
 /// How many files in `/proc` one look at a job may read, which takes about 10 ms.
 const MAX_READS: usize = 1500;
@@ -30,7 +30,7 @@ const MAX_READS: usize = 1500;
 const AT_ONCE: Duration = Duration::ZERO;
 const LIKELY: Duration = Duration::from_millis(30);
 
-pub fn probe(leader: Process, master: BorrowedFd, hints: ScreenHints) -> InputWait {
+pub fn probe(leader: ProcessId, master: BorrowedFd, hints: ScreenHints) -> InputWait {
     let Ok(modes) = tcgetattr(master).map(|termios| termios.local_modes) else { return InputWait::Busy };
     let slave = open_nonblocking(master);
     if slave.as_ref().is_some_and(is_readable) {
@@ -83,13 +83,13 @@ fn has_reader(slave: &OwnedFd) -> bool {
     rustix::io::read(slave, &mut [0; 0]) == Err(Errno::AGAIN)
 }
 
-pub fn probe_pipe(leader: Process, stdin: BorrowedFd, outputs: &[Rc<OwnedFd>]) -> InputWait {
+pub fn probe_pipe(leader: ProcessId, stdin: BorrowedFd, outputs: &[Rc<OwnedFd>]) -> InputWait {
     let (Ok(0), Ok(pipe)) = (rustix::io::ioctl_fionread(stdin), rustix::fs::fstat(stdin)) else {
         return InputWait::Busy;
     };
     let all: Vec<ThreadState> =
         states(&leader_and_descendants(leader), InputEndpoint::Pipe { inode: pipe.st_ino });
-    let wants_input = |state| matches!(state, Reading | Watching(Others::None | Others::Local));
+    let wants_input = |state| matches!(state, Reading | Watching(OtherWatches::None | OtherWatches::Local));
     if !all.contains(&Awake) && all.into_iter().any(wants_input) && !outputs.iter().any(is_readable) {
         InputWait::Waiting { password: false }
     } else {
@@ -132,16 +132,16 @@ impl WaitEvidence {
         let others = self.states.iter().filter_map(|state| match state {
             Watching(others) => Some(*others),
             // Only a program that wants keys puts the terminal in raw mode and then waits for events.
-            MaybeWatching(others) if self.raw || self.password => Some(Others::Local.max(*others)),
+            MaybeWatching(others) if self.raw || self.password => Some(OtherWatches::Local.max(*others)),
             _ => None,
         });
         match others.max() {
-            Some(Others::None) if !self.threaded && shows_prompt => Some(AT_ONCE),
-            Some(Others::None) if !self.threaded => Some(LIKELY),
-            Some(Others::None | Others::Local) if shows_prompt => Some(LIKELY),
+            Some(OtherWatches::None) if !self.threaded && shows_prompt => Some(AT_ONCE),
+            Some(OtherWatches::None) if !self.threaded => Some(LIKELY),
+            Some(OtherWatches::None | OtherWatches::Local) if shows_prompt => Some(LIKELY),
             // Node's REPL keeps the terminal raw and watched while it awaits something.
-            Some(Others::None | Others::Local) => (!self.raw).then_some(MAX_QUIET),
-            Some(Others::Remote) => shows_prompt.then_some(MAX_QUIET),
+            Some(OtherWatches::None | OtherWatches::Local) => (!self.raw).then_some(MAX_QUIET),
+            Some(OtherWatches::Remote) => shows_prompt.then_some(MAX_QUIET),
             None if any(Hidden) && shows_prompt && (self.raw || self.password) => Some(MAX_QUIET),
             None => (self.polls_for_keys && self.raw).then_some(MAX_QUIET),
         }
@@ -194,7 +194,7 @@ mod tests {
         let mut child = command.spawn().unwrap();
         let (stdin, mut stdout) = (child.stdin.take().unwrap(), child.stdout.take().unwrap());
         let outputs = [Rc::new(stdout.as_fd().try_clone_to_owned().unwrap())];
-        let probe = |outputs| probe_pipe(Process::find(child.id()).unwrap(), stdin.as_fd(), outputs);
+        let probe = |outputs| probe_pipe(ProcessId::find(child.id()).unwrap(), stdin.as_fd(), outputs);
         assert!((0..30_000).any(|_| {
             std::thread::sleep(Duration::from_millis(1));
             probe(&[]) != InputWait::Busy

@@ -10,9 +10,9 @@ use rustix::termios::{LocalModes, tcgetattr};
 
 use crate::sys::foreground::{foreground_group, foreground_job, has_interactive_tool};
 use crate::sys::input_wait::MAX_QUIET;
-use crate::sys::{InputWait, Process, ScreenHints, is_readable, table};
+use crate::sys::{InputWait, ProcessId, ScreenHints, is_readable, table};
 
-pub fn probe(leader: Process, master: BorrowedFd, hints: ScreenHints) -> InputWait {
+pub fn probe(leader: ProcessId, master: BorrowedFd, hints: ScreenHints) -> InputWait {
     let Ok(modes) = tcgetattr(master).map(|termios| termios.local_modes) else { return InputWait::Busy };
     let raw = !modes.contains(LocalModes::ICANON);
     let password = !raw && !modes.contains(LocalModes::ECHO);
@@ -32,6 +32,6 @@ pub fn probe(leader: Process, master: BorrowedFd, hints: ScreenHints) -> InputWa
 }
 
 /// A pipe has no modes that would show that a program wants input.
-pub fn probe_pipe(_: Process, _: BorrowedFd, _: &[Rc<OwnedFd>]) -> InputWait {
+pub fn probe_pipe(_: ProcessId, _: BorrowedFd, _: &[Rc<OwnedFd>]) -> InputWait {
     InputWait::Busy
 }

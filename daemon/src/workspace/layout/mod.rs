@@ -11,7 +11,7 @@ mod shares;
 mod split;
 
 use pterm_proto::Size;
-use pterm_proto::workspace::{LayoutCell, PaneId, Rect, TitleSide};
+use pterm_proto::workspace::{Area, LayoutCell, PaneId, TitleSide};
 use serde::{Deserialize, Serialize};
 pub use split::SplitPlan;
 
@@ -174,7 +174,7 @@ impl LayoutTree {
     }
 
     fn flatten_at(&self, mut left: u16, mut top: u16, cells: &mut Vec<LayoutCell>) {
-        let rect = Rect { left, top, cols: self.size.cols, rows: self.size.rows };
+        let rect = Area { left, top, cols: self.size.cols, rows: self.size.rows };
         let count = self.children().len() as u16;
         cells.push(match self.content {
             NodeContent::Pane(pane) => LayoutCell::Pane(rect, pane),
@@ -191,7 +191,7 @@ impl LayoutTree {
     }
 
     /// Each pane with its cell, from the first leaf to the last.
-    pub fn leaves(&self) -> Vec<(PaneId, Rect)> {
+    pub fn leaves(&self) -> Vec<(PaneId, Area)> {
         let leaf = |cell| if let LayoutCell::Pane(rect, pane) = cell { Some((pane, rect)) } else { None };
         self.flatten().into_iter().filter_map(leaf).collect()
     }

@@ -52,7 +52,7 @@ fn run(scene: &mut Scene, command: &str) -> Result<()> {
 fn state(scene: &Scene) -> String {
     let window = &scene.windows()[0];
     let panes = window.panes.iter().map(|pane| {
-        let (Rect { left, top, cols, rows }, star) =
+        let (Area { left, top, cols, rows }, star) =
             (pane.rect, if pane.id == window.active { "*" } else { "" });
         format!(" %{}:{cols}x{rows}+{left}+{top}{star}", pane.serial)
     });

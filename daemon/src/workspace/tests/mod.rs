@@ -5,12 +5,12 @@ mod properties;
 mod scenes;
 
 use pterm_proto::intent::{Beside, Edit, Extent, NewWorkspace, Operation, Place, Target};
-use pterm_proto::workspace::{Rect, TitleSide, Window, WindowId, Workspace};
+use pterm_proto::workspace::{Area, TitleSide, Window, WindowId, Workspace};
 use pterm_proto::{ErrorCode, Result, SessionId, Size};
 
-use super::{Arrival, Editor, SessionFacts, Surroundings, Workspaces};
+use super::{Editor, ModelContext, PaneSpec, SessionFacts, Workspaces};
 
-/// A model with its surroundings. Session N is named `N`, and a target names it so.
+/// A model with its context. Session N is named `N`, and a target names it so.
 #[derive(Clone, Default)]
 struct Scene {
     model: Workspaces,
@@ -21,7 +21,7 @@ struct Scene {
     titles: Option<TitleSide>,
 }
 
-impl Surroundings for Scene {
+impl ModelContext for Scene {
     fn resolve(&self, target: &Target) -> Result<SessionId> {
         let session = match target {
             Target::Session(name) => name.parse().ok().map(SessionId),
@@ -78,7 +78,7 @@ impl Scene {
     /// Returns the new session's number.
     fn spawn(&mut self, place: Place, focus: bool) -> Result<u64> {
         let session = SessionId(self.sessions);
-        let arrival = Arrival { session, facts: self.facts(session), focus, ..Arrival::default() };
+        let arrival = PaneSpec { session, facts: self.facts(session), focus, ..PaneSpec::default() };
         self.change(|editor| super::place(editor, &arrival, &place))?;
         self.sessions += 1;
         Ok(session.0)
@@ -111,7 +111,7 @@ impl Scene {
         self.windows().into_iter().find(holds_it).unwrap()
     }
 
-    fn rect(&self, number: u64) -> Rect {
+    fn rect(&self, number: u64) -> Area {
         self.window(number).panes.iter().find(|pane| pane.session.0 == number).unwrap().rect
     }
 }

@@ -80,11 +80,11 @@ fn step(random: &mut Rng, scene: &mut Scene) -> Result<()> {
     match random.u8(..12) {
         0..=2 => {
             let (session, place) = (SessionId(scene.sessions), place(random, scene));
-            let arrival = Arrival {
+            let arrival = PaneSpec {
                 session,
                 facts: scene.facts(session),
                 squeeze: random.bool(),
-                ..Arrival::default()
+                ..PaneSpec::default()
             };
             scene.change(|editor| crate::workspace::place(editor, &arrival, &place))?;
             scene.sessions += 1;

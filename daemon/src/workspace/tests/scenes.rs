@@ -101,7 +101,7 @@ fn old_layouts_become_windows_in_their_order() {
     let layouts = [Layout::single(SessionId(2)), split.clone()];
     scene.change(|editor| migrate(editor, &layouts, Some(SessionId(1)))).unwrap();
     assert_eq!([2, 3, 1].map(|number| scene.window(number).index), [1, 2, 2]);
-    assert_eq!(scene.rect(1), Rect { left: 41, top: 0, cols: 40, rows: 20 });
+    assert_eq!(scene.rect(1), Area { left: 41, top: 0, cols: 40, rows: 20 });
     assert_eq!(scene.resolve(&Target::WorkspaceName("main".into())), Ok(SessionId(1)));
     assert_eq!(scene.model.all_shares(), [split]);
 }

@@ -19,17 +19,17 @@ use pterm_proto::{Client, Error, ErrorCode, Result, SessionId};
 use tokio::sync::{mpsc, oneshot, watch};
 use tokio::time::{Instant, sleep_until};
 
-use super::attachment::Release;
+use super::attachment::AttachmentEnd;
 use super::{AppEvent, Backend, Intent};
 
 /// The least time between two lists, however many events busy agents cause.
 const LIST_INTERVAL: Duration = Duration::from_millis(100);
 
-type Job = (Intent, oneshot::Sender<Result<Location>>);
+type QueuedIntent = (Intent, oneshot::Sender<Result<Location>>);
 
 #[derive(Clone)]
 pub struct LegacyHandle {
-    jobs: mpsc::Sender<Job>,
+    jobs: mpsc::Sender<QueuedIntent>,
     stale: mpsc::Sender<()>,
 }
 
@@ -47,8 +47,8 @@ impl LegacyHandle {
     }
 }
 
-pub async fn serve(calls: &Backend, request: &mut watch::Receiver<Attach>) -> Result<Release> {
-    let ((jobs, mut queue), (stale, mut due)) = (mpsc::channel::<Job>(16), mpsc::channel(1));
+pub async fn serve(calls: &Backend, request: &mut watch::Receiver<Attach>) -> Result<AttachmentEnd> {
+    let ((jobs, mut queue), (stale, mut due)) = (mpsc::channel::<QueuedIntent>(16), mpsc::channel(1));
     let handle = LegacyHandle { jobs, stale };
     let mut events = calls.client.call(Events::default()).await?;
     events.next().await?;
@@ -66,7 +66,7 @@ pub async fn serve(calls: &Backend, request: &mut watch::Receiver<Attach>) -> Re
         let first = request.borrow_and_update().clone();
         let mut adapter = Adapter { client: calls.client.clone(), model: LegacyModel::new(first.size) };
         if adapter.start(first).await? {
-            return Ok(Release::Switched);
+            return Ok(AttachmentEnd::Switched);
         }
         calls.emit(AppEvent::Connected(Some(handle.clone()))).await;
         loop {

@@ -183,7 +183,7 @@ impl LegacyModel {
         let zoomed = self.zoomed && active == self.focus();
         let panes = self.tile(layout).panes.into_iter().map(|(session, rect)| {
             let Rect { x, y, width, height } = if zoomed && session == active { self.area() } else { rect };
-            let rect = workspace::Rect { left: x, top: y, cols: width, rows: height };
+            let rect = workspace::Area { left: x, top: y, cols: width, rows: height };
             workspace::Pane::default().id(pane_id(session)).session(session).rect(rect)
         });
         let id = WindowId(layout.panes().next().unwrap_or_default().0 as u32);

@@ -16,18 +16,18 @@ record! {
     }
 }
 
-pub struct Roster {
+pub struct SessionIndex {
     stored: Stored,
     next_id: u64,
     state_file: StateFile,
     /// Why the file could not be used, though it was there.
-    pub trouble: Option<&'static str>,
+    pub load_error: Option<&'static str>,
 }
 
-impl Roster {
+impl SessionIndex {
     pub fn load(home: &Home) -> Self {
         let mut state_file = StateFile::new(home.state.join("roster"));
-        let (stored, trouble) = match state_file.load::<Stored>() {
+        let (stored, load_error) = match state_file.load::<Stored>() {
             Ok(stored) => (stored.unwrap_or_default(), None),
             Err(LoadError::Damaged) => {
                 (Stored::default(), Some("the stored layouts were damaged, and are lost"))
@@ -37,13 +37,13 @@ impl Roster {
                 Some("the stored layouts are from a newer pterm and are left alone: upgrade to use them"),
             ),
         };
-        Self { next_id: stored.first_free.max(1), stored, state_file, trouble }
+        Self { next_id: stored.first_free.max(1), stored, state_file, load_error }
     }
 
     fn save(&mut self) {
         self.stored.first_free = self.next_id;
         if let Err(error) = self.state_file.store(&self.stored) {
-            tracing::debug!("cannot store the roster: {error}");
+            tracing::debug!("cannot store the session index: {error}");
         }
     }
 
