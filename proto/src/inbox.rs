@@ -3,11 +3,8 @@
 use std::ffi::OsString;
 use std::fmt;
 
-use base64::prelude::{BASE64_STANDARD, Engine};
-use serde::{Deserialize, Serialize};
-
-use crate::reply::words;
 use crate::{SessionId, Timestamp};
+use base64::prelude::{BASE64_STANDARD, Engine};
 
 words! {
     /// What a program says that it is doing.

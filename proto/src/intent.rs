@@ -8,7 +8,7 @@ use std::str::FromStr;
 
 use serde::{Deserialize, Serialize};
 
-use crate::request::Start;
+use crate::start::Start;
 use crate::workspace::{PaneId, WindowId, WorkspaceId};
 use crate::{Error, ErrorCode, Result, SessionId, Size};
 

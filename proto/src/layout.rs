@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::reply::Session;
+use crate::session::Session;
 use crate::{SessionId, Size};
 
 record! {

@@ -14,12 +14,18 @@
 
 #[macro_use]
 mod record;
+#[macro_use]
+mod words;
 
 mod client;
 mod error;
+mod event;
 mod inbox;
+mod output;
 pub mod reply;
 pub mod request;
+mod session;
+mod start;
 mod units;
 
 #[doc(hidden)]
@@ -36,6 +42,8 @@ pub mod intent;
 pub mod keys;
 #[doc(hidden)]
 pub mod layout;
+#[doc(hidden)]
+pub mod listing;
 #[doc(hidden)]
 pub mod log;
 #[doc(hidden)]

@@ -2,8 +2,8 @@
 
 use serde::Serialize;
 
-use super::{Pane, Window, Workspace};
 use crate::overview::Overview;
+use crate::workspace::{Pane, Window, Workspace};
 
 /// A workspace with its windows.
 #[derive(Serialize)]

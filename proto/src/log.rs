@@ -5,7 +5,7 @@
 
 use std::time::Duration;
 
-use crate::reply::EndedBy;
+use crate::session::EndedBy;
 use crate::{Line, SessionId, Timestamp};
 
 record! {

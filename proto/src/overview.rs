@@ -7,8 +7,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::intent::{Extent, Target};
 use crate::peer::Kind;
-use crate::reply::Session;
-use crate::tmux::{ClientSettings, Prompt};
+use crate::session::Session;
 use crate::workspace::{Pane, PaneId, Window, WindowId, Workspace, WorkspaceId};
 use crate::{SessionId, Size, Timestamp};
 
@@ -85,6 +84,37 @@ record! {
         stay_on_success: bool,
         /// Whether it does so after its program has failed.
         stay_on_failure: bool,
+    }
+
+    /// What tmux's options and bindings lay over an attached client's config. `None` keeps the config.
+    pub lenient struct ClientSettings {
+        /// A key's name, or `None` as a word for no prefix at all.
+        prefix: Option<String>,
+        prefix2: Option<String>,
+        mouse: Option<bool>,
+        status: Option<bool>,
+        status_top: Option<bool>,
+        bindings: Vec<ClientBinding>,
+    }
+
+    pub lenient struct ClientBinding {
+        /// Whether the key needs no prefix.
+        root: bool,
+        key: String,
+        /// A line for the command table. `None` unbinds the key.
+        command: Option<String>,
+        /// Whether the key may be pressed again without the prefix.
+        repeat: bool,
+    }
+
+    /// A question for the person, in the status line.
+    pub lenient struct Prompt {
+        label: String,
+        initial: String,
+        /// Whether the first key is the whole answer.
+        single_key: bool,
+        /// A line for the command table. It runs with the answer as one more argument.
+        command: String,
     }
 
     /// An attached client.

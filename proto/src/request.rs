@@ -11,6 +11,7 @@ use crate::layout::{Arrange, Layout, Layouts, Open, Opened};
 use crate::log::{Grep, Log, LoggedCommand, Matches, Recap, SessionRecap};
 use crate::overview::{Attach, Overview, Subscribe, Survey, Switch, Tell};
 use crate::reply::{self, Reply};
+pub use crate::start::{Program, Start};
 use crate::tmux::{TmuxAnswer, TmuxChange, TmuxQuery};
 use crate::view::{Clipboard, Find, Lines, Page, View};
 use crate::{Line, Size, Timestamp};
@@ -123,42 +124,7 @@ requests! {
     Restore: Changes => Restored(Vec<reply::Restored>),
 }
 
-/// What a session runs.
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-#[non_exhaustive]
-pub enum Program {
-    /// The user's shell.
-    #[default]
-    Shell,
-    /// Text for a shell to run.
-    Script(OsString),
-    /// A program and its arguments, with no shell between.
-    Argv(Vec<OsString>),
-}
-
 record! {
-    /// How to start a program. It also gets the client's environment, umask and resource limits.
-    pub strict struct Start {
-        /// What to run.
-        program: Program,
-        /// Where, if not in the client's directory, from which a relative path counts.
-        cwd: Option<OsString>,
-        /// Variables to add. They are stored, for a restart.
-        env: Vec<(OsString, OsString)>,
-        /// The terminal's size, if not 120x40.
-        size: Option<Size>,
-        /// What the session is for.
-        description: Option<String>,
-        /// The hard deadline.
-        kill_after: Option<Duration>,
-        /// Whether to run through `sudo -n`.
-        sudo: bool,
-        /// Whether the program gets pipes in place of a terminal.
-        pipe: bool,
-        /// Whether the program finds itself in tmux, with a `tmux` that is pterm.
-        tmux: bool,
-    }
-
     /// When a wait ends and what it returns. By default it ends when the command does or asks for input.
     pub strict struct Until {
         /// End when this regular expression matches the output since the last input.

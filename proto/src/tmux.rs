@@ -9,8 +9,9 @@ use std::path::{Path, PathBuf};
 use serde::{Deserialize, Serialize};
 
 use crate::home::Home;
+use crate::output::Cursor;
 use crate::overview::Overview;
-use crate::reply::{Cursor, Session};
+use crate::session::Session;
 use crate::view::{Modes, Row};
 use crate::workspace::{PaneId, WindowId, WorkspaceId};
 use crate::{Line, SessionId, Timestamp};
@@ -99,37 +100,6 @@ record! {
         line: String,
         repeat: bool,
         note: Option<String>,
-    }
-
-    /// What tmux's options and bindings lay over an attached client's config. `None` keeps the config.
-    pub lenient struct ClientSettings {
-        /// A key's name, or `None` as a word for no prefix at all.
-        prefix: Option<String>,
-        prefix2: Option<String>,
-        mouse: Option<bool>,
-        status: Option<bool>,
-        status_top: Option<bool>,
-        bindings: Vec<ClientBinding>,
-    }
-
-    pub lenient struct ClientBinding {
-        /// Whether the key needs no prefix.
-        root: bool,
-        key: String,
-        /// A line for the command table. `None` unbinds the key.
-        command: Option<String>,
-        /// Whether the key may be pressed again without the prefix.
-        repeat: bool,
-    }
-
-    /// A question for the person, in the status line.
-    pub lenient struct Prompt {
-        label: String,
-        initial: String,
-        /// Whether the first key is the whole answer.
-        single_key: bool,
-        /// A line for the command table. It runs with the answer as one more argument.
-        command: String,
     }
 }
 

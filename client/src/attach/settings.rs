@@ -3,7 +3,7 @@
 use pterm_config::{Action, Config, KeyBinding, KeyChange, KeyCommand, StatusPosition};
 use pterm_proto::Size;
 use pterm_proto::keys::Key;
-use pterm_proto::tmux::ClientSettings;
+use pterm_proto::overview::ClientSettings;
 
 use super::geometry::Rect;
 

@@ -2,9 +2,10 @@
 
 use pterm_proto::Result;
 use pterm_proto::intent::{Edit, Operation, Target};
+use pterm_proto::listing;
 use pterm_proto::overview::Survey;
 use pterm_proto::text::printable;
-use pterm_proto::workspace::{Workspace, listing};
+use pterm_proto::workspace::Workspace;
 
 use super::completions::workspace_name;
 use super::pane;

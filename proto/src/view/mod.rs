@@ -13,7 +13,7 @@ pub use typing::{EchoSource, Loan, LoanEnd, Typing, device_identity};
 pub use width::{cells, char_width, has_agreed_width, shorten, text_width};
 
 use crate::layout::Layout;
-use crate::reply::Cursor;
+use crate::output::Cursor;
 use crate::{Line, SessionId, Size};
 
 /// The longest copy, which must fit one message.

@@ -4,8 +4,6 @@
 //! session. The daemon owns all of it and computes the geometry. Clients change it with the requests in
 //! [`intent`](crate::intent), and learn of it through those in [`overview`](crate::overview).
 
-pub mod listing;
-
 use std::fmt::Write;
 
 use serde::{Deserialize, Serialize};

@@ -2,6 +2,7 @@
 
 use pterm_proto::Line;
 use pterm_proto::overview::Overview;
+use pterm_proto::overview::{ClientBinding, ClientSettings, Prompt};
 use pterm_proto::reply::{Cursor, Session};
 use pterm_proto::tmux::*;
 use pterm_proto::view::{Modes, Row};

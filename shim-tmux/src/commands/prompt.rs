@@ -1,7 +1,7 @@
 //! The commands that have a person's client show or ask something.
 
+use pterm_proto::overview::Prompt;
 use pterm_proto::overview::{Attached, Order};
-use pterm_proto::tmux::Prompt;
 
 use super::message::without_styles;
 use super::run;

@@ -3,10 +3,10 @@
 use axum::Json;
 use axum::http::StatusCode;
 use pterm_mcp::KillArgs;
+use pterm_proto::listing::{self, ListedWorkspace};
 use pterm_proto::overview::Survey;
 use pterm_proto::reply::Session;
 use pterm_proto::request::{Clear, Inspect, List, Remove, Rename, Resize, Restart};
-use pterm_proto::workspace::listing::{self, ListedWorkspace};
 use pterm_proto::{Result, Size};
 use schemars::JsonSchema;
 use serde::Deserialize;

@@ -6,9 +6,9 @@ use axum::Json;
 use axum::http::Method;
 use axum::routing::post;
 use pterm_mcp::{KillArgs, OpenArgs, RunArgs, SendArgs};
+use pterm_proto::listing::ListedWorkspace;
 use pterm_proto::log::{LoggedCommand, MatchedLine};
 use pterm_proto::reply::{Event, Output, Restored, Screen, Session};
-use pterm_proto::workspace::listing::ListedWorkspace;
 use schemars::SchemaGenerator;
 use serde_json::{Map, Value};
 

@@ -6,8 +6,9 @@
 use std::ffi::{OsStr, OsString};
 
 use pterm_proto::intent::{NewWorkspace, Place};
+use pterm_proto::overview::{ClientBinding, ClientSettings};
 use pterm_proto::request::{Program, Start};
-use pterm_proto::tmux::{self, ClientBinding, ClientSettings, Owner, Table, Value};
+use pterm_proto::tmux::{self, Owner, Table, Value};
 use pterm_proto::workspace::Workspace;
 use tokio::sync::watch;
 
