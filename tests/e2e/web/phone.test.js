@@ -56,12 +56,15 @@ test("sideways there is a terminal, a pager takes swipes and pages, and the hist
   await start("pager", "seq 500 | less");
   await open("pager");
   await shows(page, /^1\n2\n/);
-  await button(page, "PageDown").tap();
+  // The first key also resizes the session, and less may drop a key that comes with that signal.
+  await button(page, "Tab").tap();
   await becomes(async () => (await info("pager")).rows < 24, true);
   const { cols, rows } = await info("pager");
   assert.ok(rows >= 14 && cols >= 90, `${cols}x${rows}`);
   const top = async () => Number((await pterm("screen", "pager")).split("\n")[0]);
-  await becomes(async () => (await top()) > 1, true);
+  await becomes(top, 1);
+  await button(page, "PageDown").tap();
+  await becomes(top, rows);
   const before = await top();
   const devtools = await page.context().newCDPSession(page);
   for (const y of [250, 220, 190, 160, 130]) {
