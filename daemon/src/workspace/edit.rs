@@ -7,6 +7,7 @@ use pterm_proto::{ErrorCode, Result, SessionId, Size, Timestamp};
 
 use super::model::{PanePosition, Workspaces, differing};
 use super::serial::Counter;
+use super::window::WindowModel;
 use super::{ModelContext, numbering, place};
 
 pub struct Editor<'a> {
@@ -116,8 +117,17 @@ impl<'a> Editor<'a> {
     pub fn finish(mut self) -> Workspaces {
         let has_left =
             |id, workspace| self.model.windows.get(&id).is_none_or(|now| now.workspace != workspace);
+        // A swap leaves no gap, so tmux renumbers nothing after one.
+        let is_swapped = |old: &WindowModel| {
+            let replaced = self
+                .model
+                .windows
+                .get(&old.id)
+                .and_then(|now| self.before.window_at(now.workspace, now.index));
+            replaced.is_some() && replaced == self.model.window_at(old.workspace, old.index)
+        };
         let left = differing(&self.before.windows, &self.model.windows)
-            .filter(|old| has_left(old.id, old.workspace));
+            .filter(|old| has_left(old.id, old.workspace) && !is_swapped(old));
         for id in BTreeSet::from_iter(left.map(|window| window.workspace)) {
             if self.context.renumbers(&self.model.describe(&self.model.workspaces[&id])) {
                 let base = self.base_index(id);
