@@ -8,7 +8,7 @@ use pterm_proto::tmux::{Change, EntryKey, Owner, Table, Value};
 use super::{hooks, run};
 use crate::context::CommandContext;
 use crate::error::{CommandError, Result};
-use crate::options::{Definition, Level, Name, ValueKind, value};
+use crate::options::{Definition, Level, Name, Support, ValueKind, value};
 use crate::state::Spot;
 use crate::syntax::{Args, Word, join};
 
@@ -51,6 +51,11 @@ pub async fn run(cx: &mut CommandContext, args: &Args) -> Result<()> {
     let items =
         if let Some(Value::Array(items)) = &own { items.iter().cloned().collect() } else { BTreeMap::new() };
     let is_unset = args.first_of("uU").is_some();
+    if let Some(Definition { kind: ValueKind::Hook, effect: Support::Nothing(reason), .. }) = name.definition
+        && !is_unset
+    {
+        bail!("the hook {} would never run: {reason}", name.name);
+    }
     if args.has('o') && !is_unset && name.index.map_or(own.is_some(), |index| items.contains_key(&index)) {
         return if args.has('q') { Ok(()) } else { Err(error!("already set: {given}")) };
     }
