@@ -43,13 +43,17 @@ pub fn colour(subject: &Subject) -> Sample {
     grep(subject, corpus::colour())
 }
 
-/// Eight sessions have each printed `file`, and ripgrep searches it as often.
+/// Eight sessions have each printed `file`, and ripgrep searches eight copies of it. One file that it read
+/// eight times would stay in the processor's cache.
 fn grep(subject: &Subject, file: PathBuf) -> Sample {
-    let file = file.display().to_string();
-    subject.fill("s", 8, &format!("cat '{file}'"));
+    subject.fill("s", 8, &format!("cat '{}'", file.display()));
+    let copies = Vec::from_iter((0..8).map(|number| subject.home.path().join(format!("copy{number}"))));
+    for copy in &copies {
+        std::fs::copy(&file, copy).expect("room for a copy");
+    }
     let compare = |pattern: &str| {
         let ripgrep =
-            || subject.program("rg").args(["-n", pattern]).args([&file; 8]).output().expect("rg on PATH");
+            || subject.program("rg").args(["-n", pattern]).args(&copies).output().expect("rg on PATH");
         let own = || subject.program(crate::subject::PTERM).args(["grep", pattern]).output().expect("pterm");
         let lines = |output: std::process::Output| output.stdout.split(|byte| *byte == b'\n').count();
         assert_eq!(lines(own()), lines(ripgrep()));

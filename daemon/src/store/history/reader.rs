@@ -79,9 +79,11 @@ impl<'a> LineReader<'a> {
         let window = self.window.as_mut().filter(|window| window.segment.first == segment.first)?;
         let block = window.find(line, bounds.end).ok()?;
         let body = window.body(&block);
-        let may_match = match text::is_styled(body) {
-            true => self.prefilter.get_or_init(|| styled::prefilter(regex)).as_ref()?.is_match(body),
-            false => MatchingLines::new(regex, body).next().is_some(),
+        let prefilter =
+            text::is_styled(body).then(|| self.prefilter.get_or_init(|| styled::prefilter(regex)));
+        let may_match = match prefilter {
+            Some(Some(prefilter)) => prefilter.is_match(body),
+            _ => MatchingLines::new(regex, &text::plain(body)).next().is_some(),
         };
         (body.len() == block.header.length && !may_match).then(|| block.header.next().min(bounds.end))
     }

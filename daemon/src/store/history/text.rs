@@ -2,25 +2,46 @@
 
 use std::borrow::Cow;
 
-use memchr::{memchr, memchr_iter};
+use memchr::{memchr, memchr_iter, memmem, memrchr};
 
 const ESC: u8 = 0x1b;
 
 /// Stored lines without their escape sequences.
 pub fn plain(stored: &[u8]) -> Cow<'_, [u8]> {
-    let Some(mut at) = memchr(ESC, stored) else { return stored.into() };
-    let mut text = Vec::with_capacity(stored.len());
-    let mut rest = stored;
-    loop {
+    if !is_styled(stored) {
+        return stored.into();
+    }
+    let (mut text, mut rest) = (Vec::with_capacity(stored.len()), stored);
+    let has_links = memmem::find(stored, b"\x1b]").is_some();
+    while let Some(at) = memchr(ESC, rest) {
         text.extend_from_slice(&rest[..at]);
-        rest = &rest[at + sequence_length(&rest[at..]).unwrap_or(1)..];
-        match memchr(ESC, rest) {
-            Some(next) => at = next,
-            None => break,
-        }
+        rest = &rest[at..];
+        let length = if has_links { 0 } else { strip_styles(rest, &mut text) };
+        rest = &rest[if length > 0 { length } else { sequence_length(rest).unwrap_or(1) }..];
     }
     text.extend_from_slice(rest);
     text.into()
+}
+
+/// Appends the text of the first 255 bytes, which hold no link. Returns how many it took, which stops short
+/// of a sequence that goes on after them.
+///
+/// Where each word has a colour, a branch for each sequence is mispredicted, so this loop has none.
+fn strip_styles(stored: &[u8], text: &mut Vec<u8>) -> usize {
+    let stored = &stored[..stored.len().min(u8::MAX.into())];
+    let (mut kept, mut count, mut in_sequence) = ([0; 256], 0_u8, false);
+    for &byte in stored {
+        in_sequence |= byte == ESC;
+        kept[usize::from(count)] = byte;
+        count += u8::from(!in_sequence);
+        in_sequence &= byte != b'm';
+    }
+    let unfinished = in_sequence.then(|| {
+        let after_last = memrchr(b'm', stored).map_or(0, |end| end + 1);
+        after_last + memchr(ESC, &stored[after_last..]).unwrap_or(0)
+    });
+    text.extend_from_slice(&kept[..count.into()]);
+    unfinished.unwrap_or(stored.len())
 }
 
 /// One line, with its styles spelled as pterm spells them.
