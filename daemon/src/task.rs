@@ -23,14 +23,18 @@ pub fn spawn<T: 'static>(work: impl Future<Output = T> + 'static) -> JoinHandle<
 
 /// Runs `work` on a thread of its own. Where the system has no thread to spare, `work` runs here instead,
 /// since ending processes and starting a shell are the ways out of such a shortage.
-pub async fn on_thread<T: Send + 'static>(work: impl FnOnce() -> T + Send + 'static) -> T {
+pub fn start_thread(work: impl FnOnce() + Send + 'static) {
     let (give, take) = std::sync::mpsc::sync_channel::<Box<dyn FnOnce() + Send>>(1);
-    let (done, result) = tokio::sync::oneshot::channel();
-    let job = move || drop(done.send(work()));
-    match std::thread::Builder::new().spawn(move || take.recv().map(|job| job())) {
-        Ok(_) => drop(give.send(Box::new(job))),
-        Err(_) => job(),
+    match std::thread::Builder::new().spawn(move || take.recv().map(|work| work())) {
+        Ok(_) => drop(give.send(Box::new(work))),
+        Err(_) => work(),
     }
+}
+
+/// Like [`start_thread`], and returns the result.
+pub async fn on_thread<T: Send + 'static>(work: impl FnOnce() -> T + Send + 'static) -> T {
+    let (done, result) = tokio::sync::oneshot::channel();
+    start_thread(move || drop(done.send(work())));
     // Only a panic drops the sender, and a panic ends the daemon wherever it happens.
     result.await.expect("work on another thread panicked")
 }

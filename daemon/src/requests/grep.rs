@@ -127,9 +127,9 @@ async fn first_page(
         Some(within) => first_line_since(&handle, time_ago(within)).await?,
         None => Line(1),
     };
+    handle.catch_up().await;
     let search = {
         let mut session = handle.get();
-        session.catch_up();
         let snapshot = Arc::new(session.transcript_mut().snapshot());
         let selection = Selection::default().from(from.max(snapshot.first())).grep(request.pattern);
         let selection =

@@ -37,6 +37,7 @@ pub async fn inspect(call: &ServerCall, request: Inspect) -> Result<Reply> {
     }
     let handle = call.session(&request.session).await?;
     let (processes, env) = describe::process_details(&handle, request.env).await;
+    handle.screen_ready().await;
     let mut session = handle.get();
     session.probe();
     Ok(Reply::Info(Box::new(describe::info(&mut session, processes).env(env))))
@@ -44,7 +45,7 @@ pub async fn inspect(call: &ServerCall, request: Inspect) -> Result<Reply> {
 
 pub async fn look(call: &ServerCall, request: Look) -> Result<Reply> {
     let handle = call.session(&request.session).await?;
-    handle.get().catch_up();
+    handle.catch_up().await;
     handle.until(SYNCHRONIZED, |session| !session.screen().is_synchronizing() || !session.is_live()).await;
     let screen = describe::screen(&mut handle.get(), request.color);
     Ok(Reply::Screen(screen))

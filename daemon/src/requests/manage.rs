@@ -133,6 +133,7 @@ pub async fn resize(call: &ServerCall, request: Resize) -> Result<Reply> {
         workspaces::update(&call.server, None, |editor| editor.resize(at.window, size));
     }
     handle.get().resize(size);
+    handle.screen_returned().await;
     call.audit("resize", &handle.get());
     Ok(Reply::Done)
 }

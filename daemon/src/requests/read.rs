@@ -45,7 +45,7 @@ pub struct RawRange {
 pub async fn read(call: &ServerCall, request: Read) -> Result<Reply> {
     crate::wait::compile(request.grep.as_deref()).await?;
     let handle = call.session(&request.session).await?;
-    handle.get().catch_up();
+    handle.catch_up().await;
     let moves_mark = request.unread && request.since.is_none();
     let reading = Reading::default().session(handle.id).follow(request.follow).moves_mark(moves_mark);
     if request.raw {
@@ -166,7 +166,7 @@ impl Reading {
     }
 
     fn end(&self, session: &mut Session) -> OutputEnd {
-        let open = session.is_live().then(|| session.screen_mut().position().line);
+        let open = session.is_live().then(|| session.transcript_mut().position().line);
         let seen = open
             .filter(|_| self.moves_mark)
             .map(|open| Fingerprints::of(session.transcript_mut(), Line(1)..open + 1));

@@ -43,6 +43,7 @@ pub async fn wait(call: &ServerCall, request: Wait) -> Result<Reply> {
         return wait_for_first(call, request).await;
     }
     let handle = call.session(&request.session).await?;
+    handle.screen_ready().await;
     let waiter = Waiter::new(&mut handle.get(), Subject::Session, request.wait)?;
     waiter.run(call, &handle, None).await
 }

@@ -33,6 +33,7 @@ pub async fn write(call: &ServerCall, mut request: Write) -> Result<Reply> {
         return feed_stdin(call, &handle, request).await;
     }
     if let Some(since) = until.as_ref().and_then(|until| until.since) {
+        handle.screen_ready().await;
         wait::check_since(since, &mut handle.get())?;
     }
     call.server
@@ -40,10 +41,10 @@ pub async fn write(call: &ServerCall, mut request: Write) -> Result<Reply> {
         .delay(handle.until(SHELL_START_TIMEOUT, |session| session.state() != State::Starting))
         .await;
 
+    // The echo must be told from what came before it, and keys follow the latest modes.
+    handle.catch_up().await;
     let keyboard = {
         let mut session = handle.get();
-        // The echo must be told from what came before it, and keys follow the latest modes.
-        session.catch_up();
         check_run(&session, request.run)?;
         if request.need.is_some() {
             session.probe();
@@ -55,7 +56,12 @@ pub async fn write(call: &ServerCall, mut request: Write) -> Result<Reply> {
         }
         let (keyboard, before) = (session.keyboard()?, session.record().bytes_in);
         let chunks = chunks(&mut session, &request, &keys)?;
-        session.note_writer(Some(call.peer.identity.kind), hooks::is_hook(&call.peer.caller));
+        // The keys that an attached client's binding sends are that client's own.
+        let is_attached = call.server.clients.on_connection(call.peer.connection).is_some();
+        session.note_writer(
+            (!is_attached).then_some(call.peer.identity.kind),
+            hooks::is_hook(&call.peer.caller),
+        );
         let text =
             request.text.as_deref().map_or_else(|| String::from_utf8_lossy(&request.bytes), Into::into);
         write_input(&mut session, chunks, &text, InputSource::Request)?;

@@ -255,7 +255,10 @@ impl Screen {
 
     /// Whether the row that shows has more than blanks before the cursor, as after a prompt.
     pub fn has_text_before_cursor(&mut self) -> bool {
-        self.with(|emulator| emulator.current().has_text_before_cursor())
+        match self.0 {
+            ScreenState::Asleep(SleepingScreen { has_text_before_cursor: Some(has_text), .. }) => has_text,
+            _ => self.with(|emulator| emulator.current().has_text_before_cursor()),
+        }
     }
 
     pub fn size(&self) -> Size {
@@ -307,6 +310,27 @@ impl Screen {
         {
             self.0 = ScreenState::Asleep(sleeping);
         }
+    }
+
+    pub fn wake(&mut self) {
+        self.with(|_| ());
+    }
+
+    pub fn is_asleep(&self) -> bool {
+        matches!(self.0, ScreenState::Asleep(_))
+    }
+
+    /// Stands in for this screen while that is on another thread, where it may be taking on `size`. It has
+    /// no cells, and answers only what takes `&self`.
+    pub fn placeholder(&self, size: Size) -> Self {
+        Self(ScreenState::Asleep(SleepingScreen {
+            size: size.clamped(),
+            committed: self.committed(),
+            title: self.title().into(),
+            modes: self.modes(),
+            synchronizing: self.is_synchronizing(),
+            ..SleepingScreen::default()
+        }))
     }
 
     fn change(&mut self, out: &mut Effects, change: impl FnOnce(&mut Emulator)) {

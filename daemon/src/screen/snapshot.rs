@@ -36,6 +36,7 @@ record! {
 }
 
 /// A snapshot, with what can be asked of a screen without waking it.
+#[derive(Default)]
 pub struct SleepingScreen {
     pub snapshot: Box<[u8]>,
     pub size: Size,
@@ -44,13 +45,16 @@ pub struct SleepingScreen {
     pub modes: Modes,
     pub synchronizing: bool,
     pub selections: Selections,
+    /// Unknown for a screen that has not been awake since it was loaded.
+    pub has_text_before_cursor: Option<bool>,
 }
 
 impl SleepingScreen {
     pub fn new(emulator: &mut Emulator) -> Self {
+        let has_text_before_cursor = Some(emulator.current().has_text_before_cursor());
         let stored = StoredScreen::of(emulator);
         let selections = take(&mut emulator.terminal.selections);
-        Self { selections, ..Self::describe(stored.encode().into(), stored) }
+        Self { selections, has_text_before_cursor, ..Self::describe(stored.encode().into(), stored) }
     }
 
     pub fn from_snapshot(snapshot: &[u8]) -> Option<Self> {
@@ -66,11 +70,12 @@ impl SleepingScreen {
             title,
             modes,
             synchronizing,
-            selections: Selections::default(),
+            ..Self::default()
         }
     }
 
     pub fn wake(&mut self) -> Emulator {
+        debug_assert!(!self.snapshot.is_empty(), "a placeholder has no cells");
         let mut emulator = StoredScreen::decode(&self.snapshot)
             .map_or_else(|| Emulator::new(self.size, self.committed), StoredScreen::restore);
         emulator.terminal.selections = take(&mut self.selections);

@@ -19,6 +19,7 @@ pub struct Changes {
     notify: Notify,
     rest_at: Cell<Option<Instant>>,
     waiters: Cell<usize>,
+    pauses: Cell<usize>,
     /// Makes a start that hangs give up.
     pub abort_start: Notify,
     /// Tells the task that reads the output that there is a backlog to work off.
@@ -27,8 +28,8 @@ pub struct Changes {
 
 impl Changes {
     pub fn new(session: SessionId, woken: Rc<DirtySessions>) -> Self {
-        let (notify, rest_at, waiters, abort_start, backlog) = Default::default();
-        Self { session, woken, notify, rest_at, waiters, abort_start, backlog }
+        let (notify, rest_at, waiters, pauses, abort_start, backlog) = Default::default();
+        Self { session, woken, notify, rest_at, waiters, pauses, abort_start, backlog }
     }
 
     pub fn next(&self) -> Notified<'_> {
@@ -60,6 +61,15 @@ impl Changes {
         self.waiters.get() > 0
     }
 
+    pub fn is_output_paused(&self) -> bool {
+        self.pauses.get() > 0
+    }
+
+    pub fn pause_output(&self) -> PauseGuard<'_> {
+        self.pauses.update(|count| count + 1);
+        PauseGuard(self)
+    }
+
     pub fn add_waiter(self: &Rc<Self>) -> WaitGuard {
         self.waiters.update(|count| count + 1);
         self.wake();
@@ -73,6 +83,16 @@ pub struct WaitGuard(Rc<Changes>);
 impl Drop for WaitGuard {
     fn drop(&mut self) {
         self.0.waiters.update(|count| count - 1);
+        self.0.wake();
+    }
+}
+
+/// Leaves a program's output in its terminal for as long as it lives.
+pub struct PauseGuard<'a>(&'a Changes);
+
+impl Drop for PauseGuard<'_> {
+    fn drop(&mut self) {
+        self.0.pauses.update(|count| count - 1);
         self.0.wake();
     }
 }

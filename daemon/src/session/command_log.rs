@@ -16,7 +16,7 @@ pub fn of(session: &mut Session) -> LogSnapshot {
     {
         return session.transcript.command_log();
     }
-    let to = session.record.run.end.is_some().then(|| session.screen_mut().position());
+    let to = session.record.run.end.is_some().then(|| session.transcript_mut().position());
     let (record, run) = (&session.record, &session.record.run);
     let end = run.end.as_ref().zip(to).map(|(end, to): (_, Position)| {
         CommandEnd::default().at(end.at).to(to).status(end.status()).ended_by(run.ended_by)
@@ -48,7 +48,7 @@ pub fn unread_lines(session: &mut Session) -> u64 {
     }
     let end: Line = match session.is_at_prompt() {
         true => session.commands().prompt_at.line,
-        false => session.screen_mut().position().next_line(),
+        false => session.transcript_mut().position().next_line(),
     };
     end - session.record.read_mark.max(session.transcript.history().first())
 }

@@ -175,8 +175,10 @@ pub fn screen(session: &mut Session, color: bool) -> reply::Screen {
         }
         text.trim_end_matches(' ').to_owned()
     };
+    let mut lines = Vec::new();
+    screen.visit_rows(|_, row| lines.push(line(row)));
     reply::Screen::default()
-        .lines(screen.rows().iter().map(line).collect::<Vec<_>>())
+        .lines(lines)
         .cols(screen.size().cols)
         .rows(screen.size().rows)
         .cursor(screen.cursor())

@@ -47,6 +47,49 @@ impl Handle {
         tokio::time::timeout(timeout, wait).await.is_ok()
     }
 
+    /// Returns once the screen is not on another thread.
+    pub async fn screen_returned(&self) {
+        let job_end = || {
+            let mut session = self.get();
+            session.transcript.poll_job();
+            if !session.transcript.is_screen_away() {
+                session.next_size.into_iter().for_each(|size| session.resize(size));
+            }
+            session.transcript.job_end()
+        };
+        while let Some(end) = job_end() {
+            end.await;
+            self.changes.wake();
+        }
+    }
+
+    /// Returns once the screen can take output at little cost.
+    pub(super) async fn screen_woken(&self) {
+        self.screen_returned().await;
+        self.get().transcript.start_waking();
+        self.screen_returned().await;
+    }
+
+    /// Returns once the screen's lines and cells can be read at little cost, which holds until the caller's
+    /// next `await`.
+    pub async fn screen_ready(&self) {
+        if self.get().transcript.is_screen_heavy() || self.get().transcript.is_screen_away() {
+            // Output would make the cache stale before this task has its turn.
+            let _pause = self.changes.pause_output();
+            self.screen_returned().await;
+            while self.get().transcript_mut().start_filling_cache() {
+                self.screen_returned().await;
+            }
+        }
+    }
+
+    /// [`Session::catch_up`] and then [`screen_ready`](Self::screen_ready).
+    pub async fn catch_up(&self) {
+        self.screen_woken().await;
+        self.get().catch_up();
+        self.screen_ready().await;
+    }
+
     /// Keeps the session's state fresh for as long as the guard lives.
     pub fn watch(&self) -> WaitGuard {
         self.changes.add_waiter()

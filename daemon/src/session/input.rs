@@ -113,7 +113,7 @@ pub fn write_input(
         .prompts(commands.prompts)
         .entered(enters > 0 || commands.owes_prompt(&session.record))
         .ahead(ahead && source != InputSource::Run)
-        .at(session.screen_mut().position());
+        .at(session.transcript_mut().position());
     let early = echoes && keyboard.is_by_lines();
     session.record.update_later(|record| (record.input, record.attention) = (mark, false));
     // Stored first, so that after a crash no wait takes an old prompt for the answer.

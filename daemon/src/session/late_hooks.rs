@@ -70,7 +70,7 @@ fn has_open_line(session: &mut Session) -> bool {
         !session.record.input.entered && session.last_input().is_some_and(|input| !input.echo().is_empty());
     // A key that answered a question has left its line behind.
     (sent || session.activity.is_person_typing())
-        && session.screen_mut().position().line == session.record.input.at.line
+        && session.transcript_mut().position().line == session.record.input.at.line
 }
 
 /// Types the line that hooks the shell whose prompt shows, and returns the id that its hooks will have.

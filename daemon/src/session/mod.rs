@@ -100,6 +100,8 @@ pub struct Session {
     restarting: bool,
     /// The name of its workspace and the number of its window, for lists to show.
     window: Option<(String, u32)>,
+    /// The size that the screen takes once it is back from another thread.
+    next_size: Option<Size>,
 }
 
 impl Session {
@@ -122,6 +124,7 @@ impl Session {
             read,
             restarting,
             window: None,
+            next_size: None,
         }
     }
 
@@ -256,7 +259,7 @@ impl Session {
     /// Brings the state up to date, by asking the kernel whether the program waits for input.
     pub fn probe(&mut self) {
         let Lifecycle::Running(program) = &self.lifecycle else { return };
-        if self.is_ready() || self.transcript.has_backlog() {
+        if self.is_ready() || self.transcript.has_backlog() || self.transcript.is_screen_away() {
             return;
         }
         let before = (self.state(), self.activity.wait());
@@ -312,11 +315,16 @@ impl Session {
     }
 
     pub fn resize(&mut self, size: Size) {
+        self.next_size = None;
         if size == self.screen().size() || self.is_removed() {
             return;
         }
         // What the program wrote for the old size is read at the old size.
         self.catch_up();
+        if self.transcript.is_screen_away() {
+            self.next_size = Some(size);
+            return self.changes.wake();
+        }
         self.transcript.resize(size);
         self.running().into_iter().for_each(|program| program.io().resize(size));
         self.record.update_later(|record| record.size = size);
@@ -354,6 +362,7 @@ impl Session {
 
     /// Ends the session's tasks and its storing, before its files are deleted.
     pub fn mark_removed(&mut self) {
+        self.transcript.finish_job();
         self.lifecycle = Lifecycle::Removed;
         self.record.stop_storing();
     }

@@ -161,7 +161,7 @@ fn prompt_on_screen(session: &mut Session) -> Option<(NeedKind, String)> {
 
 /// The line above the cursor, unless it is from before the last input, and the text before the cursor.
 fn cursor_lines(session: &mut Session) -> [String; 2] {
-    let cursor = session.screen_mut().position();
+    let cursor = session.transcript_mut().position();
     let snapshot = session.transcript_mut().snapshot();
     let input = session.record.input;
     let above = (cursor.line > input.at.line + u64::from(input.given)).then(|| (cursor.line - 1, usize::MAX));

@@ -45,8 +45,10 @@ pub async fn read_until_closed(handle: Handle, stream: Stream, source: Rc<OwnedF
         Ok(source) => source,
         Err(error) => return tracing::error!("cannot watch the output of session {}: {error}", handle.id),
     };
-    let is_held = |session: &Session| session.backpressure.holds(session.transcript.bytes_out());
     let changes = handle.get().changes.clone();
+    let is_held = |session: &Session| {
+        changes.is_output_paused() || session.backpressure.holds(session.transcript.bytes_out())
+    };
     loop {
         // A look from another task may have left a backlog, with nothing more to read.
         let has_backlog = handle.get().transcript.has_backlog();
@@ -56,8 +58,10 @@ pub async fn read_until_closed(handle: Handle, stream: Stream, source: Rc<OwnedF
             Ok(ready) = source.readable() => Some(ready),
             () = changes.backlog.notified() => None,
         };
+        handle.screen_woken().await;
         while is_held(&handle.get()) {
             handle.changed().await;
+            handle.screen_woken().await;
         }
         let outcome = take_turn(&mut handle.get(), stream, source.as_fd());
         let gives_way = handle.get().shared.is_typing_elsewhere(handle.id);
@@ -75,7 +79,11 @@ fn take_turn(session: &mut Session, stream: Stream, source: BorrowedFd<'_>) -> R
     let began = Instant::now();
     loop {
         let (outcome, length) = read_once(session, stream, source);
-        if outcome != ReadOutcome::More || length < ECHO || began.elapsed() > TURN {
+        if outcome != ReadOutcome::More
+            || length < ECHO
+            || session.transcript.is_screen_away()
+            || began.elapsed() > TURN
+        {
             return outcome;
         }
         // Going to sleep and being woken takes longer than the refill.
@@ -113,11 +121,14 @@ pub fn read_ahead(session: &mut Session, enough: u64) -> bool {
     let Some(program) = session.running() else { return true };
     let give_up = thread_cpu_time() + READ_AHEAD_TURN;
     for (stream, source) in Stream::BOTH.into_iter().zip(program.io().outputs().to_vec()) {
+        if session.transcript.is_screen_away() {
+            return false;
+        }
         let goal = session.transcript.bytes_out() + enough;
         while read_once(session, stream, source.as_fd()).0 == ReadOutcome::More
             && (session.transcript.bytes_out() < goal || session.transcript.has_backlog())
         {
-            if thread_cpu_time() > give_up {
+            if thread_cpu_time() > give_up || session.transcript.is_screen_away() {
                 return false;
             }
         }
@@ -131,8 +142,10 @@ pub async fn drain(handle: &Handle) {
     let goal = handle.get().transcript.bytes_out() + MAX_LAST_OUTPUT;
     let take_turn =
         |session: &mut Session| read_ahead(session, goal.saturating_sub(session.transcript.bytes_out()));
+    handle.screen_woken().await;
     while !take_turn(&mut handle.get()) {
         tokio::task::yield_now().await;
+        handle.screen_woken().await;
     }
 }
 
@@ -201,7 +214,7 @@ fn interpret(session: &mut Session, stream: Stream, bytes: &[u8]) {
         events::emit(session, EventKind::Status, |event| event);
     }
     if session.transcript.needs_checkpoint() {
-        session.transcript.checkpoint();
+        session.transcript.start_checkpoint();
         session.shared.janitor.notify_one();
     }
     events::announce_state(session);

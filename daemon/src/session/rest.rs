@@ -44,14 +44,8 @@ pub fn store_all(session: &mut Session) {
 pub fn rest(session: &mut Session) {
     if !session.is_removed() {
         note_directory(session);
-        if !session.is_live() {
-            session.transcript.checkpoint_if_unsaved();
-        }
-        session.transcript.rest();
+        session.transcript.rest(session.viewers.is_empty(), !session.is_live());
         session.record.flush_unless_trickling();
-        if session.viewers.is_empty() {
-            session.transcript.screen_mut().sleep();
-        }
         session.shared.janitor.notify_one();
     }
     session.changes.cancel_rest();

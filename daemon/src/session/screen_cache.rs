@@ -22,6 +22,14 @@ impl ScreenCache {
         self
     }
 
+    pub fn fill(&mut self, screen: &mut Screen) {
+        drop((self.text(screen), self.open_lines(screen), self.position(screen)));
+    }
+
+    pub fn is_full(&self) -> bool {
+        self.position.is_some() && self.open_lines.is_some() && self.text.is_some()
+    }
+
     pub fn position(&mut self, screen: &mut Screen) -> Position {
         *self.position.get_or_insert_with(|| screen.position())
     }
@@ -32,8 +40,11 @@ impl ScreenCache {
 
     /// The rows that show, without styles and trailing blanks.
     pub fn text(&mut self, screen: &mut Screen) -> Arc<[String]> {
-        let row_text = |row: &pterm_proto::view::Row| row.text().trim_end_matches(' ').to_owned();
-        let text = || screen.rows().iter().map(row_text).collect();
+        let text = || {
+            let mut rows = Vec::new();
+            screen.visit_rows(|_, row| rows.push(row.text().trim_end_matches(' ').to_owned()));
+            rows.into()
+        };
         self.text.get_or_insert_with(text).clone()
     }
 }

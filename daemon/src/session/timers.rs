@@ -29,6 +29,7 @@ pub async fn run(handle: Handle) {
     // The idle timeout counts from here too: after a restart, those who were attached have yet to come back.
     let mut used_at = Instant::now();
     while !handle.get().is_removed() {
+        handle.screen_returned().await;
         let next = next_timer(&handle.get(), used_at);
         match next {
             Some((due, timer)) if due <= Instant::now() => fire(&handle, timer, &mut used_at),

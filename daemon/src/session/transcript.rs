@@ -5,6 +5,7 @@
 
 mod checkpoint;
 mod folding;
+mod screen_job;
 
 use std::path::Path;
 use std::sync::Arc;
@@ -14,6 +15,7 @@ use checkpoint::MAX_REPLAY_TIME;
 use folding::Folding;
 use pterm_proto::reply::ProgramStatus;
 use pterm_proto::{Line, Size};
+use screen_job::{ScreenJob, ScreenWork};
 use serde::{Deserialize, Serialize};
 
 use super::backlog::{Backlog, slice_length};
@@ -33,9 +35,6 @@ use crate::store::state_file::StateFile;
 /// How long one read is emulated before other sessions get a turn.
 const EMULATION_TURN: Duration = Duration::from_millis(2);
 
-/// The most history that a resize reads to fill the rows that it frees.
-const MAX_RECALLED_BYTES: usize = 256 << 10;
-
 /// An output stream. Sessions on a terminal have only `Output`; piped ones also have `Errors`.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub enum Stream {
@@ -53,7 +52,9 @@ impl Stream {
 
 pub struct Transcript {
     journals: [Journal; 2],
+    /// A placeholder while there is a job, so whatever needs the cells first calls `finish_job`.
     screen: Screen,
+    job: Option<ScreenJob>,
     history: History,
     commands: Commands,
     recorder: Recorder,
@@ -73,6 +74,8 @@ pub struct Transcript {
     replay_time: Duration,
     /// How much output makes the next pause worth a checkpoint.
     worth_saving: u64,
+    /// The length of the screen's part of the last checkpoint.
+    snapshot_bytes: u64,
 }
 
 /// What the session must do about a piece of output.
@@ -92,6 +95,7 @@ impl Transcript {
         Self {
             journals: ["output", "errors"].map(|name| Journal::open(dir, name)),
             screen: blank_screen(record, Line(1)),
+            job: None,
             history: History::open(dir, limit),
             commands: Commands::default(),
             recorder: Recorder::new(CommandLog::open(dir, limit)),
@@ -107,6 +111,7 @@ impl Transcript {
             cache: ScreenCache::default(),
             replay_time: Duration::ZERO,
             worth_saving: 0,
+            snapshot_bytes: 0,
         }
     }
 
@@ -116,6 +121,7 @@ impl Transcript {
 
     /// The screen, for looking at its cells, which wakes a sleeping one.
     pub fn screen_mut(&mut self) -> &mut Screen {
+        self.finish_job();
         &mut self.screen
     }
 
@@ -148,6 +154,7 @@ impl Transcript {
     /// Ends the running command, if there is one, because its shell has ended.
     pub fn end_with_shell(&mut self, end: CommandEnd, record: &Record) -> Option<ShellCommand> {
         self.commands.in_memory().find(|command| command.end.is_none())?;
+        self.finish_job();
         let mut ended = Vec::new();
         let mut context = MarkContext { record, recorder: &mut self.recorder, ended: &mut ended };
         self.commands.end_all(end.to(self.screen.position()), &mut context);
@@ -174,11 +181,13 @@ impl Transcript {
 
     /// The caller must pass this to [`show`](Self::show) before it reads more.
     pub fn take_backlog(&mut self) -> Option<Backlog> {
+        self.finish_job();
         self.backlog.take()
     }
 
     /// Interprets bytes that are in the journal already. Those that take too long become the backlog.
     pub fn show(&mut self, stream: Stream, mut bytes: &[u8], record: &Record) -> OutputEffects {
+        self.finish_job();
         let began = Instant::now();
         while !bytes.is_empty() && self.backlog.is_none() {
             let slice;
@@ -248,6 +257,7 @@ impl Transcript {
 
     /// Changes the screen other than by output.
     fn alter(&mut self, change: impl FnOnce(&mut Screen, &mut Effects)) {
+        self.finish_job();
         change(&mut self.screen, &mut self.effects);
         self.alterations += 1;
         self.commit();
@@ -255,33 +265,16 @@ impl Transcript {
     }
 
     pub fn resize(&mut self, size: Size) {
-        let freed = self.screen.resize(size, &mut self.effects);
+        self.finish_job();
         self.alterations += 1;
-        self.commit();
-        self.recall(freed);
-        // The checkpoint has the recalled lines before the history gives them up.
-        self.checkpoint();
-        if self.screen.committed() < self.history.next() {
-            self.history.rewind(self.screen.committed());
-        }
-    }
-
-    /// Brings the last lines of the history back to a screen that has gained `rows` blank rows.
-    fn recall(&mut self, rows: u16) {
-        if rows == 0 || self.history.is_being_read() {
-            return;
-        }
-        let (wanted, snapshot) = (self.screen.recallable(rows), self.history.snapshot(Vec::new()));
-        let count = (wanted.end - wanted.start) as usize;
-        let (from, lines) = snapshot.lines(wanted.start, count, MAX_RECALLED_BYTES);
-        // A line that could not be read must not come back as blank.
-        let is_whole = from + lines.len() as u64 == wanted.end && self.history.loss().is_none();
-        let is_short = lines.iter().all(|line| line.len() <= MAX_RECALLED_BYTES);
-        self.screen.recall(if is_whole && is_short { &lines } else { &[] }, rows);
+        let may_recall = !self.history.is_being_read() && self.history.loss().is_none();
+        let history = may_recall.then(|| Box::new(self.history.snapshot(Vec::new())));
+        self.start_job(ScreenWork::Resize { size, history });
     }
 
     /// Makes ready for another program.
     pub fn start_over(&mut self, pipe: bool) {
+        self.finish_job();
         self.commands.start_over();
         self.statuses = Statuses::default();
         self.folding.start_over(&mut self.screen, &mut self.history);
@@ -307,11 +300,13 @@ impl Transcript {
     }
 
     pub fn clear(&mut self) {
+        self.finish_job();
         self.screen.clear(&mut self.effects);
         self.alterations += 1;
         self.commit();
         self.commands.clear();
-        let checkpoint = self.take_checkpoint();
+        let snapshot = self.screen.snapshot();
+        let checkpoint = self.take_checkpoint(snapshot);
         let _ = self.state_file.replace(&checkpoint);
         self.history.clear();
         self.recorder.log_mut().clear();
@@ -320,27 +315,33 @@ impl Transcript {
         self.replay_time = if self.has_backlog() { MAX_REPLAY_TIME } else { Duration::ZERO };
     }
 
-    /// Takes a checkpoint if that is worth its size, and gives up descriptors and buffers.
-    pub fn rest(&mut self) {
+    /// Gives up descriptors and buffers, and the grid too if the screen `sleeps`. Takes a checkpoint if that
+    /// is worth its size, or if no more output will come.
+    pub fn rest(&mut self, sleeps: bool, is_final: bool) {
+        self.finish_job();
         self.release_held();
-        self.cache = ScreenCache::default();
-        if self.unsaved() > self.worth_saving {
-            self.checkpoint();
+        (self.cache, self.effects) = Default::default();
+        let checkpoint = self.unsaved() > if is_final { 0 } else { self.worth_saving };
+        if sleeps && !self.screen.is_asleep() {
+            self.start_job(ScreenWork::Sleep { checkpoint });
+        } else if checkpoint {
+            self.start_checkpoint();
         }
         self.history.rest();
         self.recorder.log_mut().rest();
         self.journals.iter_mut().for_each(Journal::rest);
-        self.effects = Effects::default();
     }
 
     /// All lines as they are now, those on the screen included.
     pub fn snapshot(&mut self) -> Snapshot {
+        self.finish_job();
         let open = self.cache.at(self.version()).open_lines(&mut self.screen);
         self.snapshot_with(open)
     }
 
     /// Like [`snapshot`](Self::snapshot), without the lines on the screen from `end` on.
     pub fn snapshot_before(&mut self, end: Line) -> Snapshot {
+        self.finish_job();
         let Some(last) = (end - self.screen.committed()).checked_sub(1) else {
             return self.snapshot_with(Arc::default());
         };
@@ -355,11 +356,13 @@ impl Transcript {
 
     /// Where the main screen's cursor is.
     pub fn position(&mut self) -> Position {
+        self.finish_job();
         self.cache.at(self.version()).position(&mut self.screen)
     }
 
     /// The rows that show, as plain text.
     pub fn screen_text(&mut self) -> Arc<[String]> {
+        self.finish_job();
         self.cache.at(self.version()).text(&mut self.screen)
     }
 

@@ -58,6 +58,7 @@ impl Waiter {
         reason: Reason,
         matched: Option<Line>,
     ) -> Result<Output> {
+        handle.screen_ready().await;
         let (mut output, end, snapshot, seen, amount) = {
             let mut session = handle.get();
             if matches!(self.subject, Subject::Command(_)) && self.command(&session).is_none() {

@@ -276,10 +276,11 @@ impl Waiter {
         let mut search = pattern.map(|pattern| PatternSearch::new(pattern, self, &handle.get()));
         let mut settling = SettleDetector::default();
         if matches!(self.subject, Subject::Session) {
-            handle.get().catch_up();
+            handle.catch_up().await;
             handle.get().probe();
         }
         loop {
+            handle.screen_ready().await;
             let changed = handle.changed();
             let before = handle.get().transcript().bytes_out();
             let reason = self.reason(&mut handle.get(), began);

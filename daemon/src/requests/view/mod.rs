@@ -172,6 +172,9 @@ async fn show(call: &ServerCall, view: &ViewState) -> Result<Reply> {
     let (mut frames, mut others, mut audited_at) =
         (FrameDiffer::new(call.peer.revision), Vec::new(), Instant::now());
     loop {
+        if !view.is_drawing.get() {
+            view.handle.screen_ready().await;
+        }
         let changed = view.handle.changed();
         let (mut replies, again, removed) = {
             let mut session = view.handle.get();

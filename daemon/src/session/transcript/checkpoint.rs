@@ -4,6 +4,7 @@ use std::path::Path;
 use std::time::Duration;
 
 use pterm_proto::{Line, record};
+use serde_bytes::ByteBuf;
 
 use super::{Folding, Stream, Transcript, blank_screen};
 use crate::inbox::Statuses;
@@ -26,7 +27,7 @@ record! {
         offsets: [u64; 2],
         /// The screen's first line, which is still of use if the snapshot is not.
         committed: Line,
-        screen: Vec<u8>,
+        screen: ByteBuf,
         commands: Commands,
         merger: StreamMerger,
         /// The screen has taken lines back, which the history may still hold.
@@ -86,7 +87,7 @@ impl Transcript {
             }
         }
         this.recorder.end_replay(&mut this.commands);
-        this.saved = checkpoint.offsets;
+        (this.saved, this.snapshot_bytes) = (checkpoint.offsets, checkpoint.screen.len() as u64);
         if this.damage.is_some() {
             this.checkpoint();
         }
@@ -108,10 +109,14 @@ impl Transcript {
     }
 
     pub fn checkpoint(&mut self) {
-        let checkpoint = self.take_checkpoint();
+        let snapshot = self.screen_mut().snapshot();
+        self.store_checkpoint(snapshot);
+    }
+
+    pub(super) fn store_checkpoint(&mut self, snapshot: Vec<u8>) {
+        let checkpoint = self.take_checkpoint(snapshot);
         // A replay takes one pipe after the other, and so cannot restore the order of their lines.
-        self.worth_saving =
-            if self.merger.is_some() { 0 } else { checkpoint.screen.len() as u64 / MAX_AMPLIFICATION };
+        self.worth_saving = if self.merger.is_some() { 0 } else { self.snapshot_bytes / MAX_AMPLIFICATION };
         if let Err(error) = self.state_file.store(&checkpoint) {
             tracing::debug!("cannot store a checkpoint: {error}");
         }
@@ -120,13 +125,14 @@ impl Transcript {
         }
     }
 
-    pub(super) fn take_checkpoint(&mut self) -> Checkpoint {
+    pub(super) fn take_checkpoint(&mut self, snapshot: Vec<u8>) -> Checkpoint {
+        self.snapshot_bytes = snapshot.len() as u64;
         self.history.flush();
         (self.saved, self.replay_time) = (self.offsets(), Duration::ZERO);
         Checkpoint {
             offsets: self.saved,
             committed: self.screen.committed(),
-            screen: self.screen.snapshot(),
+            screen: snapshot.into(),
             commands: self.commands.clone(),
             merger: self.merger.clone().unwrap_or_default(),
             folding: self.folding.clone(),
@@ -136,6 +142,7 @@ impl Transcript {
     }
 
     pub fn checkpoint_if_unsaved(&mut self) {
+        self.finish_job();
         if self.unsaved() > 0 {
             self.checkpoint();
         }

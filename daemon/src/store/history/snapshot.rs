@@ -44,6 +44,11 @@ impl Snapshot {
         &self.folded
     }
 
+    /// Whether some stored lines have proved unreadable.
+    pub fn has_loss(&self) -> bool {
+        self.shared.loss().is_some()
+    }
+
     pub fn first(&self) -> Line {
         self.segments.first().map_or(self.written, |segment| segment.first)
     }
