@@ -14,7 +14,6 @@ mod offload;
 mod readiness;
 mod requests;
 mod resume;
-pub mod screen;
 mod server;
 mod session;
 mod shell;

@@ -33,7 +33,7 @@ pub fn table(config: &Config) -> BTreeMap<String, u64> {
         ("idle_timeout_seconds", config.idle_timeout.unwrap_or_default().as_secs()),
         ("frame_bytes", pterm_proto::frame::MAX_FRAME as u64),
         ("pending_input_bytes", PENDING_INPUT as u64),
-        ("line_bytes", crate::screen::MAX_LINE as u64),
+        ("line_bytes", pterm_screen::MAX_LINE as u64),
         ("connections", CONNECTIONS as u64),
     ];
     limits.into_iter().map(|(name, value)| (name.into(), value)).collect()

@@ -6,11 +6,11 @@ use std::time::Duration;
 use pterm_proto::request::{Start, Until};
 use pterm_proto::text::did_you_mean;
 use pterm_proto::{Error, ErrorCode, Result, Size};
-use rmcp::model::JsonObject;
 use schemars::JsonSchema;
 use serde::de::DeserializeOwned;
 use serde_json::Value;
 
+use crate::jsonrpc::JsonObject;
 use crate::schema;
 
 const DEFAULT_TIMEOUT: Duration = Duration::from_secs(30);

@@ -5,13 +5,19 @@
 #![doc(hidden)]
 
 mod arguments;
+mod exchange;
+pub mod jsonrpc;
+pub mod revision;
 mod schema;
 mod server;
 mod setup;
 mod status;
+mod stdio;
 mod tools;
 
 pub use arguments::{parse, size};
-pub use server::{Access, McpServer, serve_stdio};
+pub use exchange::Exchange;
+pub use server::McpServer;
 pub use setup::print_config;
+pub use stdio::{Access, serve_stdio};
 pub use tools::{KillArgs, ListArgs, ManageAction, ManageArgs, OpenArgs, ReadArgs, RunArgs, SendArgs};

@@ -1,10 +1,11 @@
 //! Flat JSON schemas: some clients reject `$ref`, unions and nullable types.
 
-use rmcp::model::JsonObject;
 use schemars::generate::SchemaSettings;
 use schemars::transform::RecursiveTransform;
 use schemars::{JsonSchema, Schema};
 use serde_json::Value;
+
+use crate::jsonrpc::JsonObject;
 
 /// The keywords that are kept. The others cost a model tokens and tell it nothing.
 const KEYWORDS: [&str; 6] = ["type", "description", "properties", "required", "items", "enum"];

@@ -2,9 +2,9 @@
 
 use pterm_proto::record;
 use pterm_proto::reply::{ProgramState, ProgramStatus};
+use pterm_screen::StatusSignal;
 
 use super::report;
-use crate::screen::StatusSignal;
 
 const MAX_RECORDS: usize = 256;
 
@@ -96,7 +96,7 @@ mod tests {
     use pterm_proto::{Line, Size};
 
     use super::*;
-    use crate::screen::{Effects, Screen, ScreenEvent};
+    use pterm_screen::{Effects, Screen, ScreenEvent};
 
     /// The current status after each step. A step is a report, or else a title.
     fn after_each<const N: usize>(steps: [&str; N]) -> [String; N] {

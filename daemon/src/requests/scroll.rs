@@ -4,7 +4,6 @@ use pterm_proto::reply::Reply;
 use pterm_proto::view::{Clipboard, Find, LONGEST_COPY, Lines, Page};
 use pterm_proto::{ErrorCode, Result};
 
-use crate::screen;
 use crate::server::ServerCall;
 use crate::store::history;
 
@@ -28,7 +27,7 @@ pub async fn lines(call: &ServerCall, request: Lines) -> Result<Reply> {
         from = from + left.min(lines.len() as u64);
     };
     let rows: Vec<_> =
-        lines.iter().map(|line| screen::parse_line(line.strip_suffix(b"\n").unwrap_or(line))).collect();
+        lines.iter().map(|line| pterm_screen::parse_line(line.strip_suffix(b"\n").unwrap_or(line))).collect();
     let page = Page::default().from(from).lines(rows).first(snapshot.first()).next(snapshot.next());
     Ok(Reply::Page(page.top(top).folded(snapshot.folded())))
 }

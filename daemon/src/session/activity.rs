@@ -4,6 +4,7 @@ use std::os::fd::{AsFd, OwnedFd};
 use std::time::Duration;
 
 use pterm_proto::reply::{ProgramState, State};
+use pterm_screen::Screen;
 use rustix::process::Pid;
 use tokio::time::Instant;
 
@@ -11,7 +12,6 @@ use super::InputSource;
 use super::program::RunningProgram;
 use super::report::StatusReport;
 use crate::clock::thread_cpu_time;
-use crate::screen::Screen;
 use crate::sys::{self, IdleCache, InputWait, ScreenHints};
 
 /// A program that redraws while it waits, as `top` does, is not announced as running in between.

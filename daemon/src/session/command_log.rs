@@ -1,10 +1,10 @@
 //! A session's command log as requests see it, and the removal of every trace of its commands.
 
 use pterm_proto::{ErrorCode, Line, Result};
+use pterm_screen::Position;
 
 use super::record::abridge;
 use super::{Purpose, Session};
-use crate::screen::Position;
 use crate::shell::stage::{self, HookKind};
 use crate::store::command_log::{CommandEnd, LogSnapshot, ShellCommand};
 

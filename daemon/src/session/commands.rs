@@ -7,11 +7,11 @@ use std::collections::VecDeque;
 
 use pterm_proto::reply::EndedBy;
 use pterm_proto::{Line, record};
+use pterm_screen::Position;
 use serde::{Deserialize, Serialize};
 
 use super::record::{Record, abridge};
 use super::recorder::Recorder;
-use crate::screen::Position;
 use crate::shell::stage::{HookKind, HookedShell};
 use crate::shell::{Dialect, HookId, Mark};
 use crate::store::command_log::{CommandEnd, LogSnapshot, ShellCommand};

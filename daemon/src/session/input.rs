@@ -4,10 +4,10 @@ use memchr::{memchr2_iter, memmem};
 use pterm_proto::keys::{PASTE_END, PASTE_START};
 use pterm_proto::reply::EventKind;
 use pterm_proto::{Line, Result};
+use pterm_screen::Position;
 
 use super::record::InputMark;
 use super::{InputChunk, Phase, Session, describe, events, needs};
-use crate::screen::Position;
 use crate::store::history::plain;
 
 #[derive(Clone, Copy, PartialEq)]

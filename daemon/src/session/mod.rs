@@ -70,6 +70,7 @@ pub use program_io::KeeperKey;
 use pterm_proto::peer::Kind;
 use pterm_proto::reply::{EventKind, State};
 use pterm_proto::{ErrorCode, Result, Size};
+use pterm_screen::Screen;
 pub use record::{Purpose, Record, Staged, abridge, is_abridged, spell};
 pub use restart::{restart, restart_key, resume_restart};
 pub use shared::Shared;
@@ -79,7 +80,6 @@ use stored::StoredRecord;
 pub use transcript::{Stream, Transcript};
 pub use viewers::{Viewer, ViewerRole, Viewers};
 
-use crate::screen::Screen;
 use crate::shell::stage::HookedShell;
 pub use crate::store::command_log::{CommandEnd, ShellCommand};
 use crate::store::state_file::StateFile;

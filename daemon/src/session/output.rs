@@ -6,6 +6,7 @@ use std::time::Duration;
 
 use pterm_proto::reply::{EventKind, NeedKind};
 use pterm_proto::view::Notice;
+use pterm_screen::{Position, ScreenEvent};
 use tokio::io::Interest;
 use tokio::time::Instant;
 
@@ -13,7 +14,6 @@ use super::backlog::Backlog;
 use super::spool::ReadOutcome;
 use super::{Handle, InputChunk, Lifecycle, Session, Stream, events, exit, late_hooks, needs, report};
 use crate::clock::thread_cpu_time;
-use crate::screen::{Position, ScreenEvent};
 
 /// Answers to a program's queries are dropped once this much input is unread.
 const MAX_UNREAD_REPLIES: usize = 64 << 10;

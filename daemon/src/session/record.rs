@@ -8,13 +8,13 @@ use std::time::Duration;
 use pterm_proto::reply::{EndedBy, State};
 use pterm_proto::request::Program;
 use pterm_proto::{Line, SessionId, Size, Timestamp, exit, record};
+use pterm_screen::Position;
 use serde::{Deserialize, Serialize};
 
 use super::interrupted::Foreground;
 use crate::clock::Monotonic;
 use crate::inbox::Needs;
 use crate::resume::Interrupted;
-use crate::screen::Position;
 use crate::shell::Dialect;
 use crate::sys::StartCutoff;
 

@@ -96,8 +96,8 @@ mod tests {
     use super::super::commands::{MarkContext, Phase};
     use super::super::record::{Record, Staged};
     use super::*;
-    use crate::screen::Position;
     use crate::shell::Mark;
+    use pterm_screen::Position;
 
     struct Shell {
         dir: TempDir,

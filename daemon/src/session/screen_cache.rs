@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use crate::screen::{Position, Screen};
+use pterm_screen::{Position, Screen};
 
 #[derive(Default)]
 pub struct ScreenCache {

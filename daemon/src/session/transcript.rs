@@ -15,6 +15,7 @@ use checkpoint::MAX_REPLAY_TIME;
 use folding::Folding;
 use pterm_proto::reply::ProgramStatus;
 use pterm_proto::{Line, Size};
+use pterm_screen::{Effects, Position, Screen, ScreenEvent, StatusSignal};
 use screen_job::{ScreenJob, ScreenWork};
 use serde::{Deserialize, Serialize};
 
@@ -25,7 +26,6 @@ use super::record::Record;
 use super::recorder::Recorder;
 use super::screen_cache::ScreenCache;
 use crate::inbox::{StatusChange, Statuses};
-use crate::screen::{Effects, Position, Screen, ScreenEvent, StatusSignal};
 use crate::shell::{Dialect, Mark};
 use crate::store::command_log::{CommandEnd, CommandLog, LogSnapshot, ShellCommand};
 use crate::store::history::{History, Snapshot};

@@ -12,11 +12,11 @@ use std::time::{Duration, UNIX_EPOCH};
 
 use pterm_proto::reply::EndedBy;
 use pterm_proto::{Line, Timestamp, record};
+use pterm_screen::Position;
 
 use super::segment_files::SegmentFiles;
 use super::{private, state_file};
 use crate::clock::Monotonic;
-use crate::screen::Position;
 
 const COMMANDS_PER_FILE: u64 = 256;
 /// The log may take a quarter as much as the history, and at most this.

@@ -3,10 +3,10 @@
 use pterm_proto::reply::{Output, Reason, State};
 use pterm_proto::text::{TOKEN_BYTES, tokens};
 use pterm_proto::{ErrorCode, Line, Result};
+use pterm_screen::Position;
 
 use super::{Sink, Subject, Waiter, excerpt, spell_since};
 use crate::limits;
-use crate::screen::Position;
 use crate::session::{Fingerprints, Handle, Session, describe, needs, read_mark};
 use crate::store::history::{Keep, Selection, Snapshot, plain};
 

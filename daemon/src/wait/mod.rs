@@ -14,6 +14,7 @@ pub use answer::{budget, empty_output, move_mark};
 use pterm_proto::reply::{Reason, Reply, State};
 use pterm_proto::request::Until;
 use pterm_proto::{ErrorCode, Line, Result, SessionId, Timestamp, record};
+use pterm_screen::Position;
 pub use relay::{SettleDetector, excerpt, page};
 use search::PatternSearch;
 pub use search::compile;
@@ -22,7 +23,6 @@ pub use several::first_of;
 use tokio::time::{Instant, sleep, sleep_until, timeout};
 
 use crate::clock::Monotonic;
-use crate::screen::Position;
 use crate::session::{
     CommandEnd, Fingerprints, Handle, InputChunk, InputQueue, Phase, Session, ShellCommand, describe,
     read_mark,

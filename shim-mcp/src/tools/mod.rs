@@ -17,13 +17,14 @@ pub use manage::{ManageAction, ManageArgs};
 pub use open::OpenArgs;
 use pterm_proto::Result;
 pub use read::ReadArgs;
-use rmcp::model::{JsonObject, ToolAnnotations};
 pub use run::RunArgs;
 use schemars::JsonSchema;
 pub use send::SendArgs;
 use serde::de::DeserializeOwned;
+use serde_json::{Value, json};
 
 use crate::arguments::without_padding;
+use crate::jsonrpc::JsonObject;
 use crate::{McpServer, parse, schema};
 
 pub static TOOLS: [ToolEntry; 7] = [
@@ -64,10 +65,13 @@ impl ToolEntry {
     }
 
     /// What `tools/list` says.
-    pub fn definition(&self) -> rmcp::model::Tool {
+    pub fn definition(&self) -> Value {
         let mut schema = (self.schema)();
         let description = schema.remove("description").unwrap_or_default();
-        let tool = rmcp::model::Tool::new(self.name, description.as_str().unwrap_or("").to_owned(), schema);
-        if self.reads_only { tool.annotate(ToolAnnotations::new().read_only(true)) } else { tool }
+        let mut tool = json!({"name": self.name, "description": description, "inputSchema": schema});
+        if self.reads_only {
+            tool["annotations"] = json!({"readOnlyHint": true});
+        }
+        tool
     }
 }

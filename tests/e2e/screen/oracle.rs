@@ -9,9 +9,9 @@ use alacritty_terminal::term::cell::{self, Flags};
 use alacritty_terminal::term::test::TermSize;
 use alacritty_terminal::term::{Config, Term};
 use alacritty_terminal::vte::ansi::{self, Processor};
-use pterm_daemon::screen::{Effects, Screen};
 use pterm_proto::Size;
 use pterm_proto::view::{Color, Style, Underline};
+use pterm_screen::{Effects, Screen};
 use unicode_width::UnicodeWidthChar;
 
 /// A cell's text and style. The second column of a wide character has neither.

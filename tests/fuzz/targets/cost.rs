@@ -8,7 +8,7 @@
 use std::sync::LazyLock;
 use std::time::{Duration, Instant};
 
-use pterm_daemon::screen::{Effects, Screen};
+use pterm_screen::{Effects, Screen};
 use pterm_proto::{Line, Size};
 
 const SIZE: Size = Size { cols: 120, rows: 40 };

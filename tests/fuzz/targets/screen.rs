@@ -4,7 +4,7 @@
 
 #![no_main]
 
-use pterm_daemon::screen::{Effects, Screen, parse_line};
+use pterm_screen::{Effects, Screen, parse_line};
 use pterm_proto::view::Row;
 use pterm_proto::{Line, Size};
 

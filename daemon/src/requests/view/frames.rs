@@ -3,14 +3,14 @@
 use std::time::Duration;
 
 use pterm_proto::reply::State;
-use pterm_proto::revision;
-use pterm_proto::view::{EchoSource, Frame, Row, Span, Typing, char_width};
+use pterm_proto::view::{EchoSource, Frame, Row, Typing, char_width};
+use pterm_proto::{Size, revision};
+use pterm_screen::Screen;
 use rustix::termios::{LocalModes, tcgetattr};
 use tokio::time::Instant;
 
 use super::ViewState;
 use crate::limits::SYNCHRONIZED;
-use crate::screen::Screen;
 use crate::session::Session;
 
 /// The time between frames of a flood, and of a preview.

@@ -4,11 +4,11 @@ use std::path::Path;
 use std::time::Duration;
 
 use pterm_proto::{Line, record};
+use pterm_screen::Screen;
 use serde_bytes::ByteBuf;
 
 use super::{Folding, Stream, Transcript, blank_screen};
 use crate::inbox::Statuses;
-use crate::screen::Screen;
 use crate::session::commands::Commands;
 use crate::session::merger::StreamMerger;
 use crate::session::record::Record;

@@ -1,8 +1,8 @@
 //! Tells [`Reprints`] where each copy of a transcript begins and ends.
 
 use pterm_proto::{Line, record};
+use pterm_screen::{Position, Screen, ScreenEvent};
 
-use crate::screen::{Position, Screen, ScreenEvent};
 use crate::session::Record;
 use crate::store::history::{History, Reprints, Snapshot};
 

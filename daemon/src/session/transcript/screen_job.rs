@@ -9,10 +9,10 @@ use std::mem::{replace, take};
 use std::sync::mpsc::{Receiver, sync_channel};
 
 use pterm_proto::Size;
+use pterm_screen::{Effects, Screen};
 use tokio::sync::watch;
 
 use super::Transcript;
-use crate::screen::{Effects, Screen};
 use crate::session::screen_cache::ScreenCache;
 use crate::store::history::Snapshot;
 

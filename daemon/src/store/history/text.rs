@@ -52,7 +52,7 @@ pub fn restyled(line: &[u8]) -> Cow<'_, [u8]> {
         return line.into();
     }
     let mut text = String::new();
-    crate::screen::parse_line(line).write_styled(&mut text);
+    pterm_screen::parse_line(line).write_styled(&mut text);
     text.push('\n');
     text.into_bytes().into()
 }

@@ -4,7 +4,7 @@ use pterm_proto::view::Modes;
 use pterm_proto::{Line, Size};
 
 use super::{Bench, Screen, small};
-use crate::screen::Position;
+use crate::Position;
 
 #[track_caller]
 fn reads(output: &str, expected: &[&str]) {

@@ -121,7 +121,7 @@ fn bells_and_notifications_become_events() {
 
 #[test]
 fn progress_and_a_reset_are_signals_of_status() {
-    use crate::screen::StatusSignal::{Progress, Reset};
+    use crate::StatusSignal::{Progress, Reset};
     let events = small("\x1b]9;4;1;50\x07\x1bc").out.events;
     assert_eq!(events, [Progress(Some((1, 50))), Reset].map(ScreenEvent::Status));
 }

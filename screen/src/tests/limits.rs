@@ -4,7 +4,7 @@ use pterm_proto::view::Color;
 use pterm_proto::{Line, Size};
 
 use super::{Bench, small};
-use crate::screen::MAX_LINE;
+use crate::MAX_LINE;
 
 #[test]
 fn a_line_over_the_limit_is_split_between_characters() {

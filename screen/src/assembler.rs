@@ -151,8 +151,13 @@ impl LineCounter {
 
 /// Reads one stored line, without its LF. Any other control or sequence is left out.
 pub fn parse_line(stored: &[u8]) -> Row {
-    let stored = String::from_utf8_lossy(stored);
     let (mut row, mut pen) = (Row::default(), Style::default());
+    // Most lines are plain ASCII, and a fold tests many bytes at once.
+    if stored.iter().fold(true, |is_plain, byte| is_plain & matches!(byte, b' '..=b'~')) {
+        append(&mut row, str::from_utf8(stored).unwrap_or_default(), &pen);
+        return row;
+    }
+    let stored = String::from_utf8_lossy(stored);
     for (index, mut piece) in stored.split('\x1b').enumerate() {
         if index > 0 {
             piece = apply_sequence(piece, &mut pen);

@@ -3,6 +3,10 @@
 //! Bytes pass through [`lazy`], which holds back simple lines, then [`parser`], then [`terminal`],
 //! which does what each sequence means to a [`grid`] of vt100's cells. Rows that leave the top of
 //! the main screen go to the [`assembler`], which joins them into lines.
+//!
+//! Nothing here is a public interface. It is a crate so that it alone need be optimized for speed.
+
+#![doc(hidden)]
 
 mod assembler;
 mod cells;
