@@ -34,7 +34,7 @@ pub struct LineReader<'a> {
     /// The bytes read through earlier windows.
     work: usize,
     /// The prefilter for the one pattern that this reader searches for, made at the first styled block.
-    prefilter: OnceCell<Option<Regex>>,
+    prefilter: OnceCell<Option<styled::Prefilter>>,
 }
 
 impl<'a> LineReader<'a> {

@@ -6,16 +6,39 @@ use regex::bytes::Regex;
 use regex_syntax::ParserBuilder;
 use regex_syntax::hir::literal::{ExtractKind, Extractor};
 
+use super::text;
+
 /// Any number of the sequences that a stored line can hold: styles and links.
 const SEQUENCES: &str = r"(?:\x1b(?:\[[0-;]*m|\][^\x1b]*\x1b\\))*";
 /// Fewer bytes than this occur in nearly every block, and more than that rule out hardly any more.
 const LENGTHS: std::ops::RangeInclusive<usize> = 3..=12;
 
-/// A pattern that matches stored lines wherever `regex` matches their plain text, and seldom otherwise.
-///
-/// It is the text with which each match must start or end, with room for sequences between all bytes.
+/// Matches stored lines wherever a pattern matches their plain text, and seldom otherwise.
+pub struct Prefilter {
+    /// The text with which each match must start or end, with room for sequences between all bytes.
+    text: Regex,
+    /// Runs of bytes, one of which stands unbroken wherever `text` matches. Unlike the start of `text`, one
+    /// letter and a sequence, they are rare, and so quicker to search for.
+    pieces: Option<Regex>,
+}
+
+impl Prefilter {
+    pub fn is_match(&self, mut lines: &[u8]) -> bool {
+        let Some(pieces) = &self.pieces else { return self.text.is_match(lines) };
+        while let Some(piece) = pieces.find(lines) {
+            let start = memchr::memrchr(b'\n', &lines[..piece.start()]).map_or(0, |end| end + 1);
+            let (line, rest) = lines[start..].split_at(text::through(lines, piece.end()) - start);
+            if self.text.is_match(line) {
+                return true;
+            }
+            lines = rest;
+        }
+        false
+    }
+}
+
 /// There is none for a `regex` that starts and ends with no fixed text.
-pub fn prefilter(regex: &Regex) -> Option<Regex> {
+pub fn prefilter(regex: &Regex) -> Option<Prefilter> {
     let parsed = ParserBuilder::new().multi_line(true).utf8(false).build().parse(regex.as_str()).ok()?;
     [ExtractKind::Prefix, ExtractKind::Suffix].into_iter().find_map(|kind| {
         let is_suffix = kind.is_suffix();
@@ -28,7 +51,15 @@ pub fn prefilter(regex: &Regex) -> Option<Regex> {
                 let _ = write!(class, r"\x{byte:02x}");
             }
         }
-        Regex::new(&format!("(?-u)[{}]", classes.join(&format!("]{SEQUENCES}[")))).ok()
+        let text = Regex::new(&format!("(?-u)[{}]", classes.join(&format!("]{SEQUENCES}[")))).ok()?;
+        // Of five bytes, the first or the last three stand together, or the third lies between sequences.
+        let pieces = classes.first_chunk().and_then(|[a, b, c, d, e]| {
+            Regex::new(&format!(r"(?-u)[{a}][{b}][{c}]|[{c}][{d}][{e}]|[m\\][{b}]?[{c}][{d}]?\x1b")).ok()
+        });
+        Some(Prefilter {
+            text,
+            pieces: pieces.filter(|_| !classes.iter().any(|class| class.contains(r"\x0a"))),
+        })
     })
 }
 
@@ -41,10 +72,10 @@ mod tests {
     fn no_match_is_ruled_out_wherever_the_sequences_stand() {
         let mut rng = fastrand::Rng::with_seed(1);
         let pieces = ["a", "b", "c", "B", "é", " ", "\x1b[1;31m", "\x1b[m", "\x1b]8;;abc\x1b\\"];
-        for text in ["abc", "(?i)abé", r"^a[bc]a\b", r"\w+bca$", "abc|c aa", "é{2}"] {
+        for text in ["abc", "(?i)abé", r"^a[bc]a\b", r"\w+bca$", "abc|c aa", "é{2}", "éaé", "(?i)ébé"] {
             let regex = pattern(text).unwrap();
             let (prefilter, mut counts) = (prefilter(&regex).unwrap(), [0; 2]);
-            for _ in 0..3000 {
+            for _ in 0..6000 {
                 let line: String = (0..12).map(|_| pieces[rng.usize(..pieces.len())]).collect();
                 let (matches, may_match) =
                     (regex.is_match(&plain(line.as_bytes())), prefilter.is_match(line.as_bytes()));
