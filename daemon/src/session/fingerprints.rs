@@ -16,7 +16,7 @@ impl Fingerprints {
     /// The lines now on the screen within `range`.
     pub fn of(transcript: &mut Transcript, range: std::ops::Range<Line>) -> Self {
         let first = transcript.screen().committed().max(range.start);
-        Self { first, lines: fingerprints(transcript, first, range.end - first) }
+        Self { first, lines: transcript.fingerprints(first, range.end - first) }
     }
 
     pub fn start(&self) -> Option<Line> {
@@ -40,16 +40,8 @@ impl Fingerprints {
         if self.first < transcript.history().first() {
             return None;
         }
-        let now = fingerprints(transcript, self.first, self.lines.len() as u64);
+        let now = transcript.fingerprints(self.first, self.lines.len() as u64);
         let same = self.lines.iter().zip(&now).take_while(|(then, now)| then == now).count();
         (same < self.lines.len()).then(|| self.first + same as u64)
     }
-}
-
-fn fingerprints(transcript: &mut Transcript, first: Line, count: u64) -> Vec<u32> {
-    if count == 0 {
-        return Vec::new();
-    }
-    let (_, lines) = transcript.snapshot().lines(first, count as usize, usize::MAX);
-    lines.iter().map(|line| crc32fast::hash(crate::store::history::plain(line).trim_ascii_end())).collect()
 }

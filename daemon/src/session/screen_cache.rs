@@ -4,6 +4,8 @@ use std::sync::Arc;
 
 use pterm_screen::{Position, Screen};
 
+use crate::store::history::fingerprint;
+
 #[derive(Default)]
 pub struct ScreenCache {
     /// The version of the transcript that the values belong to.
@@ -11,6 +13,7 @@ pub struct ScreenCache {
     position: Option<Position>,
     open_lines: Option<Arc<[u8]>>,
     text: Option<Arc<[String]>>,
+    fingerprints: Option<Vec<u32>>,
 }
 
 impl ScreenCache {
@@ -23,11 +26,12 @@ impl ScreenCache {
     }
 
     pub fn fill(&mut self, screen: &mut Screen) {
-        drop((self.text(screen), self.open_lines(screen), self.position(screen)));
+        drop((self.text(screen), self.position(screen)));
+        self.fingerprints(screen);
     }
 
     pub fn is_full(&self) -> bool {
-        self.position.is_some() && self.open_lines.is_some() && self.text.is_some()
+        self.position.is_some() && self.fingerprints.is_some() && self.text.is_some()
     }
 
     pub fn position(&mut self, screen: &mut Screen) -> Position {
@@ -36,6 +40,13 @@ impl ScreenCache {
 
     pub fn open_lines(&mut self, screen: &mut Screen) -> Arc<[u8]> {
         self.open_lines.get_or_insert_with(|| screen.open_lines().into()).clone()
+    }
+
+    /// One for each of the open lines.
+    pub fn fingerprints(&mut self, screen: &mut Screen) -> &[u32] {
+        let lines = self.open_lines(screen);
+        let lines = lines.split_inclusive(|byte| *byte == b'\n');
+        self.fingerprints.get_or_insert_with(|| lines.map(fingerprint).collect())
     }
 
     /// The rows that show, without styles and trailing blanks.

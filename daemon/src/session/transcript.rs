@@ -28,7 +28,7 @@ use super::screen_cache::ScreenCache;
 use crate::inbox::{StatusChange, Statuses};
 use crate::shell::{Dialect, Mark};
 use crate::store::command_log::{CommandEnd, CommandLog, LogSnapshot, ShellCommand};
-use crate::store::history::{History, Snapshot};
+use crate::store::history::{History, Snapshot, fingerprint};
 use crate::store::journal::Journal;
 use crate::store::state_file::StateFile;
 
@@ -352,6 +352,20 @@ impl Transcript {
 
     fn snapshot_with(&mut self, open_lines: Arc<[u8]>) -> Snapshot {
         self.folding.apply(self.history.snapshot(open_lines), self.history.next())
+    }
+
+    /// The fingerprints of up to `count` lines from `first` on.
+    pub fn fingerprints(&mut self, first: Line, count: u64) -> Vec<u32> {
+        if count == 0 {
+            return Vec::new();
+        }
+        let (snapshot, count) = (self.snapshot(), count as usize);
+        let committed = self.screen.committed();
+        if first < committed || snapshot.folded().last().is_some_and(|(_, end)| *end > first) {
+            return snapshot.lines(first, count, usize::MAX).1.iter().map(|line| fingerprint(line)).collect();
+        }
+        let open = self.cache.at(self.version()).fingerprints(&mut self.screen);
+        open.iter().skip((first - committed) as usize).take(count).copied().collect()
     }
 
     /// Where the main screen's cursor is.

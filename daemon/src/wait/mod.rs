@@ -302,6 +302,7 @@ impl Waiter {
                 Err(next) => next,
             };
             if self.until.stream {
+                handle.screen_ready().await;
                 next = [next, self.relay(sink, handle, &mut settling).await?].into_iter().flatten().min();
             }
             wake_at(changed, next).await;

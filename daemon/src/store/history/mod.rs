@@ -32,7 +32,7 @@ pub use self::search::pattern;
 use self::segment::{Segment, SegmentWindow};
 pub use self::selection::{Hint, Selection};
 pub use self::snapshot::Snapshot;
-pub use self::text::plain;
+pub use self::text::{fingerprint, plain};
 use crate::store::segment_files::SegmentFiles;
 
 /// How much of the latest output stays readable, in memory, while the disk refuses it.

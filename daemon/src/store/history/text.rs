@@ -57,6 +57,11 @@ pub fn restyled(line: &[u8]) -> Cow<'_, [u8]> {
     text.into_bytes().into()
 }
 
+/// A checksum of a line's text, whatever its styles and trailing blanks.
+pub fn fingerprint(line: &[u8]) -> u32 {
+    crc32fast::hash(plain(line).trim_ascii_end())
+}
+
 pub fn is_styled(stored: &[u8]) -> bool {
     memchr(ESC, stored).is_some()
 }
