@@ -28,7 +28,9 @@ const FLOOD: u64 = 2048;
 const REFILL: Duration = Duration::from_micros(100);
 /// A read of less than this is likely an echo, which someone is waiting to see.
 const ECHO: u64 = 64;
-/// The pause between a session's turns while a person types in another. It leaves CPUs free for their echo.
+/// While a person types in another session, turns are short, with a pause between them. That leaves CPUs
+/// free for their echo.
+const SHORT_TURN: Duration = Duration::from_micros(50);
 const GIVE_WAY: Duration = Duration::from_millis(4);
 
 /// How much CPU time a request may spend on pending output.
@@ -63,8 +65,9 @@ pub async fn read_until_closed(handle: Handle, stream: Stream, source: Rc<OwnedF
             handle.changed().await;
             handle.screen_woken().await;
         }
-        let outcome = take_turn(&mut handle.get(), stream, source.as_fd());
         let gives_way = handle.get().shared.is_typing_elsewhere(handle.id);
+        let outcome =
+            take_turn(&mut handle.get(), stream, source.as_fd(), if gives_way { SHORT_TURN } else { TURN });
         match outcome {
             ReadOutcome::More if gives_way => tokio::time::sleep(GIVE_WAY).await,
             ReadOutcome::More => tokio::task::yield_now().await,
@@ -75,14 +78,14 @@ pub async fn read_until_closed(handle: Handle, stream: Stream, source: Rc<OwnedF
 }
 
 /// Takes output for a while, a read at a time: the kernel refills the terminal while each is interpreted.
-fn take_turn(session: &mut Session, stream: Stream, source: BorrowedFd<'_>) -> ReadOutcome {
+fn take_turn(session: &mut Session, stream: Stream, source: BorrowedFd<'_>, turn: Duration) -> ReadOutcome {
     let began = Instant::now();
     loop {
         let (outcome, length) = read_once(session, stream, source);
         if outcome != ReadOutcome::More
             || length < ECHO
             || session.transcript.is_screen_away()
-            || began.elapsed() > TURN
+            || began.elapsed() > turn
         {
             return outcome;
         }
