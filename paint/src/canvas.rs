@@ -1,23 +1,29 @@
 //! A grid of cells on which panes and pterm's own borders and status line are composed.
 
+use std::ops::Range;
+
 use pterm_proto::Size;
 use pterm_proto::view::{Row, Style, Wrap, cells, shorten, text_width};
 
 use crate::geometry::Rect;
+use crate::looks::{Look, LookId, Looks};
 
-#[derive(Clone, Debug, PartialEq)]
+/// It is small and plain, since each paint goes over all cells.
+#[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Cell {
     pub base: char,
-    /// The further code points of its cluster.
-    pub marks: Option<Box<str>>,
+    pub look: LookId,
     /// 0 for a cell that a wide character to its left covers.
     pub width: u8,
-    pub style: Style,
+    /// Whether its look has marks.
+    pub has_marks: bool,
 }
 
 impl Cell {
-    pub fn blank(style: Style) -> Self {
-        Self { base: ' ', marks: None, width: 1, style }
+    pub const BLANK: Self = Self::blank(LookId::PLAIN);
+
+    const fn blank(look: LookId) -> Self {
+        Self { base: ' ', look, width: 1, has_marks: false }
     }
 }
 
@@ -27,6 +33,7 @@ pub struct Canvas {
     pub touched: Vec<bool>,
     /// Whether each row's line goes on in the next. Drawing on a row ends that.
     pub wraps: Vec<Wrap>,
+    pub looks: Looks,
     size: Size,
 }
 
@@ -38,9 +45,15 @@ impl Default for Canvas {
 
 impl Canvas {
     pub fn new(size: Size) -> Self {
-        let row = vec![Cell::blank(Style::default()); size.cols.into()];
+        let row = vec![Cell::BLANK; size.cols.into()];
         let count = size.rows.into();
-        Self { rows: vec![row; count], touched: vec![true; count], wraps: vec![Wrap::No; count], size }
+        Self {
+            rows: vec![row; count],
+            touched: vec![true; count],
+            wraps: vec![Wrap::No; count],
+            looks: Looks::default(),
+            size,
+        }
     }
 
     pub fn size(&self) -> Size {
@@ -52,8 +65,9 @@ impl Canvas {
     }
 
     pub fn fill(&mut self, area: Rect, style: &Style) {
+        let look = self.looks.of_style(style);
         for y in area.y..area.bottom().min(self.size.rows) {
-            self.erase(y, area.x, area.right(), style);
+            self.erase(y, area.x, area.right(), look);
         }
     }
 
@@ -80,19 +94,27 @@ impl Canvas {
 
     /// Gives all that is in `area` one style, so that it recedes behind what is drawn next.
     pub fn fade(&mut self, area: Rect, style: &Style) {
+        let (faded, looks) = (self.looks.of_style(style), &mut self.looks);
         for (row, touched) in
             self.rows.iter_mut().zip(&mut self.touched).take(area.bottom().into()).skip(area.y.into())
         {
-            row.iter_mut()
-                .take(area.right().into())
-                .skip(area.x.into())
-                .for_each(|cell| cell.style = style.clone());
+            for cell in row.iter_mut().take(area.right().into()).skip(area.x.into()) {
+                let with_marks = || Look { style: style.clone(), marks: looks[cell.look].marks.clone() };
+                cell.look = cell.has_marks.then(with_marks).map_or(faded, |look| looks.add(look));
+            }
             *touched = true;
         }
     }
 
+    /// Drops the looks that no cell has any more, once there are many.
+    pub(crate) fn collect_looks(&mut self) {
+        if self.looks.is_bloated() {
+            self.looks.retain(self.rows.iter_mut().flatten().map(|cell| &mut cell.look));
+        }
+    }
+
     /// Blanks the columns `from..to`, and the rest of any wide character that they cut.
-    fn erase(&mut self, y: u16, from: u16, to: u16, style: &Style) {
+    fn erase(&mut self, y: u16, from: u16, to: u16, look: LookId) {
         let row = &mut self.rows[usize::from(y)];
         let (from, to) = (usize::from(from), usize::from(to).min(row.len()));
         if from >= to {
@@ -101,9 +123,9 @@ impl Canvas {
         let start = row[..=from].iter().rposition(|cell| cell.width > 0).unwrap_or(0);
         let end = to + row[to..].iter().take_while(|cell| cell.width == 0).count();
         for x in (start..from).chain(to..end) {
-            row[x] = Cell::blank(std::mem::take(&mut row[x].style));
+            row[x] = Cell::blank(self.looks.of_style(&self.looks[row[x].look].style.clone()));
         }
-        row[from..to].fill(Cell::blank(style.clone()));
+        row[from..to].fill(Cell::blank(look));
         (self.touched[usize::from(y)], self.wraps[usize::from(y)]) = (true, Wrap::No);
     }
 }
@@ -116,7 +138,7 @@ pub struct Pen<'a> {
     left: u16,
     right: u16,
     /// The cell that a combining mark would join.
-    last: Option<u16>,
+    last: Option<usize>,
 }
 
 impl Pen<'_> {
@@ -138,13 +160,17 @@ impl Pen<'_> {
 
     /// Control characters are dropped here, so that none can reach the terminal as text.
     pub fn text(&mut self, text: &str, style: &Style) -> &mut Self {
-        let look = style.for_text();
+        let look = self.canvas.looks.of_style(&style.for_text());
+        if style.cluster_width().is_none() && text.bytes().all(|byte| matches!(byte, b' '..=b'~')) {
+            self.put_ascii(text.as_bytes(), look);
+            return self;
+        }
         for (cell, width) in cells(text, style) {
             let mut chars = cell.chars().filter(|c| !c.is_control());
             if width > 0
                 && let Some(base) = chars.next()
             {
-                self.put(base, width, &look);
+                self.put(base, width, look);
             }
             chars.for_each(|mark| self.mark(mark));
         }
@@ -158,16 +184,34 @@ impl Pen<'_> {
         self.text(&text, style).text(&" ".repeat((width - text_width(&text)).into()), style)
     }
 
-    fn put(&mut self, base: char, width: u16, style: &Style) {
-        let (from, to) = (self.x, self.x.saturating_add(width.into()));
+    /// Moves on by `width`, and blanks the columns passed. Returns those of them that show.
+    fn advance(&mut self, width: usize, look: LookId) -> Range<usize> {
+        let (from, to) = (self.x, self.x.saturating_add(width.try_into().unwrap_or(i32::MAX)));
         let [start, end] = [from, to].map(|x| x.max(self.left.into()).min(self.right.into()) as u16);
-        (self.x, self.last) = (to, None);
-        if start == end {
-            return;
+        self.x = to;
+        if start < end {
+            self.canvas.erase(self.y, start, end, look);
         }
-        self.canvas.erase(self.y, start, end, style);
-        if end - start == width {
-            let cells = &mut self.canvas.rows[usize::from(self.y)][start.into()..end.into()];
+        start.into()..end.into()
+    }
+
+    fn put_ascii(&mut self, text: &[u8], look: LookId) {
+        let (from, shown) = (self.x, self.advance(text.len(), look));
+        if !text.is_empty() {
+            self.last = shown.clone().last().filter(|_| self.x == shown.end as i32);
+        }
+        if !shown.is_empty() {
+            let text = &text[(shown.start as i32 - from) as usize..];
+            let cells = &mut self.canvas.rows[usize::from(self.y)][shown];
+            cells.iter_mut().zip(text).for_each(|(cell, byte)| cell.base = char::from(*byte));
+        }
+    }
+
+    fn put(&mut self, base: char, width: u16, look: LookId) {
+        let Range { start, end } = self.advance(width.into(), look);
+        self.last = None;
+        if end - start == usize::from(width) {
+            let cells = &mut self.canvas.rows[usize::from(self.y)][start..end];
             cells.iter_mut().for_each(|cell| cell.width = 0);
             (cells[0].base, cells[0].width) = (base, width as u8);
             self.last = Some(start);
@@ -177,12 +221,12 @@ impl Pen<'_> {
     fn mark(&mut self, mark: char) {
         const MAX_MARK_BYTES: usize = 64;
         let Some(x) = self.last else { return };
-        let cell = &mut self.canvas.rows[usize::from(self.y)][usize::from(x)];
-        let mut marks = cell.marks.take().map(String::from).unwrap_or_default();
-        if marks.len() < MAX_MARK_BYTES {
-            marks.push(mark);
+        let (cell, looks) = (&mut self.canvas.rows[usize::from(self.y)][x], &mut self.canvas.looks);
+        let mut look = looks[cell.look].clone();
+        if look.marks.len() < MAX_MARK_BYTES {
+            look.marks.push(mark);
         }
-        cell.marks = Some(marks.into());
+        (cell.look, cell.has_marks) = (looks.add(look), true);
     }
 }
 

@@ -6,6 +6,7 @@ mod canvas;
 mod color;
 mod echo;
 pub mod geometry;
+mod looks;
 mod painter;
 
 pub use canvas::{Canvas, Pen};

@@ -11,6 +11,7 @@ use pterm_proto::view::{Modes, Style, Wrap, has_agreed_width};
 use crate::canvas::{Canvas, Cell};
 use crate::color::ColorDepth;
 use crate::geometry::Point;
+use crate::looks::{LookId, Looks};
 
 /// What a terminal shows beside its cells.
 #[derive(Default)]
@@ -27,12 +28,16 @@ pub struct Painter {
     /// The cells that the terminal shows, or none while they are unknown.
     shown: Vec<Vec<Cell>>,
     shown_wraps: Vec<Wrap>,
+    /// That of the table in which the shown cells' looks are.
+    generation: u64,
     /// Autowrap is on only while a wrapped line is written. Otherwise a glyph that is wider than we
     /// think could push text into the next row, or scroll the screen.
     autowrap: bool,
     /// The row whose last cell was just written, so that the next character wraps.
     wrap_pending: Option<u16>,
     pen: Style,
+    /// The look that the pen was last set to, if it is one of a cell.
+    pen_look: Option<LookId>,
     /// The terminal's cursor, or `None` while its place is unknown.
     cursor: Option<Point>,
     modes: Modes,
@@ -81,8 +86,14 @@ impl Painter {
     /// Leaves the terminal with the default pen, which [`paint_echo`](crate::paint_echo) relies on.
     pub fn paint(&mut self, canvas: &mut Canvas, state: &TerminalState) -> &str {
         self.out.clear();
+        canvas.collect_looks();
+        let generation = std::mem::replace(&mut self.generation, canvas.looks.generation());
         let anew = self.shown.len() != canvas.rows.len()
             || self.shown.first().map(Vec::len) != canvas.rows.first().map(Vec::len);
+        if generation != self.generation {
+            // The ids of the looks that show mean nothing any more.
+            (0..self.shown.len()).for_each(|y| self.forget_row(canvas, y as u16));
+        }
         let is_changed = |y: usize| {
             anew || canvas.touched[y]
                 && (canvas.rows[y] != self.shown[y] || canvas.wraps[y] != self.shown_wraps[y])
@@ -101,8 +112,7 @@ impl Painter {
             self.set_pen(&Style::default());
             self.emit(DisableLineWrap);
             self.emit(Clear(ClearType::All));
-            self.shown =
-                canvas.rows.iter().map(|row| vec![Cell::blank(Style::default()); row.len()]).collect();
+            self.shown = canvas.rows.iter().map(|row| vec![Cell::BLANK; row.len()]).collect();
             (self.cursor, self.autowrap) = (None, false);
             self.shown_wraps = vec![Wrap::No; canvas.rows.len()];
         }
@@ -119,7 +129,7 @@ impl Painter {
         for y in 0..shown.len() {
             let rejoins = canvas.wraps[y] != Wrap::No && (changed[y] || changed[y + 1]);
             if changed[y] {
-                self.paint_row(y as u16, &mut shown[y], &canvas.rows[y], rejoins);
+                self.paint_row(y as u16, &mut shown[y], &canvas.rows[y], &canvas.looks, rejoins);
             }
             if rejoins {
                 self.join_rows(y, &mut shown[y + 1], canvas);
@@ -141,11 +151,10 @@ impl Painter {
         &self.out
     }
 
-    fn paint_row(&mut self, y: u16, shown: &mut [Cell], wanted: &[Cell], wraps: bool) {
+    fn paint_row(&mut self, y: u16, shown: &mut [Cell], wanted: &[Cell], looks: &Looks, wraps: bool) {
         let differs = |(shown, wanted): (&Cell, &Cell)| shown != wanted;
         let Some(mut x) = shown.iter().zip(wanted).position(differs) else { return };
         let mut last = shown.iter().zip(wanted).rposition(differs).unwrap_or(x);
-        let blank = Cell::blank(Style::default());
 
         // The terminal may have drawn a character of disputed width narrower or wider than its cells, so the
         // row is redrawn from there after an erase.
@@ -159,18 +168,18 @@ impl Painter {
             last = wanted.len() - 1;
         }
 
-        let end = wanted.iter().rposition(|cell| *cell != blank).map_or(0, |x| x + 1);
+        let end = wanted.iter().rposition(|cell| *cell != Cell::BLANK).map_or(0, |x| x + 1);
         while x <= last {
             let at = Point { x: x as u16, y };
             if shown[x] == wanted[x] || wanted[x].width == 0 {
-                shown[x].clone_from(&wanted[x]);
+                shown[x] = wanted[x];
                 x += 1;
             } else if x >= end {
                 return self.erase_from(at, shown);
             } else {
                 self.bridge_to(at, wanted);
-                let next = self.put_cluster(at, wanted, wraps);
-                shown[x..next].clone_from_slice(&wanted[x..next]);
+                let next = self.put_cluster(at, wanted, looks, wraps);
+                shown[x..next].copy_from_slice(&wanted[x..next]);
                 x = next;
             }
         }
@@ -185,22 +194,22 @@ impl Painter {
         if has_disputed_width(&row[x]) || has_disputed_width(&below[0]) {
             return;
         }
-        if canvas.wraps[y] == Wrap::Early && below[0].width == 2 && row[x] == Cell::blank(Style::default()) {
+        if canvas.wraps[y] == Wrap::Early && below[0].width == 2 && row[x] == Cell::BLANK {
             self.move_to(last);
         } else if self.wrap_pending != Some(last.y) {
             self.move_to(last);
-            self.put_cluster(last, row, true);
+            self.put_cluster(last, row, &canvas.looks, true);
         }
-        let next = self.put_cluster(start, below, true);
-        shown_below[..next].clone_from_slice(&below[..next]);
+        let next = self.put_cluster(start, below, &canvas.looks, true);
+        shown_below[..next].copy_from_slice(&below[..next]);
     }
 
     /// Goes to `at`. Over a short gap, writing its letters again is shorter than a jump.
     fn bridge_to(&mut self, at: Point, row: &[Cell]) {
         if let Some(from) = self.cursor.filter(|from| from.y == at.y && from.x < at.x && at.x - from.x < 6) {
             let gap = &row[from.x.into()..at.x.into()];
-            let is_plain = |cell: &Cell| cell.width == 1 && cell.base.is_ascii() && cell.marks.is_none();
-            if gap.iter().all(|cell| is_plain(cell) && cell.style == self.pen) {
+            let is_plain = |cell: &Cell| cell.width == 1 && cell.base.is_ascii() && !cell.has_marks;
+            if gap.iter().all(|cell| is_plain(cell) && Some(cell.look) == self.pen_look) {
                 self.out.extend(gap.iter().map(|cell| cell.base));
                 self.cursor = Some(at);
             }
@@ -209,7 +218,7 @@ impl Painter {
     }
 
     /// Writes the cell at `at` with those that a terminal may join to it, and returns the column after them.
-    fn put_cluster(&mut self, at: Point, row: &[Cell], may_wrap: bool) -> usize {
+    fn put_cluster(&mut self, at: Point, row: &[Cell], looks: &Looks, may_wrap: bool) -> usize {
         let (mut x, mut certain) = (usize::from(at.x), true);
         let autowrap = may_wrap && !has_disputed_width(&row[x]);
         if std::mem::replace(&mut self.autowrap, autowrap) != autowrap {
@@ -217,12 +226,17 @@ impl Painter {
         }
         loop {
             let cell = &row[x];
-            self.set_pen(&cell.style);
+            if self.pen_look != Some(cell.look) {
+                self.set_pen(&looks[cell.look].style);
+                self.pen_look = Some(cell.look);
+            }
             self.out.push(cell.base);
-            self.out.push_str(cell.marks.as_deref().unwrap_or_default());
+            if cell.has_marks {
+                self.out.push_str(&looks[cell.look].marks);
+            }
             certain &= !has_disputed_width(cell);
             x = (x + usize::from(cell.width.max(1))).min(row.len());
-            if !row.get(x).is_some_and(|next| joins(cell, next)) {
+            if !row.get(x).is_some_and(|next| joins(cell, next, looks)) {
                 break;
             }
         }
@@ -235,7 +249,7 @@ impl Painter {
         self.move_to(at);
         self.set_pen(&Style::default());
         self.emit(Clear(ClearType::UntilNewLine));
-        shown[at.x.into()..].fill(Cell::blank(Style::default()));
+        shown[at.x.into()..].fill(Cell::BLANK);
     }
 
     fn move_to(&mut self, at: Point) {
@@ -246,6 +260,7 @@ impl Painter {
     }
 
     fn set_pen(&mut self, style: &Style) {
+        self.pen_look = (*style == Style::default()).then_some(LookId::PLAIN);
         if self.pen != *style {
             let style = self.depth.fit(style);
             style.write_change(&self.pen, &mut self.out);
@@ -261,16 +276,16 @@ impl Painter {
 
 /// Whether terminals disagree on how wide this is.
 fn has_disputed_width(cell: &Cell) -> bool {
-    cell.marks.is_some() || !has_agreed_width(cell.base)
+    cell.has_marks || !has_agreed_width(cell.base)
 }
 
 /// Whether two cells may be one glyph: a flag, a joined emoji, a skin tone, a vowel sign of an Indic script.
-fn joins(cell: &Cell, next: &Cell) -> bool {
+fn joins(cell: &Cell, next: &Cell, looks: &Looks) -> bool {
     let is_flag_half = |cell: &Cell| matches!(cell.base, '\u{1f1e6}'..='\u{1f1ff}');
     let is_indic = |cell: &Cell| matches!(cell.base, '\u{900}'..='\u{dff}');
     has_disputed_width(cell)
         && has_disputed_width(next)
-        && (cell.marks.as_ref().is_some_and(|marks| marks.ends_with('\u{200d}'))
+        && (looks[cell.look].marks.ends_with('\u{200d}')
             || matches!(next.base, '\u{1f3fb}'..='\u{1f3ff}')
             || is_flag_half(cell) && is_flag_half(next)
             || is_indic(cell) && is_indic(next))

@@ -55,7 +55,10 @@ fn a_terminal_shows_the_canvas_after_any_run_of_changes() {
         for (y, row) in canvas.rows.iter().enumerate() {
             for (x, cell) in row.iter().enumerate().filter(|(_, cell)| cell.width > 0) {
                 let shown = &term.grid()[Line(y as i32)][Column(x)];
-                assert_eq!((shown.c, shown.flags.contains(Flags::BOLD)), (cell.base, cell.style.flags != 0));
+                assert_eq!(
+                    (shown.c, shown.flags.contains(Flags::BOLD)),
+                    (cell.base, canvas.looks[cell.look].style.flags != 0)
+                );
             }
         }
         assert_eq!(term.grid().cursor.point.column, Column(cursor.x.into()));
@@ -137,10 +140,32 @@ fn an_echo_and_a_painter_share_a_terminal() {
         parser.advance(&mut term, bytes.as_bytes());
         for (x, cell) in canvas.rows[1].iter().enumerate().filter(|(_, cell)| cell.width > 0) {
             let shown = &term.grid()[Line(1)][Column(x)];
-            assert_eq!((shown.c, shown.flags.contains(Flags::BOLD)), (cell.base, cell.style.flags != 0));
+            assert_eq!(
+                (shown.c, shown.flags.contains(Flags::BOLD)),
+                (cell.base, canvas.looks[cell.look].style.flags != 0)
+            );
         }
         assert_eq!(term.grid().cursor.point.column, Column(5));
         before = after;
     }
     assert!(echoes > 500, "{echoes}");
+}
+
+#[test]
+fn colours_stay_right_when_the_table_of_looks_is_cleaned() {
+    use alacritty_terminal::vte::ansi::{Color::Spec, Rgb};
+    let (mut canvas, mut painter) = (Canvas::new(Size { cols: 8, rows: 1 }), Painter::new(ColorDepth::True));
+    let mut term = Term::new(Default::default(), &TermSize::new(8, 1), VoidListener);
+    let (mut parser, first): (Processor, _) = (Processor::new(), canvas.looks.generation());
+    for step in 0..20_000_u16 {
+        let [r, g] = step.to_be_bytes();
+        let style = Style { foreground: pterm_proto::view::Color::Rgb(r, g, 0), ..Style::default() };
+        canvas.pen(Rect { x: step % 8, ..canvas.area() }).text("x", &style);
+        parser.advance(&mut term, painter.paint(&mut canvas, &TerminalState::default()).as_bytes());
+        for earlier in step.saturating_sub(7)..=step {
+            let [r, g] = earlier.to_be_bytes();
+            assert_eq!(term.grid()[Line(0)][Column(usize::from(earlier % 8))].fg, Spec(Rgb { r, g, b: 0 }));
+        }
+    }
+    assert_ne!(canvas.looks.generation(), first);
 }
