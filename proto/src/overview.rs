@@ -8,6 +8,7 @@ use serde::{Deserialize, Serialize};
 use crate::intent::{Extent, Target};
 use crate::peer::Kind;
 use crate::session::Session;
+use crate::view::Frame;
 use crate::workspace::{Pane, PaneId, Window, WindowId, Workspace, WorkspaceId};
 use crate::{SessionId, Size, Timestamp};
 
@@ -165,6 +166,9 @@ record! {
         removed_workspaces: Vec<WorkspaceId>,
         removed_windows: Vec<WindowId>,
         removed_clients: Vec<ClientId>,
+        /// For an attached client that this takes to another window, what its panes show. The client can
+        /// draw them a round trip before its views have their first frames.
+        screens: Vec<(SessionId, Frame)>,
     }
 }
 

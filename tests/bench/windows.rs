@@ -8,7 +8,7 @@ use crate::{Sample, quantile, time};
 
 const COUNT: u32 = 10;
 
-/// Each window shows a glyph of its own, so that no redraw can pass for its arrival.
+/// Each window shows text of its own, and last a glyph, so that no redraw can pass for its arrival.
 fn glyph(window: u32) -> char {
     char::from_u32(0x100 + window).expect("a letter")
 }
@@ -18,7 +18,7 @@ fn fill(subject: &Subject) {
         (0..COUNT).flat_map(|workspace| (0..COUNT).map(move |window| (workspace, window)))
     {
         let name = format!("w{workspace}");
-        let script = format!("seq -f %079g 30; echo {}; exec sleep 3600", glyph(window));
+        let script = format!("seq -f %079g 30 | tr 0 {window}; echo {}; exec sleep 3600", glyph(window));
         let command: &[&str] = match (subject.kind, window) {
             (Kind::Tmux, 0) => &["new-session", "-d", "-x", "120", "-y", "40", "-s", &name],
             (Kind::Tmux, _) => &["new-window", "-d", "-t", &format!("={name}:")],
@@ -39,6 +39,9 @@ pub fn windows(subject: &Subject) -> Sample {
     terminal.idle(Duration::from_secs(2));
     let mut press = |keys: &str, glyph: char, then: &str| {
         let wanted = regex::bytes::Regex::new(&glyph.to_string()).expect("a pattern");
+        // A person's prefix comes well before the key.
+        terminal.press("\x02");
+        terminal.idle(Duration::from_millis(30));
         let delay = time(|| {
             terminal.press(keys);
             terminal.until_match(&wanted);
@@ -47,8 +50,8 @@ pub fn windows(subject: &Subject) -> Sample {
         terminal.idle(Duration::from_millis(if then.is_empty() { 30 } else { 200 }));
         delay
     };
-    let switches = Vec::from_iter((1..=5 * COUNT).map(|turn| press("\x02n", glyph(turn % COUNT), "")));
-    let splits = Vec::from_iter((0..20).map(|_| press("\x02%", DONE, "exit\r")));
+    let switches = Vec::from_iter((1..=5 * COUNT).map(|turn| press("n", glyph(turn % COUNT), "")));
+    let splits = Vec::from_iter((0..20).map(|_| press("%", DONE, "exit\r")));
     let layout = match subject.kind {
         Kind::Tmux => ["split-window", "-d", "-t", "=w1:", "sleep", "3600"].as_slice(),
         _ => ["split", "side", "--", "sleep", "3600"].as_slice(),

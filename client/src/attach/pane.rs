@@ -24,6 +24,8 @@ pub struct PaneView {
     pub company: Vec<String>,
     finished: bool,
     has_frame: bool,
+    /// Whether the screen came with the update that brought the pane into sight.
+    has_picture: bool,
     rect: Rect,
     /// The session's cell that is shown at the top left, where the session is larger than its pane.
     crop: Point,
@@ -67,7 +69,7 @@ impl PaneView {
     /// Ends the view of a pane that goes out of sight.
     pub fn hide(&mut self) {
         self.close_view();
-        (self.has_frame, self.fetch, self.company) = (false, None, Vec::new());
+        (self.has_frame, self.has_picture, self.fetch, self.company) = Default::default();
     }
 
     fn close_view(&mut self) {
@@ -98,6 +100,20 @@ impl PaneView {
     /// Whether a frame has come since the pane came into sight.
     pub fn has_frame(&self) -> bool {
         self.has_frame
+    }
+
+    /// Whether there is something to draw.
+    pub fn has_picture(&self) -> bool {
+        self.has_frame || self.has_picture
+    }
+
+    /// Shows `frame` until the view has its first.
+    pub fn take_picture(&mut self, frame: Frame) {
+        if !self.has_frame {
+            self.take_frame(frame);
+            self.screen.mark_drawn();
+            (self.has_frame, self.has_picture) = (false, true);
+        }
     }
 
     /// How many of the pane's rows its text takes up.
@@ -217,7 +233,7 @@ impl PaneView {
             return scroll.draw(canvas, self.rect, theme);
         }
         self.screen.draw(canvas, self.rect, self.crop);
-        let Size { cols, rows } = if self.has_frame { self.screen.size } else { Size::MAX };
+        let Size { cols, rows } = if self.has_picture() { self.screen.size } else { Size::MAX };
         draw_dots(canvas, self.rect, Rect { width: cols, height: rows, ..self.rect }, theme);
         None
     }

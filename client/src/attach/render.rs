@@ -23,7 +23,8 @@ use super::terminal::{Canvas, TerminalState};
 use super::theme::Theme;
 use super::viewport::popup_frame;
 
-/// How long the last picture stays while new panes wait for their first frames, so that none shows blank.
+/// How long the last picture stays while a request or a new pane's first frame is on its way. So no pane
+/// shows blank, and no drawing delays the request.
 const FIRST_FRAME_TIMEOUT: Duration = Duration::from_millis(150);
 /// Kitty's flags to tell all keys apart, and to report the text that each types.
 const DISAMBIGUATE_WITH_TEXT: u8 = 1 | 16;
@@ -104,7 +105,9 @@ impl Renderer {
     pub fn draw(&mut self, canvas: &mut Canvas, scene: &Scene<'_>, damage: Damage) -> Option<TerminalState> {
         self.damage = self.damage.max(damage);
         match self.first_frames {
-            _ if scene.nav.panes.iter().all(PaneView::has_frame) => self.first_frames = FirstFrames::Here,
+            _ if scene.nav.panes.iter().all(PaneView::has_picture) && !scene.nav.awaits_answer() => {
+                self.first_frames = FirstFrames::Here
+            }
             FirstFrames::Here => {
                 self.first_frames = FirstFrames::AwaitedUntil(Instant::now() + FIRST_FRAME_TIMEOUT)
             }

@@ -5,11 +5,13 @@ use std::rc::Rc;
 use pterm_proto::overview::{Attach, ClientId, Order, Switch, Tell};
 use pterm_proto::peer::Kind;
 use pterm_proto::reply::Reply;
-use pterm_proto::view::{Feed, Notice};
+use pterm_proto::view::{Feed, Frame, Notice};
+use pterm_proto::workspace::WindowId;
 use pterm_proto::{ErrorCode, Result, SessionId};
 
 use super::destination::{self, Arrived};
 use super::overview::Updates;
+use super::view::whole_frame;
 use crate::server::tmux::SettingsWatch;
 use crate::server::workspaces::{self, targets};
 use crate::server::{AttachedClient, Server, ServerCall, Shown, allow};
@@ -60,18 +62,41 @@ pub async fn attach(call: &ServerCall, mut request: Attach) -> Result<Reply> {
     let mut updates = Updates::new(call, Some(client.id));
     let mut settings = SettingsWatch::new(&call.server, &client);
     call.unless_cancelled(async {
+        let mut window = client.window();
         loop {
             // An order may be about a session of which the updates before it tell.
-            let reply = tokio::select! {
+            let mut reply = tokio::select! {
                 biased;
                 update = updates.next() => update,
                 settings = settings.next() => Reply::Order(Order::Settings(settings)),
                 Some(order) = orders.recv() => Reply::Order(order),
             };
+            if let Reply::Update(update) = &mut reply
+                && let Some(own) = update.changed.clients.iter().find(|other| other.id == client.id)
+                && std::mem::replace(&mut window, own.window) != own.window
+            {
+                update.screens = own.window.map_or(Vec::new(), |window| screens_of(call, window));
+            }
             call.send(reply).await?;
         }
     })
     .await
+}
+
+/// What the visible panes of a window show. A large window leaves that to its views, which send it in parts.
+fn screens_of(call: &ServerCall, window: WindowId) -> Vec<(SessionId, Frame)> {
+    const MAX_CELLS: usize = 40_000;
+    let Some(window) = call.server.workspaces.get().window(window) else { return Vec::new() };
+    let (mut screens, mut cells) = (Vec::new(), 0);
+    for handle in window.visible_panes().filter_map(|pane| call.by_id(pane.session).ok()) {
+        let mut session = handle.get();
+        let size = session.screen().size();
+        cells += usize::from(size.cols) * usize::from(size.rows);
+        if cells <= MAX_CELLS {
+            screens.extend(whole_frame(&mut session).map(|frame| (handle.id, frame)));
+        }
+    }
+    screens
 }
 
 /// Takes a client off the list when its call ends.

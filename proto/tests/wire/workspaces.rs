@@ -113,7 +113,8 @@ pub fn overviews(all: &mut Entries) {
     all.record([with!(Overview, version 304u64, sessions [with!(Session)], workspaces [with!(Workspace)],
         windows [with!(Window)], clients [with!(Attached)], you CLIENT)]);
     all.record([with!(Update, whole true, changed with!(Overview, version 1u64), removed_sessions [ID],
-        removed_workspaces [WORKSPACE], removed_windows [WINDOW], removed_clients [CLIENT])]);
+        removed_workspaces [WORKSPACE], removed_windows [WINDOW], removed_clients [CLIENT],
+        screens [(ID, pterm_proto::view::Frame::default().whole(true))])]);
     all.variants([
         Destination::LastUsed,
         Destination::Name { name: text("s"), create: true },

@@ -112,6 +112,11 @@ impl Navigator {
         !(self.feedback.is_leaving() || (self.online && is_waiting))
     }
 
+    /// Whether what the person has just asked for is about to change the screen.
+    pub fn awaits_answer(&self) -> bool {
+        self.online && self.pending.holds_input()
+    }
+
     /// Opens the views that are missing, and advances scroll mode. Returns what that copied.
     pub fn settle(&mut self) -> Vec<String> {
         self.panes.settle(self.online.then_some(&self.calls))
@@ -332,9 +337,15 @@ impl Navigator {
         (session, window.is_some())
     }
 
-    fn take_update(&mut self, update: Update) {
+    fn take_update(&mut self, mut update: Update) {
+        let screens = std::mem::take(&mut update.screens);
         self.overview.apply(update);
         let (session, in_window) = self.show();
+        for (session, frame) in screens {
+            if let Some(pane) = self.panes.get_mut(session) {
+                pane.take_picture(frame);
+            }
+        }
         self.attach.send_if_modified(|attach| {
             (attach.to, attach.reconnect, attach.detach_others) =
                 (Destination::Target(Target::from(session)), true, false);

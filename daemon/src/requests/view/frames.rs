@@ -79,8 +79,7 @@ impl FrameDiffer {
         if self.synchronizing_since.take().is_some() {
             screen.end_synchronizing();
         }
-        let head = Frame::default().size(screen.size()).cursor(screen.cursor()).modes(screen.modes());
-        let head = head.title(screen.title()).finished(finished).wraps(screen.wraps()).hints(screen.hints());
+        let head = frame_head(screen, finished);
         let last = self.frame.replace(head.clone());
         let whole = last.as_ref().is_none_or(|last| last.size != head.size);
         if whole {
@@ -112,12 +111,11 @@ impl FrameDiffer {
 
     /// Takes in the rows that have changed, as many as fit a frame. Returns them as they were.
     fn update_rows(&mut self, screen: &mut Screen) -> Vec<(u16, Row)> {
-        let weight = |span: &Span| 16 + span.text.len() + span.style.link.as_deref().map_or(0, str::len);
         let (mut replaced, mut bytes) = (Vec::new(), 0);
         screen.visit_rows(|index, row| match self.rows.get_mut(usize::from(index)) {
             Some(_) if bytes > FRAME_BYTES => self.version = None,
             Some(old) if old != row => {
-                bytes += row.0.iter().map(weight).sum::<usize>();
+                bytes += weight(row);
                 replaced.push((index, std::mem::replace(old, row.clone())));
             }
             _ => {}
@@ -157,6 +155,28 @@ impl FrameDiffer {
         }
         Some(row)
     }
+}
+
+/// The screen in one frame, unless it is in the midst of an update, or has links enough to need several.
+pub fn whole_frame(session: &mut Session) -> Option<Frame> {
+    const MAX_BYTES_PER_CELL: usize = 24;
+    let (finished, screen) = (session.is_over(), session.screen_mut());
+    let (mut rows, Size { cols, rows: height }) = (Vec::new(), screen.size());
+    screen.visit_rows(|index, row| rows.extend((!row.0.is_empty()).then(|| (index, row.clone()))));
+    let bytes: usize = rows.iter().map(|(_, row)| weight(row)).sum();
+    let fits = bytes <= MAX_BYTES_PER_CELL * usize::from(cols) * usize::from(height);
+    (fits && !screen.is_synchronizing()).then(|| frame_head(screen, finished).whole(true).rows(rows))
+}
+
+/// A frame without its rows.
+fn frame_head(screen: &mut Screen, finished: bool) -> Frame {
+    let head = Frame::default().size(screen.size()).cursor(screen.cursor()).modes(screen.modes());
+    head.title(screen.title()).finished(finished).wraps(screen.wraps()).hints(screen.hints())
+}
+
+/// About how many bytes a row takes in a frame.
+fn weight(row: &Row) -> usize {
+    row.0.iter().map(|span| 16 + span.text.len() + span.style.link.as_deref().map_or(0, str::len)).sum()
 }
 
 fn echo_source(session: &Session) -> EchoSource {

@@ -9,6 +9,7 @@ use std::rc::Rc;
 use std::time::Duration;
 
 use frames::FrameDiffer;
+pub use frames::whole_frame;
 use loan::LoanSlot;
 use pterm_proto::peer::Kind;
 use pterm_proto::reply::{EventKind, Reply};
