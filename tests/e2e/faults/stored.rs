@@ -4,9 +4,13 @@ use super::*;
 
 /// Runs `check` with a copy of each stored directory.
 fn with_each(check: impl Fn(&Pterm)) {
+    with_each_since("0.1.0", check);
+}
+
+fn with_each_since(first: &str, check: impl Fn(&Pterm)) {
     let all = Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/e2e/faults/stored");
-    let releases: Vec<_> =
-        all.read_dir().unwrap().map(|entry| entry.unwrap().path()).filter(|path| path.is_dir()).collect();
+    let entries = all.read_dir().unwrap().map(|entry| entry.unwrap().path());
+    let releases: Vec<_> = entries.filter(|path| path.is_dir() && *path >= all.join(first)).collect();
     assert!(!releases.is_empty());
     for release in releases {
         let pterm = Pterm::new().with_config("keep_finished = '36500d'");
@@ -61,5 +65,19 @@ fn stored_sessions_and_layouts_start_again() {
         let terminal = pterm.terminal(&["attach", "shell"], 120, 24);
         terminal.wait_for_text("right");
         assert_eq!(pterm.ok(&["run", "-s", "shell", "pwd"]), "/usr\n");
+    });
+}
+
+#[test]
+fn stored_workspaces_commands_and_tmux_options_read_as_they_did() {
+    with_each_since("0.2.0", |pterm| {
+        let panes = pterm.ok(&["tmux", "list-panes", "-a", "-F", "#S #I #W #{pane_width} #{@kept}"]);
+        assert_eq!(panes, "project 0 code 70 yes\nproject 0 code 49 yes\n");
+        let command = &pterm.json(&["log", "shell"])[0];
+        assert!(command["command"] == "cd /usr; echo one; (exit 5)" && command["exit_code"] == 5, "{command}");
+        assert_eq!(pterm.ok(&["read", "shell", "--command", "1"]), "one\n");
+        assert_eq!(pterm.session("piped")["muted"], true);
+        pterm.ok(&["new", "next", "--", "cat"]);
+        assert_eq!(pterm.session("next")["id"], 8);
     });
 }
