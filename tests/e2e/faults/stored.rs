@@ -71,11 +71,14 @@ fn stored_sessions_and_layouts_start_again() {
 #[test]
 fn stored_workspaces_commands_and_tmux_options_read_as_they_did() {
     with_each_since("0.2.0", |pterm| {
+        let command = &pterm.json(&["log", "shell"])[0];
+        assert!(
+            command["command"] == "cd /usr; echo one; (exit 5)" && command["exit_code"] == 5,
+            "{command}"
+        );
+        assert_eq!(pterm.ok(&["read", "shell", "--command", "1"]), "one\n");
         let panes = pterm.ok(&["tmux", "list-panes", "-a", "-F", "#S #I #W #{pane_width} #{@kept}"]);
         assert_eq!(panes, "project 0 code 70 yes\nproject 0 code 49 yes\n");
-        let command = &pterm.json(&["log", "shell"])[0];
-        assert!(command["command"] == "cd /usr; echo one; (exit 5)" && command["exit_code"] == 5, "{command}");
-        assert_eq!(pterm.ok(&["read", "shell", "--command", "1"]), "one\n");
         assert_eq!(pterm.session("piped")["muted"], true);
         pterm.ok(&["new", "next", "--", "cat"]);
         assert_eq!(pterm.session("next")["id"], 8);
