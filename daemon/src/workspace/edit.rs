@@ -7,7 +7,6 @@ use pterm_proto::{ErrorCode, Result, SessionId, Size, Timestamp};
 
 use super::model::{PanePosition, Workspaces, differing};
 use super::serial::Counter;
-use super::window::WindowModel;
 use super::{ModelContext, numbering, place};
 
 pub struct Editor<'a> {
@@ -115,20 +114,9 @@ impl<'a> Editor<'a> {
 
     /// The new state. Workspaces end with their last window, and sets with their last workspace.
     pub fn finish(mut self) -> Workspaces {
-        let has_left =
-            |id, workspace| self.model.windows.get(&id).is_none_or(|now| now.workspace != workspace);
-        // A swap leaves no gap, so tmux renumbers nothing after one.
-        let is_swapped = |old: &WindowModel| {
-            let replaced = self
-                .model
-                .windows
-                .get(&old.id)
-                .and_then(|now| self.before.window_at(now.workspace, now.index));
-            replaced.is_some() && replaced == self.model.window_at(old.workspace, old.index)
-        };
-        let left = differing(&self.before.windows, &self.model.windows)
-            .filter(|old| has_left(old.id, old.workspace) && !is_swapped(old));
-        for id in BTreeSet::from_iter(left.map(|window| window.workspace)) {
+        let closed = differing(&self.before.windows, &self.model.windows)
+            .filter(|old| !self.model.windows.contains_key(&old.id));
+        for id in BTreeSet::from_iter(closed.map(|window| window.workspace)) {
             if self.context.renumbers(&self.model.describe(&self.model.workspaces[&id])) {
                 let base = self.base_index(id);
                 numbering::renumber(&mut self.model, id, base);

@@ -38,7 +38,7 @@ pub trait ModelContext {
     fn facts(&self, session: SessionId) -> SessionFacts;
     /// The number of a workspace's first window.
     fn base_index(&self, workspace: &Workspace) -> u32;
-    /// Whether a workspace closes the gap that a window leaves.
+    /// Whether a workspace renumbers its windows when one is closed.
     fn renumbers(&self, workspace: &Workspace) -> bool;
     /// The side on which every pane of a window has a title, split or not.
     fn titles(&self, workspace: &Workspace, window: WindowId) -> Option<TitleSide>;

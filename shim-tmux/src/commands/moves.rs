@@ -78,7 +78,13 @@ pub async fn move_window(cx: &mut CommandContext, args: &Args) -> Result<()> {
         bail!("same index: {}", moved.window().index);
     }
     let slot = slot(args, &found).map_err(|index| error!("index in use: {index}"))?;
-    Ok(cx.daemon.ask(edit(&moved, Operation::MoveWindow(slot)).focus(!args.has('d'))).await.map(drop)?)
+    cx.daemon.ask(edit(&moved, Operation::MoveWindow(slot)).focus(!args.has('d'))).await?;
+    // tmux renumbers what the window has left, but only where `-s` did not name it.
+    let renumbers = !args.has('s') && moved.state.text_option(Some(&moved), "renumber-windows") == "on";
+    if renumbers && let Some(left) = cx.daemon.state().await?.workspace(moved.workspace().id) {
+        cx.daemon.edit(&left, Operation::Renumber).await?;
+    }
+    Ok(())
 }
 
 pub async fn swap_window(cx: &mut CommandContext, args: &Args) -> Result<()> {

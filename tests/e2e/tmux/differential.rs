@@ -213,6 +213,18 @@ fn panes_are_typed_in_and_captured_alike() {
 }
 
 #[test]
+fn windows_are_renumbered_after_the_same_moves() {
+    Pair::new().script(
+        "new -d -s a ; neww -t a:4 ; neww -t a:7 ; new -d -s b ; neww -t b:5 ; set -g renumber-windows on
+        swapw -s a:4 -t b:5 ; lsw -a -F '#S:#I #{window_id}'
+        movew -s a:4 -t b:9 ; lsw -a -F '#S:#I #{window_id}'
+        breakp -s b:5 -t a:3 ; lsw -a -F '#S:#I #{window_id}'
+        selectw -t b:0 ; movew -t a:9 ; lsw -a -F '#S:#I #{window_id}'
+        joinp -s a:3 -t b ; lsw -a -F '#S:#I #{window_id}'",
+    );
+}
+
+#[test]
 fn an_agent_team_gets_the_same_layout() {
     let mut pair = Pair::new();
     pair.compare("new -d -s lead -x 200 -y 50");
