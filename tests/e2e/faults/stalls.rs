@@ -73,6 +73,30 @@ fn costly_output_is_emulated_in_turns_and_all_of_it_arrives() {
     assert_eq!(pterm.ok(&["wait", "a", "--exit", "--since", "1"]), "END\n");
 }
 
+#[test]
+fn a_screen_with_a_colour_in_each_cell_stays_whole_through_resizes_input_and_a_crash() {
+    let pterm = Pterm::new();
+    let cell = |n: usize| format!("\x1b[38;2;{};{};0m{}", n % 256, n / 256, n % 10);
+    let rows = (0..198).map(|row| (0..299).map(|col| cell(row * 299 + col)).collect::<String>() + "\x1b[m\n");
+    pterm.write("cells", rows.collect::<String>());
+    pterm.ok(&["new", "a", "--size", "300x200", "--", "sh", "-c", "cat cells; echo END; cat"]);
+    pterm.wait_for_screen("a", "END");
+    let read = || pterm.ok(&["read", "a", "--color"]);
+    let before = read();
+    assert_eq!(before.matches(";0m").count(), 198 * 299);
+
+    for (size, word) in [("280x160", "one"), ("310x220", "two"), ("300x200", "three")] {
+        let resize = pterm.spawn(&["resize", "a", size]);
+        answers(&pterm, "a", word);
+        resize.finish().exits(0);
+    }
+    let after = before + "one\none\ntwo\ntwo\nthree\nthree\n";
+    assert!(read() == after);
+    crash(&pterm);
+    assert!(read() == after);
+    assert_eq!(pterm.json(&["screen", "a"])["cols"], 300);
+}
+
 /// Mounts a FUSE file system that never answers, and prints `mounted`. Its end aborts all requests.
 const HUNG_MOUNT: &str = r#"
 import ctypes, os, sys

@@ -82,6 +82,34 @@ fn the_server_outlasts_garbage_and_leaves_when_its_input_ends() {
 }
 
 #[test]
+fn each_bad_request_gets_its_error_and_the_server_goes_on() {
+    let meta = |revision: &str| json!({"io.modelcontextprotocol/protocolVersion": revision, "io.modelcontextprotocol/clientCapabilities": {}});
+    let request =
+        |method: &str, params: Value| json!({"jsonrpc": "2.0", "id": 1, "method": method, "params": params});
+    let pterm = Pterm::new();
+    for (message, code) in [
+        (json!([request("ping", json!({}))]), -32600),
+        (json!({"id": 1, "method": "ping"}), -32600),
+        (request("ping", json!("text")), -32600),
+        (request("resources/list", json!({})), -32601),
+        (request("ping", json!({"_meta": meta(NEWEST)})), -32601),
+        (request("tools/call", json!({"name": "rum"})), -32602),
+        (request("tools/call", json!({"name": "run", "arguments": []})), -32602),
+        (request("server/discover", json!({})), -32602),
+        (request("tools/list", json!({"_meta": meta("2999-01-01")})), -32022),
+    ] {
+        let mut server = pterm.spawn(&["mcp"]);
+        server.write(format!("{message}\n"));
+        server.wait_for_stdout("\n");
+        server.write(format!("{}\n", request("ping", json!({}))));
+        let answers: Vec<Value> =
+            server.finish().exits(0).lines().map(|line| line.parse().unwrap()).collect();
+        assert_eq!(answers[0]["error"]["code"], code, "{message}");
+        assert_eq!(answers[1..], [json!({"jsonrpc": "2.0", "id": 1, "result": {}})]);
+    }
+}
+
+#[test]
 fn the_printed_config_starts_a_server_with_the_same_flags_and_home() {
     let pterm = Pterm::new();
     pterm.ok(&["new", "ci-1", "--", "cat"]);

@@ -61,6 +61,7 @@ fn one_set_of_keys_moves_between_panes_and_goes_to_an_editor() {
     tmux.wait_for("capturep -pt %1", "~");
     terminal.send("\x08");
     tmux.wait_for("display -pt %1 '#T'", "left");
+    assert!(!terminal.lines().concat().contains("another terminal"), "a binding's keys are its client's own");
     tmux.ok("select-pane -t %0");
     tmux.wait_for("lsc -F '#D'", "%0");
     terminal.send("\x0c");

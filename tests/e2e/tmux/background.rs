@@ -29,6 +29,14 @@ fn hooks_hear_of_events_across_a_crash_and_their_process_ends_with_the_set() {
 }
 
 #[test]
+fn a_hook_that_would_never_run_is_refused() {
+    let tmux = Tmux::new();
+    tmux.ok("new -d cat");
+    tmux.run("set-hook -g alert-silence 'display quiet'").fails(1, "alert-silence would never run");
+    assert_eq!(tmux.ok("set-hook -gu alert-silence ; show-hooks -g alert-silence"), "alert-silence\n");
+}
+
+#[test]
 fn a_pipe_gets_each_byte_once_until_it_is_closed() {
     let tmux = Tmux::new();
     tmux.ok("new -d 'stty -echo; echo before; exec cat'");

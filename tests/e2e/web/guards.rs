@@ -165,3 +165,27 @@ fn every_response_has_a_strict_content_security_policy() {
     wrong_method.refuses(405, "invalid", "PUT");
     assert!(wrong_method.head.contains("allow: get,head,post"), "{wrong_method:?}");
 }
+
+#[test]
+fn a_stateless_mcp_request_is_refused_unless_its_headers_say_what_its_body_says() {
+    let pterm = Pterm::new();
+    let web = Web::start(&pterm, &[]);
+    let meta = json!({"io.modelcontextprotocol/protocolVersion": "2026-07-28", "io.modelcontextprotocol/clientCapabilities": {}});
+    let params = json!({"name": "run", "arguments": {"command": "echo ran >>runs"}, "_meta": meta});
+    let body = json!({"jsonrpc": "2.0", "id": 1, "method": "tools/call", "params": params}).to_string();
+    let post = |headers: &[&str]| web.send("POST /mcp", &[&[&*web.bearer()], headers].concat(), &body);
+    let (revision, method, name) =
+        ("MCP-Protocol-Version: 2026-07-28", "Mcp-Method: tools/call", "Mcp-Name: run");
+    for headers in [
+        &[method, name][..],
+        &[revision, name],
+        &[revision, method],
+        &[revision, method, "Mcp-Name: read"],
+        &[revision, method, name, "Mcp-Name: read"],
+        &["MCP-Protocol-Version: 2025-11-25", method, name],
+    ] {
+        assert_eq!(post(headers).is(400)["error"]["code"], -32020, "{headers:?}");
+    }
+    assert_eq!(post(&[revision, method, name]).is(200)["result"]["isError"], false);
+    assert_eq!(pterm.file("runs"), "ran\n");
+}

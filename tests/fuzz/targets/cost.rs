@@ -8,8 +8,8 @@
 use std::sync::LazyLock;
 use std::time::{Duration, Instant};
 
-use pterm_screen::{Effects, Screen};
 use pterm_proto::{Line, Size};
+use pterm_screen::{Effects, Screen};
 
 const SIZE: Size = Size { cols: 120, rows: 40 };
 /// About as much as one read from a terminal.

@@ -4,9 +4,9 @@
 
 #![no_main]
 
-use pterm_screen::{Effects, Screen, parse_line};
 use pterm_proto::view::Row;
 use pterm_proto::{Line, Size};
+use pterm_screen::{Effects, Screen, parse_line};
 
 /// No UTF-8 has this byte. Here it ends a stretch of output, and the next stretch starts with an order.
 const SEPARATOR: u8 = 0xff;
