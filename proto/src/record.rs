@@ -39,27 +39,34 @@ macro_rules! record {
         )*}
 
         impl ::serde::Serialize for $name {
-            #[allow(unused_mut)]
+            #[allow(unused_mut, unused_variables)]
             fn serialize<S: ::serde::Serializer>(&self, to: S) -> ::std::result::Result<S::Ok, S::Error> {
                 use ::serde::ser::SerializeMap;
+                // Not generic, so that it is compiled once for all serializers and crates.
+                fn encode(record: &$name) -> $crate::record_support::Coded<Vec<u8>> {
+                    let mut fields = $crate::record_support::FieldWriter::default();
+                    $(fields.push(&record.$field)?;)*
+                    Ok(fields.finish())
+                }
                 if to.is_human_readable() {
                     let mut object = to.serialize_map(None)?;
                     $(object.serialize_entry(stringify!($field), &self.$field)?;)*
                     return object.end();
                 }
-                let mut fields = $crate::record_support::FieldWriter::default();
-                $(fields.push::<_, S::Error>(&self.$field)?;)*
-                to.serialize_bytes(fields.bytes())
+                to.serialize_bytes(&encode(self).map_err(::serde::ser::Error::custom)?)
             }
         }
 
         impl<'de> ::serde::Deserialize<'de> for $name {
             #[allow(unused_mut)]
             fn deserialize<D: ::serde::Deserializer<'de>>(from: D) -> ::std::result::Result<Self, D::Error> {
-                let mut fields = $crate::record_support::FieldReader(<&[u8]>::deserialize(from)?);
-                let record = Self { $($field: fields.take::<_, D::Error>()?,)* };
-                fields.finish::<D::Error>($crate::record!(@tolerates $policy))?;
-                Ok(record)
+                fn decode(bytes: &[u8]) -> $crate::record_support::Coded<$name> {
+                    let mut fields = $crate::record_support::FieldReader(bytes);
+                    let record = $name { $($field: fields.take()?,)* };
+                    fields.finish($crate::record!(@tolerates $policy))?;
+                    Ok(record)
+                }
+                decode(<&[u8]>::deserialize(from)?).map_err(::serde::de::Error::custom)
             }
         }
     )*};
@@ -68,8 +75,8 @@ macro_rules! record {
 /// What the code that [`record!`] writes calls.
 #[doc(hidden)]
 pub mod support {
+    use serde::Serialize;
     use serde::de::{self, DeserializeOwned};
-    use serde::{Serialize, ser};
 
     #[derive(Default)]
     pub struct FieldWriter {
@@ -79,39 +86,39 @@ pub mod support {
     }
 
     impl FieldWriter {
-        pub fn push<T: Serialize + Default + PartialEq, E: ser::Error>(
-            &mut self,
-            field: &T,
-        ) -> Result<(), E> {
-            self.bytes = postcard::to_extend(field, std::mem::take(&mut self.bytes)).map_err(E::custom)?;
+        pub fn push<T: Serialize + Default + PartialEq>(&mut self, field: &T) -> Coded<()> {
+            self.bytes = postcard::to_extend(field, std::mem::take(&mut self.bytes))?;
             if *field != T::default() {
                 self.needed = self.bytes.len();
             }
             Ok(())
         }
 
-        pub fn bytes(&self) -> &[u8] {
-            &self.bytes[..self.needed]
+        pub fn finish(mut self) -> Vec<u8> {
+            self.bytes.truncate(self.needed);
+            self.bytes
         }
     }
+
+    pub type Coded<T> = postcard::Result<T>;
 
     pub struct FieldReader<'a>(pub &'a [u8]);
 
     impl FieldReader<'_> {
-        pub fn take<T: DeserializeOwned + Default, E: de::Error>(&mut self) -> Result<T, E> {
+        pub fn take<T: DeserializeOwned + Default>(&mut self) -> Coded<T> {
             if self.0.is_empty() {
                 return Ok(T::default());
             }
-            let (field, rest) = postcard::take_from_bytes(self.0).map_err(E::custom)?;
+            let (field, rest) = postcard::take_from_bytes(self.0)?;
             self.0 = rest;
             Ok(field)
         }
 
-        pub fn finish<E: de::Error>(self, tolerate_more: bool) -> Result<(), E> {
+        pub fn finish(self, tolerate_more: bool) -> Coded<()> {
             if tolerate_more || self.0.is_empty() {
                 Ok(())
             } else {
-                Err(E::custom("an unknown field is set"))
+                Err(de::Error::custom("an unknown field is set"))
             }
         }
     }

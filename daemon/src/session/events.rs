@@ -15,10 +15,13 @@ const HOOK_BYTES: usize = 16 << 10;
 
 /// `detail` adds what only this kind of event has.
 pub fn emit(session: &mut Session, kind: EventKind, detail: impl FnOnce(Event) -> Event) {
-    let (shared, record) = (session.shared.clone(), &session.record);
-    if shared.events.receiver_count() == 0 && shared.hooks.is_empty() {
-        return;
+    if session.shared.events.receiver_count() > 0 || !session.shared.hooks.is_empty() {
+        emit_to_listeners(session, kind, Box::new(detail));
     }
+}
+
+fn emit_to_listeners(session: &mut Session, kind: EventKind, detail: Box<dyn FnOnce(Event) -> Event + '_>) {
+    let (shared, record) = (session.shared.clone(), &session.record);
     let running = session.commands().running().filter(|_| kind != EventKind::Ended);
     let command =
         running.and_then(|command| command.text.clone()).unwrap_or_else(|| abridge(record.command()));

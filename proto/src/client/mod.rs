@@ -5,6 +5,7 @@ mod link;
 mod silence;
 
 use std::ffi::OsString;
+use std::pin::Pin;
 use std::sync::Arc;
 use std::time::Duration;
 
@@ -27,6 +28,9 @@ use crate::{Error, ErrorCode, Result};
 const CONNECT_TIMEOUT: Duration = Duration::from_secs(30);
 /// A timeout this long counts as none.
 const FOREVER: Duration = Duration::from_secs(10 * 365 * 86_400);
+
+/// A boxed future is compiled once, and not again into every caller's.
+type Pending<'a, T> = Pin<Box<dyn Future<Output = Result<T>> + Send + 'a>>;
 
 /// A connection to the user's daemon. Clones share it, and their calls run side by side.
 ///
@@ -72,25 +76,38 @@ impl Client {
     ///
     /// Dropping the future cancels the call, but never a command that it started.
     pub async fn ask<R: Ask>(&self, request: R) -> Result<R::Answer> {
-        let mut call = self.call(request).await?;
-        let mut last = None;
-        while let Some(reply) = call.next().await? {
-            last = Some(reply);
-        }
-        last.and_then(R::answer).ok_or_else(unexpected_reply)
+        self.last_reply(request.into()).await?.and_then(R::answer).ok_or_else(unexpected_reply)
+    }
+
+    fn last_reply(&self, request: Request) -> Pending<'_, Option<Reply>> {
+        Box::pin(async move {
+            let mut call = self.begin(request).await?;
+            let mut last = None;
+            while let Some(reply) = call.next().await? {
+                last = Some(reply);
+            }
+            Ok(last)
+        })
     }
 
     /// Sends a request whose replies are taken one by one.
     ///
     /// Take them promptly: a call that has many waiting holds up this client's other calls.
     pub async fn call(&self, request: impl Into<Request>) -> Result<Call> {
-        let request = request.into();
-        let retry = (request.effect() == Effect::Reads).then(|| request.clone());
-        let deadline =
-            request.timeout().filter(|timeout| *timeout < FOREVER).map(|timeout| Instant::now() + timeout);
-        let link = unless_stopped(&*self.0.dialer, deadline, self.link(self.0.may_start)).await?;
-        let (id, frames) = link.begin(request).await?;
-        Ok(Call { client: self.clone(), link, id, frames, retry, deadline, state: CallState::Open })
+        self.begin(request.into()).await
+    }
+
+    fn begin(&self, request: Request) -> Pending<'_, Call> {
+        Box::pin(async move {
+            let retry = (request.effect() == Effect::Reads).then(|| request.clone());
+            let deadline = request
+                .timeout()
+                .filter(|timeout| *timeout < FOREVER)
+                .map(|timeout| Instant::now() + timeout);
+            let link = unless_stopped(&*self.0.dialer, deadline, self.link(self.0.may_start)).await?;
+            let (id, frames) = link.begin(request).await?;
+            Ok(Call { client: self.clone(), link, id, frames, retry, deadline, state: CallState::Open })
+        })
     }
 
     /// The revision that the daemon speaks, for a client that does without what an older one lacks.
@@ -145,8 +162,14 @@ enum CallState {
 impl Call {
     /// The next reply, or `None` after the last one. Cancel-safe.
     pub async fn next(&mut self) -> Result<Option<Reply>> {
-        let dialer = self.client.0.dialer.clone();
-        unless_stopped(&*dialer, self.deadline, self.receive()).await
+        self.next_boxed().await
+    }
+
+    fn next_boxed(&mut self) -> Pending<'_, Option<Reply>> {
+        Box::pin(async move {
+            let dialer = self.client.0.dialer.clone();
+            unless_stopped(&*dialer, self.deadline, self.receive()).await
+        })
     }
 
     async fn receive(&mut self) -> Result<Option<Reply>> {
