@@ -257,11 +257,11 @@ impl Screen {
         })
     }
 
-    /// Whether the row that shows has more than blanks before the cursor, as after a prompt.
-    pub fn has_text_before_cursor(&mut self) -> bool {
+    /// The last character before the cursor on its row that is no blank, such as the end of a prompt.
+    pub fn char_before_cursor(&mut self) -> Option<char> {
         match self.0 {
-            ScreenState::Asleep(SleepingScreen { has_text_before_cursor: Some(has_text), .. }) => has_text,
-            _ => self.with(|emulator| emulator.current().has_text_before_cursor()),
+            ScreenState::Asleep(SleepingScreen { char_before_cursor: Some(known), .. }) => known,
+            _ => self.with(|emulator| emulator.current().char_before_cursor()),
         }
     }
 

@@ -46,15 +46,15 @@ pub struct SleepingScreen {
     pub synchronizing: bool,
     pub selections: Selections,
     /// Unknown for a screen that has not been awake since it was loaded.
-    pub has_text_before_cursor: Option<bool>,
+    pub char_before_cursor: Option<Option<char>>,
 }
 
 impl SleepingScreen {
     pub fn new(emulator: &mut Emulator) -> Self {
-        let has_text_before_cursor = Some(emulator.current().has_text_before_cursor());
+        let char_before_cursor = Some(emulator.current().char_before_cursor());
         let stored = StoredScreen::of(emulator);
         let selections = take(&mut emulator.terminal.selections);
-        Self { selections, has_text_before_cursor, ..Self::describe(stored.encode().into(), stored) }
+        Self { selections, char_before_cursor, ..Self::describe(stored.encode().into(), stored) }
     }
 
     pub fn from_snapshot(snapshot: &[u8]) -> Option<Self> {

@@ -183,10 +183,10 @@ impl Terminal {
         rows.filter(|(_, wrap)| *wrap != Wrap::No).collect()
     }
 
-    pub fn has_text_before_cursor(&mut self) -> bool {
+    pub fn char_before_cursor(&mut self) -> Option<char> {
         let (cols, ScreenBuffer { grid, cursor, .. }) = (self.size().cols, &mut self.buffer);
         let (before, ..) = split_at(&grid.text(cursor.row, 0), cursor.end_col(), cols);
-        !before.text().trim().is_empty()
+        before.text().trim_end().chars().next_back()
     }
 
     /// Whether simple lines would now just add to history: the cursor starts a line of the main

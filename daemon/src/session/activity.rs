@@ -12,7 +12,7 @@ use super::InputSource;
 use super::program::RunningProgram;
 use super::report::StatusReport;
 use crate::clock::thread_cpu_time;
-use crate::sys::{self, IdleCache, InputWait, ScreenHints};
+use crate::sys::{self, IdleCache, InputWait, PromptHint, ScreenHints};
 
 /// A program that redraws while it waits, as `top` does, is not announced as running in between.
 const REDRAW: Duration = Duration::from_secs(1);
@@ -38,8 +38,8 @@ pub struct Activity {
     /// The CPU time of the last probe.
     probe_cost: Duration,
     idle_wait: IdleCache<InputWait>,
-    /// Whether the cursor stands at what may be a prompt. Kept so that a sleeping screen can sleep on.
-    prompt: Option<bool>,
+    /// Kept so that a sleeping screen can sleep on.
+    prompt: Option<PromptHint>,
     /// The state that listeners last heard of.
     announced: State,
     /// When output or a person's key interrupted the announced wait for input.
@@ -168,9 +168,10 @@ impl Activity {
         let keyboard = io.keyboard().filter(|keyboard| keyboard.is_empty());
         // A program that has said that it is at rest may well animate its screen, or hide its prompt.
         let (modes, quiet) = (screen.modes(), self.turn().unwrap_or(self.last()).elapsed());
-        let prompt =
-            *self.prompt.get_or_insert_with(|| modes.cursor_hidden || screen.has_text_before_cursor());
-        let prompt = prompt || self.report().is_some();
+        let shown = *self
+            .prompt
+            .get_or_insert_with(|| PromptHint::of(screen.char_before_cursor(), modes.cursor_hidden));
+        let prompt = if self.report().is_some() { PromptHint::Likely } else { shown };
         let inspect = |input: &OwnedFd| match io.master() {
             Some(master) => {
                 sys::probe(process, master, ScreenHints { alternate: modes.alternate, prompt, quiet })

@@ -15,7 +15,7 @@ pub(super) fn look(session: &mut Session) {
         || late_hooks::program_after_exec(session).is_some();
     if session.running().is_some()
         && !session.is_ready()
-        && (may_be_new || session.screen_mut().has_text_before_cursor())
+        && (may_be_new || session.screen_mut().char_before_cursor().is_some())
     {
         session.probe();
         interrupted::note_foreground(session, false);

@@ -27,7 +27,7 @@ pub fn foreground(leader: ProcessId, master: Option<BorrowedFd>) -> ProcessId {
     tool.or_else(worker).or(job.last()).map_or(leader, ProcessId::from)
 }
 
-fn is_among(names: &str, entry: &TableEntry) -> bool {
+pub(super) fn is_among(names: &str, entry: &TableEntry) -> bool {
     names.split(' ').any(|name| name == entry.name)
 }
 

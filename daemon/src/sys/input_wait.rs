@@ -10,10 +10,34 @@ pub(super) const MAX_QUIET: Duration = Duration::from_millis(400);
 pub struct ScreenHints {
     /// The alternate screen is on.
     pub alternate: bool,
-    /// There is text before the cursor, or the cursor is hidden.
-    pub prompt: bool,
+    pub prompt: PromptHint,
     /// The time since the last output or input.
     pub quiet: Duration,
+}
+
+/// How much the place of the cursor looks like a prompt.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum PromptHint {
+    #[default]
+    None,
+    /// There is text before the cursor, or the cursor is hidden.
+    Possible,
+    /// That text ends as questions and prompts do.
+    Likely,
+}
+
+impl PromptHint {
+    pub fn of(char_before_cursor: Option<char>, cursor_hidden: bool) -> Self {
+        match char_before_cursor {
+            Some('?' | ':' | '>' | ']' | ')' | '$' | '#') => Self::Likely,
+            None if !cursor_hidden => Self::None,
+            _ => Self::Possible,
+        }
+    }
+
+    pub(super) fn is_possible(self) -> bool {
+        self != Self::None
+    }
 }
 
 /// The result of a probe.

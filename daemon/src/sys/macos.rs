@@ -131,6 +131,25 @@ pub fn executable(pid: u32) -> Option<PathBuf> {
     Some(OsStr::from_bytes(path.to_bytes()).into())
 }
 
+pub fn standard_input(pid: u32) -> Option<PathBuf> {
+    /// `PROC_PIDFDVNODEPATHINFO` and its record, which the `libc` crate lacks.
+    const PATH_OF_DESCRIPTOR: c_int = 2;
+    #[repr(C)]
+    struct DescriptorInfo {
+        flags_and_offset: [u64; 3],
+        file: libc::vnode_info_path,
+    }
+    let size = size_of::<DescriptorInfo>() as c_int;
+    // SAFETY: the record is plain data that may be all zeros, and the kernel writes at most `size` bytes.
+    let info = unsafe {
+        let mut info: DescriptorInfo = std::mem::zeroed();
+        let written =
+            libc::proc_pidfdinfo(pid.cast_signed(), 0, PATH_OF_DESCRIPTOR, (&raw mut info).cast(), size);
+        (written == size).then_some(info)?
+    };
+    Some(OsStr::from_bytes(&until_nul(info.file.vip_path.as_flattened())).into())
+}
+
 /// Start times count in microseconds here, so no pid is needed to settle a tie.
 pub fn present() -> (u64, i32) {
     (SystemTime::now().duration_since(UNIX_EPOCH).unwrap_or_default().as_micros() as u64, 0)

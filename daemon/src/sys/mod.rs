@@ -23,7 +23,7 @@ pub use backend::*;
 pub use foreground::{foreground, parse_signal, signal_foreground};
 pub use idle_cache::IdleCache;
 pub use inherited::{ignores_interrupts, sandbox};
-pub use input_wait::{InputWait, ScreenHints};
+pub use input_wait::{InputWait, PromptHint, ScreenHints};
 #[cfg(target_os = "linux")]
 use linux::table;
 #[cfg(target_os = "macos")]

@@ -220,7 +220,7 @@ impl Waiter {
         let is_prompt_due = session.commands().phase == Phase::Between;
         let pause = until.pause.filter(|_| unconditional && !is_prompt_due && self.has_unread(session));
         // What looks like a prompt gets the time that a probe needs to tell whether it is one.
-        let is_at_text = pause.is_some() && session.screen_mut().has_text_before_cursor();
+        let is_at_text = pause.is_some() && session.screen_mut().char_before_cursor().is_some();
         let pause = pause.map(|pause| if is_at_text { pause.max(PROMPT_PAUSE) } else { pause });
         let quiet = [until.quiet, until.settle.filter(|_| unconditional), pause].into_iter().flatten().min();
         let quiet_from = session.activity().output_at().map_or(began, |at| at.max(began));

@@ -134,7 +134,7 @@ fn looks_do_not_matter() {
             0 => _ = bench.screen.rows(),
             1 => _ = bench.screen.open_lines(),
             2 => _ = bench.screen.position(),
-            3 => _ = bench.screen.has_text_before_cursor(),
+            3 => _ = bench.screen.char_before_cursor(),
             _ => {}
         });
     });

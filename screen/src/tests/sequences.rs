@@ -195,9 +195,9 @@ fn unknown_and_cancelled_sequences_leave_no_trace() {
 #[test]
 fn a_prompt_is_text_before_the_cursor() {
     for (output, expected) in [("> ", true), ("a\r\n", false), ("abc\r", false), ("  ", false)] {
-        assert_eq!(small(output).screen.has_text_before_cursor(), expected, "{output:?}");
+        assert_eq!(small(output).screen.char_before_cursor().is_some(), expected, "{output:?}");
     }
-    assert!(small("\x1b[?1049h:").screen.has_text_before_cursor());
+    assert!(small("\x1b[?1049h:").screen.char_before_cursor().is_some());
 }
 
 #[test]

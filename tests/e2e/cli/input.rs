@@ -74,7 +74,7 @@ fn eof_ends_the_input_on_a_terminal_and_on_a_pipe() {
 #[test]
 fn a_wait_after_input_gets_the_answer_to_it() {
     let pterm = Pterm::new();
-    pterm.ok(&["new", "sum", "--", "sh", "-c", "while read n; do echo = $((n + 1)); done"]);
+    pterm.ok(&["new", "sum", "--", "sh", "-c", "while printf '> ' && read n; do echo = $((n + 1)); done"]);
     assert!(pterm.run(&["send", "sum", "1", "--wait"]).exits(123).contains("= 2\n"));
     let ran = pterm.spawn(&["send", "sum", "--stdin", "--until", "= 42"]).finish_with("41\n");
     assert!(ran.exits(0).contains("= 42"));

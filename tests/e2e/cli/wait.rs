@@ -14,7 +14,7 @@ fn a_wait_prints_only_what_is_unread() {
 #[test]
 fn each_way_to_end_has_its_status_and_reason() {
     let pterm = Pterm::new();
-    pterm.ok(&["new", "asks", "--", "sh", "-c", "echo ready; read line"]);
+    pterm.ok(&["new", "asks", "--", "sh", "-c", "echo ready; cat"]);
     let rows: [(&[&str], _, _); 5] = [
         (&[], 123, "input"),
         (&["--until", "^rea"], 0, "matched"),

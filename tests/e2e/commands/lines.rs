@@ -12,7 +12,7 @@ fn reading(script: &str) -> Pterm {
 
 #[test]
 fn a_long_line_is_whole_for_a_program_that_goes_raw_before_it_reads() {
-    let pterm = reading("read -r _; stty raw -echo; exec cat >got");
+    let pterm = reading("read -rp Go: _; stty raw -echo; exec cat >got");
     let line = "a".repeat(9000);
     pterm.ok(&["send", "s", &format!("go\n{line}"), "--no-enter"]);
     wait_for_eq(|| pterm.file("got"), line);

@@ -29,7 +29,7 @@ fn a_background_job_that_listens_on_its_input_lives_on(place: Place) {
         shell.file(&stat).contains(") S ")
     });
     // The rest of such a command still has the terminal.
-    let reply = shell.reply(&[], "sleep 600 & sh -c 'test -t 0 && read a'");
+    let reply = shell.reply(&[], "sleep 600 & sh -c 'test -t 0 && cat'");
     has(&reply, json!({"reason": "input"}));
 }
 

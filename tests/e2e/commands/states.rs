@@ -17,8 +17,6 @@ const ASKING: &[(&str, &str)] = &[
     ("read -n 1 -p 'Any key' x", "Any key"),
     ("select x in a b; do break; done", "#?"),
     ("touch f; rm -i f", "remove"),
-    ("sleep 0.3; python3 -c 'input(\"Name: \")'", "Name:"),
-    ("perl -e '$|=1; print \"Line: \"; <STDIN>'", "Line:"),
     ("python3", ">>>"),
     ("node", "> "),
     ("sqlite3", "sqlite>"),
@@ -30,6 +28,13 @@ const ASKING: &[(&str, &str)] = &[
     ("less text", "first line"),
     ("htop", "PID"),
     ("dialog --yesno Really 7 30", "Really"),
+];
+
+/// These look like programs at work, unless the kernel shows what they are blocked on.
+const ASKING_UNSEEN: &[(&str, &str)] = &[
+    ("read x", ""),
+    ("sleep 0.3; python3 -c 'input(\"Name: \")'", "Name:"),
+    ("perl -e '$|=1; print \"Line: \"; <STDIN>'", "Line:"),
     ("script -qc cat /dev/null", ""),
 ];
 
@@ -37,7 +42,6 @@ const HIDING: &[(&str, &str)] = &[
     ("read -s -p Secret: x", "Secret:"),
     ("python3 -c 'import getpass; getpass.getpass()'", "Password:"),
     ("ssh-keygen -q -t ed25519 -f key", "passphrase"),
-    ("script -qc 'bash -c \"read -s -p Inner: x\"' /dev/null", "Inner:"),
 ];
 
 /// Each prints `ready` and falls silent, most of them in mid-line, as a prompt would.
@@ -48,6 +52,10 @@ const SILENT: &[&str] = &[
     "printf ready; stty -echo; sleep 600",
     "printf ready; sleep 600 & wait",
     "printf ready; mkfifo fifo; cat fifo",
+    "printf ready; mkfifo gate; read x <gate",
+    "printf ready:; mkfifo held; read x <>held",
+    "printf ready:; read x < <(sleep 600)",
+    "printf ready?; python3 -c 'import time; time.sleep(600)'",
     "printf ready; tail -f /dev/null",
     "printf ready; flock lock flock lock true",
     "printf ready; nice sh spin",
@@ -79,8 +87,12 @@ fn at_once<T: Sync>(cases: &[T], check: impl Fn(&str, &T) + Sync) {
     });
 }
 
-fn assert_waiting(cases: &[(&str, &str)], password: bool) {
-    let pterm = Pterm::new();
+/// A pterm on the back end for other kernels.
+fn portable() -> Pterm {
+    Pterm::new().with_env("PTERM_PORTABLE", "1")
+}
+
+fn assert_waiting(pterm: Pterm, cases: &[(&str, &str)], password: bool) {
     pterm.write("text", "first line\n");
     at_once(cases, |name, (command, shown)| {
         let reply = pterm.json(&["run", "-s", name, command]);
@@ -100,18 +112,34 @@ fn assert_stays_running(pterm: &Pterm, name: &str, ready: &Value, command: &str)
 
 #[test]
 fn programs_that_ask_are_waiting() {
-    assert_waiting(ASKING, false);
+    assert_waiting(Pterm::new(), &[ASKING, ASKING_UNSEEN].concat(), false);
+}
+
+#[test]
+fn the_portable_back_end_finds_prompts_and_passwords() {
+    assert_waiting(portable(), ASKING, false);
+    assert_waiting(portable(), HIDING, true);
 }
 
 #[test]
 fn programs_that_hide_the_answer_want_a_password() {
-    assert_waiting(HIDING, true);
+    let relayed = ("script -qc 'bash -c \"read -s -p Inner: x\"' /dev/null", "Inner:");
+    assert_waiting(Pterm::new(), &[HIDING, &[relayed]].concat(), true);
 }
 
 #[test]
 fn programs_that_are_merely_silent_are_running() {
+    assert_silent_programs_run(Pterm::new());
+}
+
+#[test]
+fn the_portable_back_end_takes_no_silent_program_for_a_waiting_one() {
+    assert_silent_programs_run(portable());
+}
+
+fn assert_silent_programs_run(pterm: Pterm) {
     let server = TcpListener::bind("127.0.0.1:0").unwrap();
-    let pterm = Pterm::new().with_env("STALLED", format!("http://{}/", server.local_addr().unwrap()));
+    let pterm = pterm.with_env("STALLED", format!("http://{}/", server.local_addr().unwrap()));
     pterm.write("spin", endlessly(":"));
     let download = thread::spawn(move || {
         let (mut client, _) = server.accept().unwrap();

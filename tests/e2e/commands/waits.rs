@@ -12,7 +12,7 @@ use crate::harness::{Pterm, Wire, gate, has, output, request_body, seq, wait_for
 /// A program named `p` that answers each line, with nothing of it unread.
 fn parrot() -> Pterm {
     let pterm = Pterm::new();
-    let script = "while read line; do eval \"$line\"; done";
+    let script = "while line=$(head -1) && [ \"$line\" ]; do eval \"$line\"; done";
     pterm.run(&["new", "p", "--timeout", "60s", "--", "sh", "-c", script]).exits(123);
     pterm
 }
@@ -23,7 +23,7 @@ fn each_reason_has_its_exit_status() {
     for (flags, command, reason, status) in [
         (&[][..], "exit 7", "done", 7),
         (&[], "kill -TERM $$", "done", 143),
-        (&[], "read x", "input", 123),
+        (&[], "cat", "input", 123),
         (&["--until", "^up$"], "echo up; sleep 600", "matched", 0),
         (&["--quiet", "50ms"], "sleep 600", "quiet", 0),
         (&["--timeout", "50ms"], "sleep 600", "timeout", 124),

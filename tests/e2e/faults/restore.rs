@@ -8,7 +8,7 @@ use crate::harness::{has, wait_for_eq};
 /// A pterm with a `claude` that notes each start in the file `starts`.
 fn with_agent() -> Pterm {
     let pterm = Pterm::new().with_config("[resume]\nless = true");
-    let agent = "#!/usr/bin/env python3\nimport os, sys\n\
+    let agent = "#!/usr/bin/env python3\nimport os, readline, sys\n\
                  print(os.path.basename(os.getcwd()), *sys.argv[1:], file=open(os.environ['HOME'] + '/starts', 'a'), flush=True)\n\
                  input('agent> ')\n";
     pterm.executable("bin/claude", agent);

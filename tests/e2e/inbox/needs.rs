@@ -13,7 +13,7 @@ fn a_desk_of_twelve_sessions_has_exactly_its_needs_in_the_inbox() {
     pterm.ok(&["new", "editor", "--", "vim", "--clean"]);
     pterm.ok(&["new", "pager", "--", "less", "/etc/passwd"]);
     pterm.ok(&["new", "repl", "--", "python3", "-q"]);
-    pterm.start("watcher", &endlessly("date; read -rt 1"));
+    pterm.start("watcher", &endlessly("date; read -rt 1 -p '>'"));
     // ssh passes keys on as they come, and shows the prompt of the shell on the far side.
     pterm.start("ssh", "stty raw -echo; printf 'me@far:~$ '; cat");
     pterm.ok(&["run", "-s", "shell", "true"]);

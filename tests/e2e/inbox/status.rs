@@ -104,7 +104,7 @@ fn a_report_does_not_speak_for_the_next_job_and_clear_hands_back_to_the_kernel()
     wait_for_eq(|| pterm.session("a")["status"]["state"].clone(), "working");
     pterm.write("on", "");
     pterm.run(&["wait", "a"]).exits(123);
-    pterm.start("b", &format!(r"{report}; read -r; printf '\e]7501;state=clear\a'; read -r"));
+    pterm.start("b", &format!(r"{report}; read -r; printf '\e]7501;state=clear\a'; cat"));
     pterm.run(&["wait", "b", "--timeout", "600ms"]).exits(124);
     has(&pterm.json(&["send", "b", "", "--wait"]), json!({"reason": "input", "status": null}));
 }
@@ -129,7 +129,7 @@ fn a_title_and_a_progress_bar_count_where_there_is_no_report() {
 #[test]
 fn a_script_is_listed_by_its_own_name() {
     let pterm = Pterm::new();
-    let tool = pterm.executable("bin/tool", "#!/usr/bin/env python3\ninput('up')\n");
+    let tool = pterm.executable("bin/tool", "#!/usr/bin/env python3\nimport readline\ninput('up')\n");
     pterm.ok(&["new", "a", "--", tool.to_str().unwrap()]);
     assert_eq!(pterm.wait_for_state("a", "waiting")["program"], "tool");
 }

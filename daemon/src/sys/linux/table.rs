@@ -93,6 +93,11 @@ pub fn executable(pid: u32) -> Option<PathBuf> {
     fs::read_link(format!("/proc/{pid}/exe")).ok()
 }
 
+/// The file that a process has as its standard input.
+pub fn standard_input(pid: u32) -> Option<PathBuf> {
+    fs::read_link(format!("/proc/{pid}/fd/0")).ok()
+}
+
 /// The start time that a process would get now, and the last pid that was given out.
 pub fn present() -> (u64, i32) {
     let load = read_short("/proc/loadavg").unwrap_or_default();

@@ -56,7 +56,10 @@ pub fn probe(leader: ProcessId, master: BorrowedFd, hints: ScreenHints) -> Input
         raw,
         password: inner_modes.unwrap_or(modes) & (LocalModes::ECHO | LocalModes::ICANON)
             == LocalModes::ICANON,
-        shows_prompt: hints.prompt || hints.alternate || inner_reads || (raw && has_interactive_tool(&job)),
+        shows_prompt: hints.prompt.is_possible()
+            || hints.alternate
+            || inner_reads
+            || (raw && has_interactive_tool(&job)),
         polls_for_keys: hints.alternate && job.last().is_some_and(sleeps_between_keys),
     };
     let same_modes = || tcgetattr(master).is_ok_and(|termios| termios.local_modes == modes);

@@ -1,34 +1,79 @@
 //! Whether a program waits for input, where the kernel does not show what a thread is blocked on.
 //!
-//! The evidence is the terminal's modes, the screen, and a job that is asleep. None of it is proof, so
+//! The evidence is the terminal's modes, the screen, and which programs are asleep. None of it is proof, so
 //! whatever is in doubt counts as busy.
 
+use std::ffi::OsStr;
 use std::os::fd::{AsFd, BorrowedFd, OwnedFd};
+use std::os::unix::ffi::OsStrExt;
+use std::path::Path;
 use std::rc::Rc;
 
 use rustix::termios::{LocalModes, tcgetattr};
 
-use crate::sys::foreground::{foreground_group, foreground_job, has_interactive_tool};
+use crate::sys::foreground::{foreground_group, foreground_job, has_interactive_tool, is_among};
 use crate::sys::input_wait::MAX_QUIET;
-use crate::sys::{InputWait, ProcessId, ScreenHints, is_readable, table};
+use crate::sys::process::TableEntry;
+use crate::sys::{InputWait, ProcessId, PromptHint, ScreenHints, is_readable, table};
+
+/// Programs that have no timers and no network. Unless they are given a file, they read their input.
+const FILTERS: &str = "cat head tail wc sort uniq base64 od md5sum sha256sum bc";
+/// Programs that ask before they overwrite or delete, and have nothing else to sleep for.
+const FILE_TOOLS: &str = "rm cp mv ln";
+/// A shell with no child sleeps in `read`, or else while it opens a named pipe.
+const SHELLS: [&str; 6] = ["sh", "bash", "dash", "ksh", "mksh", "zsh"];
 
 pub fn probe(leader: ProcessId, master: BorrowedFd, hints: ScreenHints) -> InputWait {
+    if hints.quiet < MAX_QUIET {
+        return InputWait::Busy;
+    }
     let Ok(modes) = tcgetattr(master).map(|termios| termios.local_modes) else { return InputWait::Busy };
     let raw = !modes.contains(LocalModes::ICANON);
     let password = !raw && !modes.contains(LocalModes::ECHO);
     let job = foreground_job(leader, foreground_group(leader, Some(master)));
+
+    let modes_ask = ((raw || password) && hints.prompt.is_possible())
+        || (raw && (hints.alternate || has_interactive_tool(&job)));
+    let asks = password || hints.prompt == PromptHint::Likely;
+    let reads = |process: &TableEntry| {
+        (is_bare_filter(process) || (asks && sleeps_only_for_answers(process)))
+            && has_as_input(process, master)
+    };
     let expects_input =
-        ((raw || password) && hints.prompt) || (raw && (hints.alternate || has_interactive_tool(&job)));
-    if hints.quiet < MAX_QUIET || !expects_input {
-        return InputWait::Busy;
-    }
-    let has_unread = super::open_slave(master).is_ok_and(|slave| is_readable(&slave.as_fd()));
-    let is_asleep = job.iter().all(|process| table::is_asleep(process) && process.name != "sleep");
-    if !has_unread && !job.is_empty() && is_asleep && !is_readable(&master) {
+        (modes_ask && job.iter().all(|process| process.name != "sleep")) || job.iter().any(reads);
+
+    // In this order: a job that is asleep with no input pending has dealt with all that it was sent.
+    let is_at_rest = || {
+        !super::open_slave(master).is_ok_and(|slave| is_readable(&slave.as_fd()))
+            && job.iter().all(|process| table::entry(process.pid).is_some_and(|now| table::is_asleep(&now)))
+            && !is_readable(&master)
+    };
+    if expects_input && !job.is_empty() && is_at_rest() {
         InputWait::Waiting { password }
     } else {
         InputWait::Busy
     }
+}
+
+/// Whether the process is a filter that was given no file. A number is the value of an option.
+fn is_bare_filter(process: &TableEntry) -> bool {
+    let is_option = |word: &String| word.starts_with('-') || word.parse::<u64>().is_ok();
+    is_among(FILTERS, process) && ProcessId::from(process).arguments().iter().skip(1).all(is_option)
+}
+
+fn sleeps_only_for_answers(process: &TableEntry) -> bool {
+    // A script goes by its own name, so a shell is known by its executable.
+    let is_shell = |path: &Path| SHELLS.iter().any(|shell| path.ends_with(shell));
+    is_among(FILE_TOOLS, process)
+        || (table::executable(process.pid).is_some_and(|path| is_shell(&path))
+            && table::children(process).is_empty())
+}
+
+fn has_as_input(process: &TableEntry, master: BorrowedFd) -> bool {
+    let Ok(terminal) = rustix::pty::ptsname(master, Vec::new()) else { return false };
+    table::standard_input(process.pid).is_some_and(|input| {
+        input == Path::new(OsStr::from_bytes(terminal.as_bytes())) || input == Path::new("/dev/tty")
+    })
 }
 
 /// A pipe has no modes that would show that a program wants input.
