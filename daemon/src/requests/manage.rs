@@ -1,13 +1,12 @@
 //! Requests that change one session.
 
-use nix::sys::signal::Signal;
 use pterm_proto::reply::{EndedBy, Reply};
 use pterm_proto::request::{Clear, Kill, Remove, Rename, Resize, Restart};
 use pterm_proto::{ErrorCode, Result};
 
 use super::write::check_run;
 use crate::server::{self, ServerCall, allow, workspaces};
-use crate::session::{self, Handle, InputChunk, Record, Session, command_log, describe};
+use crate::session::{self, Handle, Record, command_log, describe};
 use crate::store::history::Hint;
 use crate::sys;
 
@@ -19,7 +18,7 @@ pub async fn kill(call: &ServerCall, request: Kill) -> Result<Reply> {
     check_run(&handle.get(), request.run)?;
     if let Some(signal) = signal {
         let mut session = handle.get();
-        signal_job(call, &mut session, signal)?;
+        session::signal_job(&mut session, signal)?;
         session.note_signal();
         call.audit_with("signal", &session, None, Some(signal as i32));
     } else {
@@ -33,25 +32,6 @@ pub async fn kill(call: &ServerCall, request: Kill) -> Result<Reply> {
     }
     let summary = describe::summary(&handle.get());
     Ok(Reply::Session(Box::new(summary)))
-}
-
-fn signal_job(call: &ServerCall, session: &mut Session, signal: Signal) -> Result<()> {
-    // The job in a nested shell may be on another machine, and a signal would reach `ssh` in its place.
-    let keys = [(Signal::SIGINT, b"\x03"), (Signal::SIGQUIT, b"\x1c"), (Signal::SIGTSTP, b"\x1a")];
-    if let Some((_, key)) =
-        keys.into_iter().find(|(sent, _)| *sent == signal && session.commands().is_nested())
-    {
-        return session.keyboard()?.push(vec![InputChunk::bytes(key)]);
-    }
-    let program = session.program()?;
-    crate::keeper::note_signal(
-        &call.server.shared.home,
-        program.process().pid,
-        program.io().master(),
-        signal,
-    );
-    sys::signal_foreground(program.process(), program.io().master(), signal)
-        .map_err(|error| ErrorCode::Failed.because(format!("cannot send {signal}: {error}")))
 }
 
 pub fn end(call: &ServerCall, handle: &Handle, force: bool) -> impl Future<Output = Result<()>> + use<> {

@@ -120,7 +120,11 @@ pub fn write_input(
     if source != InputSource::Person || enters > 0 || had_attention {
         session.record.flush();
     }
-    if let Err(refusal) = keyboard.push(chunks) {
+    let sent = match super::signals::left_to_pterm(session, &chunks) {
+        Some(signal) => super::signal_job(session, signal),
+        None => keyboard.push(chunks),
+    };
+    if let Err(refusal) = sent {
         session.record.update(|record| (record.input, record.attention) = (before, had_attention));
         return Err(refusal);
     }

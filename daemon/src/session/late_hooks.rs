@@ -107,6 +107,8 @@ fn rows_of(session: &mut Session, line: &[u8]) -> usize {
 fn type_line(session: &mut Session, line: &[u8]) -> Result<()> {
     let [start, end] =
         if session.screen().modes().bracketed_paste { [PASTE_START, PASTE_END] } else { [""; 2] };
-    let keys = [b"\x15", start.as_bytes(), line, end.as_bytes(), b"\r"].concat();
+    let is_erasable = crate::sys::has_full_terminals() || !session.keyboard()?.is_by_lines();
+    let erase: &[u8] = if is_erasable { b"\x15" } else { b"" };
+    let keys = [erase, start.as_bytes(), line, end.as_bytes(), b"\r"].concat();
     write_input(session, vec![InputChunk::bytes(keys)], "", InputSource::Run)
 }

@@ -43,6 +43,7 @@ pub mod rest;
 mod restart;
 mod screen_cache;
 mod shared;
+mod signals;
 mod spool;
 mod start;
 mod stored;
@@ -74,6 +75,7 @@ use pterm_screen::Screen;
 pub use record::{Purpose, Record, Staged, abridge, is_abridged, spell};
 pub use restart::{restart, restart_key, resume_restart};
 pub use shared::Shared;
+pub use signals::signal_job;
 pub use spool::OutputSpool;
 pub use start::{StartOptions, hand_over, start, take_over};
 use stored::StoredRecord;
@@ -327,6 +329,7 @@ impl Session {
         }
         self.transcript.resize(size);
         self.running().into_iter().for_each(|program| program.io().resize(size));
+        signals::announce_size(self);
         self.record.update_later(|record| record.size = size);
     }
 

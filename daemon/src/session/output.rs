@@ -20,6 +20,9 @@ const MAX_UNREAD_REPLIES: usize = 64 << 10;
 
 /// The most that is read after a program's exit.
 const MAX_LAST_OUTPUT: u64 = 2 << 20;
+/// The same once all of a session's processes have gone, on the portable back end. gVisor never holds a
+/// writer up, so most of a program's output may still be in its terminal.
+const MAX_BUFFERED_OUTPUT: u64 = 1 << 30;
 
 /// How long one session may keep the others waiting.
 const TURN: Duration = Duration::from_micros(300);
@@ -142,7 +145,11 @@ pub fn read_ahead(session: &mut Session, enough: u64) -> bool {
 /// Takes all pending output, in turns with other sessions. A background job could write for ever, so
 /// this stops after [`MAX_LAST_OUTPUT`]. It leaves no backlog.
 pub async fn drain(handle: &Handle) {
-    let goal = handle.get().transcript.bytes_out() + MAX_LAST_OUTPUT;
+    let leader = handle.get().running().map(|program| program.process());
+    let has_no_writer =
+        crate::sys::is_portable() && leader.is_some_and(|leader| crate::sys::members(leader).is_empty());
+    let limit = if has_no_writer { MAX_BUFFERED_OUTPUT } else { MAX_LAST_OUTPUT };
+    let goal = handle.get().transcript.bytes_out() + limit;
     let take_turn =
         |session: &mut Session| read_ahead(session, goal.saturating_sub(session.transcript.bytes_out()));
     handle.screen_woken().await;

@@ -4,6 +4,7 @@
 # bash copies a function at each call, so what is seldom needed has functions of its own.
 
 export __PTERM_HOOKS=$__pterm_id
+[[ $__pterm_tty ]] || __pterm_tty=$(command tty)
 
 if [[ $__pterm_late ]]; then
     # The line that loaded this file is not the user's.
@@ -34,7 +35,7 @@ __pterm_checked=
 __pterm_escaped_pwd=
 
 __pterm_mark() {
-    builtin printf '\e]133;%s%s\a' "$1" "$__pterm_suffix" >/dev/tty
+    builtin printf '\e]133;%s%s\a' "$1" "$__pterm_suffix" >"$__pterm_tty"
 }
 
 # Sets __pterm_field to $1 in the form that a mark can carry.
@@ -94,7 +95,7 @@ __pterm_arm() {
     local index
     [[ ${PROMPT_COMMAND[*]-} == *"$__pterm_hook" ]] && return
     if ! __pterm_is_writable PROMPT_COMMAND; then
-        [[ ${PROMPT_COMMAND[*]} == *"$__pterm_hook"* ]] || __pterm_do_without_hook 3>/dev/tty
+        [[ ${PROMPT_COMMAND[*]} == *"$__pterm_hook"* ]] || __pterm_do_without_hook 3>"$__pterm_tty"
     elif ((BASH_VERSINFO[0] * 100 + BASH_VERSINFO[1] < 501)); then
         PROMPT_COMMAND=$PROMPT_COMMAND$'\n'$__pterm_hook
     else
@@ -171,7 +172,7 @@ __pterm_begin() {
     builtin printf -v HISTIGNORE %s "$__pterm_ignored" || :
     [[ $__pterm_cwd${__pterm_preexecs+set} || $PWD != "$__pterm_escaped_pwd" ]] && __pterm_prepare
     builtin printf '%s\e]133;C;%s;nl;cwd=%s%s\a' \
-        "$__pterm_before" "$__pterm_number" "$__pterm_field" "$__pterm_suffix" >/dev/tty
+        "$__pterm_before" "$__pterm_number" "$__pterm_field" "$__pterm_suffix" >"$__pterm_tty"
     # The test for the file must follow the mark: see `withdraw` in stage.rs.
     [[ -e $__pterm_file.withdrawn || $__pterm_options == *[ax]* || $__pterm_cwd ]] && __pterm_adjust_text
     # Functions must inherit the error trap.
@@ -183,9 +184,9 @@ __pterm_prepare() {
     [[ ${__pterm_preexecs+set} ]] && preexec_functions=("${__pterm_preexecs[@]}")
     builtin unset __pterm_preexecs
     if [[ $__pterm_cwd ]]; then
-        builtin printf %s "$__pterm_before" >/dev/tty
+        builtin printf %s "$__pterm_before" >"$__pterm_tty"
         __pterm_before='' __pterm_pwd=$PWD __pterm_oldpwd=${OLDPWD-} __pterm_entered=1
-        __pterm_enter >/dev/tty || __pterm_entered=
+        __pterm_enter >"$__pterm_tty" || __pterm_entered=
     fi
     __pterm_escaped_pwd=$PWD
     __pterm_escape "$PWD"
@@ -196,7 +197,7 @@ __pterm_adjust_text() {
         __pterm_text='! :'
     elif [[ $__pterm_cwd && ! $__pterm_entered ]]; then
         # The second try only makes the error part of the command's output.
-        builtin cd -- "$__pterm_cwd" 2>/dev/tty
+        builtin cd -- "$__pterm_cwd" 2>"$__pterm_tty"
         __pterm_text='! :'
     fi
     # Tracing starts after the `eval`.
@@ -237,7 +238,7 @@ __pterm_lend_cat() {
 __pterm_end() {
     __pterm_last=$?
     [[ $__pterm_running ]] || return "$__pterm_last"
-    builtin printf '\e]133;D;%s;%s;nl%s\a' "$__pterm_last" "$__pterm_number" "$__pterm_suffix" >/dev/tty
+    builtin printf '\e]133;D;%s;%s;nl%s\a' "$__pterm_last" "$__pterm_number" "$__pterm_suffix" >"$__pterm_tty"
     __pterm_restore
     [[ ${PROMPT_COMMAND[*]-} == *"$__pterm_hook" ]] || __pterm_arm
     return "$__pterm_last"

@@ -2,6 +2,7 @@
 # The variables above it come from the daemon: see script.rs.
 
 set -gx __PTERM_HOOKS $__pterm_id
+test -n "$__pterm_tty"; or set -g __pterm_tty (command tty)
 set -g __pterm_serial 0
 
 if test -n "$PTERM_TMUX_BIN" -a "$PATH[1]" != "$PTERM_TMUX_BIN"
@@ -9,7 +10,7 @@ if test -n "$PTERM_TMUX_BIN" -a "$PATH[1]" != "$PTERM_TMUX_BIN"
 end
 
 function __pterm_mark
-    printf '\e]133;%s%s\a' $argv[1] $__pterm_suffix >/dev/tty
+    printf '\e]133;%s%s\a' $argv[1] $__pterm_suffix >$__pterm_tty
 end
 
 # Prints its argument in the form that a mark can carry.
@@ -70,7 +71,7 @@ function __pterm_load
     end
     set -g __pterm_staged
     # The cursor is saved where the text will go, with room below so that nothing scrolls till then.
-    printf '\eD\eD\eM\eM\e7' >/dev/tty
+    printf '\eD\eD\eM\eM\e7' >$__pterm_tty
     # The leading space keeps it out of the history.
     commandline --replace ' eval $_pt'
     set -g _pt "$__pterm_line; __pterm_end"
@@ -78,9 +79,9 @@ function __pterm_load
 end
 
 function __pterm_begin
-    printf '\e8\e[J%s\n' $__pterm_shown >/dev/tty
+    printf '\e8\e[J%s\n' $__pterm_shown >$__pterm_tty
     if functions -q fish_title
-        printf '\e]0;%s\a' (fish_title $__pterm_shown | string join ' ') >/dev/tty
+        printf '\e]0;%s\a' (fish_title $__pterm_shown | string join ' ') >$__pterm_tty
     end
     set -g __pterm_pwd $PWD
     test -z "$__pterm_cwd"; or __pterm_enter

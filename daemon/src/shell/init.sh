@@ -2,6 +2,7 @@
 # There are no hooks here: PS1 carries the prompt's mark, and each staged command repairs it.
 
 export __PTERM_HOOKS="$__pterm_id"
+[ "$__pterm_tty" ] || __pterm_tty=$(command tty)
 
 if [ -z "$__pterm_late" ]; then
     if [ "${__PTERM_ENV+set}" ]; then ENV=$__PTERM_ENV; else unset ENV; fi
@@ -59,9 +60,9 @@ __pterm_begin() {
     # sh cannot escape a directory's name, so one that needs it stays unreported.
     case $PWD in *[%\;[:cntrl:]]*) __pterm_field= ;; *) __pterm_field=$PWD ;; esac
     command printf '\033[A\r\033[K%s%s\n%sC;%s;nl;cwd=%s%s\007' "$__pterm_prompt" "$__pterm_shown" \
-        "$__pterm_osc" "$__pterm_number" "$__pterm_field" "$__pterm_suffix" >/dev/tty
+        "$__pterm_osc" "$__pterm_number" "$__pterm_field" "$__pterm_suffix" >"$__pterm_tty"
     # The second try only makes the error part of the command's output.
-    [ "$__pterm_entered" ] || { command cd -- "$__pterm_cwd" 2>/dev/tty; __pterm_text='! :'; }
+    [ "$__pterm_entered" ] || { command cd -- "$__pterm_cwd" 2>"$__pterm_tty"; __pterm_text='! :'; }
     # This test must follow the mark: see `withdraw` in stage.rs.
     [ ! -e "$__pterm_file.withdrawn" ] || __pterm_text='! :'
     # Tracing starts after the `eval`.
@@ -73,7 +74,7 @@ __pterm_end() {
     __pterm_last=$?
     __pterm_restore
     command printf '%sD;%s;%s;nl%s\007' \
-        "$__pterm_osc" "$__pterm_last" "$__pterm_number" "$__pterm_suffix" >/dev/tty
+        "$__pterm_osc" "$__pterm_last" "$__pterm_number" "$__pterm_suffix" >"$__pterm_tty"
     __pterm_arm
     return "$__pterm_last"
 }

@@ -2,6 +2,7 @@
 # Hooks run with stderr discarded, so that `set -x` does not show them.
 
 export __PTERM_HOOKS=$__pterm_id
+[[ -n $__pterm_tty ]] || __pterm_tty=$TTY
 
 if [[ -z $__pterm_late ]]; then
     if [[ -n ${__PTERM_ZDOTDIR+set} ]]; then ZDOTDIR=$__PTERM_ZDOTDIR; else unset ZDOTDIR; fi
@@ -11,7 +12,7 @@ unset __PTERM_ZDOTDIR
 typeset -g __pterm_serial=0 __pterm_last=0 __pterm_prefix= __pterm_running= __pterm_staged= __pterm_marked=
 
 __pterm_mark() {
-    builtin print -rn -- $'\e]133;'"$1$__pterm_suffix"$'\a' >/dev/tty
+    builtin print -rn -- $'\e]133;'"$1$__pterm_suffix"$'\a' >"$__pterm_tty"
 }
 
 # Sets __pterm_field to $1 in the form that a mark can carry.
@@ -118,7 +119,7 @@ __pterm_finish() {
     emulate -L zsh -o no_xtrace
     POSTDISPLAY=
     builtin zle -R
-    builtin print -rn -- $'\e[K'$__pterm_shown >/dev/tty
+    builtin print -rn -- $'\e[K'$__pterm_shown >"$__pterm_tty"
     builtin zle -I
     __pterm_staged=1
     # The user's hooks are to be told the text, not this line.
@@ -134,11 +135,11 @@ __pterm_begin() {
     local hook entered=1
     for hook in "${__pterm_hooks[@]}"; do "$hook" " $__pterm_shown" "$__pterm_shown" "$__pterm_shown" || :; done
     typeset -g __pterm_pwd=$PWD __pterm_oldpwd=$OLDPWD
-    [[ -z $__pterm_cwd ]] || __pterm_enter >/dev/tty || entered=
+    [[ -z $__pterm_cwd ]] || __pterm_enter >"$__pterm_tty" || entered=
     __pterm_escape "$PWD"
     __pterm_mark "C;$__pterm_number;nl;cwd=$__pterm_field"
     # The second try only makes the error part of the command's output.
-    [[ -n $entered ]] || { __pterm_cd "$__pterm_cwd" 2>/dev/tty; __pterm_text='! :' }
+    [[ -n $entered ]] || { __pterm_cd "$__pterm_cwd" 2>"$__pterm_tty"; __pterm_text='! :' }
     # This test must follow the mark: see `withdraw` in stage.rs.
     [[ ! -e $__pterm_file.withdrawn ]] || __pterm_text='! :'
     # Tracing starts again after the `eval`.

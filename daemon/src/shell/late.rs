@@ -63,8 +63,8 @@ fn reader(fields: &str) -> String {
 /// Code that erases the typed line, announces the hooks, and defines them out of reach of the user's aliases.
 fn installer(dialect: Dialect, settings: &ScriptVariables, rows: usize) -> Vec<u8> {
     let (name, id, suffix) = (dialect.name(), settings.id, settings.suffix);
-    let announce =
-        format!(r"command printf '\033[{rows}A\r\033[J\033]133;H;{name};{id}{suffix}\007' >/dev/tty");
+    let to = if settings.has_dev_tty() { " >/dev/tty" } else { "" };
+    let announce = format!(r"command printf '\033[{rows}A\r\033[J\033]133;H;{name};{id}{suffix}\007'{to}");
     let (before, after) = match dialect {
         Dialect::Bash => (r"\shopt -u expand_aliases; \eval", r"\shopt -s expand_aliases"),
         Dialect::Zsh => (

@@ -37,6 +37,12 @@ pub(super) struct ScriptVariables<'a> {
 }
 
 impl ScriptVariables<'_> {
+    /// Whether the shell can open `/dev/tty`. Older releases of gVisor have none, so on the portable
+    /// back end a shell on this machine finds out its terminal's own name.
+    pub fn has_dev_tty(&self) -> bool {
+        !crate::sys::is_portable() || !self.reader.is_empty()
+    }
+
     pub fn script(&self, dialect: Dialect) -> Vec<u8> {
         let flag = |on: bool| OsStr::new(if on { "1" } else { "" });
         let id = self.id.to_string();
@@ -45,6 +51,7 @@ impl ScriptVariables<'_> {
             ("suffix", OsStr::new(self.suffix)),
             ("file", self.file.map(Path::as_os_str).unwrap_or_default()),
             ("reader", OsStr::new(self.reader)),
+            ("tty", OsStr::new(if self.has_dev_tty() { "/dev/tty" } else { "" })),
             ("late", flag(self.late)),
             ("profile", flag(self.profile)),
             ("rc", flag(self.rc)),

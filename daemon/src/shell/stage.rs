@@ -147,7 +147,8 @@ fn line(HookedShell { dialect, hooks }: HookedShell, command: &StagedCommand) ->
         prepare.push(format!("__pterm_no_pager {}", command.pagers.join(" ")));
     }
     let prepare = prepare.join(" && ");
-    let reset = if command.resets_terminal { "command stty sane </dev/tty; " } else { "" };
+    let reset =
+        if command.resets_terminal { r#"command stty sane <"${__pterm_tty:-/dev/tty}"; "# } else { "" };
     // `&& :` hands the previous status on to the text without setting off an error trap.
     let begin = format!("{{ {{ {reset}{prepare} && __pterm_status && :; }} 2>/dev/null; ");
     let (open, evaluate) = match dialect {

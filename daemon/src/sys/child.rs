@@ -25,7 +25,8 @@ pub fn before_exec(command: &mut Command, step: impl FnMut() -> io::Result<()> +
 
 /// Starts a new Unix session with default signals.
 fn leave_parent() -> io::Result<()> {
-    rustix::process::setsid()?;
+    // gVisor returns 0 for the new session, which rustix takes for impossible.
+    nix::unistd::setsid()?;
     super::reset_signals();
     Ok(SigSet::empty().thread_set_mask()?)
 }

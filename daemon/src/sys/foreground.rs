@@ -4,9 +4,11 @@ use std::io;
 use std::os::fd::BorrowedFd;
 
 use nix::sys::signal::{Signal, killpg};
-use nix::unistd::Pid;
+use nix::unistd::{Pid, getsid};
 use pterm_proto::ErrorCode;
 use pterm_proto::text::did_you_mean;
+use rustix::io::Errno;
+use rustix::termios::tcgetpgrp;
 
 use super::members::leader_and_descendants;
 use super::process::{ProcessId, TableEntry};
@@ -53,8 +55,25 @@ pub(super) fn foreground_job(leader: ProcessId, group: u32) -> Vec<TableEntry> {
 
 /// Without a terminal, or with one that was given up, the leader's own group stands in.
 pub(super) fn foreground_group(leader: ProcessId, master: Option<BorrowedFd>) -> u32 {
-    let group = master.and_then(|master| rustix::termios::tcgetpgrp(master).ok());
-    group.map_or(leader.pid, |group| group.as_raw_nonzero().get().cast_unsigned())
+    match master.map(tcgetpgrp) {
+        Some(Ok(group)) => group.as_raw_nonzero().get().cast_unsigned(),
+        Some(Err(Errno::NOTTY)) => newest_job(leader).unwrap_or(leader.pid),
+        _ => leader.pid,
+    }
+}
+
+/// Whether the kernel names a terminal's foreground group only to the processes on it, as gVisor does.
+pub(super) fn hides_foreground(master: BorrowedFd) -> bool {
+    tcgetpgrp(master) == Err(Errno::NOTTY)
+}
+
+/// The best guess where the kernel [hides the foreground](hides_foreground).
+fn newest_job(leader: ProcessId) -> Option<u32> {
+    let pid = |entry: &TableEntry| Pid::from_raw(entry.pid.cast_signed());
+    let session = Ok(Pid::from_raw(leader.pid.cast_signed()));
+    let jobs = leader_and_descendants(leader).into_iter().filter(|entry| getsid(Some(pid(entry))) == session);
+    let groups = jobs.filter(|entry| entry.pid == entry.group);
+    groups.max_by_key(|entry| (entry.started, entry.pid)).map(|entry| entry.group)
 }
 
 /// Signals every process of the foreground job, as a key like Ctrl-C does.

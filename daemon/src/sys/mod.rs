@@ -30,7 +30,7 @@ use linux::table;
 use macos as table;
 pub use members::{members, tree};
 pub use process::ProcessId;
-pub use terminal::{MAX_CANONICAL_LINE, is_readable, open_terminal};
+pub use terminal::{MAX_CANONICAL_LINE, has_full_terminals, is_readable, open_terminal};
 pub use terminate::{StartCutoff, end_job, end_session, hang_up_session};
 
 /// The hidden commands that run the keeper and the daemon. A process table shows them as the first argument.

@@ -2,6 +2,7 @@
 
 use std::io;
 use std::os::fd::{AsFd, OwnedFd};
+use std::sync::LazyLock;
 
 use rustix::event::{PollFd, PollFlags, Timespec, poll};
 use rustix::fs::OFlags;
@@ -25,6 +26,20 @@ pub(super) fn open_master() -> io::Result<OwnedFd> {
     grantpt(&master)?;
     unlockpt(&master)?;
     Ok(master)
+}
+
+/// Whether the kernel's terminals act on keys such as Ctrl-C and Ctrl-U, and signal a new size.
+/// Older releases of gVisor do neither, and pass those keys on as text.
+pub fn has_full_terminals() -> bool {
+    fn passes_on_ctrl_c() -> io::Result<bool> {
+        let ((master, slave), mut line) = (open_terminal()?, [0; 2]);
+        rustix::fs::fcntl_setfl(&slave, OFlags::NONBLOCK)?;
+        rustix::io::write(&master, b"\x03\n")?;
+        Ok(is_readable(&slave) && rustix::io::read(&slave, &mut line)? == line.len())
+    }
+    static HAS_THEM: LazyLock<bool> =
+        LazyLock::new(|| !super::is_portable() || !passes_on_ctrl_c().unwrap_or(false));
+    *HAS_THEM
 }
 
 /// Unlike `FIONREAD`, `poll` first lets the kernel deliver what is still on its way.

@@ -16,8 +16,9 @@ use alacritty_terminal::term::{Config, Term, TermMode};
 use alacritty_terminal::vte::ansi::{NamedColor, Processor, Rgb};
 use nix::sys::signal::Signal;
 use rustix::event::{PollFd, PollFlags, Timespec, poll};
+use rustix::fs::Mode;
 use rustix::io::Errno;
-use rustix::pty::{OpenptFlags, ioctl_tiocgptpeer, openpt, unlockpt};
+use rustix::pty::{OpenptFlags, openpt, ptsname, unlockpt};
 use rustix::termios::{Termios, Winsize, tcgetattr, tcsetwinsize};
 
 use super::process::{end, shell_status};
@@ -105,7 +106,8 @@ impl Terminal {
         let flags = OpenptFlags::RDWR | OpenptFlags::NOCTTY | OpenptFlags::CLOEXEC;
         let master = Arc::new(openpt(flags).unwrap());
         unlockpt(&master).unwrap();
-        let slave = ioctl_tiocgptpeer(&master, flags).unwrap();
+        let slave =
+            rustix::fs::open(ptsname(&master, Vec::new()).unwrap(), flags.into(), Mode::empty()).unwrap();
         rustix::io::ioctl_fionbio(&master, true).unwrap();
         tcsetwinsize(&master, Winsize { ws_col: cols, ws_row: rows, ws_xpixel: 0, ws_ypixel: 0 }).unwrap();
 
@@ -115,7 +117,7 @@ impl Terminal {
         #[allow(unsafe_code)]
         unsafe {
             command.pre_exec(|| {
-                rustix::process::setsid()?;
+                nix::unistd::setsid()?;
                 Ok(rustix::process::ioctl_tiocsctty(rustix::stdio::stdin())?)
             });
         }

@@ -20,7 +20,7 @@ use crate::session::{
 use crate::shell::Dialect;
 use crate::shell::stage::{self, HookKind, HookedShell, StagedCommand};
 use crate::sys::StartCutoff;
-use crate::{hooks, shell};
+use crate::{hooks, shell, sys};
 
 /// How long a shell may take to begin a command after the keys that trigger it.
 const COMMAND_START_TIMEOUT: Duration = Duration::from_secs(10);
@@ -120,9 +120,10 @@ fn hand_over(
             Some(Staged::default().number(number).text(abridge(shown)).deadline(deadline).kill_at(kill_at))
     });
     session.note_writer(Some(call.peer.identity.kind), hooks::is_hook(&call.peer.caller));
-    // After `stty raw`, dash would take Ctrl-U for text.
+    // After `stty raw`, or where the kernel does not act on it, dash would take Ctrl-U for text.
     let keys = target.trigger();
-    let keys = keys.strip_prefix(b"\x15").filter(|_| resets_terminal).unwrap_or(keys);
+    let keys =
+        keys.strip_prefix(b"\x15").filter(|_| resets_terminal || !sys::has_full_terminals()).unwrap_or(keys);
     write_input(session, vec![InputChunk::bytes(keys)], "", InputSource::Run)?;
     call.audit_with("run", session, Some(text.len() as u64), None);
     Ok(number)

@@ -11,8 +11,11 @@ use std::rc::Rc;
 
 use rustix::termios::{LocalModes, tcgetattr};
 
-use crate::sys::foreground::{foreground_group, foreground_job, has_interactive_tool, is_among};
+use crate::sys::foreground::{
+    foreground_group, foreground_job, has_interactive_tool, hides_foreground, is_among,
+};
 use crate::sys::input_wait::MAX_QUIET;
+use crate::sys::members::leader_and_descendants;
 use crate::sys::process::TableEntry;
 use crate::sys::{InputWait, ProcessId, PromptHint, ScreenHints, is_readable, table};
 
@@ -30,7 +33,11 @@ pub fn probe(leader: ProcessId, master: BorrowedFd, hints: ScreenHints) -> Input
     let Ok(modes) = tcgetattr(master).map(|termios| termios.local_modes) else { return InputWait::Busy };
     let raw = !modes.contains(LocalModes::ICANON);
     let password = !raw && !modes.contains(LocalModes::ECHO);
-    let job = foreground_job(leader, foreground_group(leader, Some(master)));
+    // A guess at the foreground could miss the job that is at work.
+    let job = match hides_foreground(master) {
+        true => leader_and_descendants(leader),
+        false => foreground_job(leader, foreground_group(leader, Some(master))),
+    };
 
     let modes_ask = ((raw || password) && hints.prompt.is_possible())
         || (raw && (hints.alternate || has_interactive_tool(&job)));
