@@ -73,8 +73,14 @@ impl Handle {
     /// Returns once the screen's lines and cells can be read at little cost, which holds until the caller's
     /// next `await`.
     pub async fn screen_ready(&self) {
-        if self.get().transcript.is_screen_heavy() || self.get().transcript.is_screen_away() {
-            // Output would make the cache stale before this task has its turn.
+        let has_work = |session: &mut Session| {
+            session.transcript.is_screen_away()
+                || session.next_size.is_some()
+                || session.transcript.lacks_cache()
+        };
+        if has_work(&mut self.get()) {
+            // Output would make the cache stale before this task has its turn. The end of the pause wakes
+            // every wait, so a pause for nothing would keep them awake for ever.
             let _pause = self.changes.pause_output();
             self.screen_returned().await;
             while self.get().transcript_mut().start_filling_cache() {

@@ -95,6 +95,12 @@ fn a_screen_with_a_colour_in_each_cell_stays_whole_through_resizes_input_and_a_c
     crash(&pterm);
     assert!(read() == after);
     assert_eq!(pterm.json(&["screen", "a"])["cols"], 300);
+
+    // Waits on such a screen sleep, and leave the daemon to others.
+    let waits = [(); 2].map(|()| pterm.spawn(&["wait", "a", "--since", "1", "--until", "four"]));
+    waits.iter().for_each(|wait| drop(wait.wait_for_stdout("three\n")));
+    pterm.ok(&["send", "a", "four"]);
+    waits.into_iter().for_each(|wait| drop(wait.finish().exits(0)));
 }
 
 /// Mounts a FUSE file system that never answers, and prints `mounted`. Its end aborts all requests.

@@ -109,9 +109,14 @@ impl Transcript {
         }
     }
 
+    /// Whether the screen is heavy, and its cache has yet to be filled.
+    pub fn lacks_cache(&mut self) -> bool {
+        self.is_screen_heavy() && !self.cache.at(self.version()).is_full()
+    }
+
     /// Begins to fill a heavy screen's cache. Returns false if there is no need.
     pub fn start_filling_cache(&mut self) -> bool {
-        let is_needed = self.is_screen_heavy() && !self.cache.at(self.version()).is_full();
+        let is_needed = self.lacks_cache();
         if is_needed {
             self.start_job(ScreenWork::FillCache);
         }
