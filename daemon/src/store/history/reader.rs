@@ -70,13 +70,14 @@ impl<'a> LineReader<'a> {
         self.around(lines.end - 1).within(lines)
     }
 
-    /// Where the block around `line` ends, if it is in the open segment and has no match.
+    /// Where the block around `line` ends, if it is on disk and has no match.
     ///
     /// Such a block is not checked for damage: that is a fifth of a search's time, and nothing of it
     /// is shown.
     pub fn without_match(&mut self, line: Line, regex: &Regex) -> Option<Line> {
         let (segment, bounds) = self.snapshot.segment_of(line)?;
-        let window = self.window.as_mut().filter(|window| window.segment.first == segment.first)?;
+        self.leave_for(segment);
+        let window = self.window.get_or_insert_with(|| self.snapshot.shared.window(segment));
         let block = window.find(line, bounds.end).ok()?;
         let body = window.body(&block);
         let prefilter =
@@ -86,6 +87,13 @@ impl<'a> LineReader<'a> {
             _ => MatchingLines::new(regex, &text::plain(body)).next().is_some(),
         };
         (body.len() == block.header.length && !may_match).then(|| block.header.next().min(bounds.end))
+    }
+
+    /// Closes the window, unless it is on `segment`.
+    fn leave_for(&mut self, segment: Segment) {
+        if let Some(other) = self.window.take_if(|window| window.segment.first != segment.first) {
+            self.work += other.work;
+        }
     }
 
     fn around(&mut self, line: Line) -> LineRun<'_> {
@@ -114,9 +122,7 @@ impl<'a> LineReader<'a> {
                 false => LineRun { lines: snapshot.cleared..snapshot.first(), text: Err(Missing::Dropped) },
             };
         };
-        if let Some(other) = self.window.take_if(|window| window.segment.first != segment.first) {
-            self.work += other.work;
-        }
+        self.leave_for(segment);
         let window = self.window.get_or_insert_with(|| snapshot.shared.window(segment));
         let gap = match window.find(line, bounds.end) {
             Ok(block) => {

@@ -166,7 +166,8 @@ impl SegmentWindow {
     fn fill(&mut self, start: u64, wanted: usize) {
         let wanted = wanted.min(self.segment.length.saturating_sub(start) as usize);
         if self.bytes.len() < wanted {
-            self.bytes.resize(wanted, 0);
+            // Optimized for size, `resize` would write one byte at a time.
+            self.bytes.append(&mut vec![0; wanted - self.bytes.len()]);
         }
         while self.filled < wanted
             && let Some(file) = &self.file

@@ -53,8 +53,10 @@ pub fn prefilter(regex: &Regex) -> Option<Prefilter> {
         }
         let text = Regex::new(&format!("(?-u)[{}]", classes.join(&format!("]{SEQUENCES}[")))).ok()?;
         // Of five bytes, the first or the last three stand together, or the third lies between sequences.
+        // For a word that makes eight runs, the most that `regex` tells apart in its fastest search.
         let pieces = classes.first_chunk().and_then(|[a, b, c, d, e]| {
-            Regex::new(&format!(r"(?-u)[{a}][{b}][{c}]|[{c}][{d}][{e}]|[m\\][{b}]?[{c}][{d}]?\x1b")).ok()
+            let (after_style, after_link) = (format!(r"m[{b}]?[{c}][{d}]?\x1b"), format!(r"\x1b\\[{b}{c}]"));
+            Regex::new(&format!("(?-u)[{a}][{b}][{c}]|[{c}][{d}][{e}]|{after_style}|{after_link}")).ok()
         });
         Some(Prefilter {
             text,

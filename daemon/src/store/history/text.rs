@@ -5,6 +5,8 @@ use std::borrow::Cow;
 use memchr::{memchr, memchr_iter, memmem, memrchr};
 
 const ESC: u8 = 0x1b;
+/// How many bytes lose their styles in one go, before the search for the next sequence takes over again.
+const BATCH: usize = 1024;
 
 /// Stored lines without their escape sequences.
 pub fn plain(stored: &[u8]) -> Cow<'_, [u8]> {
@@ -23,25 +25,43 @@ pub fn plain(stored: &[u8]) -> Cow<'_, [u8]> {
     text.into()
 }
 
-/// Appends the text of the first 255 bytes, which hold no link. Returns how many it took, which stops short
-/// of a sequence that goes on after them.
+/// Appends the text of the first [`BATCH`] bytes, which hold no link. Returns how many it took, which stops
+/// short of a sequence that goes on after them, and is 0 near the end of `stored`.
 ///
-/// Where each word has a colour, a branch for each sequence is mispredicted, so this loop has none.
+/// Where each word has a colour, a branch for each sequence is mispredicted. So this finds the sequences in
+/// 64 bytes at once, with a bit for each byte.
 fn strip_styles(stored: &[u8], text: &mut Vec<u8>) -> usize {
-    let stored = &stored[..stored.len().min(u8::MAX.into())];
-    let (mut kept, mut count, mut in_sequence) = ([0; 256], 0_u8, false);
-    for &byte in stored {
-        in_sequence |= byte == ESC;
-        kept[usize::from(count)] = byte;
-        count += u8::from(!in_sequence);
-        in_sequence &= byte != b'm';
+    let Some(stored) = stored.first_chunk::<{ BATCH + 64 }>() else { return 0 };
+    let (mut kept, mut count, mut in_sequence) = ([0; BATCH + 64], 0, false);
+    for (index, chunk) in stored[..BATCH].as_chunks().0.iter().enumerate() {
+        // The carry from each ESC runs up to the next `m`, and so flips the bits of one sequence.
+        let not_m = !positions(chunk, b'm');
+        let sum;
+        (sum, in_sequence) = not_m.carrying_add(positions(chunk, ESC), in_sequence);
+        let is_text = !(sum ^ not_m);
+        let (mut firsts, mut lasts) = (is_text & !(is_text << 1), is_text & !(is_text >> 1));
+        while firsts != 0 {
+            let (first, last) = (firsts.trailing_zeros() as usize, lasts.trailing_zeros() as usize);
+            // A copy of a fixed length needs no branch. The next one overwrites what was too much.
+            kept[count..][..64].copy_from_slice(&stored[index * 64 + first..][..64]);
+            count += last + 1 - first;
+            (firsts, lasts) = (firsts & (firsts - 1), lasts & (lasts - 1));
+        }
     }
-    let unfinished = in_sequence.then(|| {
-        let after_last = memrchr(b'm', stored).map_or(0, |end| end + 1);
-        after_last + memchr(ESC, &stored[after_last..]).unwrap_or(0)
-    });
-    text.extend_from_slice(&kept[..count.into()]);
-    unfinished.unwrap_or(stored.len())
+    text.extend_from_slice(&kept[..count]);
+    if in_sequence { memrchr(ESC, &stored[..BATCH]).unwrap_or(0) } else { BATCH }
+}
+
+/// A bit for each byte of `chunk`, set where that is `byte`.
+fn positions(chunk: &[u8; 64], byte: u8) -> u64 {
+    const LOW_BITS: u64 = u64::from_le_bytes([0x7f; 8]);
+    /// Multiplying by this moves the top bit of each byte into the highest byte.
+    const GATHER: u64 = 0x0002_0408_1020_4081;
+    chunk.as_chunks().0.iter().fold(0, |bits, word| {
+        let difference = u64::from_le_bytes(*word) ^ u64::from_le_bytes([byte; 8]);
+        let is_equal = !(((difference & LOW_BITS) + LOW_BITS) | difference | LOW_BITS);
+        bits >> 8 | is_equal.wrapping_mul(GATHER) & 0xff << 56
+    })
 }
 
 /// One line, with its styles spelled as pterm spells them.

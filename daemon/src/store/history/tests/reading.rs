@@ -20,6 +20,22 @@ fn styles_show_only_when_asked_for_and_are_never_searched() {
 }
 
 #[test]
+fn styles_come_off_wherever_they_stand_in_a_long_text() {
+    let mut rng = fastrand::Rng::with_seed(1);
+    for _ in 0..200 {
+        let (mut stored, mut text) = (String::new(), String::new());
+        let [text_length, style_length] = [(); 2].map(|()| [1, 8, 80, 1500][rng.usize(..4)]);
+        while stored.len() < 6000 {
+            let piece: String =
+                (0..rng.usize(..=text_length)).map(|_| ['m', 'l', '[', 'í', '\n'][rng.usize(..5)]).collect();
+            stored += &format!("{piece}\x1b[{}m", ";".repeat(rng.usize(..=style_length)));
+            text += &piece;
+        }
+        assert_eq!(plain(stored.as_bytes()), text.as_bytes());
+    }
+}
+
+#[test]
 fn grep_numbers_and_parts_its_groups_as_grep_does() {
     let (_dir, mut history) = holding(&numbered(1..10), LARGE);
     let text = read(&mut history, grep("[238]").context(1u32).numbers(true));
