@@ -11,13 +11,14 @@ use pterm_proto::home::Home;
 use rustix::process::{Pid, kill_process_group};
 
 use crate::store::private;
+use crate::sys::{ProcessId, foreground_group};
 
-/// Notes that a client is about to send `signal` to the foreground job of the program `pid`.
-pub fn note_signal(home: &Home, pid: u32, master: Option<BorrowedFd<'_>>, signal: Signal) {
-    let foreground = master.and_then(|master| rustix::termios::tcgetpgrp(master).ok());
+/// Notes that a client is about to send `signal` to the foreground job of `program`.
+pub fn note_signal(home: &Home, program: ProcessId, master: Option<BorrowedFd<'_>>, signal: Signal) {
+    let pid = program.pid;
     match signal {
         // A shell's job is the shell's to continue.
-        _ if foreground.is_some_and(|group| group.as_raw_pid() as u32 != pid) => {}
+        _ if foreground_group(program, master) != pid => {}
         // Without the file the program only goes on at once.
         Signal::SIGSTOP | Signal::SIGTSTP => drop(private::create(&marker(home, pid))),
         Signal::SIGCONT => _ = take_marker(home, pid),

@@ -146,9 +146,16 @@ pub fn read_ahead(session: &mut Session, enough: u64) -> bool {
 /// this stops after [`MAX_LAST_OUTPUT`]. It leaves no backlog.
 pub async fn drain(handle: &Handle) {
     let leader = handle.get().running().map(|program| program.process());
-    let has_no_writer =
-        crate::sys::is_portable() && leader.is_some_and(|leader| crate::sys::members(leader).is_empty());
-    let limit = if has_no_writer { MAX_BUFFERED_OUTPUT } else { MAX_LAST_OUTPUT };
+    if drain_up_to(handle, MAX_LAST_OUTPUT).await
+        && crate::sys::is_portable()
+        && leader.is_some_and(|leader| crate::sys::members(leader).is_empty())
+    {
+        drain_up_to(handle, MAX_BUFFERED_OUTPUT).await;
+    }
+}
+
+/// Returns whether the limit was reached.
+async fn drain_up_to(handle: &Handle, limit: u64) -> bool {
     let goal = handle.get().transcript.bytes_out() + limit;
     let take_turn =
         |session: &mut Session| read_ahead(session, goal.saturating_sub(session.transcript.bytes_out()));
@@ -157,6 +164,7 @@ pub async fn drain(handle: &Handle) {
         tokio::task::yield_now().await;
         handle.screen_woken().await;
     }
+    handle.get().transcript.bytes_out() >= goal
 }
 
 /// Takes the output that was in the spool when the last daemon died.

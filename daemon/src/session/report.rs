@@ -71,6 +71,7 @@ impl StatusReport {
     }
 }
 
+/// `None` where the kernel does not tell. A guess would drop a report whenever a background job starts.
 pub fn foreground_group(master: Option<BorrowedFd>) -> Option<Pid> {
     tcgetpgrp(master?).ok()
 }

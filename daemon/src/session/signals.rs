@@ -21,9 +21,9 @@ pub fn signal_job(session: &mut Session, signal: Signal) -> Result<()> {
     let is_for_shell = sys::is_portable() && session.is_ready() && !is_nested;
     let shared = session.shared.clone();
     let program = session.program()?;
-    let (process, master) = (program.process(), program.io().master());
-    crate::keeper::note_signal(&shared.home, process.pid, master, signal);
-    sys::signal_foreground(process, master.filter(|_| !is_for_shell), signal)
+    let (process, master) = (program.process(), program.io().master().filter(|_| !is_for_shell));
+    crate::keeper::note_signal(&shared.home, process, master, signal);
+    sys::signal_foreground(process, master, signal)
         .map_err(|error| ErrorCode::Failed.because(format!("cannot send {signal}: {error}")))
 }
 

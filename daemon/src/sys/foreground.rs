@@ -54,7 +54,7 @@ pub(super) fn foreground_job(leader: ProcessId, group: u32) -> Vec<TableEntry> {
 }
 
 /// Without a terminal, or with one that was given up, the leader's own group stands in.
-pub(super) fn foreground_group(leader: ProcessId, master: Option<BorrowedFd>) -> u32 {
+pub fn foreground_group(leader: ProcessId, master: Option<BorrowedFd>) -> u32 {
     match master.map(tcgetpgrp) {
         Some(Ok(group)) => group.as_raw_nonzero().get().cast_unsigned(),
         Some(Err(Errno::NOTTY)) => newest_job(leader).unwrap_or(leader.pid),

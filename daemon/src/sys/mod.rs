@@ -20,7 +20,7 @@ mod terminal;
 mod terminate;
 
 pub use backend::*;
-pub use foreground::{foreground, parse_signal, signal_foreground};
+pub use foreground::{foreground, foreground_group, parse_signal, signal_foreground};
 pub use idle_cache::IdleCache;
 pub use inherited::{ignores_interrupts, sandbox};
 pub use input_wait::{InputWait, PromptHint, ScreenHints};
