@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use pterm_proto::Size;
-use pterm_proto::view::{Row, Style, Wrap, cells, shorten, text_width};
+use pterm_proto::view::{Row, Style, Wrap, cells, is_plain_ascii, shorten, text_width};
 
 use crate::geometry::Rect;
 use crate::looks::{Look, LookId, Looks};
@@ -80,9 +80,9 @@ impl Canvas {
 
     /// Replaces the top row of `area` with a session's row, less its first `crop` columns.
     pub fn draw_row(&mut self, area: Rect, row: &Row, crop: u16) {
-        self.fill(area, &Style::default());
         let mut pen = self.pen(area).crop(crop);
         row.0.iter().for_each(|span| _ = pen.text(&span.text, &span.style));
+        pen.advance(usize::MAX, LookId::PLAIN);
     }
 
     /// Notes how the top row of `area` wraps. A terminal can only join rows that span its whole width.
@@ -161,7 +161,7 @@ impl Pen<'_> {
     /// Control characters are dropped here, so that none can reach the terminal as text.
     pub fn text(&mut self, text: &str, style: &Style) -> &mut Self {
         let look = self.canvas.looks.of_style(&style.for_text());
-        if style.cluster_width().is_none() && text.bytes().all(|byte| matches!(byte, b' '..=b'~')) {
+        if style.cluster_width().is_none() && is_plain_ascii(text) {
             self.put_ascii(text.as_bytes(), look);
             return self;
         }

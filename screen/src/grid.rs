@@ -4,7 +4,7 @@ use std::borrow::Cow;
 use std::ops::Range;
 
 use pterm_proto::Size;
-use pterm_proto::view::{Color, Row, Style, Wrap, cells};
+use pterm_proto::view::{Color, Row, Style, Wrap, cells, is_plain_ascii};
 use serde::{Deserialize, Serialize};
 
 use super::cells::Cells;
@@ -269,6 +269,13 @@ impl Grid {
     fn paint(&mut self, row: u16, text: &Row) {
         let mut col = 0;
         for span in &text.0 {
+            if is_plain_ascii(&span.text)
+                && (1..=usize::from(self.size.cols - col)).contains(&span.text.len())
+            {
+                self.cells.write(row, col, &span.text, span.text.len() as u16, &span.style);
+                col += span.text.len() as u16;
+                continue;
+            }
             for (cell, width) in cells(&span.text, &span.style) {
                 let next = advance(col, (cell, width), self.size.cols);
                 // Marks go on one by one, so that the cell's limit holds.

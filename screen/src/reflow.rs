@@ -3,7 +3,7 @@
 use std::mem::{replace, take};
 
 use pterm_proto::Size;
-use pterm_proto::view::{Row, Span, Style, Wrap, cells};
+use pterm_proto::view::{Row, Span, Style, Wrap, cells, is_plain_ascii};
 
 use super::assembler::parse_line;
 use super::grid::Grid;
@@ -137,18 +137,19 @@ impl Terminal {
     fn reprint(&mut self, text: &Row) -> usize {
         let mut wraps = 0;
         for Span { text, style } in &text.0 {
-            let room = self.size().cols - self.buffer.cursor.end_col();
-            if text.len() <= room.into() && text.bytes().all(|byte| (b' '..=b'~').contains(&byte)) {
-                self.put(text, text.len() as u16, Some(style));
+            if is_plain_ascii(text) {
+                let mut rest = text.as_str();
+                while !rest.is_empty() {
+                    wraps += usize::from(self.wrap_before(1));
+                    let room = self.size().cols - self.buffer.cursor.end_col();
+                    let (part, after) = rest.split_at(rest.len().min(room.into()));
+                    self.put(part, part.len() as u16, Some(style));
+                    rest = after;
+                }
                 continue;
             }
             for (cell, width) in cells(text, style) {
-                if self.buffer.cursor.end_col() + width > self.size().cols {
-                    // A wrap under a background colour would fill the next row with it.
-                    self.buffer.cursor.pen = Style::default();
-                    self.wrap(if self.buffer.cursor.wrap_pending { Wrap::Full } else { Wrap::Early });
-                    wraps += 1;
-                }
+                wraps += usize::from(self.wrap_before(width));
                 self.buffer.cursor.pen.clone_from(style);
                 match cell {
                     "\t" => self.tab(),
@@ -158,6 +159,17 @@ impl Terminal {
             }
         }
         self.buffer.cursor.pen = Style::default();
+        wraps
+    }
+
+    /// Wraps if `width` columns do not fit in the row. Returns whether it did.
+    fn wrap_before(&mut self, width: u16) -> bool {
+        let wraps = self.buffer.cursor.end_col() + width > self.size().cols;
+        if wraps {
+            // A wrap under a background colour would fill the next row with it.
+            self.buffer.cursor.pen = Style::default();
+            self.wrap(if self.buffer.cursor.wrap_pending { Wrap::Full } else { Wrap::Early });
+        }
         wraps
     }
 }

@@ -10,7 +10,7 @@ pub use modes::{CursorShape, Modes, Mouse, MouseEncoding};
 use serde::{Deserialize, Serialize};
 pub use style::{Color, Row, Span, Style, Underline};
 pub use typing::{EchoSource, Loan, LoanEnd, Typing, device_identity};
-pub use width::{cells, char_width, has_agreed_width, shorten, text_width};
+pub use width::{cells, char_width, has_agreed_width, is_plain_ascii, shorten, text_width};
 
 use crate::layout::Layout;
 use crate::output::Cursor;

@@ -40,6 +40,12 @@ pub fn cells<'a>(mut text: &'a str, style: &Style) -> impl Iterator<Item = (&'a 
     })
 }
 
+/// Whether each byte of `text` is one cell.
+#[inline]
+pub fn is_plain_ascii(text: &str) -> bool {
+    text.bytes().all(|byte| matches!(byte, b' '..=b'~'))
+}
+
 pub fn text_width(text: &str) -> u16 {
     text.chars().fold(0, |width, c| width.saturating_add(char_width(c)))
 }
