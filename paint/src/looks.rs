@@ -49,7 +49,12 @@ impl Looks {
     }
 
     pub fn of_style(&mut self, style: &Style) -> LookId {
-        self.add(Look { style: style.clone(), marks: String::new() })
+        // The first few are the plain one and those of the status line, and hashing takes longer.
+        let early = self.looks.iter().take(8).position(|look| look.style == *style && look.marks.is_empty());
+        early.map_or_else(
+            || self.add(Look { style: style.clone(), marks: String::new() }),
+            |at| LookId(at as u32),
+        )
     }
 
     pub fn add(&mut self, look: Look) -> LookId {

@@ -179,6 +179,7 @@ impl Painter {
             } else {
                 self.bridge_to(at, wanted);
                 let next = self.put_cluster(at, wanted, looks, wraps);
+                let next = self.put_letters(next, &shown[..end - 1], wanted);
                 shown[x..next].copy_from_slice(&wanted[x..next]);
                 x = next;
             }
@@ -243,6 +244,24 @@ impl Painter {
         self.cursor = (certain && x < row.len()).then_some(Point { x: x as u16, ..at });
         self.wrap_pending = (autowrap && x == row.len()).then_some(at.y);
         x
+    }
+
+    /// Goes on from column `x` for as long as the cells are ASCII in the pen's look, and differ from `shown`.
+    /// Returns the column after them.
+    fn put_letters(&mut self, x: usize, shown: &[Cell], wanted: &[Cell]) -> usize {
+        let (Some(cursor), Some(look)) = (&mut self.cursor, self.pen_look) else { return x };
+        let start = self.out.len();
+        for (shown, cell) in shown.iter().zip(wanted).skip(x) {
+            if !cell.base.is_ascii()
+                || *cell != (Cell { base: cell.base, look, ..Cell::BLANK })
+                || shown == cell
+            {
+                break;
+            }
+            self.out.push(cell.base);
+        }
+        cursor.x += (self.out.len() - start) as u16;
+        cursor.x.into()
     }
 
     fn erase_from(&mut self, at: Point, shown: &mut [Cell]) {
