@@ -13,9 +13,10 @@ _pt=$__pterm_file
 [ -z "$__pterm_reader" ] || _pt='__pterm_last=$?; eval "$(sh -c "$__pterm_reader")"'
 __pterm_serial=0
 __pterm_running=
-__pterm_osc=$(printf '\033]133;')
+# Code that came through the terminal could hold no control characters.
+[ "$__pterm_osc" ] || __pterm_osc=$(printf '\033]133;') __pterm_bell=$(printf '\007')
 __pterm_open=${__pterm_osc}A\;
-__pterm_close=$(printf '%s\007' "$__pterm_suffix")
+__pterm_close=$__pterm_suffix$__pterm_bell
 __pterm_newline='
 '
 if [ "${BASH_VERSION-}" ]; then

@@ -46,7 +46,11 @@ impl ScriptVariables<'_> {
     pub fn script(&self, dialect: Dialect) -> Vec<u8> {
         let flag = |on: bool| OsStr::new(if on { "1" } else { "" });
         let id = self.id.to_string();
+        // They spare sh two subshells at its start.
+        let control = |text| OsStr::new(if dialect == Dialect::Posix && !self.late { text } else { "" });
         let variables = [
+            ("osc", control("\x1b]133;")),
+            ("bell", control("\x07")),
             ("id", OsStr::new(&id)),
             ("suffix", OsStr::new(self.suffix)),
             ("file", self.file.map(Path::as_os_str).unwrap_or_default()),
