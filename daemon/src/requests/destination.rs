@@ -162,15 +162,17 @@ pub async fn prepare(call: &ServerCall, arrived: &Arrived) -> Result<()> {
     if call.peer.identity.read_only {
         return Ok(());
     }
-    let model = call.server.workspaces.get().clone();
-    let workspace = model.position_of(arrived.handle.id).map(|at| at.workspace);
-    let members = model.positions().filter(|at| Some(at.workspace) == workspace).map(|at| at.session);
-    for member in members.chain([arrived.handle.id]).filter_map(|id| call.by_id(id).ok()) {
+    let (members, layout) = {
+        let model = call.server.workspaces.get();
+        let workspace = model.position_of(arrived.handle.id).map(|at| at.workspace);
+        let members = model.positions().filter(|at| Some(at.workspace) == workspace).map(|at| at.session);
+        (Vec::from_iter(members.chain([arrived.handle.id])), model.shares_of(arrived.handle.id))
+    };
+    for member in members.into_iter().filter_map(|id| call.by_id(id).ok()) {
         if !member.get().record().personal {
             member.get().update(|record| record.personal = true);
         }
     }
-    let layout = model.shares_of(arrived.handle.id);
     for pane in layout.panes().filter_map(|id| call.by_id(id).ok()) {
         refresh_agent(&call.server.shared, pane.id, &call.peer.caller);
         let is_wanted =

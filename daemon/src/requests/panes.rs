@@ -50,8 +50,10 @@ pub async fn start_in_pane(call: &ServerCall, request: Spawn) -> Result<Handle> 
         .personal(is_beside_person || call.peer.identity.kind == Kind::Person);
 
     // A script cannot see that a pane is full, and its split never failed for that in release 0.1.0.
-    let model = call.server.workspaces.get().clone();
-    let workspace = neighbour.and_then(|handle| model.workspace(model.position_of(handle.id)?.workspace));
+    let workspace = neighbour.and_then(|handle| {
+        let model = call.server.workspaces.get();
+        model.workspace(model.position_of(handle.id)?.workspace)
+    });
     let squeeze = call.server.clients.on_connection(call.peer.connection).is_none()
         && workspace.is_none_or(|workspace| !workspace.tmux);
     let placement =

@@ -1,12 +1,13 @@
 //! One change to the workspaces, from its first operation to the tidying up after its last.
 
-use std::collections::BTreeSet;
+use std::rc::Rc;
 
 use pterm_proto::workspace::{WindowId, WorkspaceId};
 use pterm_proto::{ErrorCode, Result, SessionId, Size, Timestamp};
 
 use super::model::{PanePosition, Workspaces, differing};
 use super::serial::Counter;
+use super::window::WindowModel;
 use super::{ModelContext, numbering, place};
 
 pub struct Editor<'a> {
@@ -114,21 +115,26 @@ impl<'a> Editor<'a> {
 
     /// The new state. Workspaces end with their last window, and sets with their last workspace.
     pub fn finish(mut self) -> Workspaces {
-        let closed = differing(&self.before.windows, &self.model.windows)
-            .filter(|old| !self.model.windows.contains_key(&old.id));
-        for id in BTreeSet::from_iter(closed.map(|window| window.workspace)) {
+        let mut closed = differing(&self.before.windows, &self.model.windows);
+        closed.retain(|old| !self.model.windows.contains_key(&old.id));
+        let mut left = Vec::from_iter(self.model.workspaces.keys().copied());
+        left.retain(|id| closed.iter().any(|window| window.workspace == *id));
+        for id in left {
             if self.context.renumbers(&self.model.describe(&self.model.workspaces[&id])) {
                 let base = self.base_index(id);
                 numbering::renumber(&mut self.model, id, base);
             }
         }
-        for id in Vec::from_iter(differing(&self.model.windows, &self.before.windows).map(|window| window.id))
-        {
+        for id in Vec::from_iter(
+            differing(&self.model.windows, &self.before.windows).iter().map(|window| window.id),
+        ) {
             self.review(id);
         }
         let Workspaces { sets, workspaces, windows, .. } = &mut self.model;
-        let inhabited = BTreeSet::from_iter(windows.values().map(|window| window.workspace));
-        workspaces.retain(|id, _| inhabited.contains(id));
+        workspaces.retain(|id, workspace| {
+            let is_its = |window: &Rc<WindowModel>| window.workspace == *id;
+            windows.get(&workspace.recent.current()).is_some_and(is_its) || windows.values().any(is_its)
+        });
         sets.retain(|set| workspaces.values().any(|workspace| workspace.serial.set == set.key));
         self.model
     }

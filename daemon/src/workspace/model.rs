@@ -210,15 +210,28 @@ impl Workspaces {
     }
 
     pub fn changes_since(&self, before: &Self) -> ModelChanges {
-        let touched = Vec::from_iter(differing(&before.windows, &self.windows));
+        let touched = differing(&before.windows, &self.windows);
+        let outdated = differing(&before.workspaces, &self.workspaces);
         let sessions = touched.iter().flat_map(|window| positions_in(window)).map(|at| at.session);
         ModelChanges {
             workspaces: differing(&self.workspaces, &before.workspaces)
+                .into_iter()
                 .map(|item| self.describe(item))
                 .collect(),
-            windows: differing(&self.windows, &before.windows).map(WindowModel::describe).collect(),
-            removed_workspaces: missing(&before.workspaces, &self.workspaces),
-            removed_windows: missing(&before.windows, &self.windows),
+            windows: differing(&self.windows, &before.windows)
+                .into_iter()
+                .map(WindowModel::describe)
+                .collect(),
+            removed_workspaces: outdated
+                .iter()
+                .map(|old| old.id)
+                .filter(|id| !self.workspaces.contains_key(id))
+                .collect(),
+            removed_windows: touched
+                .iter()
+                .map(|old| old.id)
+                .filter(|id| !self.windows.contains_key(id))
+                .collect(),
             evicted: sessions.filter(|session| self.position_of(*session).is_none()).collect(),
         }
     }
@@ -258,13 +271,15 @@ fn positions_in(window: &WindowModel) -> impl Iterator<Item = PanePosition> {
 /// The items that `others` lacks, or has in another form.
 pub(super) fn differing<'a, Id: Ord, T: PartialEq>(
     items: &'a BTreeMap<Id, Rc<T>>,
-    others: &BTreeMap<Id, Rc<T>>,
-) -> impl Iterator<Item = &'a T> {
-    let is_same = |item: &Rc<T>, other: &Rc<T>| Rc::ptr_eq(item, other) || item == other;
-    let differs = move |(id, item): &(&Id, &Rc<T>)| others.get(id).is_none_or(|other| !is_same(item, other));
-    items.iter().filter(differs).map(|(_, item)| &**item)
-}
-
-fn missing<Id: Ord + Copy, T>(items: &BTreeMap<Id, T>, others: &BTreeMap<Id, T>) -> Vec<Id> {
-    items.keys().filter(|id| !others.contains_key(id)).copied().collect()
+    others: &'a BTreeMap<Id, Rc<T>>,
+) -> Vec<&'a T> {
+    let (mut found, mut others) = (Vec::new(), others.iter().peekable());
+    for (id, item) in items {
+        while others.next_if(|(other, _)| *other < id).is_some() {}
+        let other = others.next_if(|(other, _)| *other == id);
+        if !other.is_some_and(|(_, other)| Rc::ptr_eq(item, other) || item == other) {
+            found.push(&**item);
+        }
+    }
+    found
 }
