@@ -82,6 +82,14 @@ impl Check {
         }
     }
 
+    /// A fault in a branch does not make the line wrong. Conditions guard what would fail here: a file
+    /// that may be missing, or the options and syntax of an older tmux.
+    fn branch(&mut self, commands: &Word, is_bound: bool) {
+        if let Err(error) = self.word(commands, is_bound) {
+            self.no_effect(format!("a branch fails if it is taken: {error}"));
+        }
+    }
+
     /// `is_bound` says that the commands wait for a key or a hook, and do not run as the file is read.
     fn statements(&mut self, statements: &[Statement], is_bound: bool) -> Result<()> {
         if self.depth == MAX_DEPTH {
@@ -108,7 +116,10 @@ impl Check {
             "unbind-key" if !args.has('q') => {
                 args.words.iter().try_for_each(|word| bind::key(word).map(drop))
             }
-            "if-shell" => args.words[1..].iter().try_for_each(|branch| self.word(branch, is_bound)),
+            "if-shell" => {
+                args.words[1..].iter().for_each(|branch| self.branch(branch, is_bound));
+                Ok(())
+            }
             "confirm-before" => self.word(&args.words[0], is_bound),
             "source-file" if !is_bound && !args.has('F') => args.arguments().iter().try_for_each(|pattern| {
                 let files = config_file::matching(pattern);

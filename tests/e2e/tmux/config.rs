@@ -57,6 +57,24 @@ mine:17: no effect: escape-time: Esc has no delay
 }
 
 #[test]
+fn what_a_condition_guards_is_listed_but_is_no_error() {
+    let tmux = Tmux::new();
+    let config = r#"if 'test -f local' 'source local'
+if false 'set -g mode-mouse on' 'set -s escape-time 0'
+if false "bind x if true 'send C-\\'"
+"#;
+    tmux.pterm.write("mine", config);
+    assert_eq!(
+        tmux.pterm.run(&["tmux", "check-config", "mine"]).exits(0),
+        r"mine:1: no effect: a branch fails if it is taken: No such file or directory: local
+mine:2: no effect: a branch fails if it is taken: invalid option: mode-mouse
+mine:2: no effect: escape-time: Esc has no delay
+mine:3: no effect: a branch fails if it is taken: syntax error: nothing follows the \
+"
+    );
+}
+
+#[test]
 fn starting_a_server_to_read_an_option_leaves_none() {
     let tmux = Tmux::new();
     tmux.pterm.write(".tmux.conf", "set -g base-index 1\n");
