@@ -116,6 +116,20 @@ fn no_number_of_alerts_moves_or_shortens_a_tab() {
 }
 
 #[test]
+fn names_stay_whole_where_there_is_room_and_tabs_lose_the_workspaces_name_first() {
+    let pterm = Pterm::new();
+    for name in ["storefront-edit", "storefront-agent", "storefront-tests", "storefront.2"] {
+        pterm.ok(&["new", name, "--workspace", "storefront", "--", "sleep", "600"]);
+    }
+    let narrow = pterm.terminal(&["attach", "storefront-edit"], 80, 24);
+    wait_for_status(&narrow, " storefront  0 edit  1 agent  2 tests  3 storefront.2 ");
+    let wide = pterm.terminal(&["attach", "storefront-edit"], 200, 24);
+    wait_for_status(&wide, " storefront  0 storefront-edit  1 storefront-agent  2 storefront-tests ");
+    pterm.ok(&["new", "a-job-with-quite-a-long-name", "--", "false"]);
+    wait_for_status(&wide, "✗ failed a-job-with-quite-a-long-name ");
+}
+
+#[test]
 fn tabs_that_do_not_fit_are_paged_and_the_wheel_turns_them() {
     let pterm = Pterm::new();
     for number in 0..9 {

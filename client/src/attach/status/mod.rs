@@ -62,6 +62,8 @@ enum Detail {
     Hints,
     /// What the most urgent session asks.
     Message,
+    /// Long names, without being cut.
+    WholeNames,
 }
 
 fn width(labels: &[Label]) -> u16 {
@@ -73,7 +75,8 @@ impl StatusLine<'_> {
         use Detail::*;
         let left = tabs::labels(self, line.width - RIGHT_RESERVE.min(line.width / 4));
         let free = line.width.saturating_sub(width(&left));
-        let details = [Message, Hints, AllNames, FirstNames, Text, Kinds].map(|detail| (detail, 0));
+        let details =
+            [WholeNames, Message, Hints, AllNames, FirstNames, Text, Kinds].map(|detail| (detail, 0));
         let choices = details.into_iter().chain((0..self.flags.len()).map(|dropped| (Counts, dropped)));
         let fitting =
             choices.map(|(detail, dropped)| self.right(detail, dropped)).find(|right| width(right) <= free);
@@ -100,6 +103,7 @@ impl StatusLine<'_> {
     fn right(&self, detail: Detail, dropped_flags: usize) -> Vec<Label> {
         let (theme, mut labels, mut needs) = (self.theme, Vec::new(), needs(self.overview));
         needs.retain(|(session, _)| session.id != self.focus && Some(session.id) != self.popup);
+        let name_width = if detail == Detail::WholeNames { u16::MAX } else { 20 };
         for group in needs.chunk_by(|(_, a), (_, b)| a.kind == b.kind) {
             let ((first, need), is_most_urgent) = (group[0], labels.is_empty());
             let (sign, style) = need_sign(need.kind, theme);
@@ -111,7 +115,7 @@ impl StatusLine<'_> {
             labels.push(self.label(text, style, Some(first.id.into())));
             for (session, _) in group.iter().take(named) {
                 labels.push(self.label(
-                    format!(" {}", shorten(&session.name, 20)),
+                    format!(" {}", shorten(&session.name, name_width)),
                     &theme.strong,
                     Some(session.id.into()),
                 ));
@@ -119,7 +123,7 @@ impl StatusLine<'_> {
             if named > 0 && group.len() > named {
                 labels.push(self.label(format!(" +{}", group.len() - named), &theme.muted, None));
             }
-            if detail == Detail::Message && is_most_urgent && group.len() == 1 && need.kind.is_prompt() {
+            if detail >= Detail::Message && is_most_urgent && group.len() == 1 && need.kind.is_prompt() {
                 labels.push(self.label(
                     format!(" {}", shorten(&need.message, 48)),
                     &theme.muted,

@@ -7,8 +7,9 @@ use pterm_proto::workspace::Window;
 use super::{Label, StatusLine, width};
 use crate::attach::describe::{name_of, need_sign};
 
+const MAX_NAME_WIDTH: u16 = 32;
 /// The widths that names are cut to, one after another, until the tabs fit.
-const NAME_WIDTHS: [u16; 4] = [32, 16, 11, 8];
+const NAME_WIDTHS: [u16; 4] = [MAX_NAME_WIDTH, 16, 11, 8];
 /// The width of the two marks for tabs that do not fit, such as ` ‹3` and `12› `.
 const OVERFLOW_WIDTH: u16 = 8;
 
@@ -25,12 +26,11 @@ pub fn labels(status: &StatusLine<'_>, available: u16) -> Vec<Label> {
         });
         return labels;
     };
-    if let Some(workspace) =
-        overview.workspace(shown.workspace).filter(|workspace| !workspace.name.is_empty())
-    {
+    let workspace = overview.workspace(shown.workspace).map_or("", |workspace| &workspace.name);
+    if !workspace.is_empty() {
         let gap = if labels.is_empty() { " " } else { "" };
         labels.push(status.label(
-            format!("{gap}{} ", shorten(&workspace.name, (available / 4).max(8))),
+            format!("{gap}{} ", shorten(workspace, (available / 4).max(8))),
             &theme.heading,
             None,
         ));
@@ -38,8 +38,12 @@ pub fn labels(status: &StatusLine<'_>, available: u16) -> Vec<Label> {
     let (windows, available) =
         (overview.windows_of(shown.workspace), available.saturating_sub(width(&labels)));
     let mut tabs: Vec<Vec<Label>> = Vec::new();
-    for name_width in NAME_WIDTHS {
-        tabs = windows.iter().map(|window| tab(status, window, name_width, window.id == shown.id)).collect();
+    // Names such as `shop-edit` and `shop-tests` differ only at their end, so the workspace's part goes first.
+    let shorter = NAME_WIDTHS.map(|name_width| (workspace, name_width));
+    for (prefix, name_width) in [("", MAX_NAME_WIDTH)].into_iter().chain(shorter) {
+        let name = |window| shorten(without_prefix(overview.window_name(window), prefix), name_width);
+        tabs =
+            windows.iter().map(|window| tab(status, window, name(window), window.id == shown.id)).collect();
         if width(&tabs.concat()) <= available {
             return [labels, tabs.concat()].concat();
         }
@@ -64,10 +68,17 @@ pub fn labels(status: &StatusLine<'_>, available: u16) -> Vec<Label> {
     labels
 }
 
+/// The rest of a name after `prefix` and a separator, if that begins with a letter. A number alone would
+/// read as the window's.
+fn without_prefix<'a>(name: &'a str, prefix: &str) -> &'a str {
+    let rest = name.strip_prefix(prefix).filter(|_| !prefix.is_empty());
+    let rest = rest.and_then(|rest| rest.strip_prefix(['-', '_', '.', ' ']));
+    rest.filter(|rest| rest.starts_with(char::is_alphabetic)).unwrap_or(name)
+}
+
 /// A tab ends with a blank cell, which takes the sign of a need in its window.
-fn tab(status: &StatusLine<'_>, window: &Window, name_width: u16, is_current: bool) -> Vec<Label> {
+fn tab(status: &StatusLine<'_>, window: &Window, name: String, is_current: bool) -> Vec<Label> {
     let (overview, theme) = (status.overview, status.theme);
-    let name = shorten(overview.window_name(window), name_width);
     if is_current {
         return vec![Label {
             text: format!(" {} {name} ", window.index),
