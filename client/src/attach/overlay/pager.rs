@@ -95,16 +95,41 @@ impl Overlay for Pager {
     }
 }
 
-/// Cuts a line into rows of at most `width` columns.
-fn wrap(line: &str, width: u16) -> Vec<&str> {
-    let (mut rows, mut start, mut used) = (Vec::new(), 0, 0);
-    for (at, c) in line.char_indices() {
-        used += char_width(c);
-        if used > width && at > start {
-            rows.push(&line[start..at]);
-            (start, used) = (at, char_width(c));
-        }
+/// Cuts a line into rows of at most `width` columns, between words where it can.
+fn wrap(mut line: &str, width: u16) -> Vec<&str> {
+    let mut rows = Vec::new();
+    while let Some(cut) = row_end(line, width) {
+        rows.push(line[..cut].trim_end_matches(' '));
+        line = line[cut..].trim_start_matches(' ');
     }
-    rows.push(&line[start..]);
+    if rows.is_empty() || !line.is_empty() {
+        rows.push(line);
+    }
     rows
+}
+
+/// Where the first row of a line ends, or `None` if the whole line fits.
+fn row_end(line: &str, width: u16) -> Option<usize> {
+    let mut used = 0;
+    let (limit, next) = line.char_indices().find(|&(at, c)| {
+        used += usize::from(char_width(c));
+        used > width.into() && at > 0
+    })?;
+    let blank = line[..limit].rfind(' ').filter(|&at| next != ' ' && line[..at].contains(|c| c != ' '));
+    Some(blank.unwrap_or(limit))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::wrap;
+
+    #[test]
+    fn lines_wrap_between_words_and_only_a_longer_word_is_cut() {
+        assert_eq!(wrap("rm -rf build && make all", 18), ["rm -rf build &&", "make all"]);
+        assert_eq!(wrap("one two  three   ", 7), ["one two", "three"]);
+        assert_eq!(wrap("  indented", 6), ["  inde", "nted"]);
+        assert_eq!(wrap("a 漢字漢字", 5), ["a", "漢字", "漢字"]);
+        assert_eq!(wrap("ab", 0), ["a", "b"]);
+        assert_eq!(wrap("", 5), [""]);
+    }
 }
