@@ -49,6 +49,20 @@ fn a_new_client_gets_the_modes_and_later_the_main_screen() {
 }
 
 #[test]
+fn the_cursor_shape_is_reset_on_leaving_only_if_a_program_set_it() {
+    let pterm = Pterm::new();
+    for (name, shape) in [("plain", ""), ("bar", r"\e[5 q")] {
+        start_and_stay(&pterm, name, &format!("printf '{shape}READY'"));
+        let mut terminal = attach(&pterm, name);
+        wait_for_line(&terminal, "READY");
+        terminal.send("\x02d");
+        terminal.wait_for_exit();
+        terminal.wait_for_text("detached");
+        assert_eq!(terminal.has_received("\x1b[0 q"), !shape.is_empty(), "{name}");
+    }
+}
+
+#[test]
 fn the_program_is_told_each_size() {
     let pterm = Pterm::new();
     start_and_stay(&pterm, "size", "trap 'stty size' WINCH; echo READY; while :; do read -t 0.05; done");

@@ -10,7 +10,7 @@ use base64::prelude::BASE64_STANDARD;
 use pterm_paint::Painter;
 pub use pterm_paint::{Canvas, ColorDepth, Pen, TerminalState};
 use pterm_proto::text::printable;
-use pterm_proto::view::{Loan, Palette, WindowHints};
+use pterm_proto::view::{CursorShape, Loan, Palette, WindowHints};
 pub use tty::{Listening, Tty, require_terminal, size};
 
 use super::geometry::Rect;
@@ -57,6 +57,8 @@ pub struct OuterTerminal {
     hints: WindowHints,
     /// Whether the terminal joins grapheme clusters only because pterm turned that on.
     owns_grapheme_mode: bool,
+    /// Whether a program's cursor shape was passed on. xterm has no sequence that brings back its own.
+    has_shaped_cursor: bool,
     status_reports: StatusReports,
 }
 
@@ -64,7 +66,7 @@ impl OuterTerminal {
     pub fn take() -> io::Result<Self> {
         let painter = Painter::new(ColorDepth::of(&variable("TERM"), &variable("COLORTERM")));
         let (tty, canvas) = (Tty::take()?, Canvas::new(size()));
-        let (capabilities, asking, asks_again, hints, owns_grapheme_mode, status_reports) =
+        let (capabilities, asking, asks_again, hints, owns_grapheme_mode, has_shaped_cursor, status_reports) =
             Default::default();
         let mut terminal = Self {
             tty,
@@ -75,6 +77,7 @@ impl OuterTerminal {
             asks_again,
             hints,
             owns_grapheme_mode,
+            has_shaped_cursor,
             status_reports,
         };
         terminal.ask()?;
@@ -169,11 +172,16 @@ impl OuterTerminal {
         let [on, off] = if self.owns_grapheme_mode { ["\x1b[?2027h", "\x1b[?2027l"] } else { [""; 2] };
         let status =
             if self.status_reports == StatusReports::Sent { "\x1b]7501;state=clear\x1b\\" } else { "" };
-        self.tty.undo_on_leaving(hints::change(&self.hints, &WindowHints::default()) + off + status);
+        let shape = if self.has_shaped_cursor { "\x1b[0 q" } else { "" };
+        self.tty.undo_on_leaving(hints::change(&self.hints, &WindowHints::default()) + off + status + shape);
         self.tty.write(&(hints::change(hints_before, &self.hints) + on))
     }
 
     pub fn paint(&mut self, state: &TerminalState) -> io::Result<()> {
+        if !self.has_shaped_cursor && state.modes.cursor_shape != CursorShape::default() {
+            self.has_shaped_cursor = true;
+            self.set_optional_modes(&self.hints.clone())?;
+        }
         self.tty.write(self.painter.paint(&mut self.canvas, state))
     }
 

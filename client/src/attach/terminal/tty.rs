@@ -26,7 +26,7 @@ const ENTER: &str = "\x1b[22;0t\x1b[?1049h\x1b[>0u\x1b[?2031h";
 const LEAVE: &str = concat!(
     "\x1b\\\x1b[?2026l\x1b[0m\x1b]8;;\x1b\\",
     "\x1b[?9l\x1b[?1000l\x1b[?1002l\x1b[?1003l\x1b[?1006l\x1b[?1004l\x1b[?2004l\x1b[?2031l",
-    "\x1b[?1l\x1b>\x1b[>4;0m\x1b[<u\x1b[0 q\x1b[?25h\x1b[?7h",
+    "\x1b[?1l\x1b>\x1b[>4;0m\x1b[<u\x1b[?25h\x1b[?7h",
     "\x1b[H\x1b[2J\x1b[?1049l\x1b[23;0t",
 );
 
