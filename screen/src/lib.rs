@@ -223,6 +223,21 @@ impl Screen {
         rows
     }
 
+    /// Like [`Self::rows`], but a row that was not drawn over has its tabs in place of their blanks.
+    pub fn rows_with_tabs(&mut self) -> Vec<Row> {
+        let mut rows = self.rows();
+        self.with(|emulator| {
+            for (index, row) in (0..).zip(&mut rows) {
+                if let Some(printed) = emulator.terminal.buffer.grid.row(index).complete_text()
+                    && printed.text.0.iter().any(|span| span.text.contains('\t'))
+                {
+                    row.clone_from(&printed.text);
+                }
+            }
+        });
+        rows
+    }
+
     /// Shows `visit` each row with its index, which spares a copy of those that it does not need.
     pub fn visit_rows(&mut self, visit: impl FnMut(u16, &Row)) {
         self.with(|emulator| emulator.current().visit_rows(visit));

@@ -127,7 +127,8 @@ fn screen(session: &mut Session) -> CapturedScreen {
     let first = session.transcript().history().first();
     let screen = session.screen_mut();
     let wrapped = Vec::from_iter(screen.wraps().into_iter().map(|(row, _)| row));
-    let shown = CapturedScreen::default().rows(screen.rows()).wrapped(wrapped).cols(screen.size().cols);
+    let shown =
+        CapturedScreen::default().rows(screen.rows_with_tabs()).wrapped(wrapped).cols(screen.size().cols);
     shown.alternate(screen.modes().alternate).first(first).top(screen.top())
 }
 

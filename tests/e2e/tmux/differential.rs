@@ -199,6 +199,9 @@ fn panes_are_typed_in_and_captured_alike() {
         neww "printf '\033[1;31mred\033[0m \033[4;38;5;200mpink\033[24m \033[48;2;1;2;3mrgb\033[0m.\n'; cat"
         until rgb: capturep -pe
         capturep -peC
+        neww "printf 'all:\n\tcc\ta.c\nx\t\ty\n'; cat"
+        until y: capturep -p
+        capturep -pJ
         new -d -s b "stty raw -echo; printf 'ready '; exec cat -vT"
         until ready: capturep -p
         send a Space 'b c' Enter Tab C-c M-x Up F1 BSpace Escape Return ; send -l Enter ; send -N 2 z ; send -H 41 ; send .
