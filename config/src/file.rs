@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 use std::io::ErrorKind;
 use std::path::Path;
 
+use pterm_proto::compact::Sort;
 use pterm_proto::text::{did_you_mean, printable};
 use toml::de::{DeTable, DeValue};
 
@@ -62,7 +63,7 @@ impl FileParser<'_> {
                 (line_at(self.text, name.span().start), name.get_ref().as_ref(), value.get_ref())
             })
             .collect();
-        entries.sort_by_key(|(line, ..)| *line);
+        entries.order_by_key(|(line, ..)| *line);
         entries
     }
 

@@ -9,6 +9,7 @@ use std::time::Duration;
 
 use nix::unistd::{User, geteuid};
 use pterm_config::Config;
+use pterm_proto::compact;
 use pterm_proto::exit;
 use pterm_proto::home::Home;
 use pterm_proto::peer::Caller;
@@ -130,7 +131,7 @@ impl Hooks {
             let (command, input) =
                 (self.command(hook, script), pterm_proto::text::escape_json(format!("{input}\n")));
             let run_slots = self.run_slots.clone();
-            tokio::spawn(async move {
+            compact::spawn(async move {
                 let _permits = (slot, run_slots.acquire().await);
                 if let Err(error) = run(command, &input, HOOK_TIMEOUT).await {
                     tracing::warn!("{hook} for {session} failed: {error}");

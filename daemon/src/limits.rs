@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 use std::time::Duration;
 
 use pterm_config::Config;
+use pterm_proto::compact;
 
 /// Input that a program has not taken yet.
 pub const PENDING_INPUT: usize = 8 << 20;
@@ -36,5 +37,5 @@ pub fn table(config: &Config) -> BTreeMap<String, u64> {
         ("line_bytes", pterm_screen::MAX_LINE as u64),
         ("connections", CONNECTIONS as u64),
     ];
-    limits.into_iter().map(|(name, value)| (name.into(), value)).collect()
+    compact::collect(limits.into_iter().map(|(name, value)| (name.into(), value)))
 }

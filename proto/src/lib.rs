@@ -29,6 +29,8 @@ mod start;
 mod units;
 
 #[doc(hidden)]
+pub mod compact;
+#[doc(hidden)]
 pub mod duplex;
 #[doc(hidden)]
 pub mod exit;

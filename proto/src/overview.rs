@@ -5,6 +5,7 @@
 
 use serde::{Deserialize, Serialize};
 
+use crate::compact::Sort;
 use crate::intent::{Extent, Target};
 use crate::peer::Kind;
 use crate::session::Session;
@@ -262,7 +263,7 @@ impl Overview {
     pub fn windows_of(&self, workspace: WorkspaceId) -> Vec<&Window> {
         let mut windows: Vec<_> =
             self.windows.iter().filter(|window| window.workspace == workspace).collect();
-        windows.sort_by_key(|window| window.index);
+        windows.order_by_key(|window| window.index);
         windows
     }
 

@@ -7,6 +7,7 @@ use std::mem::swap;
 use std::ops::Range;
 
 use pterm_proto::Size;
+use pterm_proto::compact::Sort;
 use pterm_proto::view::{Color, Row, Style};
 
 use super::printed::{append_blanks, append_columns, row_width, trim_end};
@@ -171,7 +172,7 @@ impl Cells {
         let edges = strips.iter().map(|strip| strip.cols.end).filter(|edge| !cols.contains(edge));
         let mut edges: Vec<u16> = edges.take(MAX_STRIPS).chain([0, cols.start, cols.end]).collect();
         edges.push(self.cols);
-        edges.sort_unstable();
+        edges.order();
         edges.dedup();
         let strips = edges.windows(2).map(|pair| {
             let mut text = Row::default();

@@ -3,6 +3,7 @@
 use std::collections::BTreeSet;
 
 use pterm_proto::Size;
+use pterm_proto::compact;
 use serde::{Deserialize, Serialize};
 
 pub const INTERVAL: u16 = 8;
@@ -18,7 +19,8 @@ impl Tabs {
     }
 
     pub fn set(&mut self, col: u16, is_stop: bool) {
-        let stops = self.0.get_or_insert_with(|| (0..Size::MAX.cols).step_by(INTERVAL.into()).collect());
+        let stops =
+            self.0.get_or_insert_with(|| compact::collect((0..Size::MAX.cols).step_by(INTERVAL.into())));
         if is_stop {
             stops.insert(col)
         } else {

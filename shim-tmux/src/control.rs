@@ -5,6 +5,7 @@ use std::collections::BTreeMap;
 use std::fmt::Write;
 use std::mem::take;
 
+use pterm_proto::compact;
 use pterm_proto::intent::Target;
 use pterm_proto::overview::{Attach, Destination, Order, Overview};
 use pterm_proto::reply::Reply;
@@ -153,7 +154,7 @@ async fn attach(client: &Client, workspace: WorkspaceId, detach_others: bool) ->
 /// The lines of standard input, without their ends.
 fn lines() -> mpsc::Receiver<String> {
     let (sender, lines) = mpsc::channel(1);
-    tokio::spawn(async move {
+    compact::spawn(async move {
         let (mut input, mut line) = (BufReader::new(tokio::io::stdin()), Vec::new());
         while (&mut input).take(MAX_LINE).read_until(b'\n', &mut line).await.is_ok() && line.ends_with(b"\n")
         {

@@ -6,6 +6,7 @@ use std::cell::RefCell;
 use std::collections::{BTreeMap, BTreeSet};
 use std::rc::Rc;
 
+use pterm_proto::compact::{self, Sort};
 use pterm_proto::intent::Target;
 use pterm_proto::overview::{Attached, ClientId, Overview};
 use pterm_proto::peer::Kind;
@@ -47,7 +48,7 @@ impl TmuxState {
         {
             (workspace.current, workspace.last) = (window, client.last_window.or(workspace.last));
         }
-        let (entries, (facts, wanted)) = (entries.into_iter().collect(), Default::default());
+        let (entries, (facts, wanted)) = (compact::collect(entries), Default::default());
         let mut state =
             Self { overview, entries, activity, roles, started_at, daemon_pid: pid, facts, wanted };
         state.reflect_windows();
@@ -173,7 +174,7 @@ impl TmuxState {
     pub fn workspaces(self: &Rc<Self>) -> Vec<Spot> {
         let mut all: Vec<_> =
             self.overview.workspaces.iter().filter_map(|own| self.workspace(own.id)).collect();
-        all.sort_by(|a, b| a.workspace().name.cmp(&b.workspace().name));
+        all.order_by(|a, b| a.workspace().name.cmp(&b.workspace().name));
         all
     }
 

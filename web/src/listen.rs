@@ -9,6 +9,7 @@ use axum::Router;
 use hyper::server::conn::http1;
 use hyper_util::rt::{TokioIo, TokioTimer};
 use hyper_util::service::TowerToHyperService;
+use pterm_proto::compact;
 use pterm_proto::{ErrorCode, Result};
 use tokio::io::{AsyncRead, AsyncWrite};
 use tokio::net::{TcpListener, lookup_host};
@@ -72,7 +73,7 @@ pub async fn accept(listener: TcpListener, tls: Option<Tls>, router: Router) {
         // A key's echo must not wait for more bytes to join it.
         let _ = stream.set_nodelay(true);
         let (acceptor, router) = (tls.as_ref().map(Tls::acceptor), router.clone());
-        tokio::spawn(async move {
+        compact::spawn(async move {
             match acceptor {
                 None => serve(stream, router).await,
                 Some(acceptor) => {

@@ -2,6 +2,7 @@
 
 use pterm_config::Action;
 use pterm_proto::SessionId;
+use pterm_proto::compact::Sort;
 use pterm_proto::intent::{Beside, Direction, Index, Operation, Place, Slot, Target};
 use pterm_proto::overview::Destination;
 use pterm_proto::request::{Rename, Restart, Restore, Set};
@@ -120,7 +121,7 @@ fn select(nav: &mut Navigator, operation: Operation) {
 /// Goes to the oldest need. From a session that still has one it goes to the next, so that all are reached.
 fn go_to_need(nav: &mut Navigator) {
     let mut needs = needs(nav.overview());
-    needs.sort_by_key(|(_, need)| need.since);
+    needs.order_by_key(|(_, need)| need.since);
     let here = needs.iter().position(|(session, _)| session.id == nav.panes.active().session);
     match here.and_then(|here| needs.get(here + 1)).or(needs.first()).map(|(session, _)| session.id) {
         None => nav.feedback.say("nothing needs you"),

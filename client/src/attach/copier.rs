@@ -1,6 +1,7 @@
 //! Takes a copy to each place where a person may paste from: the daemon, the terminal and the system.
 
 use pterm_config::CopyCommand;
+use pterm_proto::compact;
 use pterm_proto::view::Clipboard;
 use tokio::sync::watch;
 use tokio::task::JoinHandle;
@@ -20,7 +21,7 @@ pub struct Copier {
 impl Copier {
     pub fn new(calls: Backend) -> Self {
         let (latest, mut next) = watch::channel(<(String, String)>::default());
-        let worker = tokio::spawn(async move {
+        let worker = compact::spawn(async move {
             while next.changed().await.is_ok() {
                 let (command, text) = next.borrow_and_update().clone();
                 if let Err(error) = clipboard::copy(&command, &text).await {

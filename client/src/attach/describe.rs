@@ -1,6 +1,7 @@
 //! The words and signs by which the status line, the borders and the chooser describe a session.
 
 use pterm_proto::SessionId;
+use pterm_proto::compact::Sort;
 use pterm_proto::overview::Overview;
 use pterm_proto::reply::{EndedBy, Need, NeedKind, Session, State};
 use pterm_proto::view::Style;
@@ -15,7 +16,7 @@ pub fn name_of(overview: &Overview, id: SessionId) -> String {
 /// The sessions that need a person: the most urgent kind first, and the oldest first within a kind.
 pub fn needs(overview: &Overview) -> Vec<(&Session, &Need)> {
     let mut needs: Vec<_> = overview.sessions.iter().filter_map(|it| Some((it, it.need.as_ref()?))).collect();
-    needs.sort_by_key(|(_, need)| (need.kind, need.since));
+    needs.order_by_key(|(_, need)| (need.kind, need.since));
     needs
 }
 

@@ -5,6 +5,7 @@ use std::time::Duration;
 
 use nix::sys::signal::Signal;
 use pterm_proto::ErrorCode;
+use pterm_proto::compact;
 use tokio::signal::unix::{SignalKind, signal};
 use tokio::sync::mpsc::Receiver;
 use tokio::time::{Instant, sleep_until, timeout};
@@ -64,7 +65,7 @@ pub async fn run(
 fn forward_signals(calls: &Backend) -> io::Result<()> {
     for which in SIGNALS {
         let (mut signals, calls) = (signal(SignalKind::from_raw(which as i32))?, calls.clone());
-        tokio::spawn(async move {
+        compact::spawn(async move {
             while signals.recv().await.is_some() {
                 calls.emit(AppEvent::Signal(which)).await;
             }

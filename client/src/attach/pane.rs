@@ -1,5 +1,6 @@
 //! One session on the screen: its view, the input on its way to it, and its scroll mode.
 
+use pterm_proto::compact;
 use pterm_proto::view::{Feed, Frame, Palette, Row, View};
 use pterm_proto::{ErrorCode, Result, SessionId, Size};
 
@@ -74,7 +75,7 @@ impl PaneView {
 
     fn close_view(&mut self) {
         self.request.keep_size = false;
-        self.disconnect().map(|view| tokio::spawn(view.close()));
+        self.disconnect().map(|view| compact::spawn(view.close()));
     }
 
     pub fn has_view(&self, id: ViewId) -> bool {

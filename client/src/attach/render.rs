@@ -3,6 +3,7 @@
 use std::time::Duration;
 
 use pterm_config::Action;
+use pterm_proto::compact::Sort;
 use pterm_proto::intent::Target;
 use pterm_proto::keys::{ALL_KEYS, ALTERNATE_KEYS};
 use pterm_proto::text::printable;
@@ -300,6 +301,6 @@ fn company(kinds: &[String]) -> String {
         (kind, count) => format!("{count} {kind}s"),
     };
     let mut kinds: Vec<&str> = kinds.iter().map(String::as_str).collect();
-    kinds.sort_unstable();
+    kinds.order();
     kinds.chunk_by(|a, b| a == b).map(describe).collect::<Vec<String>>().join(", ")
 }

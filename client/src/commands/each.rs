@@ -1,5 +1,6 @@
 //! Sends one request for each of several sessions, and goes on after a failure.
 
+use pterm_proto::compact::Sort;
 use pterm_proto::request::Ask;
 use pterm_proto::{Client, Error, ErrorCode, Result};
 use tokio::task::JoinSet;
@@ -29,7 +30,7 @@ where
         calls.spawn(async move { (index, client.ask(request).await) });
     }
     outcomes.extend(calls.join_all().await);
-    outcomes.sort_by_key(|(index, _)| *index);
+    outcomes.order_by_key(|(index, _)| *index);
 
     let (mut answers, mut failures) = (Vec::new(), Vec::<Error>::new());
     for (_, outcome) in outcomes {

@@ -1,6 +1,7 @@
 //! `pterm kill`.
 
 use pterm_proto::Result;
+use pterm_proto::compact::Sort;
 use pterm_proto::request::{Kill, List};
 
 use super::completions::live_session;
@@ -39,7 +40,7 @@ impl Args {
             let mut live = client.ask(List::default()).await?;
             // This command dies with the session that it runs in, so that one goes last.
             let own = std::env::var("PTERM_SESSION_ID").ok().and_then(|id| id.parse().ok());
-            live.sort_by_key(|session| Some(session.id.0) == own);
+            live.order_by_key(|session| Some(session.id.0) == own);
             (live.iter().map(|session| session.id.into()).collect(), Chosen::FromList)
         } else {
             (self.names.into_iter().chain(self.target).collect(), Chosen::ByName)

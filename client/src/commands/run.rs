@@ -3,6 +3,7 @@
 use std::ffi::OsString;
 use std::time::Duration;
 
+use pterm_proto::compact;
 use pterm_proto::reply::{Output, Reason, Reply};
 use pterm_proto::request::{Kill, Read, Run, Write};
 use pterm_proto::{Client, ErrorCode, Result, SessionId, unexpected_reply};
@@ -114,7 +115,7 @@ async fn follow_command(
                         forwarder.spawn(forward_stdin(client.clone(), id));
                     }
                     if is_first && pressed > 0 {
-                        tokio::spawn(interrupt(client.clone(), id));
+                        compact::spawn(interrupt(client.clone(), id));
                     }
                 }
                 Reply::Text(text) if !context.json => print::out_in_background(text.into(), &mut writer)?,
@@ -138,7 +139,7 @@ async fn follow_command(
                         return Ok(None);
                     }
                     (None, LAST_INTERRUPT) => return Ok(None),
-                    (Some(session), _) => drop(tokio::spawn(interrupt(client.clone(), session.id))),
+                    (Some(session), _) => drop(compact::spawn(interrupt(client.clone(), session.id))),
                     (None, _) => {}
                 }
             }

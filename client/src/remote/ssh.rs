@@ -5,6 +5,7 @@ use std::os::unix::ffi::{OsStrExt, OsStringExt};
 use std::sync::{Arc, Mutex, PoisonError};
 use std::time::Duration;
 
+use pterm_proto::compact;
 use pterm_proto::{Dial, Dialing, Error, ErrorCode, Result, Transport};
 use tokio::process::Command;
 use tokio::time::timeout;
@@ -94,7 +95,7 @@ impl Ssh {
 
         let (reader, mut to_reader) = tokio::io::duplex(BUFFER_BYTES);
         let history = self.history.clone();
-        tokio::spawn(async move {
+        compact::spawn(async move {
             if tunnel.relay(&mut to_reader).await == LinkEnd::Silent {
                 remember(&history, LinkHistory::WentSilent);
             }

@@ -1,7 +1,7 @@
 //! The daemon's side of the keeper. It knows all that the keeper holds, so it can replace one that dies.
 
 use std::cell::{Cell, RefCell};
-use std::collections::{BTreeMap, VecDeque};
+use std::collections::{HashMap, VecDeque};
 use std::io;
 use std::os::fd::OwnedFd;
 use std::os::unix::net::UnixStream;
@@ -25,7 +25,7 @@ type Descriptors = Vec<Rc<OwnedFd>>;
 
 /// What a new daemon finds with the keeper.
 pub struct Handover {
-    pub held: BTreeMap<String, HeldEntry>,
+    pub held: HashMap<String, HeldEntry>,
     /// How the daemon before it ended, if it crashed.
     pub crash: Option<String>,
 }
@@ -81,7 +81,7 @@ pub struct KeeperLink {
     home: Home,
     control: RefCell<Rc<OwnedFd>>,
     pid: Cell<u32>,
-    entries: RefCell<BTreeMap<String, TrackedEntry>>,
+    entries: RefCell<HashMap<String, TrackedEntry>>,
     /// Orders that the socket had no room for: at most a few for each live session.
     unsent: RefCell<VecDeque<Outgoing<Rc<OwnedFd>>>>,
     has_unsent: Notify,
@@ -97,7 +97,7 @@ pub struct KeeperLink {
 impl KeeperLink {
     /// Takes over what the keeper holds, and goes on listening to it in a task.
     pub fn take_over(home: Home, control: UnixStream) -> io::Result<(Rc<Self>, Handover)> {
-        let (mut incoming, mut entries, mut held) = (Incoming::default(), BTreeMap::new(), BTreeMap::new());
+        let (mut incoming, mut entries, mut held) = (Incoming::default(), HashMap::new(), HashMap::new());
         let (pid, crash) = loop {
             match incoming.take() {
                 Some((Report::Held(entry), descriptors)) => {

@@ -8,6 +8,7 @@ use std::process::ExitStatus;
 use std::time::{Duration, Instant};
 
 use nix::sys::signal::SigSet;
+use pterm_proto::compact::Sort;
 use pterm_proto::home::Home;
 use rustix::event::{PollFd, PollFlags, Timespec};
 use rustix::process::{Pid, Resource, Rlimit, WaitOptions};
@@ -126,7 +127,7 @@ impl Keeper {
         }
         // Exits are reported before SIGTERM ends the keeper, and a SIGHUP that came with that reloads nothing.
         let mut signals: Vec<i32> = signals.pending().collect();
-        signals.sort_by_key(|signal| (*signal != SIGCHLD, *signal == SIGHUP));
+        signals.order_by_key(|signal| (*signal != SIGCHLD, *signal == SIGHUP));
         signals.into_iter().for_each(|signal| self.handle_signal(signal));
         match self.daemon {
             DaemonSlot::Up { .. } if has_orders => self.take_orders(),

@@ -1,6 +1,6 @@
 //! What the keeper holds: descriptors by key, and the programs that they belong to.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashMap};
 use std::os::fd::{AsFd, BorrowedFd, OwnedFd};
 
 use nix::sys::signal::Signal;
@@ -16,7 +16,7 @@ use crate::sys::ProcessId;
 pub struct HeldEntries {
     held: BTreeMap<String, (Entry, Vec<OwnedFd>)>,
     /// The programs in `held` whose spawn is not answered yet.
-    pending: BTreeMap<String, PendingExec>,
+    pending: HashMap<String, PendingExec>,
 }
 
 impl HeldEntries {

@@ -1,5 +1,6 @@
 //! Finding or making what a client is to show, and getting its programs ready for a person.
 
+use pterm_proto::compact::Sort;
 use pterm_proto::intent::{NewWorkspace, Place, Spawn, Target};
 use pterm_proto::overview::Destination;
 use pterm_proto::reply::State;
@@ -135,7 +136,7 @@ fn from_client(call: &ServerCall, client: &AttachedClient, to: &Destination) -> 
         }
         (Destination::WorkspaceBy(steps), _) => {
             let mut all = call.server.publisher.overview().workspaces.clone();
-            all.sort_by(|one, other| (&one.set, &one.name).cmp(&(&other.set, &other.name)));
+            all.order_by(|one, other| (&one.set, &one.name).cmp(&(&other.set, &other.name)));
             let ids: Vec<WorkspaceId> = all.iter().map(|item| item.id).collect();
             step(&ids, workspace, *steps)
                 .map(Target::Workspace)

@@ -1,5 +1,6 @@
 //! Requests about what needs a person.
 
+use pterm_proto::compact::Sort;
 use pterm_proto::reply::Reply;
 use pterm_proto::request::{Set, Start};
 use pterm_proto::{ErrorCode, Result};
@@ -17,7 +18,7 @@ pub async fn inbox(call: &ServerCall) -> Reply {
         }
         tokio::task::coop::consume_budget().await;
     }
-    needy.sort_by_key(|session| session.need.as_ref().map(|need| (need.kind, need.since)));
+    needy.order_by_key(|session| session.need.as_ref().map(|need| (need.kind, need.since)));
     Reply::Sessions(needy)
 }
 

@@ -1,10 +1,11 @@
 //! Bringing lost sessions back: shells in their directories, and programs resumed or typed at a prompt.
 
 use std::cmp::Reverse;
-use std::collections::BTreeSet;
+use std::collections::HashSet;
 use std::path::PathBuf;
 use std::time::Duration;
 
+use pterm_proto::compact::Sort;
 use pterm_proto::keys::{PASTE_END, PASTE_START};
 use pterm_proto::reply::{Reply, RestoreAction, Restored, State};
 use pterm_proto::request::{Program, Restore};
@@ -23,7 +24,7 @@ const DIRECTORY_TIMEOUT: Duration = Duration::from_secs(5);
 const PROMPT_TIMEOUT: Duration = Duration::from_secs(20);
 
 /// The agents whose latest conversation in a directory is taken, since one runs there.
-type Conversations = BTreeSet<(String, String)>;
+type Conversations = HashSet<(String, String)>;
 
 pub async fn restore(call: &ServerCall, request: Restore) -> Result<Reply> {
     // A second request finds nothing left to do, even one that comes in the midst of the first.
@@ -35,7 +36,7 @@ pub async fn restore(call: &ServerCall, request: Restore) -> Result<Reply> {
         running.filter_map(|session| Some((session.program?, session.cwd))).collect();
     // The latest conversation in a directory is likely that of the agent that worked last, or else began
     // last. Output counts least, since a shutdown makes programs print in no fixed order.
-    lost.sort_by_key(|handle| {
+    lost.order_by_key(|handle| {
         let session = handle.get();
         let record = session.record();
         Reverse((record.foreground.as_ref().map(|seen| (seen.worked_at, seen.began)), record.last_active_at))
@@ -62,7 +63,7 @@ pub async fn restore(call: &ServerCall, request: Restore) -> Result<Reply> {
             result.action = RestoreAction::Shell;
         }
     }
-    results.sort_by_key(|(result, _)| result.id);
+    results.order_by_key(|(result, _)| result.id);
     Ok(Reply::Restored(results.into_iter().map(|(result, _)| result).collect()))
 }
 

@@ -1,9 +1,9 @@
 //! The attached clients: what each one shows, where it has been, and whose size a window has.
 
 use std::cell::{Cell, RefCell};
-use std::collections::BTreeMap;
 use std::rc::Rc;
 
+use pterm_proto::compact::Sort;
 use pterm_proto::overview::{Attach, Attached, ClientId, Order};
 use pterm_proto::workspace::{WindowId, WorkspaceId};
 use pterm_proto::{ErrorCode, Result, SessionId, Size, Timestamp};
@@ -244,15 +244,19 @@ impl Clients {
     pub(super) fn promote(&self, client: &AttachedClient) {
         if !client.peer.identity.read_only {
             client.leads.set(true);
-            self.all.borrow_mut().sort_by_key(|other| other.id == client.id);
+            self.all.borrow_mut().order_by_key(|other| other.id == client.id);
         }
     }
 
     /// Each window that is shown, with the client whose size it has.
-    pub(super) fn leaders(&self) -> BTreeMap<WindowId, Rc<AttachedClient>> {
+    pub(super) fn leaders(&self) -> Vec<(WindowId, Rc<AttachedClient>)> {
         let all = self.all.borrow();
-        let leading = all.iter().filter(|client| client.leads.get());
-        leading.filter_map(|client| Some((client.window()?, client.clone()))).collect()
+        let leading = all.iter().rev().filter(|client| client.leads.get());
+        let mut leaders =
+            Vec::from_iter(leading.filter_map(|client| Some((client.window()?, client.clone()))));
+        leaders.order_by_key(|(window, _)| *window);
+        leaders.dedup_by_key(|(window, _)| *window);
+        leaders
     }
 
     /// Moves the clients along with a change to the model.
@@ -275,7 +279,7 @@ impl Clients {
     /// All clients, in the order of their ids.
     pub(super) fn describe(&self, model: &Workspaces) -> Vec<Attached> {
         let mut described = Vec::from_iter(self.all().iter().map(|client| client.describe(model)));
-        described.sort_by_key(|client| client.id);
+        described.order_by_key(|client| client.id);
         described
     }
 }

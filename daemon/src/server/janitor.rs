@@ -4,6 +4,7 @@ use std::rc::Rc;
 use std::time::Duration;
 
 use pterm_config::Config;
+use pterm_proto::compact::Sort;
 use pterm_proto::reply::State;
 use tokio::time::{sleep, timeout};
 
@@ -48,7 +49,7 @@ fn expire(server: &Server) -> Option<Duration> {
     let all = server.sessions.all();
     let mut finished: Vec<_> =
         all.iter().filter_map(|handle| Some((ended_at(&handle.get())?, handle))).collect();
-    finished.sort_by_key(|(ended, _)| *ended);
+    finished.order_by_key(|(ended, _)| *ended);
     let shared = &server.shared;
     // A typo in the config must not delete what the user asked to keep for longer than the default.
     let is_in_doubt =

@@ -1,7 +1,8 @@
 //! Bringing sessions back at a daemon's start, from the disk and from the keeper.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::HashMap;
 
+use pterm_proto::compact::Sort;
 use pterm_proto::{SessionId, Timestamp};
 
 use super::{Server, workspaces};
@@ -11,10 +12,12 @@ use crate::store::session_dirs;
 use crate::store::state_file::LoadError;
 
 /// `is_cold` says that no daemon ran under this keeper before, as after a reboot.
-pub(super) fn recover(server: &Server, mut held: BTreeMap<String, HeldEntry>, is_cold: bool) {
+pub(super) fn recover(server: &Server, mut held: HashMap<String, HeldEntry>, is_cold: bool) {
     let running = held.keys().filter_map(|key| key.rsplit_once('/')?.1.parse().ok());
-    let ids: BTreeSet<u64> =
+    let mut ids: Vec<u64> =
         session_dirs::list(&server.shared.sessions_dir()).into_iter().chain(running).collect();
+    ids.order();
+    ids.dedup();
     let (stranded, mut lost, mut restarts) = (server.shared.spool.stranded(), Vec::new(), Vec::new());
     for id in ids.into_iter().map(SessionId) {
         server.session_index.borrow_mut().take_id(id);

@@ -7,6 +7,7 @@ use std::os::unix::ffi::{OsStrExt, OsStringExt};
 use std::path::Path;
 
 use pterm_proto::SessionId;
+use pterm_proto::compact;
 use pterm_proto::home::LONGEST_SOCKET_PATH;
 use pterm_proto::peer::Caller;
 
@@ -42,7 +43,8 @@ const TERMINAL_PATHS: [&str; 2] = ["GPG_TTY", "SSH_TTY"];
 const AGENT: &str = "SSH_AUTH_SOCK";
 
 pub fn build(shared: &Shared, record: &Record, caller: &Caller) -> Vec<(OsString, OsString)> {
-    let mut env: BTreeMap<_, _> = caller.env.iter().filter(|(name, _)| !is_stale(name)).cloned().collect();
+    let mut env: BTreeMap<_, _> =
+        compact::collect(caller.env.iter().filter(|(name, _)| !is_stale(name)).cloned());
     let mut set = |name: &str, value: &dyn AsRef<OsStr>| env.insert(name.into(), value.as_ref().into());
     set("TERM", &"xterm-256color");
     set("COLORTERM", &"truecolor");

@@ -6,6 +6,7 @@ use std::rc::Rc;
 use std::time::Duration;
 
 use pterm_proto::Size;
+use pterm_proto::compact::Sort;
 use pterm_proto::peer::Kind;
 use pterm_proto::view::Notice;
 use tokio::time::Instant;
@@ -98,7 +99,7 @@ impl Viewers {
     /// Makes the size follow `viewer` from now on.
     pub fn follow(&mut self, viewer: &Rc<Viewer>) -> Option<Size> {
         viewer.leads.set(true);
-        self.all.sort_by_key(|other| Rc::ptr_eq(other, viewer));
+        self.all.order_by_key(|other| Rc::ptr_eq(other, viewer));
         self.size_from(viewer)
     }
 

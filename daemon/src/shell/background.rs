@@ -9,6 +9,8 @@
 
 use std::ops::Range;
 
+use pterm_proto::compact::Sort;
+
 use super::Dialect;
 use super::scanner::{Scanner, ShellToken as Token};
 
@@ -24,7 +26,7 @@ pub fn detach_stdin(dialect: Dialect, text: &[u8]) -> Option<Vec<u8>> {
     };
     let mut edits: Vec<_> =
         jobs.iter().flat_map(|job| [(job.start, open), (job.end, close(job.end))]).collect();
-    edits.sort_by_key(|(at, _)| *at);
+    edits.order_by_key(|(at, _)| *at);
     let (mut changed, mut copied) = (Vec::new(), 0);
     for (at, insertion) in edits {
         changed.extend([&text[copied..at], insertion.as_bytes()].concat());

@@ -10,6 +10,7 @@ use std::ops::RangeInclusive;
 use std::path::Path;
 use std::time::{Duration, UNIX_EPOCH};
 
+use pterm_proto::compact;
 use pterm_proto::reply::EndedBy;
 use pterm_proto::{Line, Timestamp, record};
 use pterm_screen::Position;
@@ -90,7 +91,7 @@ impl CommandLog {
     pub fn open(dir: &Path, history_limit: u64) -> Self {
         let files = SegmentFiles::new(dir, "commands");
         let [listing] = SegmentFiles::list([&files]);
-        let lengths = BTreeMap::from_iter(listing.files);
+        let lengths: BTreeMap<u64, u64> = compact::collect(listing.files);
         let (bytes, limit) = (lengths.values().sum(), MAX_BYTES.min(history_limit / 4));
         Self { files, lengths, bytes, limit, open: None, refusal: None }
     }

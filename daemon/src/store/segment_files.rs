@@ -3,6 +3,8 @@
 use std::fs;
 use std::path::{Path, PathBuf};
 
+use pterm_proto::compact::Sort;
+
 /// The format version, which is part of each file's name.
 const VERSION: u32 = 1;
 
@@ -52,7 +54,7 @@ impl SegmentFiles {
                 }
             }
         }
-        listings.iter_mut().for_each(|listing| listing.files.sort_unstable());
+        listings.iter_mut().for_each(|listing| listing.files.order());
         listings
     }
 

@@ -7,6 +7,7 @@ use std::time::Duration;
 
 use nix::sys::signal::{Signal, kill};
 use nix::unistd::Pid;
+use pterm_proto::compact;
 use serde::{Deserialize, Serialize};
 use tokio::net::unix::pipe::Receiver;
 
@@ -118,7 +119,7 @@ impl ProcessId {
     /// The environment that it started with.
     pub fn environment(self) -> BTreeMap<String, String> {
         let pair = |entry: &String| entry.split_once('=').map(|(name, value)| (name.into(), value.into()));
-        self.strings(table::environment(self.pid)).iter().filter_map(pair).collect()
+        compact::collect(self.strings(table::environment(self.pid)).iter().filter_map(pair))
     }
 
     /// Its pid, then those of its ancestors.

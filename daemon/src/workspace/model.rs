@@ -1,8 +1,9 @@
 //! All workspaces and windows: looking things up in them, storing them, and comparing two states.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::{BTreeMap, HashSet};
 use std::rc::Rc;
 
+use pterm_proto::compact::{self, Sort};
 use pterm_proto::layout::Layout;
 use pterm_proto::text::did_you_mean;
 use pterm_proto::workspace::{self as wire, PaneId, WindowId, WorkspaceId};
@@ -74,8 +75,8 @@ impl Workspaces {
         let model = Self {
             last_id: stored.last_id,
             sets: stored.sets,
-            workspaces: stored.workspaces.into_iter().map(|item| (item.id, Rc::new(item))).collect(),
-            windows: stored.windows.into_iter().map(|item| (item.id, Rc::new(item))).collect(),
+            workspaces: compact::collect(stored.workspaces.into_iter().map(|item| (item.id, Rc::new(item)))),
+            windows: compact::collect(stored.windows.into_iter().map(|item| (item.id, Rc::new(item)))),
         };
         model.is_sound().then_some(model)
     }
@@ -93,7 +94,7 @@ impl Workspaces {
 
     /// Whether each window is sound and has a number of its own, and no session has two panes.
     pub fn is_sound(&self) -> bool {
-        let (mut sessions, mut numbers) = (BTreeSet::new(), BTreeSet::new());
+        let (mut sessions, mut numbers) = (HashSet::new(), HashSet::new());
         self.positions().all(|position| sessions.insert(position.session))
             && self.windows.values().all(|window| {
                 window.is_sound()
@@ -150,7 +151,7 @@ impl Workspaces {
     pub fn windows_of(&self, workspace: WorkspaceId) -> Vec<WindowId> {
         let mut windows =
             Vec::from_iter(self.windows.values().filter(|window| window.workspace == workspace));
-        windows.sort_by_key(|window| window.index);
+        windows.order_by_key(|window| window.index);
         windows.into_iter().map(|window| window.id).collect()
     }
 

@@ -1,5 +1,6 @@
 //! A window: its panes in order, which of them is active, zoom, and its size.
 
+use pterm_proto::compact::Sort;
 use pterm_proto::intent::{Direction, Extent, Preset};
 use pterm_proto::layout::Layout;
 use pterm_proto::workspace::{self as wire, Area, PaneId, TitleSide, WindowId, WorkspaceId};
@@ -174,8 +175,8 @@ impl WindowModel {
     pub fn is_sound(&self) -> bool {
         let mut listed = self.pane_ids();
         let mut placed = Vec::from_iter(self.geometry.areas().into_iter().map(|(pane, _)| pane));
-        listed.sort();
-        placed.sort();
+        listed.order();
+        placed.order();
         self.geometry.is_sound()
             && listed == placed
             && self.recent.is_within(&listed)

@@ -9,6 +9,7 @@ use tokio::sync::{mpsc, oneshot};
 use tokio::task::AbortHandle;
 
 use super::{Dial, connection_broke};
+use crate::compact;
 use crate::frame::{self, CallId, Frames, Hello, ToClient, ToDaemon};
 use crate::peer::Identity;
 use crate::request::Request;
@@ -60,8 +61,8 @@ impl Multiplexer {
 
         let calls = OpenCalls(Arc::new(Mutex::new(Some(HashMap::new()))));
         let (outgoing, queue) = mpsc::channel(BACKLOG);
-        tokio::spawn(write_frames(transport.writer, queue));
-        let reader = tokio::spawn(route_frames(frames, calls.clone())).abort_handle();
+        compact::spawn(write_frames(transport.writer, queue));
+        let reader = compact::spawn(route_frames(frames, calls.clone())).abort_handle();
         Ok(Self { revision, outgoing, calls, last_id: AtomicU64::new(0), reader })
     }
 

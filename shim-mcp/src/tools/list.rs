@@ -2,6 +2,7 @@
 
 use std::cmp::Reverse;
 
+use pterm_proto::compact::Sort;
 use pterm_proto::log::{Log, LoggedCommand, Recap, SessionRecap};
 use pterm_proto::reply::{Info, Session};
 use pterm_proto::request::{Inspect, List};
@@ -74,7 +75,7 @@ fn last_command(info: &Info) -> Vec<LoggedCommand> {
 
 fn overview(mut sessions: Vec<Session>, recaps: &[SessionRecap]) -> Vec<String> {
     let summary = |session: &Session| summary(session, recaps.iter().find(|recap| recap.id == session.id));
-    sessions.sort_by_key(|session| Reverse((session.last_active_at, session.id)));
+    sessions.order_by_key(|session| Reverse((session.last_active_at, session.id)));
     let (finished, live): (Vec<_>, Vec<_>) = sessions.iter().partition(|session| session.state.is_finished());
     let mut lines = at_most(MAX_LIVE, "live sessions", live.into_iter().map(summary));
     lines.extend(at_most(MAX_FINISHED, "finished sessions", finished.into_iter().map(summary)));

@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 
+use pterm_proto::compact;
 use pterm_proto::tmux::{Binding, Change, EntryKey, Owner, Question, Table, TmuxAnswer, Value};
 use pterm_proto::unexpected_reply;
 
@@ -67,9 +68,9 @@ async fn bindings(cx: &CommandContext) -> Result<BTreeMap<(String, String), Bind
         return Err(unexpected_reply().into());
     };
     let defaults = DEFAULTS.lines().filter_map(|line| line.split_once(' '));
-    let mut all: BTreeMap<_, _> = defaults
-        .map(|(key, command)| (("prefix".into(), key.into()), Binding::default().commands(command)))
-        .collect();
+    let mut all: BTreeMap<_, _> = compact::collect(
+        defaults.map(|(key, command)| (("prefix".into(), key.into()), Binding::default().commands(command))),
+    );
     for (EntryKey { table, name, .. }, value) in stored {
         match (table, value) {
             (Table::Keys(table), Value::Binding(binding)) => all.insert((table, name), binding),

@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 
+use pterm_proto::compact;
 use pterm_proto::intent::Operation;
 use pterm_proto::tmux::{Owner, Table, Value};
 
@@ -69,13 +70,17 @@ pub async fn show(cx: &mut CommandContext, args: &Args) -> Result<()> {
             .map(|(name, value)| (name.to_owned(), value.text().map(String::from)))
     };
     let (hidden, mut shown): (BTreeMap<_, _>, BTreeMap<_, _>) = match &spot {
-        Some(spot) => {
-            (stored(Table::HiddenVariables).collect(), spot.workspace().env.iter().cloned().collect())
-        }
+        Some(spot) => (
+            compact::collect(stored(Table::HiddenVariables)),
+            compact::collect(spot.workspace().env.iter().cloned()),
+        ),
         None => {
             let own = std::env::vars_os()
                 .filter_map(|(name, value)| Some((name.into_string().ok()?, value.into_string().ok())));
-            (stored(Table::HiddenVariables).collect(), own.chain(stored(Table::Variables)).collect())
+            (
+                compact::collect(stored(Table::HiddenVariables)),
+                compact::collect(own.chain(stored(Table::Variables))),
+            )
         }
     };
     let only = args.argument(0);

@@ -1,6 +1,7 @@
 //! The commands that kill. A killed pane's history stays, as that of any finished session.
 
 use pterm_proto::ErrorCode;
+use pterm_proto::compact::Sort;
 use pterm_proto::intent::Operation;
 use pterm_proto::tmux::{Change, Owner, Table};
 
@@ -54,7 +55,7 @@ async fn kill(
 ) -> Result<()> {
     // This process dies with its own pane, so that goes last.
     let own = doomed.first().and_then(|spot| cx.callers_pane(&spot.state));
-    doomed.sort_by_key(|spot| own.as_ref().is_some_and(|own| is_same(own, spot)));
+    doomed.order_by_key(|spot| own.as_ref().is_some_and(|own| is_same(own, spot)));
     for spot in doomed {
         match cx.daemon.edit(&spot, operation.clone()).await {
             // It has just ended by itself.

@@ -1,5 +1,6 @@
 //! `display-message` and `show-messages`.
 
+use pterm_proto::compact::Sort;
 use pterm_proto::overview::Order;
 use pterm_proto::tmux::Owner;
 
@@ -23,7 +24,7 @@ pub async fn display(cx: &mut CommandContext, args: &Args) -> Result<()> {
         let all =
             || subject.names().filter_map(|name| Some(format!("{name}={}", subject.get(name)?))).collect();
         let mut lines: Vec<String> = cx.daemon.with_facts(&subject.state, all).await?;
-        lines.sort();
+        lines.order();
         lines.iter().for_each(|line| cx.output.line(line));
         return Ok(());
     }

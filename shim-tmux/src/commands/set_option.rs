@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 
+use pterm_proto::compact;
 use pterm_proto::intent::Operation;
 use pterm_proto::tmux::{Change, EntryKey, Owner, Table, Value};
 
@@ -48,8 +49,11 @@ pub async fn run(cx: &mut CommandContext, args: &Args) -> Result<()> {
         bail!("pterm synchronizes whole windows: set synchronize-panes without -p");
     }
     let own = state.own_option(owner, &name.name);
-    let items =
-        if let Some(Value::Array(items)) = &own { items.iter().cloned().collect() } else { BTreeMap::new() };
+    let items = if let Some(Value::Array(items)) = &own {
+        compact::collect(items.iter().cloned())
+    } else {
+        BTreeMap::new()
+    };
     let is_unset = args.first_of("uU").is_some();
     if let Some(Definition { kind: ValueKind::Hook, effect: Support::Nothing(reason), .. }) = name.definition
         && !is_unset

@@ -2,6 +2,8 @@
 
 use std::ops::RangeInclusive;
 
+use pterm_proto::compact::Sort;
+
 use super::Word;
 use crate::error::Result;
 
@@ -123,7 +125,7 @@ impl Args {
     /// The arguments in the order in which tmux prints them: switches, flags with values, and the rest.
     pub fn canonical(&self) -> Vec<Word> {
         let mut flags = self.flags.clone();
-        flags.sort_by_key(|(letter, _)| *letter);
+        flags.order_by_key(|(letter, _)| *letter);
         let switches: String = flags.iter().filter(|(_, value)| value.is_none()).map(|flag| flag.0).collect();
         let mut texts = Vec::from_iter((!switches.is_empty()).then(|| format!("-{switches}")));
         texts.extend(

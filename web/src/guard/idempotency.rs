@@ -11,6 +11,7 @@ use axum::http::request::Parts;
 use axum::http::{Method, StatusCode};
 use axum::response::{IntoResponse, Response};
 use pterm_proto::ErrorCode;
+use pterm_proto::compact;
 use tokio::sync::watch;
 
 use crate::error::{HttpError, HttpResult};
@@ -80,7 +81,7 @@ impl IdempotencyCache {
         }
         let (response, (sender, answer)) = (act()?, watch::channel(None));
         // A task of its own goes on when the connection breaks, so that the repeat finds an answer.
-        tokio::spawn(async move {
+        compact::spawn(async move {
             let (head, body) = response.await.into_parts();
             if let Ok(body) = to_bytes(body, usize::MAX).await {
                 sender.send_replace(Some(Response::from_parts(head, body)));

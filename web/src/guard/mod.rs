@@ -17,6 +17,7 @@ use axum::response::{IntoResponse, Response};
 use futures_util::StreamExt;
 use idempotency::IdempotencyCache;
 pub use idempotency::{KEY_HEADER, MAX_KEYS};
+use pterm_proto::compact;
 use pterm_proto::{Error, ErrorCode};
 pub use site::Site;
 use slots::Slots;
@@ -161,7 +162,8 @@ async fn collect(body: Body, sender_asks_first: bool) -> HttpResult<Vec<u8>> {
     }
     if !(announced_too_long && sender_asks_first) {
         // Closing on unread bytes resets the connection, and the sender would never see the refusal.
-        tokio::spawn(timeout(BODY_TIMEOUT, async move { while let Some(Ok(_)) = chunks.next().await {} }));
+        let drain = async move { while let Some(Ok(_)) = chunks.next().await {} };
+        compact::spawn(async { drop(timeout(BODY_TIMEOUT, drain).await) });
     }
     let message = format!("the body is over the limit of {} MiB: send less at once", MAX_BODY >> 20);
     Err(HttpError::new(StatusCode::PAYLOAD_TOO_LARGE, ErrorCode::Limit, message))

@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 use std::time::Duration;
 
+use pterm_proto::compact;
 use pterm_proto::overview::{Overview, Subscribe, Update};
 use pterm_proto::reply::Reply;
 use pterm_proto::request::{Events, List, Status};
@@ -56,7 +57,7 @@ async fn compare_lists(client: &Client, updates: &mpsc::Sender<Update>) -> Resul
         let _ = timeout(EVENT_PAUSE, async { while let Ok(Some(_)) = events.next().await {} }).await;
         let mut changed = client.ask(List::default().finished(true)).await?;
         let mut before =
-            std::mem::replace(&mut known, changed.iter().map(|one| (one.id, one.clone())).collect());
+            std::mem::replace(&mut known, compact::collect(changed.iter().map(|one| (one.id, one.clone()))));
         changed.retain(|session| before.remove(&session.id).as_ref() != Some(session));
         if whole || !changed.is_empty() || !before.is_empty() {
             let update = Update::default().whole(std::mem::take(&mut whole));

@@ -5,6 +5,7 @@ use std::time::Duration;
 
 use axum::Json;
 use pterm_proto::ErrorCode;
+use pterm_proto::compact;
 use pterm_proto::reply::Daemon;
 use pterm_proto::request::Status;
 use schemars::JsonSchema;
@@ -55,7 +56,7 @@ pub struct Capabilities {
 
 pub async fn status(app: AppState) -> HttpResult<Json<ServerStatus>> {
     let mut daemon = app.client.ask(Status::default()).await?;
-    let mut own = BTreeMap::from([
+    let mut own: BTreeMap<_, _> = compact::collect([
         ("body_bytes", MAX_BODY),
         ("connections", MAX_CONNECTIONS),
         ("idempotency_keys", MAX_KEYS),

@@ -7,9 +7,9 @@ mod view;
 
 pub use dialer::StartsOnce;
 pub use legacy::LegacyHandle;
-use std::pin::Pin;
 
 use nix::sys::signal::Signal;
+use pterm_proto::compact;
 use pterm_proto::intent::{Edit, Location, Operation, Place, Spawn, Target};
 use pterm_proto::log::Matches;
 use pterm_proto::overview::{Destination, Order, Switch, Update};
@@ -109,12 +109,8 @@ impl Backend {
 
     /// Runs `work` in the background, and emits the event that it ends with.
     pub fn spawn(&self, work: impl Future<Output = AppEvent> + Send + 'static) -> Task {
-        self.spawn_boxed(Box::pin(work))
-    }
-
-    fn spawn_boxed(&self, work: Pin<Box<dyn Future<Output = AppEvent> + Send>>) -> Task {
         let calls = self.clone();
-        Task(tokio::spawn(async move { calls.emit(work.await).await }))
+        Task(compact::spawn(async move { calls.emit(work.await).await }))
     }
 
     pub fn fetch(&self, session: SessionId, fetch: Fetch) -> Task {

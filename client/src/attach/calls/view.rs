@@ -3,6 +3,7 @@
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, AtomicUsize, Ordering};
 
+use pterm_proto::compact;
 use pterm_proto::reply::Reply;
 use pterm_proto::view::{Feed, View};
 use pterm_proto::{Feeder, Result};
@@ -36,7 +37,7 @@ impl Backend {
         let (feeds, queue) = mpsc::unbounded_channel();
         let (calls, flow) = (self.clone(), Arc::new(FlowControl::default()));
         let state = flow.clone();
-        let task = tokio::spawn(async move {
+        let task = compact::spawn(async move {
             let outcome = calls.follow(id, view, queue, &state).await;
             calls.emit(AppEvent::ViewEnded(id, outcome.err())).await;
         });

@@ -1,5 +1,7 @@
 //! The requests that are on their way, and whether the person's next input must wait for one of them.
 
+use std::pin::Pin;
+
 use tokio::task::JoinSet;
 
 use super::Continuation;
@@ -20,7 +22,9 @@ impl PendingRequests {
 
     pub fn spawn(&mut self, awaited: bool, call: impl Future<Output = Continuation> + Send + 'static) {
         self.awaited += usize::from(awaited);
-        self.calls.spawn(async move { (call.await, awaited) });
+        // Boxed, so that tokio's code for a task is compiled once.
+        let call: Pin<Box<dyn Future<Output = _> + Send>> = Box::pin(async move { (call.await, awaited) });
+        self.calls.spawn(call);
     }
 
     /// Waits for any call to end. Returns `None` at once if none is on its way.

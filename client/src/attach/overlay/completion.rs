@@ -3,6 +3,7 @@
 use std::sync::{Arc, Mutex, PoisonError};
 
 use pterm_config::{ACTIONS, KeyCommand};
+use pterm_proto::compact::Sort;
 use pterm_proto::keys::{Code, Key, Modifiers};
 use pterm_proto::overview::Overview;
 use pterm_proto::view::text_width;
@@ -191,7 +192,7 @@ fn candidates(root: &clap::Command, line: &str, overview: &Overview) -> Vec<Cand
         }
     }
     all.retain(|candidate| candidate.word.starts_with(partial));
-    all.sort_by(|a, b| a.word.cmp(&b.word));
+    all.order_by(|a, b| a.word.cmp(&b.word));
     all.dedup_by(|a, b| a.word == b.word);
     all
 }

@@ -3,6 +3,7 @@
 use std::cmp::Reverse;
 use std::time::Duration;
 
+use pterm_proto::compact::Sort;
 use pterm_proto::keys::Key;
 use pterm_proto::log::{Grep, MatchedLine};
 use pterm_proto::overview::Overview;
@@ -162,7 +163,7 @@ impl Overlay for Finder {
         if std::mem::take(&mut self.unsorted) {
             // What was printed last is most likely what is sought.
             let activity = |id| overview.session(id).map(|session| session.last_active_at);
-            self.matches.sort_by_key(|it| Reverse((activity(it.id), it.id, it.line.is_none(), it.line)));
+            self.matches.order_by_key(|it| Reverse((activity(it.id), it.id, it.line.is_none(), it.line)));
         }
         let chosen = self.matches.get(self.chosen).and_then(|it| Some((it.id, it.line?)));
         if chosen != self.excerpt_of.as_ref().map(|(of, _)| *of) {

@@ -5,6 +5,7 @@ use std::cmp::Reverse;
 use nucleo_matcher::pattern::{CaseMatching, Normalization, Pattern};
 use nucleo_matcher::{Matcher, Utf32Str};
 use pterm_proto::SessionId;
+use pterm_proto::compact::Sort;
 use pterm_proto::intent::Target;
 use pterm_proto::overview::Overview;
 use pterm_proto::reply::Session;
@@ -41,7 +42,7 @@ impl TreeRow {
 /// The workspaces by name, then the sessions in no window: the live ones, and the latest finished first.
 pub fn tree(overview: &Overview) -> Vec<TreeRow> {
     let mut workspaces: Vec<_> = overview.workspaces.iter().collect();
-    workspaces.sort_by_key(|workspace| (&workspace.set, &workspace.name));
+    workspaces.order_by_key(|workspace| (&workspace.set, &workspace.name));
     let active = |window: &Window| window.active_pane().map(|pane| pane.session).unwrap_or_default();
     let mut rows = Vec::new();
     for workspace in workspaces {
@@ -92,7 +93,7 @@ pub fn tree(overview: &Overview) -> Vec<TreeRow> {
     let placed: std::collections::HashSet<_> = overview.panes().map(|(_, pane)| pane.session).collect();
     let mut loose: Vec<_> =
         overview.sessions.iter().filter(|session| !placed.contains(&session.id)).collect();
-    loose.sort_by_key(|session| session.state.is_finished().then_some(Reverse(session.last_active_at)));
+    loose.order_by_key(|session| session.state.is_finished().then_some(Reverse(session.last_active_at)));
     rows.extend(loose.into_iter().map(|session| TreeRow::of(session, String::new(), String::new())));
     rows
 }
@@ -109,6 +110,6 @@ pub fn matching(rows: Vec<TreeRow>, query: &str, matcher: &mut Matcher) -> Vec<T
         Some((Reverse((is_exact, in_name, in_name.or(anywhere)?)), row))
     };
     let mut ranked: Vec<_> = rows.into_iter().filter_map(rank).collect();
-    ranked.sort_by_key(|(rank, _)| *rank);
+    ranked.order_by_key(|(rank, _)| *rank);
     ranked.into_iter().map(|(_, row)| TreeRow { branch: row.path.clone(), ..row }).collect()
 }

@@ -6,6 +6,7 @@
 use std::collections::BTreeMap;
 
 use pterm_proto::Line;
+use pterm_proto::compact;
 use pterm_proto::view::{Find, Lines, Page, Row};
 use regex::Regex;
 
@@ -66,7 +67,7 @@ impl LineCache {
         let last = frozen + (screen.len() as u64).saturating_sub(1);
         let lines =
             older.chain((frozen.0..).zip(screen)).map(|(n, row)| (Line(n), WrappedLine::new(row, width)));
-        let (first, lines) = (unfolded(&page.folded, page.first).min(frozen), lines.collect());
+        let (first, lines) = (unfolded(&page.folded, page.first).min(frozen), compact::collect(lines));
         Self {
             first,
             last,

@@ -1,6 +1,6 @@
 //! A set's channels, on which scripts signal and lock with `wait-for`.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::{BTreeSet, HashMap};
 
 use pterm_proto::{ErrorCode, Result, record};
 use tokio::sync::watch;
@@ -18,12 +18,12 @@ record! {
 pub struct Channels {
     stored: StoredChannels,
     /// Dropping a sender is what wakes those who wait, so the end of the set wakes them too.
-    waiting: BTreeMap<String, watch::Sender<()>>,
+    waiting: HashMap<String, watch::Sender<()>>,
 }
 
 impl Channels {
     pub(super) fn new(stored: StoredChannels) -> Self {
-        Self { stored, waiting: BTreeMap::new() }
+        Self { stored, waiting: HashMap::new() }
     }
 
     pub(super) fn stored(&self) -> StoredChannels {

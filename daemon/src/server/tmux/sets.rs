@@ -4,6 +4,7 @@ use std::cell::{Ref, RefCell};
 use std::collections::BTreeMap;
 use std::path::PathBuf;
 
+use pterm_proto::compact;
 use pterm_proto::home::Home;
 use pterm_proto::{Error, ErrorCode, Result};
 use tokio::sync::watch;
@@ -31,7 +32,7 @@ impl Sets {
         let all = numbered
             .filter_map(|path| StartedSet::load(path, &buffer_dir))
             .map(|set| (set.name().into(), set));
-        Self { all: RefCell::new(all.collect()), dir, buffer_dir, changed: watch::Sender::new(()) }
+        Self { all: RefCell::new(compact::collect(all)), dir, buffer_dir, changed: watch::Sender::new(()) }
     }
 
     /// The borrow must end before the next change.

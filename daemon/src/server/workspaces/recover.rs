@@ -1,5 +1,6 @@
 //! Loading the workspaces at a daemon's start, or making them from what release 0.1.0 stored.
 
+use pterm_proto::compact::Sort;
 use pterm_proto::layout::Layout;
 use pterm_proto::reply::State;
 
@@ -47,7 +48,7 @@ fn migrate(server: &Server) -> Workspaces {
     let mut sessions = server.sessions.all();
     let is_open = |handle: &Handle| handle.get().is_live() || handle.get().state() == State::Lost;
     sessions.retain(|handle| is_open(handle) && handle.get().record().personal);
-    sessions.sort_by_key(|handle| !handle.get().is_live());
+    sessions.order_by_key(|handle| !handle.get().is_live());
     let layout_of = |handle: &Handle| {
         splits.iter().find(|layout| layout.contains(handle.id)).cloned().unwrap_or(Layout::single(handle.id))
     };

@@ -11,6 +11,7 @@ use std::os::unix::fs::{FileExt, MetadataExt};
 use nix::libc;
 use procfs_core::FromRead;
 use procfs_core::process::Stat;
+use pterm_proto::compact::Sort;
 use rustix::fs::{AtFlags, CWD, FileType, StatxFlags};
 
 use super::table::{numeric_entries, read_short, run_state};
@@ -163,7 +164,7 @@ impl Thread<'_> {
 
     fn watching(&self, mut descriptors: Vec<u64>) -> ThreadState {
         // The input is nearly always a low descriptor, and finding it early spares a look at the others.
-        descriptors.sort_unstable();
+        descriptors.order();
         let nested = descriptors.iter().take(MAX_NESTING).flat_map(|fd| self.registered(*fd));
         descriptors.extend(Vec::from_iter(nested));
         if descriptors.iter().any(|fd| self.is_input(*fd)) {

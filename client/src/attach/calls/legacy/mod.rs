@@ -10,6 +10,7 @@ mod tiling;
 use std::time::Duration;
 
 use model::LegacyModel;
+use pterm_proto::compact;
 use pterm_proto::intent::{Location, Operation, Place, Target};
 use pterm_proto::layout::{Arrange, Layout, Layouts, Open};
 use pterm_proto::overview::{Attach, Destination, Update};
@@ -146,7 +147,9 @@ impl Adapter {
                     Operation::KillPane if self.model.is_live(session) => {
                         // A kill takes long where a program ignores the hang-up, and input must not wait.
                         let client = self.client.clone();
-                        tokio::spawn(async move { client.ask(Kill::default().session(session)).await });
+                        compact::spawn(
+                            async move { drop(client.ask(Kill::default().session(session)).await) },
+                        );
                         None
                     }
                     Operation::KillPane => {

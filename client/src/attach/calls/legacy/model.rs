@@ -3,6 +3,7 @@
 use std::collections::HashMap;
 use std::time::Duration;
 
+use pterm_proto::compact::Sort;
 use pterm_proto::intent::{Location, Operation, Target};
 use pterm_proto::layout::Layout;
 use pterm_proto::overview::{Attached, ClientId, Destination, Overview};
@@ -66,7 +67,7 @@ impl LegacyModel {
 
     pub fn replace(&mut self, sessions: Vec<Session>, layouts: Vec<Layout>) {
         self.sessions = sessions;
-        self.sessions.sort_by_key(|session| session.id);
+        self.sessions.order_by_key(|session| session.id);
         let focus = self.focus();
         if !self.is_live(focus) && !layouts.iter().any(|layout| layout.contains(focus)) {
             self.leave_pane(focus);
@@ -166,7 +167,7 @@ impl LegacyModel {
             .zip(0u32..)
             .map(|(layout, index)| self.window(layout).index(index))
             .collect();
-        windows.sort_by_key(|window| window.id);
+        windows.order_by_key(|window| window.id);
         let shown =
             windows.iter().find(|window| window.panes.iter().any(|pane| pane.session == self.focus()));
         let client = Attached::default().session(self.focus()).window(shown.map(|window| window.id));
