@@ -5,7 +5,7 @@ import { themeColor } from "./theme.js";
 /** @typedef {number | number[] | string} Color An index, red, green and blue, or a name in `theme.css`. */
 
 /** The least ratio between the luminance of text and that of its background, as WCAG defines it. */
-export const MIN_CONTRAST = 3;
+export const MIN_CONTRAST = 4.5;
 
 /** @type {Map<string, number[]>} Asking the browser for a theme's colour is slow. */
 const themeColors = new Map();
