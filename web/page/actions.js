@@ -56,7 +56,7 @@ export const runCommand = (board, near) =>
     fields: [
       { label: "Command", name: "command", required: true },
       directory(near),
-      { label: "In the shell named", name: "session", placeholder: "optional: else it runs on its own" },
+      { label: "In the shell named", name: "session", placeholder: "optional" },
     ],
     verb: "Run",
     submit(submission) {
@@ -85,7 +85,10 @@ export function restart(session) {
   if (!live && session.shell) return change(path).catch(complain);
   return openDialog({
     title: `Restart ${session.name}?`,
-    content: [`This ${live ? "ends what runs now, and " : ""}starts again: ${session.command}`],
+    content: [
+      `This ${live ? "ends what runs now, and " : ""}starts again:`,
+      make("p", { className: "text" }, session.command),
+    ],
     verb: "Restart",
     danger: live,
     submit: ({ key }) => change(path, undefined, { key }),
@@ -149,8 +152,9 @@ export const restore = () =>
       /** @type {{ session: string, action: string, command: string | null, notes: string[] }[]} */
       const restored = await change("restore", undefined, { key });
       const rows = restored.flatMap(({ session, action, command, notes }) => {
-        const outcome = [RESTORE_OUTCOMES[action], command, ...notes].filter(Boolean).join(" · ");
-        return [make("dt", {}, make("strong", {}, session)), make("dd", {}, outcome)];
+        const outcome = [RESTORE_OUTCOMES[action], ...notes].filter(Boolean).join(" · ");
+        const line = command ? make("p", { className: "command", title: command }, command) : "";
+        return [make("dt", {}, make("strong", {}, session)), make("dd", {}, outcome, line)];
       });
       openDialog({ title: "Restored", content: [make("dl", {}, ...rows)], verb: "Close", cancel: false });
     },

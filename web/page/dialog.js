@@ -43,7 +43,8 @@ export function openDialog({
   const dismiss = make("button", { type: "button", hidden: !cancel, autofocus: danger }, "Cancel");
   const parts = content.map((part) => (typeof part === "string" ? make("p", {}, part) : part));
   const buttons = make("div", { className: "actions" }, dismiss, confirm);
-  const form = make("form", {}, make("h2", {}, title), ...parts, ...labels, problem, progress, buttons);
+  const footer = make("footer", {}, problem, progress, buttons);
+  const form = make("form", {}, make("h2", {}, title), ...parts, ...labels, footer);
   const dialog = make("dialog", { ariaLabel: title, onclose: () => dialog.remove() }, form);
 
   const showBusy = (/** @type {boolean} */ busy) => {

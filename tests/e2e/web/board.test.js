@@ -170,8 +170,9 @@ test("lost sessions are restored from the board", async (t) => {
     "sleep",
     "600",
   );
+  await pterm("new", "a-rather-long-name-".repeat(3));
   await open();
-  await reads(page, ".card .state", ["running"]);
+  await reads(page, ".card .state", ["running", "idle"]);
   // A power cut ends the keeper, the daemon and the program at once.
   const pids = [...JSON.parse(await pterm("daemon", "status", "--json")).pids, (await info("server")).pid];
   for (const signal of ["SIGSTOP", "SIGKILL"]) for (const pid of pids) process.kill(pid, signal);
@@ -179,6 +180,7 @@ test("lost sessions are restored from the board", async (t) => {
   await page.locator("#restore").click();
   await page.locator("dialog .primary").click();
   await reads(page, "dialog dd", /^resumed/);
+  assert.ok(Number((await page.locator("dialog dd").first().boundingBox())?.width) > 200);
   await reads(page, ".card .text", /resumed/);
   await page.locator("#lost").waitFor({ state: "hidden" });
 });
