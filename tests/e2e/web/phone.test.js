@@ -94,3 +94,46 @@ test("a long question shows whole, and other cards are compact", async (t) => {
     one.scrollWidth > one.clientWidth || one.scrollHeight > one.clientHeight;
   assert.equal(await page.locator("#inbox .message").evaluate(isCut), false);
 });
+
+test("the frame of a wide menu takes no rows of its own on a card", async (t) => {
+  const { page, open } = await prepare(t, browser, PHONE);
+  const rule = "─".repeat(100);
+  const rows = [`╭${rule}╮`, `│${" 1. Yes".padEnd(100)}│`, `╰${rule}╯`, "Which?"];
+  await start("menu", `read -p '${rows.join("\n")}'`);
+  await open();
+  await reads(page, "#inbox .text > div", rows);
+  const heights = await page
+    .locator("#inbox .text > div")
+    .evaluateAll((all) => all.map((row) => row.clientHeight));
+  assert.ok(Math.max(...heights) < 20, String(heights));
+});
+
+test("sideways a dialog opens with its title and its buttons in sight", async (t) => {
+  const { page, open } = await prepare(t, browser, SIDEWAYS);
+  await open();
+  await page.locator("#empty").waitFor();
+  for (const key of ["?", "c", "r"]) {
+    await press(page, key);
+    const frame = await page.locator("dialog").boundingBox();
+    for (const part of ["h2", ".primary"]) {
+      const box = await page.locator(`dialog ${part}`).boundingBox();
+      assert.ok(frame && box && box.y > frame.y && box.y + box.height < frame.y + frame.height, key + part);
+    }
+    await press(page, "Escape");
+    await page.locator("dialog").waitFor({ state: "detached" });
+  }
+});
+
+test("long names leave room for the other tabs", async (t) => {
+  const { page, open } = await prepare(t, browser, PHONE);
+  const long = "a-rather-long-name-".repeat(3);
+  await pterm("new", long, "--workspace", long);
+  await pterm("split", long, "--name", "short");
+  await open(long);
+  await reads(page, "#pane-tabs strong", [long, "short"]);
+  const isInSight = (/** @type {Element} */ one) => {
+    const { left, right } = one.getBoundingClientRect();
+    return left >= 0 && right <= innerWidth;
+  };
+  for (const tab of await page.locator("#tabs :is(h2, a)").all()) assert.ok(await tab.evaluate(isInSight));
+});

@@ -7,8 +7,10 @@ import { drawRow } from "../styled.js";
 
 /** @import { Board, Screen } from "../link/board.js" */
 /** @import { Session } from "../status.js" */
+/** @import { Row } from "../styled.js" */
 
 const PREVIEW_PAUSE = 250;
+const FRAME = /[ \u2500-\u257f]/;
 
 /** @type {WeakMap<Element, (visible: boolean) => void>} */
 const visibilityListeners = new WeakMap();
@@ -28,6 +30,26 @@ function excerpt({ rows, cursor, alternate }, count) {
   const written = rows.findLastIndex((row) => row.some((span) => span.text.trim())) + 1;
   const end = alternate && cursor ? Math.min(cursor.row + 3, written) : written;
   return rows.slice(Math.max(0, end - count), Math.max(end, Math.min(count, written)));
+}
+
+/**
+ * Draws a row whose last blanks and box-drawing characters take no room. Where the inbox wraps a row, the
+ * frame of a wide menu is then cut off, and does not fill rows of its own.
+ * @param {Row} row
+ */
+function drawPreviewRow(row) {
+  const characters = row.flatMap(({ text }) => text.split(""));
+  let rest = characters.findLastIndex((character) => !FRAME.test(character)) + 1;
+  /** @type {Row[]} */
+  const [words, frame] = [[], []];
+  for (const span of row) {
+    if (rest > 0) words.push({ ...span, text: span.text.slice(0, rest) });
+    if (rest < span.text.length) frame.push({ ...span, text: span.text.slice(rest) });
+    rest = Math.max(0, rest - span.text.length);
+  }
+  const element = drawRow(words, { links: false });
+  if (frame.length > 0) element.appendChild(drawRow(frame, { links: false })).className = "frame";
+  return element;
 }
 
 export class Card {
@@ -56,7 +78,7 @@ export class Card {
    */
   constructor(board, id, rows) {
     const draw = (/** @type {Screen} */ screen) =>
-      this.#preview.replaceChildren(...excerpt(screen, rows).map((row) => drawRow(row, { links: false })));
+      this.#preview.replaceChildren(...excerpt(screen, rows).map(drawPreviewRow));
     this.element.style.setProperty("--rows", String(rows));
     visibilityListeners.set(this.element, (visible) => {
       this.#unwatch?.();
