@@ -139,6 +139,8 @@ export class Stage {
     byId("history").hidden = mode !== "history";
     byId("commands").hidden = mode !== "commands";
     byId("output-of").hidden = true;
+    const field = inputById("pattern");
+    field.placeholder = field.ariaLabel = limit ? "Search this output" : "Search all history";
     byId("look-back").ariaPressed = String(mode === "history");
     byId("show-commands").ariaPressed = String(mode === "commands");
     byId("session").dataset.mode = mode;
