@@ -7,7 +7,7 @@ use pterm_proto::{SessionId, Timestamp};
 
 use super::{Server, workspaces};
 use crate::keeper::HeldEntry;
-use crate::session::{self, Handle, KeeperKey, Record, Session, Transcript, loss, rest};
+use crate::session::{self, Handle, KeeperKey, Record, Session, Transcript, early_ends, loss, rest};
 use crate::store::session_dirs;
 use crate::store::state_file::LoadError;
 
@@ -49,6 +49,7 @@ pub(super) fn recover(server: &Server, mut held: HashMap<String, HeldEntry>, is_
         restarts.extend(held.remove(&session::restart_key(id)).map(|held| (handle.clone(), held.note)));
         server.sessions.insert(handle);
     }
+    early_ends::take_over(&server.sessions.all(), held.remove(early_ends::KEY));
     // Only now is the service clock right, and these sessions must not seem older than they are.
     lost.iter().for_each(|handle: &Handle| loss::declare_lost(&mut handle.get()));
     for (handle, note) in restarts {

@@ -13,7 +13,7 @@ use tokio::time::{Instant, sleep};
 
 use super::{Server, signals};
 use crate::clock::Monotonic;
-use crate::session::{self, loss, rest};
+use crate::session::{self, early_ends, loss, rest};
 use crate::{keeper, sys, task};
 
 /// How long requests that are changing something get to finish, and queued hooks to start.
@@ -38,7 +38,7 @@ pub struct Shutdown {
     delays: Cell<usize>,
     /// Tells the main loop that the daemon is to exit now.
     due: Notify,
-    /// When this daemon, or one before it, last got SIGTERM or SIGHUP.
+    /// When this daemon, or one before it, got SIGTERM or SIGHUP, while that may be part of a shutdown.
     pub(super) signalled_at: Cell<Option<Monotonic>>,
 }
 
@@ -109,7 +109,8 @@ async fn lose_sessions(server: &Server) {
     for handle in server.sessions.all() {
         handle.get().viewers().tell(&Notice::Detach("the daemon was stopped".into()));
         rest::store_all(&mut handle.get());
-        let Some(leader) = handle.get().running().map(|program| program.process()) else { continue };
+        let running = handle.get().running().map(|program| program.process());
+        let Some(leader) = running.or_else(|| early_ends::program(&handle.get())) else { continue };
         endings.spawn_local(async move {
             sys::hang_up_session(leader, PROGRAM_GRACE).await;
             handle.until(Duration::from_secs(1), |session| !session.is_live()).await;
@@ -141,7 +142,9 @@ pub(super) async fn exit(server: &Server) -> ! {
             let _ = std::fs::remove_file(shared.agent_link(handle.id));
         }
     }
-    if !restart {
+    if restart {
+        early_ends::hand_over(&sessions.all(), &shared.keeper);
+    } else {
         let _ = std::fs::remove_dir_all(shared.memory_dir());
         let _ = std::fs::remove_file(shared.home.pid_file());
     }

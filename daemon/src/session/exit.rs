@@ -114,6 +114,7 @@ fn record_exit(session: &mut Session, exit: Option<Exit>, ended_jobs: bool) -> O
     if let Some(command) = session.transcript.end_with_shell(command_end, &session.record) {
         command_ended(session, &command);
     }
+    session.ended_program = session.running().map(|program| program.process());
     session.lifecycle = Lifecycle::Finished;
     // The end is stored before the keeper forgets it.
     session.record.update(|record| record.run.end = Some(end));

@@ -15,6 +15,7 @@ mod changes;
 pub mod command_log;
 mod commands;
 pub mod describe;
+pub mod early_ends;
 mod environment;
 mod events;
 pub mod exec;
@@ -85,13 +86,15 @@ pub use viewers::{Viewer, ViewerRole, Viewers};
 use crate::shell::stage::HookedShell;
 pub use crate::store::command_log::{CommandEnd, ShellCommand};
 use crate::store::state_file::StateFile;
-use crate::sys::InputWait;
+use crate::sys::{InputWait, ProcessId};
 
 pub struct Session {
     shared: Rc<Shared>,
     changes: Rc<Changes>,
     record: StoredRecord,
     lifecycle: Lifecycle,
+    /// The program that ended last, by which the jobs that it left are found.
+    ended_program: Option<ProcessId>,
     transcript: Transcript,
     activity: Activity,
     viewers: Viewers,
@@ -118,6 +121,7 @@ impl Session {
             changes,
             record,
             lifecycle,
+            ended_program: None,
             transcript,
             activity,
             viewers,

@@ -83,6 +83,27 @@ fn programs_that_were_signalled_before_pterm_are_lost_too() {
 }
 
 #[test]
+fn a_job_that_ignores_signals_is_ended_though_its_shell_went_first() {
+    for restarts_first in [false, true] {
+        let pterm = Pterm::new();
+        pterm.ok(&["new", "work"]);
+        pterm.wait_for_state("work", "idle");
+        pterm.ok(&["send", "work", "(trap '' TERM HUP; seq 42 42; exec sleep 600)", "--until", "(?m)^42$"]);
+        let (keeper, daemon) = (pterm.keeper_pid(), pterm.daemon_pid());
+        term_and_hup(&[pterm.session("work")["pid"].as_u64().unwrap() as u32]);
+        wait_for_eq(|| pterm.ok(&["ls", "-q"]), "");
+        if restarts_first {
+            end(daemon, Signal::SIGTERM);
+            pterm.daemon_pid();
+            signal(keeper, Signal::SIGTERM);
+        } else {
+            term_and_hup(&[keeper, daemon]);
+        }
+        wait_for_eq(|| pterm.processes(), [0; 0]);
+    }
+}
+
+#[test]
 fn a_signal_to_the_daemon_and_then_to_the_keeper_ends_both() {
     let pterm = Pterm::new();
     start_sessions(&pterm);
