@@ -89,7 +89,8 @@ pub struct KeeperLink {
     pub terminated: Notify,
     /// Notified when SIGTERM has ended a background keeper.
     pub signalled: Notify,
-    signalled_at: Cell<Option<Monotonic>>,
+    /// When that happened, while it may be part of a shutdown.
+    pub signalled_at: Cell<Option<Monotonic>>,
     /// Whether the present keeper says so when SIGTERM ends it.
     reports_signals: Cell<bool>,
 }
@@ -149,11 +150,6 @@ impl KeeperLink {
         Some(format!(
             "the keeper is stopped, so no program can start or be seen to end: `kill -CONT {pid}` continues it"
         ))
-    }
-
-    /// When SIGTERM last ended a keeper.
-    pub fn signalled_at(&self) -> Option<Monotonic> {
-        self.signalled_at.get()
     }
 
     fn note_signalled(&self) {

@@ -28,6 +28,11 @@ fn term_and_hup(pids: &[u32]) {
     }
 }
 
+/// Lets more time pass than can lie between the signals of one shutdown.
+fn outlast_a_shutdown() {
+    std::thread::sleep(std::time::Duration::from_secs(6));
+}
+
 /// Makes the daemon's wall clock, and that of every later command, run three days ahead.
 fn three_days_later(pterm: &mut Pterm) -> Running {
     pterm.env.push(("DONT_FAKE_MONOTONIC".into(), "1".into()));
@@ -124,6 +129,36 @@ fn a_signal_to_the_keeper_and_then_to_the_daemon_ends_both() {
     answers(&pterm, "work.2", "alive");
     signal(daemon, Signal::SIGTERM);
     assert_all_lost_and_all_there(pterm);
+}
+
+#[test]
+fn a_daemon_that_is_late_in_seeing_its_signal_still_goes_down() {
+    let pterm = Pterm::new();
+    start_sessions(&pterm);
+    let (keeper, daemon) = (pterm.keeper_pid(), pterm.daemon_pid());
+    end(keeper, Signal::SIGTERM);
+    wait_until("another keeper", || pterm.keeper_pid() != keeper);
+    signal(daemon, Signal::SIGSTOP);
+    wait_until("the daemon to stop", || {
+        fs::read_to_string(format!("/proc/{daemon}/stat")).unwrap().contains(") T ")
+    });
+    signal(daemon, Signal::SIGTERM);
+    outlast_a_shutdown();
+    signal(daemon, Signal::SIGCONT);
+    assert_all_lost_and_all_there(pterm);
+}
+
+#[test]
+fn signals_that_are_far_apart_end_nothing() {
+    let pterm = Pterm::new();
+    pterm.start("a", "cat");
+    let daemon = pterm.daemon_pid();
+    end(pterm.keeper_pid(), Signal::SIGTERM);
+    answers(&pterm, "a", "before");
+    outlast_a_shutdown();
+    answers(&pterm, "a", "between");
+    end(daemon, Signal::SIGTERM);
+    answers(&pterm, "a", "after");
 }
 
 #[test]
