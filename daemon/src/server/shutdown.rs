@@ -8,7 +8,6 @@ use pterm_proto::reply::EndedBy;
 use pterm_proto::view::Notice;
 use pterm_proto::{ErrorCode, Result};
 use tokio::sync::Notify;
-use tokio::task::JoinSet;
 use tokio::time::{Instant, sleep};
 
 use super::{Server, signals};
@@ -80,13 +79,15 @@ pub async fn restart(server: &Server) -> Result<()> {
 /// Ends every session, takes the socket away, and has the daemon stop.
 pub async fn stop(server: &Server) {
     server.shutdown.state.set(DaemonState::Stopping);
-    let mut kills = JoinSet::new();
+    let mut kills = Vec::new();
     for handle in server.sessions.all() {
         handle.get().viewers().tell(&Notice::Detach("the daemon was stopped".into()));
-        kills.spawn_local(session::kill(handle, EndedBy::Kill, false));
+        kills.push(task::spawn(session::kill(handle, EndedBy::Kill, false)));
     }
-    for error in kills.join_all().await.into_iter().filter_map(Result::err) {
-        tracing::warn!("{error}");
+    for kill in kills {
+        if let Ok(Err(error)) = kill.await {
+            tracing::warn!("{error}");
+        }
     }
     server.sessions.all().iter().for_each(|handle| loss::confirm_end(&mut handle.get()));
     let _ = std::fs::remove_file(server.shared.home.socket());
@@ -105,18 +106,20 @@ pub(super) fn go_down(server: &Server) {
 /// Stores every session first, since SIGKILL may come at any moment, and then ends the programs.
 async fn lose_sessions(server: &Server) {
     let _ = std::fs::remove_file(server.shared.home.socket());
-    let mut endings = JoinSet::new();
+    let mut endings = Vec::new();
     for handle in server.sessions.all() {
         handle.get().viewers().tell(&Notice::Detach("the daemon was stopped".into()));
         rest::store_all(&mut handle.get());
         let running = handle.get().running().map(|program| program.process());
         let Some(leader) = running.or_else(|| early_ends::program(&handle.get())) else { continue };
-        endings.spawn_local(async move {
+        endings.push(task::spawn(async move {
             sys::hang_up_session(leader, PROGRAM_GRACE).await;
             handle.until(Duration::from_secs(1), |session| !session.is_live()).await;
-        });
+        }));
     }
-    endings.join_all().await;
+    for ending in endings {
+        let _ = ending.await;
+    }
 }
 
 pub(super) async fn exit(server: &Server) -> ! {

@@ -3,7 +3,7 @@
 //! systemd signals all processes of a login at once. A shell then often ends first, and leaves a job that
 //! ignores the signal. Unless pterm ends that job too, the machine waits 90 s for it.
 
-use std::collections::BTreeMap;
+use std::collections::HashMap;
 
 use pterm_proto::SessionId;
 use pterm_proto::reply::State;
@@ -21,13 +21,13 @@ pub fn program(session: &Session) -> Option<ProcessId> {
 }
 
 pub fn hand_over(sessions: &[Handle], keeper: &KeeperLink) {
-    let programs: BTreeMap<SessionId, ProcessId> =
+    let programs: HashMap<SessionId, ProcessId> =
         sessions.iter().filter_map(|handle| Some((handle.id, program(&handle.get())?))).collect();
     keeper.hold(KEY, postcard::to_stdvec(&programs).unwrap_or_default(), Vec::new());
 }
 
 pub fn take_over(sessions: &[Handle], held: Option<HeldEntry>) {
-    let programs: BTreeMap<SessionId, ProcessId> =
+    let programs: HashMap<SessionId, ProcessId> =
         held.and_then(|held| postcard::from_bytes(&held.note).ok()).unwrap_or_default();
     for handle in sessions {
         handle.get().ended_program = programs.get(&handle.id).copied();
