@@ -125,7 +125,7 @@ impl Activity {
     }
 
     pub(super) fn note_report(&mut self, state: Option<ProgramState>, group: Option<Pid>) {
-        self.report = state.map(|state| StatusReport::new(state, group, self.report.is_none()));
+        self.report = state.map(|state| StatusReport::new(state, group, self.report));
     }
 
     /// When the turn last changed hands between a reporting program and whoever types to it.

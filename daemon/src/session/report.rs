@@ -14,6 +14,9 @@ use tokio::time::Instant;
 const REACTION_TIME: Duration = Duration::from_millis(1500);
 /// How long a program gets after a report to draw what goes with it, or to exit.
 const FOLLOW_UP_TIME: Duration = Duration::from_millis(200);
+/// Claude Code and Codex report a question at once, but keep it off the screen for up to this long after
+/// the last key in their prompt box. A key that comes meanwhile goes to the box, and answers nothing.
+const TYPING_GUARD: Duration = Duration::from_secs(1);
 
 #[derive(Clone, Copy)]
 pub struct StatusReport {
@@ -25,13 +28,20 @@ pub struct StatusReport {
     in_foreground: bool,
     /// Whether the program has only just come up, and may yet begin on a task from its command line.
     is_first: bool,
+    /// The latest time at which a key may have reached the program's prompt box.
+    typed_at: Option<Instant>,
     waits: bool,
 }
 
 impl StatusReport {
-    pub fn new(state: ProgramState, group: Option<Pid>, is_first: bool) -> Self {
+    pub fn new(state: ProgramState, group: Option<Pid>, before: Option<Self>) -> Self {
         let (at, waits) = (Instant::now(), state == ProgramState::Blocked);
-        Self { state, at, group, in_foreground: true, is_first, waits }
+        // Input is paced and may be read late, so the start of a turn tells best when its Enter arrived.
+        let typed_at = before.and_then(|before| match before.state {
+            ProgramState::Working | ProgramState::Blocked => before.typed_at,
+            _ => Some(at),
+        });
+        Self { state, at, group, in_foreground: true, is_first: before.is_none(), typed_at, waits }
     }
 
     pub fn is_in_foreground(&self) -> bool {
@@ -44,11 +54,16 @@ impl StatusReport {
 
     /// By when the program will have drawn what goes with the report, such as its question.
     pub fn drawn_at(&self) -> Instant {
-        self.at + FOLLOW_UP_TIME
+        let guard_ends =
+            self.typed_at.filter(|_| self.state == ProgramState::Blocked).map(|at| at + TYPING_GUARD);
+        guard_ends.map_or(self.at, |end| end.max(self.at)) + FOLLOW_UP_TIME
     }
 
     pub fn note_input(&mut self) {
         self.waits = false;
+        if self.state == ProgramState::Working {
+            self.typed_at = Some(Instant::now());
+        }
     }
 
     pub fn check_foreground(&mut self, master: Option<BorrowedFd>) {
@@ -74,4 +89,38 @@ impl StatusReport {
 /// `None` where the kernel does not tell. A guess would drop a report whenever a background job starts.
 pub fn foreground_group(master: Option<BorrowedFd>) -> Option<Pid> {
     tcgetpgrp(master?).ok()
+}
+
+#[cfg(test)]
+mod tests {
+    use ProgramState::{Blocked, Done, Idle, Working};
+
+    use super::*;
+
+    fn after(states: &[ProgramState]) -> StatusReport {
+        states.iter().fold(None, |before, state| Some(StatusReport::new(*state, None, before))).unwrap()
+    }
+
+    fn is_guarded(report: StatusReport) -> bool {
+        report.drawn_at() > report.at + FOLLOW_UP_TIME
+    }
+
+    #[test]
+    fn only_a_question_soon_after_typing_gets_longer_to_be_drawn() {
+        assert!(is_guarded(after(&[Idle, Working, Blocked])) && is_guarded(after(&[Done, Blocked])));
+        assert!(!is_guarded(after(&[Idle, Working, Done])) && !is_guarded(after(&[Working, Blocked])));
+
+        let mut long_at_work = after(&[Idle, Working]);
+        long_at_work.typed_at = Some(long_at_work.at - TYPING_GUARD);
+        assert!(!is_guarded(StatusReport::new(Blocked, None, Some(long_at_work))));
+        long_at_work.note_input();
+        assert!(is_guarded(StatusReport::new(Blocked, None, Some(long_at_work))));
+    }
+
+    #[test]
+    fn an_answer_does_not_delay_the_next_question() {
+        let mut asking = after(&[Blocked]);
+        asking.note_input();
+        assert!(!is_guarded(StatusReport::new(Blocked, None, Some(asking))));
+    }
 }

@@ -209,8 +209,9 @@ impl Waiter {
         // A command that reads what the client feeds it is not asking anyone.
         if unconditional && !self.feeds_stdin && next.is_none() && session.state() == State::Waiting {
             let is_urgent = until.timeout.is_some_and(|timeout| timeout < PROMPT_TIMEOUT);
-            let drawn_at =
-                report.map(|report| report.drawn_at()).filter(|at| *at > Instant::now() && !is_urgent);
+            let deadline = self.time_left().and_then(|left| Instant::now().checked_add(left));
+            let drawn_at = report.map(|report| report.drawn_at().min(deadline.unwrap_or(report.drawn_at())));
+            let drawn_at = drawn_at.filter(|at| *at > Instant::now() && !is_urgent);
             return drawn_at.map_or(Ok(Reason::Input), |at| Err(Some(at)));
         }
         // A pause in the output of a program that reports its turns is not the end of one.

@@ -32,6 +32,17 @@ fn one_send_returns_when_the_turn_ends_or_the_agent_asks() {
 }
 
 #[test]
+fn a_send_returns_with_a_question_that_the_agent_held_back_after_typing() {
+    let pterm = Pterm::new();
+    let [idle, working, blocked] =
+        ["idle", "working", "blocked"].map(|state| format!(r"printf '\e]7501;state={state}\a'"));
+    pterm.start("a", &format!("{idle}; read -r; {working}; {blocked}; read -rt 0.4; read -rp 'Proceed? '"));
+    pterm.run(&["wait", "a"]).exits(123);
+    let reply = pterm.json(&["send", "a", "go", "--wait"]);
+    assert!(reply["output"].as_str().unwrap().contains("Proceed?"), "{reply}");
+}
+
+#[test]
 fn an_mcp_status_line_has_the_kind_and_the_question() {
     let pterm = Pterm::new();
     start_agent(&pterm, "a");
