@@ -148,7 +148,7 @@ fn typed(text: &str, mode: InputMode, modes: &Modes) -> Vec<u8> {
         return text.into();
     }
     let text = text.replace("\r\n", "\n");
-    if modes.bracketed_paste && text.trim_end_matches('\n').contains('\n') {
+    if modes.bracketed_paste && (mode == InputMode::PromptBox || text.trim_end_matches('\n').contains('\n')) {
         let text = without_paste_ends(&text);
         return [PASTE_START, &text, PASTE_END].concat().into();
     }

@@ -43,6 +43,22 @@ fn a_send_returns_with_a_question_that_the_agent_held_back_after_typing() {
 }
 
 #[test]
+fn a_prompt_reaches_an_agent_as_a_paste_and_a_command_or_an_answer_as_keys() {
+    let pterm = Pterm::new();
+    for (name, state, text, wanted) in [
+        ("prompt", "idle", "fix it", "\x1b[200~fix it\x1b[201~\r"),
+        ("command", "idle", "/resume", "/resume\r"),
+        ("short", "idle", "yes", "yes\r"),
+        ("answer", "blocked", "the blue one", "the blue one\r"),
+    ] {
+        pterm.start(name, &format!(r"stty raw -echo; printf '\e[?2004h\e]7501;state={state}\a'; tee {name}"));
+        wait_for_eq(|| pterm.session(name)["status"]["state"].clone(), state);
+        pterm.ok(&["send", name, text]);
+        wait_for_eq(|| pterm.file(name), wanted);
+    }
+}
+
+#[test]
 fn an_mcp_status_line_has_the_kind_and_the_question() {
     let pterm = Pterm::new();
     start_agent(&pterm, "a");
