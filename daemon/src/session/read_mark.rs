@@ -27,6 +27,13 @@ pub fn unread_from(session: &mut Session) -> Line {
     redrawn_since_read(session).0.unwrap_or(Line(u64::MAX)).min(session.record.read_mark)
 }
 
+/// The lines before `end` that were on the screen when they were read, as they read then.
+pub fn lines_read_before(session: &Session, end: Line) -> Fingerprints {
+    let mut lines = session.read.lines.clone();
+    lines.keep(Line(1)..end);
+    lines
+}
+
 pub fn result_id(session: &Session) -> ResultId {
     (session.record.starts, session.commands().finished, session.is_live(), session.activity.turn())
 }

@@ -73,6 +73,7 @@ impl Waiter {
             let is_final = !session.is_live() || session.state() == State::Idle;
             let transcript = session.transcript_mut();
             self.from = self.sent.first_change(transcript).unwrap_or(self.from);
+            self.first = self.first.min(self.from);
             let seen = if is_final {
                 Fingerprints::default()
             } else {

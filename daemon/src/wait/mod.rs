@@ -88,7 +88,7 @@ record! {
         /// The first line that the client has not had.
         from: Line,
         search_from: Position,
-        /// What was streamed from the screen, and might yet be redrawn.
+        /// What was read or streamed from the screen, and might yet be redrawn.
         sent: Fingerprints,
         /// Where pipes are passed on untouched, how much of each the client has had.
         raw: Option<[u64; 2]>,
@@ -132,6 +132,10 @@ impl Waiter {
         until.since = until.since.map(|since| check_since(since, session)).transpose()?;
         let from = until.since.unwrap_or_else(|| read_mark::unread_from(session));
         let search_from = until.since.map_or(session.record().input.at, |line| Position { line, offset: 0 });
+        // An agent CLI prints its answer where its prompt box stood, above the read mark.
+        let is_from_mark = until.since.is_none() && matches!(subject, Subject::Session | Subject::Input);
+        let sent =
+            if is_from_mark { read_mark::lines_read_before(session, from) } else { Fingerprints::default() };
         let record = session.record();
         let waiter = Self::default().session(record.id).subject(subject).until(until).began(Timestamp::now());
         let waiter = waiter.started(Monotonic::now());
@@ -140,6 +144,7 @@ impl Waiter {
             .prompts(record.input.prompts)
             .first(from)
             .from(from)
+            .sent(sent)
             .search_from(search_from))
     }
 

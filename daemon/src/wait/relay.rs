@@ -103,6 +103,7 @@ impl Waiter {
             }
             let transcript = session.transcript_mut();
             self.from = settling.redrawn(transcript, &mut self.sent).unwrap_or(self.from);
+            self.first = self.first.min(self.from);
             let (to, again) = settling.settled(transcript, self.from, &mut self.sent);
             ((self.from < to).then(|| transcript.snapshot_before(to)), to, again, transcript.bytes_out())
         };

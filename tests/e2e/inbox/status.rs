@@ -59,6 +59,18 @@ fn a_prompt_reaches_an_agent_as_a_paste_and_a_command_or_an_answer_as_keys() {
 }
 
 #[test]
+fn an_answer_that_takes_the_place_of_the_prompt_box_is_in_the_reply() {
+    let pterm = Pterm::new();
+    let turn = r"printf 'hints\nrule\n> '; read -rs line; printf '\r\e[2A\e[Janswer to %s\n' $line";
+    pterm.start("a", &format!("echo banner; for _ in 1 2 3; do {turn}; done"));
+    pterm.run(&["wait", "a"]).exits(123);
+    let reply = pterm.json(&["send", "a", "one", "--wait"]);
+    has(&reply, json!({"from": 2, "output": "answer to one\nhints\nrule\n> "}));
+    let streamed = pterm.run(&["send", "a", "two", "--wait"]).exits(123);
+    assert!(streamed.starts_with("answer to two\nhints\n"), "{streamed}");
+}
+
+#[test]
 fn an_mcp_status_line_has_the_kind_and_the_question() {
     let pterm = Pterm::new();
     start_agent(&pterm, "a");
