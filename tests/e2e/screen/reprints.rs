@@ -60,3 +60,19 @@ fn a_program_that_answers_a_resize_by_clearing_and_reprinting_reads_once() {
         assert_eq!(pterm.ok(&["read", "cli"]), format!("40 120\n20 60\n{}50 100\n", lines(1..=100)));
     }
 }
+
+#[test]
+fn copies_that_start_at_different_places_leave_one_transcript() {
+    let pterm = Pterm::new();
+    let entry = |n: u32| format!("entry {n} of the transcript\nwhich has a line that all have\n");
+    let copy = |from: u32, to: u32| {
+        format!("{}a footer for {} entries\n", String::from_iter((from..=to).map(entry)), to - from)
+    };
+    let copies = [copy(1, 9), copy(5, 9), copy(1, 9), copy(7, 12), copy(8, 12), copy(3, 12)];
+    pterm.write("copies", copies.join("\x1b[2J\x1b[3J\x1b[H"));
+    pterm.start("cli", "cat copies; echo END; exec sleep 600");
+    pterm.wait_for_screen("cli", "END");
+    let read = pterm.ok(&["read", "cli"]);
+    let entries = read.split_inclusive('\n').filter(|line| !line.starts_with("a footer"));
+    assert_eq!(String::from_iter(entries), String::from_iter((1..=12).map(entry)) + "END\n");
+}

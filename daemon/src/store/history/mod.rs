@@ -6,6 +6,7 @@ mod block;
 mod excerpt;
 mod files;
 mod lookahead;
+mod new_copy;
 mod output_buffer;
 mod reader;
 mod reprints;

@@ -6,19 +6,15 @@
 
 use std::ops::Range;
 
-use memchr::memmem;
 use pterm_proto::{Line, record};
 
-use super::{Snapshot, text};
+use super::Snapshot;
+use super::new_copy::{NewCopy, Words};
 
 /// The most ranges that stay folded. Older ones show again.
 const MAX_FOLDS: usize = 1024;
 /// How much of each copy one comparison reads.
 const MAX_COMPARED: usize = 256 << 10;
-/// How far into the new copy a line is looked for, past text that the old copy lacks.
-const MAX_SKIPPED: usize = 8 << 10;
-/// A line with fewer bytes is too common to be recognised as a mere part of another.
-const DISTINCTIVE: usize = 12;
 /// A new copy that has gone on for this many lines without a match is no longer a reprint.
 const MAX_UNMATCHED: u64 = 500;
 
@@ -33,6 +29,8 @@ record! {
         old: (Line, Line),
         /// The first line of the new copy that has not been used for a match.
         new: Line,
+        /// The start of the earliest copy from which each has repeated some of the one before.
+        first_copy: Line,
     }
 }
 
@@ -48,12 +46,15 @@ impl Reprints {
 
     /// The scrollback was erased, so a new copy starts at `line`.
     pub fn begin_copy(&mut self, line: Line) {
+        if self.new <= self.copy {
+            self.first_copy = self.copy;
+        }
         (self.old, self.copy, self.new) = ((self.copy, line), line, line);
     }
 
     /// Another command starts at `line`, and repeats nothing from before.
     pub fn begin_command(&mut self, line: Line) {
-        (self.old, self.copy) = (Default::default(), line);
+        (self.old, self.copy, self.new) = (Default::default(), line, line);
     }
 
     /// Compares for the last time, with the lines of `snapshot` before `end`.
@@ -66,113 +67,102 @@ impl Reprints {
     /// on are on the screen and may still change, so what they repeat is compared again next time.
     pub fn compare(&mut self, snapshot: &Snapshot, committed: Line, end: Line) -> Vec<(Line, Line)> {
         self.folded.retain(|(_, end)| *end > snapshot.first());
-        let mut folded = self.folded.clone();
+        let mut found = Vec::new();
         while self.is_comparing() {
-            let (first_old, old) = read(snapshot, self.old.0..self.old.1);
-            let (first_new, new) = read(snapshot, self.new..end);
-            let (mut copy, before) = (NewCopy::new(&new), self.old.0);
-            let keys: Vec<Vec<u8>> = old.iter().map(|line| words(line).concat().into_bytes()).collect();
+            let (old, new) = (read(snapshot, self.old.0..self.old.1), read(snapshot, self.new..end));
+            let (first_new, before) = (self.new.max(snapshot.first()), self.old.0);
+            let has_read_all = before.max(snapshot.first()) + old.len() as u64 >= self.old.1
+                && first_new + new.len() as u64 >= end;
+            let mut copy = NewCopy::new(&new);
+            let old = if self.new == self.copy { self.aligned(snapshot, old, &mut copy) } else { old };
+            found.clear();
             // A line with no words folds with the line before it or after it.
-            let (mut wordless_from, mut is_folding) = (first_old, false);
-            folded.clone_from(&self.folded);
-            for (index, key) in keys.iter().enumerate() {
-                let next = first_old + index as u64 + 1;
-                if !key.is_empty() {
-                    is_folding = copy.take(key, keys.get(index + 1).map_or(&[], Vec::as_slice));
+            let (mut wordless_from, mut is_folding) = (None, false);
+            for (index, line) in old.iter().enumerate() {
+                let (next, has_words, following) =
+                    (line.number + 1, !line.text.is_empty(), old.get(index + 1));
+                if has_words {
+                    is_folding = copy.take(line, following);
                 }
+                let from = *wordless_from.get_or_insert(line.number);
                 if is_folding {
-                    add_fold(&mut folded, wordless_from..next);
+                    add_fold(&mut found, from..next);
                 }
-                if is_folding || !key.is_empty() {
-                    wordless_from = next;
-                }
+                wordless_from
+                    .take_if(|_| is_folding || has_words || following.is_some_and(|it| it.number != next));
                 match copy.lines_used().map(|count| first_new + count) {
-                    Some(used) if is_folding && !key.is_empty() && used <= committed => {
+                    Some(used) if is_folding && has_words && used <= committed && next > before => {
                         (self.old.0, self.new) = (next, used)
                     }
                     _ => {}
                 }
             }
-            self.folded = folded.iter().map(|&(start, end)| (start, end.min(self.old.0))).collect();
-            self.folded.retain(|(start, end)| start < end);
-            if self.old.0 == before && committed - self.new > MAX_UNMATCHED {
+            if self.old.0 != before {
+                let settled = found.iter().map(|&(start, end)| start..end.min(self.old.0));
+                settled.for_each(|lines| add_fold(&mut self.folded, lines));
+            } else if committed - self.new > MAX_UNMATCHED {
                 self.old = Default::default();
-                self.folded.clone_from(&folded);
+                found.iter().for_each(|&(start, end)| add_fold(&mut self.folded, start..end));
             }
-            let has_read_all =
-                first_old + old.len() as u64 >= self.old.1 && first_new + new.len() as u64 >= end;
             if self.old.0 == before || has_read_all {
                 break;
             }
         }
+        let mut folded = self.folded.clone();
+        found.into_iter().for_each(|(start, end)| add_fold(&mut folded, start..end));
         folded
     }
-}
 
-fn read(snapshot: &Snapshot, lines: Range<Line>) -> (Line, Vec<Vec<u8>>) {
-    let start = lines.start.max(snapshot.first());
-    snapshot.lines(start, (lines.end - start).min(MAX_COMPARED as u64) as usize, MAX_COMPARED)
-}
-
-fn add_fold(folded: &mut Vec<(Line, Line)>, lines: Range<Line>) {
-    match folded.last_mut() {
-        Some((_, end)) if *end >= lines.start => *end = lines.end,
-        _ => folded.push((lines.start, lines.end)),
+    /// The lines to look for at the start of a new copy.
+    ///
+    /// Gemini CLI prints as much of its transcript as suits the size, so a copy may start before the `old` one,
+    /// with lines that only earlier copies had, or in the middle of it.
+    fn aligned(&self, snapshot: &Snapshot, mut old: Vec<Words>, copy: &mut NewCopy) -> Vec<Words> {
+        if let Some(first) = old.iter().find(|line| line.is_distinctive())
+            && copy.anchor_at(first)
+        {
+            let mut earlier = self.left_by_earlier_copies(snapshot);
+            copy.drop_left_out(&mut earlier);
+            earlier.extend(old);
+            return earlier;
+        }
+        copy.drop_left_out(&mut old);
+        old
     }
+
+    /// The last lines before the old copy that are not folded.
+    fn left_by_earlier_copies(&self, snapshot: &Snapshot) -> Vec<Words> {
+        let (mut left, mut end, mut bytes) = (Vec::new(), self.old.0, 0);
+        for &(fold_start, fold_end) in self.folded.iter().rev().chain([&(Line(0), Line(0))]) {
+            let start = fold_end.max(self.first_copy).max(end - (MAX_UNMATCHED - left.len() as u64));
+            let lines =
+                if start < end && bytes < MAX_COMPARED { read(snapshot, start..end) } else { Vec::new() };
+            bytes += lines.iter().map(|line| line.text.len()).sum::<usize>();
+            left.extend(lines.into_iter().rev());
+            end = end.min(fold_start);
+        }
+        left.reverse();
+        left
+    }
+}
+
+fn read(snapshot: &Snapshot, lines: Range<Line>) -> Vec<Words> {
+    let start = lines.start.max(snapshot.first());
+    let (first, stored) =
+        snapshot.lines(start, (lines.end - start).min(MAX_COMPARED as u64) as usize, MAX_COMPARED);
+    (0..).zip(stored).map(|(index, line)| Words::of(first + index, &line)).collect()
+}
+
+/// Keeps `folded` in order, and joins the ranges that touch.
+fn add_fold(folded: &mut Vec<(Line, Line)>, lines: Range<Line>) {
+    if lines.is_empty() {
+        return;
+    }
+    let first = folded.partition_point(|(_, end)| *end < lines.start);
+    let touched = folded.drain(first..folded.partition_point(|(start, _)| *start <= lines.end));
+    let joined = touched.fold((lines.start, lines.end), |all, fold| (all.0.min(fold.0), all.1.max(fold.1)));
+    folded.insert(first, joined);
     if folded.len() > MAX_FOLDS {
         folded.remove(0);
-    }
-}
-
-fn words(stored: &[u8]) -> Vec<String> {
-    let is_gap = |c: char| c.is_whitespace() || ('\u{2500}'..='\u{259f}').contains(&c);
-    let plain = text::plain(stored);
-    String::from_utf8_lossy(&plain).split(is_gap).filter(|word| !word.is_empty()).map(String::from).collect()
-}
-
-/// The words of the new copy with nothing between them, and how many of them are matched.
-#[derive(Default)]
-struct NewCopy {
-    text: Vec<u8>,
-    word_ends: Vec<usize>,
-    line_ends: Vec<usize>,
-    used: usize,
-}
-
-impl NewCopy {
-    fn new(lines: &[Vec<u8>]) -> Self {
-        let mut copy = Self::default();
-        for line in lines {
-            for word in words(line) {
-                copy.text.extend(word.bytes());
-                copy.word_ends.push(copy.text.len());
-            }
-            copy.line_ends.push(copy.text.len());
-        }
-        copy
-    }
-
-    /// Finds an old line's words, and uses them up. `following` is the next old line's.
-    fn take(&mut self, key: &[u8], following: &[u8]) -> bool {
-        let rest = &self.text[self.used..self.text.len().min(self.used + MAX_SKIPPED + key.len())];
-        let found = memmem::find_iter(rest, key).map(|at| self.used + at).find(|&start| {
-            let end = start + key.len();
-            let is_edge = |ends: &[usize], at: usize| at == 0 || ends.binary_search(&at).is_ok();
-            // A program may wrap a long word in its middle.
-            let ends_word = is_edge(&self.word_ends, end)
-                || key.len() >= DISTINCTIVE
-                    && !following.is_empty()
-                    && self.text[end..].starts_with(following);
-            is_edge(&self.line_ends, start) && is_edge(&self.line_ends, end)
-                || ends_word
-                    && (start == self.used || key.len() >= DISTINCTIVE && is_edge(&self.word_ends, start))
-        });
-        found.inspect(|start| self.used = start + key.len()).is_some()
-    }
-
-    /// How many lines are used up, unless the last match ended within one.
-    fn lines_used(&self) -> Option<u64> {
-        let index = self.line_ends.partition_point(|end| *end < self.used);
-        (self.line_ends.get(index) == Some(&self.used)).then_some(index as u64 + 1)
     }
 }
