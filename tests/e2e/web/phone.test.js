@@ -75,6 +75,8 @@ test("sideways there is a terminal, a pager takes swipes and pages, and the hist
   await becomes(async () => (await top()) >= before + 5, true);
 
   await button(page, "History and search").tap();
+  // A phone's keyboard takes its room only once the field is there.
+  await page.getByLabel("Search all history").waitFor();
   await page.setViewportSize({ width: 780, height: 200 });
   await page.getByLabel("Search all history").fill("nothing");
   await reads(page, "#found", ["No match"]);
