@@ -31,20 +31,18 @@ pub enum Missing {
 pub struct LineReader<'a> {
     pub snapshot: &'a Snapshot,
     window: Option<SegmentWindow>,
-    /// The bytes read through earlier windows.
-    work: usize,
     /// The prefilter for the one pattern that this reader searches for, made at the first styled block.
     prefilter: OnceCell<Option<styled::Prefilter>>,
 }
 
 impl<'a> LineReader<'a> {
     pub fn new(snapshot: &'a Snapshot) -> Self {
-        Self { snapshot, window: None, work: 0, prefilter: OnceCell::new() }
+        Self { snapshot, window: None, prefilter: OnceCell::new() }
     }
 
     /// How many bytes this reader has read from disk.
     pub fn work(&self) -> usize {
-        self.work + self.window.as_ref().map_or(0, |window| window.work)
+        self.window.as_ref().map_or(0, |window| window.work)
     }
 
     /// The first run of `lines`, which is not an empty range and ends within the snapshot.
@@ -76,8 +74,7 @@ impl<'a> LineReader<'a> {
     /// is shown.
     pub fn without_match(&mut self, line: Line, regex: &Regex) -> Option<Line> {
         let (segment, bounds) = self.snapshot.segment_of(line)?;
-        self.leave_for(segment);
-        let window = self.window.get_or_insert_with(|| self.snapshot.shared.window(segment));
+        let window = window_on(&mut self.window, self.snapshot, segment);
         let block = window.find(line, bounds.end).ok()?;
         let body = window.body(&block);
         let prefilter =
@@ -87,13 +84,6 @@ impl<'a> LineReader<'a> {
             _ => MatchingLines::new(regex, &text::plain(body)).next().is_some(),
         };
         (body.len() == block.header.length && !may_match).then(|| block.header.next().min(bounds.end))
-    }
-
-    /// Closes the window, unless it is on `segment`.
-    fn leave_for(&mut self, segment: Segment) {
-        if let Some(other) = self.window.take_if(|window| window.segment.first != segment.first) {
-            self.work += other.work;
-        }
     }
 
     fn around(&mut self, line: Line) -> LineRun<'_> {
@@ -122,8 +112,7 @@ impl<'a> LineReader<'a> {
                 false => LineRun { lines: snapshot.cleared..snapshot.first(), text: Err(Missing::Dropped) },
             };
         };
-        self.leave_for(segment);
-        let window = self.window.get_or_insert_with(|| snapshot.shared.window(segment));
+        let window = window_on(&mut self.window, snapshot, segment);
         let gap = match window.find(line, bounds.end) {
             Ok(block) => {
                 let [before, after] = window.readable(&block);
@@ -140,6 +129,20 @@ impl<'a> LineReader<'a> {
         let why = if is_dropped { Missing::Dropped } else { Missing::Unreadable };
         LineRun { lines: gap.start.min(line)..gap.end.max(line + 1), text: Err(why) }.within(bounds)
     }
+}
+
+/// Moves `window` to `segment`, unless it is there.
+fn window_on<'a>(
+    window: &'a mut Option<SegmentWindow>,
+    snapshot: &Snapshot,
+    segment: Segment,
+) -> &'a mut SegmentWindow {
+    let moved = match window.take() {
+        Some(same) if same.segment.first == segment.first => same,
+        Some(other) => snapshot.shared.window(segment).following(other),
+        None => snapshot.shared.window(segment),
+    };
+    window.insert(moved)
 }
 
 impl Snapshot {

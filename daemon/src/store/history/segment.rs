@@ -59,6 +59,11 @@ impl SegmentWindow {
         }
     }
 
+    /// Goes on with the buffer and the count of work of a window that is no longer needed.
+    pub fn following(self, last: Self) -> Self {
+        Self { bytes: last.bytes, work: last.work, ..self }
+    }
+
     pub fn body(&self, block: &Block) -> &[u8] {
         &self.bytes[block.body.clone()]
     }

@@ -1,6 +1,7 @@
 //! Ruling out a match in styled lines without taking their styles off, which costs far more than a search.
 
 use std::fmt::Write;
+use std::sync::{Mutex, PoisonError};
 
 use regex::bytes::Regex;
 use regex_syntax::ParserBuilder;
@@ -14,6 +15,7 @@ const SEQUENCES: &str = r"(?:\x1b(?:\[[0-;]*m|\][^\x1b]*\x1b\\))*";
 const LENGTHS: std::ops::RangeInclusive<usize> = 3..=12;
 
 /// Matches stored lines wherever a pattern matches their plain text, and seldom otherwise.
+#[derive(Clone)]
 pub struct Prefilter {
     /// The text with which each match must start or end, with room for sequences between all bytes.
     text: Regex,
@@ -39,6 +41,20 @@ impl Prefilter {
 
 /// There is none for a `regex` that starts and ends with no fixed text.
 pub fn prefilter(regex: &Regex) -> Option<Prefilter> {
+    // Each page of each session asks for the same one on two threads, and making it is slow.
+    static LAST: Mutex<(String, Option<Prefilter>)> = Mutex::new((String::new(), None));
+    let last = || LAST.lock().unwrap_or_else(PoisonError::into_inner);
+    if let (pattern, prefilter) = &*last()
+        && pattern == regex.as_str()
+    {
+        return prefilter.clone();
+    }
+    let prefilter = compile(regex);
+    *last() = (regex.as_str().into(), prefilter.clone());
+    prefilter
+}
+
+fn compile(regex: &Regex) -> Option<Prefilter> {
     let parsed = ParserBuilder::new().multi_line(true).utf8(false).build().parse(regex.as_str()).ok()?;
     [ExtractKind::Prefix, ExtractKind::Suffix].into_iter().find_map(|kind| {
         let is_suffix = kind.is_suffix();
