@@ -11,7 +11,7 @@ use tokio::sync::Semaphore;
 use tokio::time::timeout;
 
 use crate::sys;
-use crate::task::on_thread;
+use crate::task::{ErasedResult, ErasedWork, erased, on_thread};
 
 /// The most threads that compute, and the most that wait for a file system.
 const MAX_THREADS: usize = 256;
@@ -47,6 +47,10 @@ pub fn is_cancelled() -> bool {
 ///
 /// Only two jobs run at full priority. A hundred would take the CPUs from the daemon's thread.
 pub async fn compute<T: Send + 'static>(work: impl FnOnce() -> T + Send + 'static) -> T {
+    erased(work, compute_erased).await
+}
+
+async fn compute_erased(work: ErasedWork) -> ErasedResult {
     static THREADS: Semaphore = Semaphore::const_new(MAX_THREADS);
     static TURNS: Semaphore = Semaphore::const_new(2);
     let (thread, turn) = (THREADS.acquire().await, TURNS.acquire().await);
