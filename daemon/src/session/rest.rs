@@ -6,6 +6,8 @@ use super::{Session, interrupted, late_hooks};
 
 /// For this long after it was set to work, a program is looked at whatever its screen shows.
 const STARTUP_TIME: Duration = Duration::from_secs(10);
+/// The largest screen that stays awake out of sight.
+const MAX_KEPT_CELLS: usize = 20_000;
 
 /// With nobody waiting, this is the only look that finds a question, a shell after an `exec`, or another
 /// program in the foreground. A log that trickles on in whole lines is spared its cost.
@@ -44,9 +46,17 @@ pub fn store_all(session: &mut Session) {
 pub fn rest(session: &mut Session) {
     if !session.is_removed() {
         note_directory(session);
-        session.transcript.rest(session.viewers.is_empty(), !session.is_live());
+        session.transcript.rest(!keeps_screen_awake(session), !session.is_live());
         session.record.flush_unless_trickling();
         session.shared.janitor.notify_one();
     }
     session.changes.cancel_rest();
+}
+
+/// A person is likely to come back to a window, and waking its screens would be a fifth of that switch.
+fn keeps_screen_awake(session: &Session) -> bool {
+    let size = session.screen().size();
+    let is_small = usize::from(size.cols) * usize::from(size.rows) <= MAX_KEPT_CELLS;
+    !session.viewers.is_empty()
+        || session.viewers.was_shown && session.window.is_some() && session.is_live() && is_small
 }

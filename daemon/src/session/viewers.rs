@@ -64,6 +64,8 @@ pub struct Viewers {
     all: Vec<Rc<Viewer>>,
     /// The last client that wrote without being attached, and until when it counts as present.
     writer: Option<(Kind, Instant)>,
+    /// Whether an attached terminal has ever shown the session.
+    pub was_shown: bool,
 }
 
 impl Viewers {
@@ -86,6 +88,7 @@ impl Viewers {
 
     pub(super) fn add(&mut self, role: ViewerRole, changes: Rc<Changes>) -> Rc<Viewer> {
         let (viewport, leads, focused, notices) = Default::default();
+        self.was_shown |= role.kind == Kind::Person && !role.preview;
         self.all.insert(0, Rc::new(Viewer { role, viewport, leads, focused, notices, changes }));
         self.all[0].clone()
     }

@@ -295,7 +295,7 @@ impl Painter {
 
 /// Whether terminals disagree on how wide this is.
 fn has_disputed_width(cell: &Cell) -> bool {
-    cell.has_marks || !has_agreed_width(cell.base)
+    cell.has_marks || !(cell.base.is_ascii() || has_agreed_width(cell.base))
 }
 
 /// Whether two cells may be one glyph: a flag, a joined emoji, a skin tone, a vowel sign of an Indic script.
