@@ -171,8 +171,10 @@ impl SegmentWindow {
     fn fill(&mut self, start: u64, wanted: usize) {
         let wanted = wanted.min(self.segment.length.saturating_sub(start) as usize);
         if self.bytes.len() < wanted {
-            // Optimized for size, `resize` would write one byte at a time.
-            self.bytes.append(&mut vec![0; wanted - self.bytes.len()]);
+            // Twice the size spares a search the growing. Pages that are never filled cost nothing.
+            let mut larger = vec![0; 2 * wanted];
+            larger[..self.filled].copy_from_slice(&self.bytes[..self.filled]);
+            self.bytes = larger;
         }
         while self.filled < wanted
             && let Some(file) = &self.file

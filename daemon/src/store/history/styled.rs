@@ -27,13 +27,21 @@ pub struct Prefilter {
 impl Prefilter {
     pub fn is_match(&self, mut lines: &[u8]) -> bool {
         let Some(pieces) = &self.pieces else { return self.text.is_match(lines) };
-        while let Some(piece) = pieces.find(lines) {
+        let mut from = 0;
+        while let Some(piece) = pieces.find_at(lines, from) {
+            // Most often the `m` is a letter, and ends no sequence.
+            if piece.as_bytes().ends_with(b"\x1b")
+                && !matches!(lines[..piece.start()].last(), Some(b'0'..=b';' | b'['))
+            {
+                from = piece.start() + 1;
+                continue;
+            }
             let start = memchr::memrchr(b'\n', &lines[..piece.start()]).map_or(0, |end| end + 1);
             let (line, rest) = lines[start..].split_at(text::through(lines, piece.end()) - start);
             if self.text.is_match(line) {
                 return true;
             }
-            lines = rest;
+            (lines, from) = (rest, 0);
         }
         false
     }
@@ -89,11 +97,11 @@ mod tests {
     #[test]
     fn no_match_is_ruled_out_wherever_the_sequences_stand() {
         let mut rng = fastrand::Rng::with_seed(1);
-        let pieces = ["a", "b", "c", "B", "é", " ", "\x1b[1;31m", "\x1b[m", "\x1b]8;;abc\x1b\\"];
+        let pieces = ["a", "b", "c", "B", "é", " ", "m", "\x1b[1;31m", "\x1b[m", "\x1b]8;;abc\x1b\\"];
         for text in ["abc", "(?i)abé", r"^a[bc]a\b", r"\w+bca$", "abc|c aa", "é{2}", "éaé", "(?i)ébé"] {
             let regex = pattern(text).unwrap();
             let (prefilter, mut counts) = (prefilter(&regex).unwrap(), [0; 2]);
-            for _ in 0..6000 {
+            for _ in 0..20_000 {
                 let line: String = (0..12).map(|_| pieces[rng.usize(..pieces.len())]).collect();
                 let (matches, may_match) =
                     (regex.is_match(&plain(line.as_bytes())), prefilter.is_match(line.as_bytes()));
