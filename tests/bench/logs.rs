@@ -8,13 +8,10 @@ use crate::{Sample, corpus, race};
 pub fn log(subject: &Subject) -> Sample {
     for (name, count) in [("few", 100), ("many", 100_000)] {
         subject.call(&["new", name, "--timeout", "60s", "--env", "HISTSIZE=0", "--", "zsh", "-f"]);
-        // Typed lines reach the log as the commands of `run` do, and many times faster.
-        for _ in 0..count / 100 {
-            subject.call(&["send", name, "--no-enter", &"echo hi\r".repeat(100)]);
-        }
-        while !subject.call(&["log", name, "--tail", "1"]).contains(&format!("  {count}  ")) {
-            std::thread::sleep(std::time::Duration::from_millis(200));
-        }
+        type_commands(subject, name, count / 2, count / 2);
+        // The kernel may echo what is typed ahead into a command's output, so the one that is read runs alone.
+        subject.call(&["run", "-s", name, "echo hi"]);
+        type_commands(subject, name, count / 2 - 1, count);
     }
     let call =
         |args: &'static [&'static str], lines| move || assert_eq!(subject.call(args).lines().count(), lines);
@@ -23,8 +20,8 @@ pub fn log(subject: &Subject) -> Sample {
         [
             &mut call(&["log", "few", "--tail", "10"], 10),
             &mut call(&["log", "many", "--tail", "10"], 10),
-            &mut call(&["read", "few", "--command", "50"], 1),
-            &mut call(&["read", "many", "--command", "50000"], 1),
+            &mut call(&["read", "few", "--command", "51"], 1),
+            &mut call(&["read", "many", "--command", "50001"], 1),
         ],
     );
     vec![
@@ -33,6 +30,16 @@ pub fn log(subject: &Subject) -> Sample {
         ("read --command in 100, ms", read_few),
         ("read --command in 100,000, ms", read_many),
     ]
+}
+
+/// Typed lines reach the log as the commands of `run` do, and many times faster. `last` numbers the last.
+fn type_commands(subject: &Subject, name: &str, count: usize, last: usize) {
+    for batch in vec!["echo hi\r"; count].chunks(100) {
+        subject.call(&["send", name, "--no-enter", &batch.concat()]);
+    }
+    while !subject.call(&["log", name, "--tail", "1"]).contains(&format!("  {last}  ")) {
+        std::thread::sleep(std::time::Duration::from_millis(200));
+    }
 }
 
 pub fn plain(subject: &Subject) -> Sample {

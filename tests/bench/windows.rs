@@ -17,12 +17,12 @@ fn fill(subject: &Subject) {
     for (workspace, window) in
         (0..COUNT).flat_map(|workspace| (0..COUNT).map(move |window| (workspace, window)))
     {
-        let name = format!("w{workspace}");
+        let (name, session) = (format!("w{workspace}"), format!("s{workspace}-{window}"));
         let script = format!("seq -f %079g 30 | tr 0 {window}; echo {}; exec sleep 3600", glyph(window));
         let command: &[&str] = match (subject.kind, window) {
             (Kind::Tmux, 0) => &["new-session", "-d", "-x", "120", "-y", "40", "-s", &name],
             (Kind::Tmux, _) => &["new-window", "-d", "-t", &format!("={name}:")],
-            _ => &["new", "--workspace", &name, "--"],
+            _ => &["new", &session, "--workspace", &name, "--"],
         };
         subject.call(&[command, &["sh", "-c", &script]].concat());
     }
@@ -52,14 +52,16 @@ pub fn windows(subject: &Subject) -> Sample {
     };
     let switches = Vec::from_iter((1..=5 * COUNT).map(|turn| press("n", glyph(turn % COUNT), "")));
     let splits = Vec::from_iter((0..20).map(|_| press("%", DONE, "exit\r")));
-    let layout = match subject.kind {
-        Kind::Tmux => ["split-window", "-d", "-t", "=w1:", "sleep", "3600"].as_slice(),
-        _ => ["split", "side", "--", "sleep", "3600"].as_slice(),
+    let split = |(workspace, window): (u32, u32)| {
+        let (target, session) = (format!("=w{workspace}:{window}"), format!("s{workspace}-{window}"));
+        let command: &[&str] = match subject.kind {
+            Kind::Tmux => &["split-window", "-d", "-h", "-t", &target, "sleep", "3600"],
+            _ => &["split", &session, "--", "sleep", "3600"],
+        };
+        time(|| subject.call(command))
     };
-    if subject.kind == Kind::Pterm {
-        subject.call(&["new", "side", "--workspace", "w1", "--", "sleep", "3600"]);
-    }
-    let commands = Vec::from_iter((0..4).map(|_| time(|| subject.call(layout))));
+    let commands =
+        (1..COUNT).flat_map(|workspace| (0..3).map(move |window| (workspace, window))).map(split).collect();
     vec![
         ("switch, ms", quantile(switches, 0.5)),
         ("split, ms", quantile(splits, 0.5)),
