@@ -61,20 +61,23 @@ pub async fn create_in(call: &ServerCall, plan: SessionPlan, placement: Option<P
         .in_memory(shared.config.history_limit == 0)
         .mark_key(format!("{key:016x}"));
     server.session_index.borrow_mut().take_id(id);
-    shared.make_dirs(id, record.in_memory)?;
     let dir = shared.output_dir(id, record.in_memory);
     let transcript = Transcript::new(&dir, shared.history_limit(record.in_memory), &record);
+    // Only now, which spares the transcript four listings of an empty directory.
+    shared.make_dirs(id, record.in_memory)?;
     let handle = Handle::new(Session::new(shared.clone(), record, shared.record_file(id), transcript));
 
     namesake.iter().for_each(|namesake| server.sessions.retire_name(namesake));
     server.sessions.insert(handle.clone());
     let started = async {
-        let placed = placement.map(|placement| placement.apply(call, id, &facts)).transpose()?;
+        let (placed, remainder) =
+            placement.map(|placement| placement.apply(call, id, &facts)).transpose()?.unzip();
         tmux::apply_defaults(server, &handle);
         let is_limited = super::allow::list(call).is_some();
         let options =
             StartOptions { kill_after: start.kill_after, timeout: call.timeout, is_limited, ..options };
-        let started = session::start(&handle, &caller_for(call, id), options).await;
+        let started =
+            session::start_beside(&handle, &caller_for(call, id), options, || drop(remainder)).await;
         placed.into_iter().for_each(|placed| placed.settle(server, started.is_ok()));
         started
     };

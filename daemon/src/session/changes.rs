@@ -22,14 +22,16 @@ pub struct Changes {
     pauses: Cell<usize>,
     /// Makes a start that hangs give up.
     pub abort_start: Notify,
+    /// Notified as the keeper is told to start the program.
+    pub spawn_ordered: Notify,
     /// Tells the task that reads the output that there is a backlog to work off.
     pub backlog: Notify,
 }
 
 impl Changes {
     pub fn new(session: SessionId, woken: Rc<DirtySessions>) -> Self {
-        let (notify, rest_at, waiters, pauses, abort_start, backlog) = Default::default();
-        Self { session, woken, notify, rest_at, waiters, pauses, abort_start, backlog }
+        let (notify, rest_at, waiters, pauses, abort_start, spawn_ordered, backlog) = Default::default();
+        Self { session, woken, notify, rest_at, waiters, pauses, abort_start, spawn_ordered, backlog }
     }
 
     pub fn next(&self) -> Notified<'_> {

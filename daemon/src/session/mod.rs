@@ -78,7 +78,7 @@ pub use restart::{restart, restart_key, resume_restart};
 pub use shared::Shared;
 pub use signals::signal_job;
 pub use spool::OutputSpool;
-pub use start::{StartOptions, hand_over, start, take_over};
+pub use start::{StartOptions, hand_over, start, start_beside, take_over};
 use stored::StoredRecord;
 pub use transcript::{Stream, Transcript};
 pub use viewers::{Viewer, ViewerRole, Viewers};

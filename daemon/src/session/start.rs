@@ -1,6 +1,7 @@
 //! Starting a session's program, and passing one from a daemon to the next.
 
 use std::io;
+use std::pin::pin;
 use std::time::Duration;
 
 use pterm_proto::peer::Caller;
@@ -75,6 +76,27 @@ pub async fn start(handle: &Handle, caller: &Caller, options: StartOptions) -> R
     }
 }
 
+/// Like [`start`], and calls `meanwhile` once the keeper has its order, or else after a moment.
+pub async fn start_beside(
+    handle: &Handle,
+    caller: &Caller,
+    options: StartOptions,
+    meanwhile: impl FnOnce(),
+) -> Result<()> {
+    const MAX_DELAY: Duration = Duration::from_millis(2);
+    let (changes, mut starting) = (handle.get().changes.clone(), pin!(start(handle, caller, options)));
+    let early = tokio::select! {
+        biased;
+        started = &mut starting => Some(started),
+        _ = timeout(MAX_DELAY, changes.spawn_ordered.notified()) => None,
+    };
+    meanwhile();
+    match early {
+        Some(started) => started,
+        None => starting.await,
+    }
+}
+
 fn prepare(session: &mut Session, caller: &Caller, options: StartOptions, resolved: &Resolved) -> Result<()> {
     let (program, again) = (session.record.program_to_start(), session.record.starts > 0);
     let mut record = session.record.clone().argv(resolved.argv.clone()).next_program(None);
@@ -122,6 +144,7 @@ async fn spawn(handle: &Handle, caller: &Caller, options: StartOptions) -> Resul
         let stdin = if is_piped { io.open_stdin(handle.id, &shared.keeper)? } else { stdout.clone() };
         let note = postcard::to_stdvec(&record).map_err(io::Error::other)?;
         let (key, outputs) = (KeeperKey::Program.of(handle.id), io.outputs().to_vec());
+        handle.get().changes.spawn_ordered.notify_waiters();
         Ok((io, shared.keeper.spawn(&key, note, exec, [stdin, stdout, stderr], outputs).await?))
     };
     let mut pause = Duration::from_millis(10);

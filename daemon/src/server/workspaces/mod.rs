@@ -112,7 +112,9 @@ fn commit(server: &Server, after: Workspaces, actor: Option<&AttachedClient>) ->
     let mut changes = server.workspaces.get().changes_since(&before);
     if !changes.is_empty() {
         // A person who switches windows waits to see the new one, and not for the disk.
-        match actor.is_some() && changes.windows.is_empty() && changes.removed_windows.is_empty() {
+        let is_switch = actor.is_some() && changes.windows.is_empty() && changes.removed_windows.is_empty();
+        let is_put_off = server.workspaces.put_off().is_some();
+        match is_switch || is_put_off {
             true => server.workspaces.store_soon(),
             false => server.workspaces.store(),
         }

@@ -10,7 +10,7 @@ use pterm_proto::peer::Caller;
 use pterm_proto::reply::EndedBy;
 use pterm_proto::{Result, SessionId, Size};
 
-use super::{commit, edit, rules, try_edit};
+use super::{commit, edit, rules, sessions, try_edit};
 use crate::server::{Server, ServerCall, tmux};
 use crate::session;
 use crate::workspace::{self, Editor, PanePosition, PaneSpec, SessionFacts, Workspaces};
@@ -34,6 +34,25 @@ pub struct Placed {
     evicted: Vec<SessionId>,
 }
 
+/// The slow part of a placement: storing it, and resizing the other panes. Dropping this does that.
+///
+/// It is done while the new program is forked and loaded, for which the daemon would only wait.
+pub struct Remainder<'a> {
+    server: &'a Server,
+    resized: Vec<SessionId>,
+}
+
+impl Drop for Remainder<'_> {
+    fn drop(&mut self) {
+        let workspaces = &self.server.workspaces;
+        workspaces.store();
+        for id in &self.resized {
+            let window = workspaces.get().position_of(*id).and_then(|at| workspaces.get().window(at.window));
+            window.iter().for_each(|window| sessions::resize(self.server, window, |session| session == *id));
+        }
+    }
+}
+
 impl Placement {
     /// A pane at `place`, without the focus.
     pub fn at(place: Place) -> Self {
@@ -47,10 +66,18 @@ impl Placement {
         Ok(pane.map_or(facts.size, |pane| pane.rect.size().clamped()))
     }
 
-    pub fn apply(&self, call: &ServerCall, session: SessionId, facts: &SessionFacts) -> Result<Placed> {
+    pub fn apply<'a>(
+        &self,
+        call: &'a ServerCall,
+        session: SessionId,
+        facts: &SessionFacts,
+    ) -> Result<(Placed, Remainder<'a>)> {
         let before = call.server.workspaces.get().clone();
-        let (_, evicted) = edit(call, |editor| self.place(call, editor, session, facts))?;
-        Ok(Placed { before, after: call.server.workspaces.get().clone(), evicted })
+        *call.server.workspaces.put_off() = Some(Vec::new());
+        let edited = edit(call, |editor| self.place(call, editor, session, facts));
+        let resized = call.server.workspaces.put_off().take().unwrap_or_default();
+        let placed = Placed { before, after: call.server.workspaces.get().clone(), evicted: edited?.1 };
+        Ok((placed, Remainder { server: &call.server, resized }))
     }
 
     fn place(

@@ -52,6 +52,10 @@ fn resize_changed_panes(server: &Server, window: &Window) {
 
 pub fn resize(server: &Server, window: &Window, chosen: impl Fn(SessionId) -> bool) {
     for pane in window.panes.iter().filter(|pane| chosen(pane.session)) {
+        if let Some(put_off) = &mut *server.workspaces.put_off() {
+            put_off.push(pane.session);
+            continue;
+        }
         let handle = server.sessions.get(pane.session);
         handle.into_iter().for_each(|handle| handle.get().resize(pane.rect.size().clamped()));
     }
