@@ -8,6 +8,7 @@ mod files;
 mod lookahead;
 mod new_copy;
 mod output_buffer;
+mod read_buffer;
 mod reader;
 mod reprints;
 mod search;

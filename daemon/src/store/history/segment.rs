@@ -2,12 +2,12 @@
 
 use std::fs::File;
 use std::ops::Range;
-use std::os::unix::fs::FileExt;
 use std::path::Path;
 
 use pterm_proto::Line;
 
 use super::block::{Header, MARK, MAX_HEADER, Readable};
+use super::read_buffer::ReadBuffer;
 
 /// How much of a file one read looks for headers in.
 const WINDOW: u64 = 128 << 10;
@@ -32,9 +32,7 @@ pub struct Block {
 pub struct SegmentWindow {
     pub segment: Segment,
     file: Option<File>,
-    /// The read buffer. It never shrinks, and only its first `filled` bytes are valid.
-    bytes: Vec<u8>,
-    filled: usize,
+    buffer: ReadBuffer,
     /// Every block whose header starts in `span`.
     blocks: Vec<Block>,
     span: Range<u64>,
@@ -50,8 +48,7 @@ impl SegmentWindow {
         Self {
             segment,
             file,
-            bytes: Vec::new(),
-            filled: 0,
+            buffer: ReadBuffer::default(),
             blocks: Vec::new(),
             span: 0..0,
             checked: None,
@@ -61,11 +58,11 @@ impl SegmentWindow {
 
     /// Goes on with the buffer and the count of work of a window that is no longer needed.
     pub fn following(self, last: Self) -> Self {
-        Self { bytes: last.bytes, work: last.work, ..self }
+        Self { buffer: last.buffer, work: last.work, ..self }
     }
 
     pub fn body(&self, block: &Block) -> &[u8] {
-        &self.bytes[block.body.clone()]
+        &self.buffer.bytes()[block.body.clone()]
     }
 
     /// Checks a block once, however often in a row it is asked for.
@@ -141,7 +138,7 @@ impl SegmentWindow {
         let width = (span.end - span.start) as usize;
         self.blocks.clear();
         self.checked = None;
-        self.filled = 0;
+        self.buffer.clear();
         self.fill(span.start, width + MAX_HEADER);
         let mut found = self.header_in(0..width);
         while let Some((at, header, body)) = found {
@@ -150,7 +147,7 @@ impl SegmentWindow {
             // Only a torn block needs searching: it ends where the next one was appended.
             let successor = self.header_in(claimed..claimed + 1).filter(|next| next.1.first == header.next());
             let following = successor.or_else(|| self.header_in(body..claimed.max(width)));
-            let end = claimed.min(following.map_or(self.filled, |(at, ..)| at));
+            let end = claimed.min(following.map_or(self.buffer.bytes().len(), |(at, ..)| at));
             self.blocks.push(Block { header, offset: span.start + at as u64, body: body..end });
             found = following.filter(|(at, ..)| *at < width);
         }
@@ -160,7 +157,7 @@ impl SegmentWindow {
 
     /// The first header that starts in `range`: where it starts, what it says and where it ends.
     fn header_in(&self, range: Range<usize>) -> Option<(usize, Header, usize)> {
-        let bytes = &self.bytes[..self.filled];
+        let bytes = self.buffer.bytes();
         memchr::memchr_iter(MARK, bytes.get(range.start..range.end.min(bytes.len()))?).find_map(|at| {
             let at = range.start + at;
             Header::decode(&bytes[at..]).map(|(header, length)| (at, header, at + length))
@@ -170,19 +167,8 @@ impl SegmentWindow {
     /// Reads on until the window, which begins at `start`, has `wanted` bytes or the file no more.
     fn fill(&mut self, start: u64, wanted: usize) {
         let wanted = wanted.min(self.segment.length.saturating_sub(start) as usize);
-        if self.bytes.len() < wanted {
-            // Twice the size spares a search the growing. Pages that are never filled cost nothing.
-            let mut larger = vec![0; 2 * wanted];
-            larger[..self.filled].copy_from_slice(&self.bytes[..self.filled]);
-            self.bytes = larger;
-        }
-        while self.filled < wanted
-            && let Some(file) = &self.file
-            && let Ok(read @ 1..) =
-                file.read_at(&mut self.bytes[self.filled..wanted], start + self.filled as u64)
-        {
-            self.filled += read;
-            self.work += read;
+        if let Some(file) = &self.file {
+            self.work += self.buffer.fill(file, start, wanted);
         }
     }
 }
