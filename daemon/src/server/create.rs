@@ -61,10 +61,12 @@ pub async fn create_in(call: &ServerCall, plan: SessionPlan, placement: Option<P
         .in_memory(shared.config.history_limit == 0)
         .mark_key(format!("{key:016x}"));
     server.session_index.borrow_mut().take_id(id);
+    // Others can write beside this directory, so it is claimed before any look into it. The start makes the rest.
+    if record.in_memory {
+        shared.make_dirs(id, true)?;
+    }
     let dir = shared.output_dir(id, record.in_memory);
     let transcript = Transcript::new(&dir, shared.history_limit(record.in_memory), &record);
-    // Only now, which spares the transcript four listings of an empty directory.
-    shared.make_dirs(id, record.in_memory)?;
     let handle = Handle::new(Session::new(shared.clone(), record, shared.record_file(id), transcript));
 
     namesake.iter().for_each(|namesake| server.sessions.retire_name(namesake));

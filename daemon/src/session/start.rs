@@ -1,7 +1,9 @@
 //! Starting a session's program, and passing one from a daemon to the next.
 
 use std::io;
+use std::os::fd::OwnedFd;
 use std::pin::pin;
+use std::rc::Rc;
 use std::time::Duration;
 
 use pterm_proto::peer::Caller;
@@ -47,15 +49,21 @@ pub async fn start(handle: &Handle, caller: &Caller, options: StartOptions) -> R
         (session.record.clone(), interrupted, session.shared.clone(), session.changes.clone())
     };
     let started = async {
-        let resolved = paths::resolve(&shared, before.clone(), caller, options).await?;
+        // The daemon has time for these while another thread looks at the paths.
+        let make_ready =
+            async { (shared.make_dirs(before.id, before.in_memory), open_outputs(&before).ok()) };
+        let (resolved, (made, outputs)) =
+            tokio::join!(biased; paths::resolve(&shared, before.clone(), caller, options), make_ready);
+        let resolved = made.and(resolved)?;
         let allowed = shared.config.allow.as_deref().filter(|_| options.is_limited);
         paths::check_allowed(allowed, &resolved.argv, caller)?;
         handle.get().record.update_later(|record| record.interrupted = interrupted);
-        prepare(&mut handle.get(), caller, options, &resolved)?;
+        prepare(&mut handle.get(), caller, options, &resolved);
         if let Some(sudo) = &resolved.sudo {
             exec::check_sudo(sudo, &resolved.argv, caller).await?;
         }
-        spawn(handle, caller, options).await
+        let has_size = handle.get().record.size == before.size;
+        spawn(handle, caller, options, outputs.filter(|_| has_size)).await
     };
     let killed = || ErrorCode::Failed.because("the session was killed before its program had started");
     let started =
@@ -97,14 +105,13 @@ pub async fn start_beside(
     }
 }
 
-fn prepare(session: &mut Session, caller: &Caller, options: StartOptions, resolved: &Resolved) -> Result<()> {
+fn prepare(session: &mut Session, caller: &Caller, options: StartOptions, resolved: &Resolved) {
     let (program, again) = (session.record.program_to_start(), session.record.starts > 0);
     let mut record = session.record.clone().argv(resolved.argv.clone()).next_program(None);
     record.cwd = resolved.cwd.clone().into();
     record.first_cwd = if again { record.first_cwd } else { record.cwd.clone() };
     let dialect = exec::dialect(&record);
     if again {
-        session.shared.make_dirs(record.id, record.in_memory)?;
         session.transcript.start_over(record.pipe);
     }
     let (now, from) =
@@ -121,10 +128,24 @@ fn prepare(session: &mut Session, caller: &Caller, options: StartOptions, resolv
     session.record.update(|stored| *stored = record.hookless(hooks::is_hook(caller)));
     session.last_input = Some(LastInput::default());
     session.backpressure = Backpressure::Off;
-    Ok(())
 }
 
-async fn spawn(handle: &Handle, caller: &Caller, options: StartOptions) -> Result<(ProgramIo, Child)> {
+/// The daemon's ends of a terminal or of pipes, and the program's standard output and error.
+type Outputs = (ProgramIo, [Rc<OwnedFd>; 2]);
+
+fn open_outputs(record: &Record) -> io::Result<Outputs> {
+    match record.pipe {
+        true => ProgramIo::pipes(),
+        false => ProgramIo::terminal(record.size).map(|(io, slave)| (io, [slave.clone(), slave])),
+    }
+}
+
+async fn spawn(
+    handle: &Handle,
+    caller: &Caller,
+    options: StartOptions,
+    mut opened: Option<Outputs>,
+) -> Result<(ProgramIo, Child)> {
     let shared = handle.get().shared.clone();
     let mut record = handle.get().record.clone();
     // A full disk is just when someone needs a shell, to make room.
@@ -134,11 +155,8 @@ async fn spawn(handle: &Handle, caller: &Caller, options: StartOptions) -> Resul
         first = exec::exec(&shared, &record, caller);
     }
     let exec = first?;
-    let attempt = async |mut exec: Exec| -> io::Result<(ProgramIo, Child)> {
-        let (mut io, [stdout, stderr]) = match record.pipe {
-            true => ProgramIo::pipes()?,
-            false => ProgramIo::terminal(record.size).map(|(io, slave)| (io, [slave.clone(), slave]))?,
-        };
+    let attempt = async |mut exec: Exec, opened: Option<Outputs>| -> io::Result<(ProgramIo, Child)> {
+        let (mut io, [stdout, stderr]) = opened.map_or_else(|| open_outputs(&record), Ok)?;
         environment::name_terminal(&mut exec.env, io.master());
         let is_piped = record.pipe || options.stdin;
         let stdin = if is_piped { io.open_stdin(handle.id, &shared.keeper)? } else { stdout.clone() };
@@ -149,7 +167,7 @@ async fn spawn(handle: &Handle, caller: &Caller, options: StartOptions) -> Resul
     };
     let mut pause = Duration::from_millis(10);
     loop {
-        let attempt = timeout(paths::time_limit(options.timeout), attempt(exec.clone()));
+        let attempt = timeout(paths::time_limit(options.timeout), attempt(exec.clone(), opened.take()));
         match attempt.await.map_err(|_| no_answer(&shared))? {
             Err(error) if error.kind() == io::ErrorKind::WouldBlock && pause < Duration::from_secs(2) => {
                 tokio::time::sleep(pause).await;
