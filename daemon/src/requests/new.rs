@@ -1,10 +1,10 @@
 //! Starting a session.
 
-use pterm_proto::Result;
 use pterm_proto::intent::{Place, Slot, Spawn, Target};
 use pterm_proto::peer::Kind;
 use pterm_proto::reply::Reply;
 use pterm_proto::request::{New, Program};
+use pterm_proto::{Result, Timestamp};
 
 use super::{panes, run};
 use crate::server::{self, ServerCall, SessionPlan, allow};
@@ -12,12 +12,15 @@ use crate::session::{Handle, Record, describe};
 use crate::wait::{self, Subject, Waiter};
 
 pub async fn new(call: &ServerCall, mut request: New) -> Result<Reply> {
+    // A quick program can be over before the wait for it begins.
+    let began = Timestamp::now();
     let until = request.wait.take();
     wait::check(until.as_ref()).await?;
     let note = run::directory_note(call, &request.start).filter(|_| request.start.program == Program::Shell);
     let handle = call.server.shutdown.delay(find_or_create(call, request)).await?;
     let Some(until) = until else { return Ok(Reply::Output(Box::new(wait::empty_output(&handle.get())))) };
-    let waiter = Waiter::new(&mut handle.get(), Subject::Session, until)?.notes(Vec::from_iter(note));
+    let waiter =
+        Waiter::new(&mut handle.get(), Subject::Session, until)?.began(began).notes(Vec::from_iter(note));
     let started = Reply::Session(Box::new(describe::summary(&handle.get())));
     call.unless_cancelled(waiter.run(call, &handle, Some(started))).await
 }
