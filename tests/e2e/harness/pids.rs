@@ -32,8 +32,14 @@ pub fn signal(pid: u32, signal: Signal) {
 
 /// Kills these processes so that none sees another go: the keeper and the daemon bring each other back.
 pub(super) fn kill_together(pids: &[u32]) {
+    // The oldest first, or a shell would see its job stop. Process ids wrap around, so they do not tell.
+    let mut pids = pids.to_vec();
+    pids.sort_by_cached_key(|pid| {
+        let stat = fs::read_to_string(format!("/proc/{pid}/stat")).unwrap_or_default();
+        stat.rsplit_once(") ").and_then(|(_, fields)| fields.split(' ').nth(19)?.parse::<u64>().ok())
+    });
     for how in [Signal::SIGSTOP, Signal::SIGKILL] {
-        for pid in pids {
+        for pid in &pids {
             // Some end by themselves meanwhile.
             let _ = kill(Pid::from_raw(*pid as i32), how);
         }
