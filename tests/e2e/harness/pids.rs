@@ -19,10 +19,15 @@ pub fn status_field(pid: u32, name: &str) -> Option<u64> {
     value.split_whitespace().next()?.parse().ok()
 }
 
+/// A field of `/proc/PID/stat`, counted from the state, unless the process is gone.
+fn stat_field(pid: u32, index: usize) -> Option<String> {
+    let stat = fs::read_to_string(format!("/proc/{pid}/stat")).ok()?;
+    stat.rsplit_once(") ")?.1.split(' ').nth(index).map(String::from)
+}
+
 /// Whether the process exists and is no zombie.
 pub fn is_alive(pid: u32) -> bool {
-    let stat = fs::read_to_string(format!("/proc/{pid}/stat")).unwrap_or_default();
-    stat.rsplit_once(") ").is_some_and(|(_, fields)| !fields.starts_with(['Z', 'X']))
+    stat_field(pid, 0).is_some_and(|state| !state.starts_with(['Z', 'X']))
 }
 
 #[track_caller]
@@ -34,10 +39,7 @@ pub fn signal(pid: u32, signal: Signal) {
 pub(super) fn kill_together(pids: &[u32]) {
     // The oldest first, or a shell would see its job stop. Process ids wrap around, so they do not tell.
     let mut pids = pids.to_vec();
-    pids.sort_by_cached_key(|pid| {
-        let stat = fs::read_to_string(format!("/proc/{pid}/stat")).unwrap_or_default();
-        stat.rsplit_once(") ").and_then(|(_, fields)| fields.split(' ').nth(19)?.parse::<u64>().ok())
-    });
+    pids.sort_by_cached_key(|pid| stat_field(*pid, 19)?.parse::<u64>().ok());
     for how in [Signal::SIGSTOP, Signal::SIGKILL] {
         for pid in &pids {
             // Some end by themselves meanwhile.
