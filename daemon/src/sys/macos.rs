@@ -10,7 +10,7 @@ use std::time::{SystemTime, UNIX_EPOCH};
 
 use nix::libc;
 
-use super::process::{SchedulerState, TableEntry};
+use super::process::{MAX_DESCRIPTORS, SchedulerState, TableEntry};
 
 /// No system has more pids than this.
 const MAX_PIDS: usize = 100_000;
@@ -131,7 +131,8 @@ pub fn executable(pid: u32) -> Option<PathBuf> {
     Some(OsStr::from_bytes(path.to_bytes()).into())
 }
 
-pub fn standard_input(pid: u32) -> Option<PathBuf> {
+/// The file behind one of a process's descriptors. An unnamed pipe or a socket has none.
+fn open_file(pid: u32, descriptor: c_int) -> Option<libc::vnode_info_path> {
     /// `PROC_PIDFDVNODEPATHINFO` and its record, which the `libc` crate lacks.
     const PATH_OF_DESCRIPTOR: c_int = 2;
     #[repr(C)]
@@ -141,13 +142,34 @@ pub fn standard_input(pid: u32) -> Option<PathBuf> {
     }
     let size = size_of::<DescriptorInfo>() as c_int;
     // SAFETY: the record is plain data that may be all zeros, and the kernel writes at most `size` bytes.
-    let info = unsafe {
+    unsafe {
         let mut info: DescriptorInfo = std::mem::zeroed();
-        let written =
-            libc::proc_pidfdinfo(pid.cast_signed(), 0, PATH_OF_DESCRIPTOR, (&raw mut info).cast(), size);
-        (written == size).then_some(info)?
-    };
-    Some(OsStr::from_bytes(&until_nul(info.file.vip_path.as_flattened())).into())
+        let written = libc::proc_pidfdinfo(
+            pid.cast_signed(),
+            descriptor,
+            PATH_OF_DESCRIPTOR,
+            (&raw mut info).cast(),
+            size,
+        );
+        (written == size).then_some(info.file)
+    }
+}
+
+pub fn standard_input(pid: u32) -> Option<PathBuf> {
+    Some(OsStr::from_bytes(&until_nul(open_file(pid, 0)?.vip_path.as_flattened())).into())
+}
+
+pub fn has_pipe_or_socket(pid: u32) -> bool {
+    let mut list = [libc::proc_fdinfo { proc_fd: 0, proc_fdtype: 0 }; MAX_DESCRIPTORS];
+    let (buffer, size) = (list.as_mut_ptr().cast(), size_of_val(&list) as c_int);
+    // SAFETY: the buffer has the given size.
+    let written = unsafe { libc::proc_pidinfo(pid.cast_signed(), libc::PROC_PIDLISTFDS, 0, buffer, size) };
+    let count = usize::try_from(written).unwrap_or(0) / size_of::<libc::proc_fdinfo>();
+    list.iter().take(count).any(|open| match open.proc_fdtype.cast_signed() {
+        libc::PROX_FDTYPE_PIPE | libc::PROX_FDTYPE_SOCKET => true,
+        _ => open_file(pid, open.proc_fd)
+            .is_some_and(|file| file.vip_vi.vi_stat.vst_mode & libc::S_IFMT == libc::S_IFIFO),
+    })
 }
 
 /// Start times count in microseconds here, so no pid is needed to settle a tie.

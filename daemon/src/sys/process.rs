@@ -16,6 +16,9 @@ use super::table;
 /// The kernel cuts a process's name to this many bytes.
 const MAX_NAME: usize = 15;
 
+/// Only so many of a process's descriptors are looked at.
+pub(super) const MAX_DESCRIPTORS: usize = 1024;
+
 /// How often to look for a process's end where the kernel sends no event for it.
 const POLL_INTERVAL: Duration = Duration::from_millis(100);
 

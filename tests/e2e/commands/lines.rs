@@ -76,3 +76,13 @@ fn many_long_lines_reach_a_program_that_never_blocks_in_a_read() {
     pterm.spawn(&["send", "s", "--stdin", "--eof", "--exit"]).finish_with(lines.clone()).exits(0);
     assert!(pterm.file("got") == lines);
 }
+
+#[test]
+fn the_portable_back_end_splits_no_line_for_a_program_that_is_at_work() {
+    let pterm = Pterm::new().with_env("PTERM_PORTABLE", "1");
+    pterm.start("s", "read -rp Go: _; for _ in {1..30000}; do :; done; stty raw -echo; exec cat >got");
+    pterm.wait_for_state("s", "waiting");
+    let line = "a".repeat(9000);
+    pterm.ok(&["send", "s", &format!("go\n{line}"), "--no-enter"]);
+    wait_for_eq(|| pterm.file("got"), line);
+}

@@ -55,6 +55,10 @@ const SILENT: &[&str] = &[
     "printf ready; mkfifo gate; read x <gate",
     "printf ready:; mkfifo held; read x <>held",
     "printf ready:; read x < <(sleep 600)",
+    "printf ready:; mkfifo third; read -u 3 x 3<>third",
+    "printf ready:; mkfifo full; printf %0999999d 0 1<>full",
+    "printf ready:; read -u 3 x 3</dev/tcp/127.0.0.1/$MUTE_PORT",
+    "printf ready:; while sleep 0.01; do :; done",
     "printf ready?; python3 -c 'import time; time.sleep(600)'",
     "printf ready; tail -f /dev/null",
     "printf ready; flock lock flock lock true",
@@ -141,6 +145,8 @@ fn assert_silent_programs_run(pterm: Pterm) {
     let server = TcpListener::bind("127.0.0.1:0").unwrap();
     let pterm = pterm.with_env("STALLED", format!("http://{}/", server.local_addr().unwrap()));
     pterm.write("spin", endlessly(":"));
+    let mute = TcpListener::bind("127.0.0.1:0").unwrap();
+    let pterm = pterm.with_env("MUTE_PORT", mute.local_addr().unwrap().port().to_string());
     let download = thread::spawn(move || {
         let (mut client, _) = server.accept().unwrap();
         client.write_all(b"HTTP/1.1 200 OK\r\nContent-Length: 99\r\n\r\nready").unwrap();

@@ -7,10 +7,11 @@ use std::time::Duration;
 
 use procfs_core::FromRead;
 use procfs_core::process::Stat;
+use rustix::fs::{AtFlags, CWD, FileType, StatxFlags, statx};
 use rustix::param::{clock_ticks_per_second, page_size};
 use rustix::time::{ClockId, clock_gettime};
 
-use crate::sys::process::{SchedulerState, TableEntry};
+use crate::sys::process::{MAX_DESCRIPTORS, SchedulerState, TableEntry};
 
 /// Only so many of a process's threads are looked at.
 const MAX_THREADS: usize = 512;
@@ -96,6 +97,17 @@ pub fn executable(pid: u32) -> Option<PathBuf> {
 /// The file that a process has as its standard input.
 pub fn standard_input(pid: u32) -> Option<PathBuf> {
     fs::read_link(format!("/proc/{pid}/fd/0")).ok()
+}
+
+/// Whether the process has a pipe, named or not, or a socket open.
+pub fn has_pipe_or_socket(pid: u32) -> bool {
+    numeric_entries(&format!("/proc/{pid}/fd")).take(MAX_DESCRIPTORS).any(|descriptor| {
+        // The flag keeps the question from going to a file server, which may hang.
+        let file =
+            statx(CWD, format!("/proc/{pid}/fd/{descriptor}"), AtFlags::STATX_DONT_SYNC, StatxFlags::TYPE);
+        let kind = file.map(|file| FileType::from_raw_mode(file.stx_mode.into()));
+        matches!(kind, Ok(FileType::Fifo | FileType::Socket))
+    })
 }
 
 /// The start time that a process would get now, and the last pid that was given out.

@@ -15,10 +15,7 @@ use pterm_proto::compact::Sort;
 use rustix::fs::{AtFlags, CWD, FileType, StatxFlags};
 
 use super::table::{numeric_entries, read_short, run_state};
-use crate::sys::process::{SchedulerState, TableEntry};
-
-/// No more descriptors than this are looked at in one thread's wait.
-const MAX_DESCRIPTORS: u64 = 1024;
+use crate::sys::process::{MAX_DESCRIPTORS, SchedulerState, TableEntry};
 
 /// Only so many of the descriptors in a wait are checked for being an `epoll` themselves.
 const MAX_NESTING: usize = 32;
@@ -140,7 +137,7 @@ impl Thread<'_> {
     fn by_wait_channel(&self) -> ThreadState {
         let channel = read_short(&self.path("wchan")).unwrap_or_default();
         let is = |names: &[&str]| names.iter().any(|name| channel.contains(name));
-        let descriptors = || numeric_entries(&self.path("fd")).take(MAX_DESCRIPTORS as usize).map(u64::from);
+        let descriptors = || numeric_entries(&self.path("fd")).take(MAX_DESCRIPTORS).map(u64::from);
         if is(&["ep_poll", "epoll"]) {
             self.watching(descriptors().flat_map(|fd| self.registered(fd)).collect())
         } else if is(&["select", "poll"]) {
@@ -196,7 +193,7 @@ impl Thread<'_> {
     /// The descriptors in the read set of a `select`.
     fn selected(&self, count: u64, set: u64) -> Option<Vec<u64>> {
         const BITS: u64 = usize::BITS as u64;
-        let count = if set == 0 { 0 } else { count.min(MAX_DESCRIPTORS) };
+        let count = if set == 0 { 0 } else { count.min(MAX_DESCRIPTORS as u64) };
         let bytes = self.memory(set, count.div_ceil(BITS) * BITS / 8)?;
         let words = bytes.as_chunks().0;
         let is_set = |fd: &u64| usize::from_ne_bytes(words[(fd / BITS) as usize]) >> (fd % BITS) & 1 == 1;
@@ -205,7 +202,8 @@ impl Thread<'_> {
 
     /// The descriptors that a `poll` wants to read.
     fn polled(&self, list: u64, count: u64) -> Option<Vec<u64>> {
-        let bytes = self.memory(list, count.min(MAX_DESCRIPTORS) * size_of::<libc::pollfd>() as u64)?;
+        let bytes =
+            self.memory(list, count.min(MAX_DESCRIPTORS as u64) * size_of::<libc::pollfd>() as u64)?;
         let to_read = |&[a, b, c, d, e, f, _, _]: &[u8; 8]| {
             let fd = u64::try_from(i32::from_ne_bytes([a, b, c, d])).ok();
             fd.filter(|_| i16::from_ne_bytes([e, f]) & libc::POLLIN != 0)
@@ -222,7 +220,7 @@ impl Thread<'_> {
             let events = u32::from_str_radix(words.nth(1)?, 16).ok()?;
             (events & libc::EPOLLIN.cast_unsigned() != 0).then_some(fd)
         };
-        info.lines().filter_map(to_read).take(MAX_DESCRIPTORS as usize).collect()
+        info.lines().filter_map(to_read).take(MAX_DESCRIPTORS).collect()
     }
 
     fn is_input(&self, fd: u64) -> bool {

@@ -11,11 +11,7 @@ use std::path::PathBuf;
 
 use nix::libc;
 use rustix::fs::{Mode, OFlags};
-pub use waiting::{probe, probe_pipe};
-
-pub fn is_being_read(_: BorrowedFd) -> Option<bool> {
-    None
-}
+pub use waiting::{is_being_read, probe, probe_pipe};
 
 pub fn open_slave(master: BorrowedFd) -> io::Result<OwnedFd> {
     let path = rustix::pty::ptsname(master, Vec::new())?;
