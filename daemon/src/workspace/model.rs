@@ -212,7 +212,6 @@ impl Workspaces {
 
     pub fn changes_since(&self, before: &Self) -> ModelChanges {
         let touched = differing(&before.windows, &self.windows);
-        let outdated = differing(&before.workspaces, &self.workspaces);
         let sessions = touched.iter().flat_map(|window| positions_in(window)).map(|at| at.session);
         ModelChanges {
             workspaces: differing(&self.workspaces, &before.workspaces)
@@ -223,16 +222,8 @@ impl Workspaces {
                 .into_iter()
                 .map(WindowModel::describe)
                 .collect(),
-            removed_workspaces: outdated
-                .iter()
-                .map(|old| old.id)
-                .filter(|id| !self.workspaces.contains_key(id))
-                .collect(),
-            removed_windows: touched
-                .iter()
-                .map(|old| old.id)
-                .filter(|id| !self.windows.contains_key(id))
-                .collect(),
+            removed_workspaces: removed(&before.workspaces, &self.workspaces),
+            removed_windows: removed(&before.windows, &self.windows),
             evicted: sessions.filter(|session| self.position_of(*session).is_none()).collect(),
         }
     }
@@ -283,4 +274,14 @@ pub(super) fn differing<'a, Id: Ord, T: PartialEq>(
         }
     }
     found
+}
+
+/// The ids in `before` that `after` lacks.
+fn removed<Id: Ord + Copy, T>(before: &BTreeMap<Id, T>, after: &BTreeMap<Id, T>) -> Vec<Id> {
+    let mut kept = after.keys().peekable();
+    let is_gone = |id: &Id| {
+        while kept.next_if(|other| *other < id).is_some() {}
+        kept.peek() != Some(&id)
+    };
+    before.keys().copied().filter(is_gone).collect()
 }

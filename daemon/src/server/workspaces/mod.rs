@@ -2,6 +2,7 @@
 //! and published to the clients.
 
 mod closing;
+mod commit;
 mod placement;
 mod recover;
 mod rules;
@@ -10,6 +11,7 @@ mod stored;
 pub mod targets;
 
 pub use closing::{close_ended_panes, close_pane, keep_pane};
+use commit::commit;
 pub use placement::{Placement, caller_for};
 use pterm_proto::{ErrorCode, Result, SessionId, Size};
 pub(super) use recover::recover;
@@ -17,7 +19,7 @@ use rules::DaemonContext;
 pub use stored::StoredWorkspaces;
 
 use super::clients::AttachedClient;
-use super::{Server, ServerCall, publisher};
+use super::{Server, ServerCall};
 use crate::workspace::{Editor, Workspaces};
 
 /// Changes the model for a request. Returns what `change` did, and the sessions that lost their pane.
@@ -97,36 +99,4 @@ pub fn note_size(server: &Server, client: &AttachedClient, size: Size) {
 pub fn note_leaving(server: &Server, client: &AttachedClient) {
     server.clients.remove(client);
     update(server, None, |_| ());
-}
-
-/// Makes `after` the model, once the clients have followed it and their windows have their sizes.
-fn commit(server: &Server, after: Workspaces, actor: Option<&AttachedClient>) -> Vec<SessionId> {
-    actor.into_iter().for_each(|client| server.clients.promote(client));
-    server.clients.follow(&server.workspaces.get(), &after, actor);
-    let context = DaemonContext::of_server(server);
-    let mut editor = Editor::new(&after, &context);
-    for (window, leader) in server.clients.leaders() {
-        editor.fit(window, leader.size(), leader.wants_titles());
-    }
-    let before = server.workspaces.replace(editor.finish());
-    let mut changes = server.workspaces.get().changes_since(&before);
-    if !changes.is_empty() {
-        // A person who switches windows waits to see the new one, and not for the disk.
-        let is_switch = actor.is_some() && changes.windows.is_empty() && changes.removed_windows.is_empty();
-        let is_put_off = server.workspaces.put_off().is_some();
-        match is_switch || is_put_off {
-            true => server.workspaces.store_soon(),
-            false => server.workspaces.store(),
-        }
-        sessions::carry_out(server, &before, &changes);
-    }
-    if let Some(client) = actor.filter(|client| !client.peer.identity.read_only)
-        && let Some(window) = client.window().and_then(|id| server.workspaces.get().window(id))
-    {
-        sessions::resize(server, &window, |_| true);
-    }
-    let evicted = std::mem::take(&mut changes.evicted);
-    publisher::publish(server, changes);
-    super::tmux::stop_ended_sets(server);
-    evicted
 }

@@ -10,7 +10,8 @@ use pterm_proto::peer::Caller;
 use pterm_proto::reply::EndedBy;
 use pterm_proto::{Result, SessionId, Size};
 
-use super::{commit, edit, rules, sessions, try_edit};
+use super::commit::{Remainder, commit, commit_in_part};
+use super::{rules, try_edit};
 use crate::server::{Server, ServerCall, tmux};
 use crate::session;
 use crate::workspace::{self, Editor, PanePosition, PaneSpec, SessionFacts, Workspaces};
@@ -34,25 +35,6 @@ pub struct Placed {
     evicted: Vec<SessionId>,
 }
 
-/// The slow part of a placement: storing it, and resizing the other panes. Dropping this does that.
-///
-/// It is done while the new program is forked and loaded, for which the daemon would only wait.
-pub struct Remainder<'a> {
-    server: &'a Server,
-    resized: Vec<SessionId>,
-}
-
-impl Drop for Remainder<'_> {
-    fn drop(&mut self) {
-        let workspaces = &self.server.workspaces;
-        workspaces.store();
-        for id in &self.resized {
-            let window = workspaces.get().position_of(*id).and_then(|at| workspaces.get().window(at.window));
-            window.iter().for_each(|window| sessions::resize(self.server, window, |session| session == *id));
-        }
-    }
-}
-
 impl Placement {
     /// A pane at `place`, without the focus.
     pub fn at(place: Place) -> Self {
@@ -66,18 +48,19 @@ impl Placement {
         Ok(pane.map_or(facts.size, |pane| pane.rect.size().clamped()))
     }
 
+    /// The remainder is for the time in which the program is forked and loaded, when the daemon only waits.
     pub fn apply<'a>(
         &self,
         call: &'a ServerCall,
         session: SessionId,
         facts: &SessionFacts,
     ) -> Result<(Placed, Remainder<'a>)> {
-        let before = call.server.workspaces.get().clone();
-        *call.server.workspaces.put_off() = Some(Vec::new());
-        let edited = edit(call, |editor| self.place(call, editor, session, facts));
-        let resized = call.server.workspaces.put_off().take().unwrap_or_default();
-        let placed = Placed { before, after: call.server.workspaces.get().clone(), evicted: edited?.1 };
-        Ok((placed, Remainder { server: &call.server, resized }))
+        let server = &call.server;
+        let (before, actor) =
+            (server.workspaces.get().clone(), server.clients.on_connection(call.peer.connection));
+        let (_, edited) = try_edit(call, |editor| self.place(call, editor, session, facts))?;
+        let (evicted, remainder) = commit_in_part(server, edited, actor.as_deref());
+        Ok((Placed { before, after: server.workspaces.get().clone(), evicted }, remainder))
     }
 
     fn place(

@@ -1,10 +1,9 @@
 //! The model, and the file that it is kept in.
 
-use std::cell::{Cell, Ref, RefCell, RefMut};
+use std::cell::{Cell, Ref, RefCell};
 use std::rc::Rc;
 use std::time::Duration;
 
-use pterm_proto::SessionId;
 use pterm_proto::home::Home;
 
 use crate::store::state_file::{LoadError, StateFile};
@@ -21,20 +20,13 @@ struct Inner {
     model: RefCell<Workspaces>,
     file: RefCell<StateFile>,
     is_store_due: Cell<bool>,
-    /// While a change is made whose slow part is put off: the sessions that are still to be resized.
-    put_off: RefCell<Option<Vec<SessionId>>>,
 }
 
 impl StoredWorkspaces {
     /// It is empty until the daemon has recovered its sessions.
     pub fn new(home: &Home) -> Self {
         let file = RefCell::new(StateFile::new(home.state.join("workspaces")));
-        Self(Rc::new(Inner {
-            model: RefCell::default(),
-            file,
-            is_store_due: Cell::new(false),
-            put_off: RefCell::default(),
-        }))
+        Self(Rc::new(Inner { model: RefCell::default(), file, is_store_due: Cell::new(false) }))
     }
 
     /// The borrow must end before the next change.
@@ -45,10 +37,6 @@ impl StoredWorkspaces {
     /// Returns the model as it was.
     pub(super) fn replace(&self, model: Workspaces) -> Workspaces {
         self.0.model.replace(model)
-    }
-
-    pub(super) fn put_off(&self) -> RefMut<'_, Option<Vec<SessionId>>> {
-        self.0.put_off.borrow_mut()
     }
 
     /// What the file holds, or `None` where there is no file.
