@@ -12,7 +12,6 @@ use crate::session::{Handle, Record, describe};
 use crate::wait::{self, Subject, Waiter};
 
 pub async fn new(call: &ServerCall, mut request: New) -> Result<Reply> {
-    // A quick program can be over before the wait for it begins.
     let began = Timestamp::now();
     let until = request.wait.take();
     wait::check(until.as_ref()).await?;

@@ -2,7 +2,7 @@
 
 use pterm_proto::reply::{Output, Reason, State};
 use pterm_proto::text::{TOKEN_BYTES, tokens};
-use pterm_proto::{ErrorCode, Line, Result, Timestamp};
+use pterm_proto::{ErrorCode, Line, Result};
 use pterm_screen::Position;
 
 use super::{Sink, Subject, Waiter, excerpt, spell_since};
@@ -51,18 +51,6 @@ struct AnswerEnd {
 }
 
 impl Waiter {
-    /// When the command or the program started that this waits for.
-    fn subject_began(&self, session: &Session) -> Option<Timestamp> {
-        match self.subject {
-            Subject::Command(number) => {
-                let mut commands = session.commands().in_memory();
-                commands.find(|command| command.number == Some(number)).map(|command| command.started_at)
-            }
-            Subject::Program => Some(session.record().run.started_at),
-            _ => None,
-        }
-    }
-
     pub(super) async fn answer(
         &mut self,
         sink: &impl Sink,
@@ -116,9 +104,7 @@ impl Waiter {
             next = if excerpt.next < to { excerpt.next } else { next };
         }
         let move_mark = self.until.since.is_none().then(|| mark_mover(handle, next, seen, amount));
-        // A quick command can be over before the wait for it begins.
-        let began = self.subject_began(&handle.get()).map_or(self.began, |at| at.min(self.began));
-        let (handle, has_result) = (handle.clone(), output.state != State::Running);
+        let (handle, began, has_result) = (handle.clone(), self.began, output.state != State::Running);
         sink.on_delivery(move || {
             move_mark.into_iter().for_each(|move_mark| move_mark());
             if has_result {

@@ -77,7 +77,8 @@ record! {
         session: SessionId,
         subject: Subject,
         until: Until,
-        /// The start by the wall clock, which is all that an older daemon knows.
+        /// The start by the wall clock, which is all that an older daemon knows. The answer takes results
+        /// since then out of the inbox, so a call that starts a program dates this back to that start.
         began: Timestamp,
         /// Which start of the session's program the wait is about.
         starts: u64,

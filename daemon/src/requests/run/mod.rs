@@ -57,8 +57,9 @@ async fn once(
     let note =
         directory_note(call, &start).filter(|_| caller.cwd == "/" || caller.var("HOME") == Some(&caller.cwd));
     let handle = server::create(call, SessionPlan { name: None, start, options, record }).await?;
-    let waiter = Waiter::new(&mut handle.get(), Subject::Program, wait)?.raw(raw).notes(Vec::from_iter(note));
-    Ok((handle, waiter))
+    let began = handle.get().record().run.started_at;
+    let waiter = Waiter::new(&mut handle.get(), Subject::Program, wait)?.began(began);
+    Ok((handle, waiter.raw(raw).notes(Vec::from_iter(note))))
 }
 
 async fn in_shell(call: &ServerCall, name: String, request: Run) -> Result<(Handle, Waiter)> {
@@ -70,7 +71,7 @@ async fn in_shell(call: &ServerCall, name: String, request: Run) -> Result<(Hand
     drop(turn);
 
     let subject = Subject::Command(command.number.unwrap_or_default());
-    let waiter = Waiter::new(&mut handle.get(), subject, request.wait)?;
+    let waiter = Waiter::new(&mut handle.get(), subject, request.wait)?.began(command.started_at);
     let unread = command.prompt - waiter.from;
     if unread > 0 && handle.get().record().read_bytes > 0 {
         let (since, lines) =
