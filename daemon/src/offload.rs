@@ -1,5 +1,6 @@
 //! Work that must not hold up the daemon's thread: searches, long reads, and a user's paths.
 
+use std::any::Any;
 use std::cell::OnceCell;
 use std::pin::pin;
 use std::sync::atomic::{AtomicBool, Ordering};
@@ -11,7 +12,7 @@ use tokio::sync::Semaphore;
 use tokio::time::timeout;
 
 use crate::sys;
-use crate::task::{ErasedResult, ErasedWork, erased, on_thread};
+use crate::task::on_thread;
 
 /// The most threads that compute, and the most that wait for a file system.
 const MAX_THREADS: usize = 256;
@@ -47,10 +48,14 @@ pub fn is_cancelled() -> bool {
 ///
 /// Only two jobs run at full priority. A hundred would take the CPUs from the daemon's thread.
 pub async fn compute<T: Send + 'static>(work: impl FnOnce() -> T + Send + 'static) -> T {
-    erased(work, compute_erased).await
+    let result = compute_erased(Box::new(move || Box::new(work()))).await;
+    result.downcast().map_or_else(|_| unreachable!("the result is that of the work"), |result| *result)
 }
 
-async fn compute_erased(work: ErasedWork) -> ErasedResult {
+/// A result that has lost its type, so that the code which waits for it is compiled once.
+type ErasedResult = Box<dyn Any + Send>;
+
+async fn compute_erased(work: Box<dyn FnOnce() -> ErasedResult + Send>) -> ErasedResult {
     static THREADS: Semaphore = Semaphore::const_new(MAX_THREADS);
     static TURNS: Semaphore = Semaphore::const_new(2);
     let (thread, turn) = (THREADS.acquire().await, TURNS.acquire().await);

@@ -1,6 +1,5 @@
 //! Starting the daemon's tasks and threads.
 
-use std::any::Any;
 use std::pin::Pin;
 
 use tokio::task::JoinHandle;
@@ -41,19 +40,6 @@ fn start_boxed(work: Box<dyn FnOnce() + Send>) {
         Ok(_) => drop(give.send(work)),
         Err(_) => work(),
     }
-}
-
-/// Work whose result has lost its type, so that the code which runs it is compiled once.
-pub type ErasedWork = Box<dyn FnOnce() -> ErasedResult + Send>;
-pub type ErasedResult = Box<dyn Any + Send>;
-
-/// Has `run` carry out `work`, and gives the result its type back.
-pub async fn erased<T: Send + 'static>(
-    work: impl FnOnce() -> T + Send + 'static,
-    run: impl AsyncFnOnce(ErasedWork) -> ErasedResult,
-) -> T {
-    let result = run(Box::new(move || Box::new(work()))).await;
-    result.downcast().map_or_else(|_| unreachable!("the result is that of the work"), |result| *result)
 }
 
 /// Like [`start_thread`], and returns the result.
