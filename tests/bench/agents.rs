@@ -5,12 +5,12 @@ use std::process::Stdio;
 
 use serde_json::{Value, json};
 
-use crate::subject::{PTERM, Subject};
+use crate::subject::Subject;
 use crate::{Sample, corpus, race};
 
 pub fn mcp(subject: &Subject) -> Sample {
     let mut shim = subject
-        .program(PTERM)
+        .program(&subject.pterm)
         .arg("mcp")
         .stdin(Stdio::piped())
         .stdout(Stdio::piped())

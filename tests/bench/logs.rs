@@ -61,7 +61,7 @@ fn grep(subject: &Subject, file: PathBuf) -> Sample {
     let compare = |pattern: &str| {
         let ripgrep =
             || subject.program("rg").args(["-n", pattern]).args(&copies).output().expect("rg on PATH");
-        let own = || subject.program(crate::subject::PTERM).args(["grep", pattern]).output().expect("pterm");
+        let own = || subject.program(&subject.pterm).args(["grep", pattern]).output().expect("pterm");
         let lines = |output: std::process::Output| output.stdout.split(|byte| *byte == b'\n').count();
         assert_eq!(lines(own()), lines(ripgrep()));
         race(9, [&mut || drop(own()), &mut || drop(ripgrep())])

@@ -1,6 +1,7 @@
 //! Measures pterm beside tmux and a bare terminal. docs/performance.md has the method and the figures.
 //!
 //! Run it with `cargo bench --bench mux`. Words after `--` choose measures by the start of their names.
+//! Where `BASELINE` is the path of another pterm, that takes turns too.
 
 mod agents;
 mod corpus;
@@ -24,6 +25,8 @@ type Sample = Vec<(&'static str, f64)>;
 type Measure = fn(&Subject) -> Sample;
 
 const REPEATS: usize = 5;
+/// For measures whose samples differ from each other by more than the subjects do.
+const MANY_REPEATS: usize = 15;
 const ALL: &[Kind] = &[Kind::Bare, Kind::Tmux, Kind::Pterm];
 const MULTIPLEXERS: &[Kind] = &[Kind::Tmux, Kind::Pterm];
 const PTERM: &[Kind] = &[Kind::Pterm];
@@ -37,12 +40,12 @@ const MEASURES: &[(&str, &[Kind], usize, Measure)] = &[
     ("drain attached", ALL, REPEATS, |s| drain::drain(s, &corpus::plain(), true)),
     ("redraw vim", ALL, REPEATS, |s| drain::drain(s, &corpus::recording("vim"), false)),
     ("redraw htop", ALL, REPEATS, |s| drain::drain(s, &corpus::recording("htop"), false)),
-    ("echo alone", ALL, 3, |s| latency::echo(s, false)),
+    ("echo alone", ALL, MANY_REPEATS, |s| latency::echo(s, false)),
     ("echo after a rest", ALL, 3, typing::after_rest),
     ("echo over a slow link", PTERM, 1, typing::over_link),
     ("echo beside a flood", MULTIPLEXERS, 3, |s| latency::echo(s, true)),
-    ("ctrl-c in a flood", MULTIPLEXERS, REPEATS, latency::interrupt),
-    ("commands", MULTIPLEXERS, 3, latency::commands),
+    ("ctrl-c in a flood", MULTIPLEXERS, MANY_REPEATS, latency::interrupt),
+    ("commands", MULTIPLEXERS, MANY_REPEATS, latency::commands),
     ("tmux calls", MULTIPLEXERS, 3, tmux::calls),
     ("windows", MULTIPLEXERS, 3, windows::windows),
     ("memory with history", MULTIPLEXERS, 1, scale::history_memory),
@@ -68,26 +71,41 @@ fn main() {
         return typing::run_slow_link();
     }
     let chosen: Vec<String> = std::env::args().skip(1).filter(|word| !word.starts_with('-')).collect();
-    println!("{:44}{:>10}{:>10}{:>10}{:>10}{:>10}", "", "bare", "tmux", "pterm", "/ bare", "/ tmux");
+    let baseline = std::env::var("BASELINE").ok();
+    let headings = ["bare", "tmux", "pterm", "/ bare", "/ tmux", "baseline", "/ base"];
+    let width = if baseline.is_some() { 7 } else { 5 };
+    println!("{:44}{}", "", headings.map(|heading| format!("{heading:>10}"))[..width].concat());
     for (name, kinds, repeats, measure) in MEASURES {
         if !chosen.is_empty() && !chosen.iter().any(|word| name.starts_with(word)) {
             continue;
         }
         // Subjects take turns, each time with a fresh server, so that drift hits all alike.
-        let turns = kinds.iter().cycle().take(kinds.len() * repeats);
-        let samples: Vec<(Kind, Sample)> = turns.map(|kind| (*kind, measure(&Subject::new(*kind)))).collect();
+        let (mut samples, mut of_baseline) = (Vec::new(), Sample::new());
+        for _ in 0..*repeats {
+            for kind in *kinds {
+                samples.push((*kind, measure(&Subject::new(*kind, env!("CARGO_BIN_EXE_pterm")))));
+            }
+            of_baseline.extend(baseline.iter().flat_map(|path| measure(&Subject::new(Kind::Pterm, path))));
+        }
         for (unit, _) in &samples.last().expect("a sample").1 {
             let [bare, tmux, pterm] = [Kind::Bare, Kind::Tmux, Kind::Pterm].map(|kind| {
-                let figures =
-                    samples.iter().filter(|(whose, _)| *whose == kind).flat_map(|(_, sample)| sample);
-                quantile(figures.filter(|(what, _)| what == unit).map(|(_, value)| *value).collect(), 0.5)
+                median(
+                    unit,
+                    samples.iter().filter(|(whose, _)| *whose == kind).flat_map(|(_, sample)| sample),
+                )
             });
-            let cells = [bare, tmux, pterm, pterm / bare, pterm / tmux].map(|value| {
+            let base = median(unit, &of_baseline);
+            let cells = [bare, tmux, pterm, pterm / bare, pterm / tmux, base, pterm / base].map(|value| {
                 if value.is_finite() { format!("{value:10.3}") } else { format!("{:>10}", "-") }
             });
-            println!("{:44}{}", format!("{name}: {unit}"), cells.concat());
+            println!("{:44}{}", format!("{name}: {unit}"), cells[..width].concat());
         }
     }
+}
+
+/// The median of those figures that have this `unit`.
+fn median<'a>(unit: &str, figures: impl IntoIterator<Item = &'a (&'static str, f64)>) -> f64 {
+    quantile(figures.into_iter().filter(|(what, _)| *what == unit).map(|(_, value)| *value).collect(), 0.5)
 }
 
 fn quantile(mut values: Vec<f64>, share: f64) -> f64 {

@@ -3,7 +3,7 @@
 use std::process::{Child, Stdio};
 use std::time::{Duration, Instant};
 
-use crate::subject::{DONE, Kind, PARK, PTERM, Subject, cpu, sum_of};
+use crate::subject::{DONE, Kind, PARK, Subject, cpu, sum_of};
 use crate::{Sample, race, time};
 
 const COSTLY_PATTERN: &str = r"(?s)\w+.{0,1000}\b\d+\b";
@@ -16,7 +16,8 @@ struct Clients(Vec<Child>);
 
 impl Clients {
     fn start(subject: &Subject, count: usize, args: &[&str]) -> Self {
-        let start = || subject.program(PTERM).args(args).stdout(Stdio::null()).stderr(Stdio::null()).spawn();
+        let start =
+            || subject.program(&subject.pterm).args(args).stdout(Stdio::null()).stderr(Stdio::null()).spawn();
         Self((0..count).map(|_| start().expect("a client")).collect())
     }
 }
@@ -79,7 +80,7 @@ pub fn crowd(subject: &Subject) -> Sample {
     subject.fill("s", 100, ":");
     let run = || race(40, [&mut || drop(subject.call(&["run", "true"]))])[0];
     let alone = run();
-    let attach = |number| subject.on_terminal(&[PTERM, "attach", &format!("s{number}")]);
+    let attach = |number| subject.on_terminal(&[&subject.pterm, "attach", &format!("s{number}")]);
     let mut terminals: Vec<_> = (0..60).map(attach).collect();
     for _ in 0..3 {
         terminals.iter_mut().for_each(|terminal| terminal.idle(Duration::from_millis(20)));

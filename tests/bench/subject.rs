@@ -8,7 +8,6 @@ use tempfile::TempDir;
 
 use crate::terminal::Terminal;
 
-pub const PTERM: &str = env!("CARGO_BIN_EXE_pterm");
 /// What a script prints when it is through, and how it then stays.
 pub const DONE: char = '✓';
 pub const PARK: &str = "echo ✓; exec sleep 3600";
@@ -22,15 +21,17 @@ pub enum Kind {
 
 pub struct Subject {
     pub kind: Kind,
+    /// The path of the pterm that is measured.
+    pub pterm: String,
     pub home: TempDir,
 }
 
 impl Subject {
-    pub fn new(kind: Kind) -> Self {
+    pub fn new(kind: Kind, pterm: &str) -> Self {
         let home = TempDir::new().expect("a directory");
         fs::write(home.path().join(".tmux.conf"), "set -g status off\nset -g history-limit 100000\n")
             .expect("a config");
-        Self { kind, home }
+        Self { kind, pterm: pterm.into(), home }
     }
 
     /// Any program, in this subject's environment.
@@ -42,8 +43,8 @@ impl Subject {
         command
     }
 
-    fn binary(&self) -> &'static str {
-        if self.kind == Kind::Tmux { "tmux" } else { PTERM }
+    fn binary(&self) -> &str {
+        if self.kind == Kind::Tmux { "tmux" } else { &self.pterm }
     }
 
     /// Runs the multiplexer's command, which must succeed.
@@ -98,7 +99,7 @@ impl Subject {
         let mut terminal = match self.kind {
             Kind::Bare => self.on_terminal(&["sh", "-c", script]),
             Kind::Tmux => self.on_terminal(&["tmux", "attach", "-t", "=main:"]),
-            Kind::Pterm => self.on_terminal(&[PTERM, "attach", "main"]),
+            Kind::Pterm => self.on_terminal(&[&self.pterm, "attach", "main"]),
         };
         terminal.idle(Duration::from_millis(700));
         terminal

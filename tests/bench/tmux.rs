@@ -2,13 +2,13 @@
 
 use std::process::Stdio;
 
-use crate::subject::{DONE, Kind, PARK, PTERM, Subject};
+use crate::subject::{DONE, Kind, PARK, Subject};
 use crate::{Sample, race};
 
 pub fn calls(subject: &Subject) -> Sample {
     let link = subject.home.path().join("bin/tmux");
     std::fs::create_dir(subject.home.path().join("bin")).expect("a directory");
-    std::os::unix::fs::symlink(PTERM, &link).expect("a link");
+    std::os::unix::fs::symlink(&subject.pterm, &link).expect("a link");
     let binary = if subject.kind == Kind::Tmux { "tmux" } else { link.to_str().expect("a path") };
     let call = |args: &[&str]| {
         let output = subject.program(binary).args(args).stdin(Stdio::null()).output().expect("tmux on PATH");

@@ -5,7 +5,7 @@ use std::process::{Command, Stdio};
 use std::sync::mpsc;
 use std::time::{Duration, Instant};
 
-use crate::subject::{PTERM, Subject};
+use crate::subject::Subject;
 use crate::terminal::Terminal;
 use crate::{Sample, quantile, time};
 
@@ -35,8 +35,9 @@ pub fn after_rest(subject: &Subject) -> Sample {
 /// At bash's prompt, through `--host` with a round trip of 150 ms.
 pub fn over_link(subject: &Subject) -> Sample {
     subject.call(&["new", "main", "--", "bash"]);
-    let ssh = format!("PTERM_SSH={} {SLOW_LINK}", std::env::current_exe().expect("a path").display());
-    let mut terminal = subject.on_terminal(&["env", &ssh, PTERM, "--host", "far", "attach", "main"]);
+    let this = std::env::current_exe().expect("a path");
+    let ssh = format!("PTERM_SSH={} {SLOW_LINK} {}", this.display(), subject.pterm);
+    let mut terminal = subject.on_terminal(&["env", &ssh, &subject.pterm, "--host", "far", "attach", "main"]);
     terminal.idle(Duration::from_secs(3));
     let delays = type_glyphs(&mut terminal, 40, Duration::from_millis(100));
     vec![("p50, ms", quantile(delays.clone(), 0.5)), ("p99, ms", quantile(delays, 0.99))]
@@ -44,7 +45,7 @@ pub fn over_link(subject: &Subject) -> Sample {
 
 /// Stands in for ssh: runs the far end on this machine, and delays what passes each way.
 pub fn run_slow_link() {
-    let mut command = Command::new(PTERM);
+    let mut command = Command::new(std::env::args().nth(2).expect("the path of pterm"));
     let mut proxy = command.arg("proxy").stdin(Stdio::piped()).stdout(Stdio::piped()).spawn().expect("pterm");
     let (input, output) = proxy.stdin.take().zip(proxy.stdout.take()).expect("pipes");
     std::thread::spawn(|| copy_late(std::io::stdin(), input));

@@ -3,7 +3,7 @@
 use std::fs;
 use std::time::Duration;
 
-use crate::subject::{DONE, Kind, PTERM, Subject};
+use crate::subject::{DONE, Kind, Subject};
 use crate::{Sample, quantile, time};
 
 const COUNT: u32 = 10;
@@ -34,7 +34,7 @@ pub fn windows(subject: &Subject) -> Sample {
     fill(subject);
     let mut terminal = match subject.kind {
         Kind::Tmux => subject.on_terminal(&["tmux", "attach", "-t", "=w0:"]),
-        _ => subject.on_terminal(&[PTERM, "attach", "--workspace", "w0"]),
+        _ => subject.on_terminal(&[&subject.pterm, "attach", "--workspace", "w0"]),
     };
     terminal.idle(Duration::from_secs(2));
     let mut press = |keys: &str, glyph: char, then: &str| {
