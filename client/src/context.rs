@@ -2,6 +2,7 @@
 
 use std::ffi::OsString;
 use std::io::{IsTerminal, stdin};
+use std::pin::Pin;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering};
 
@@ -158,6 +159,8 @@ pub fn binary() -> OsString {
 pub fn block_on<T>(work: impl Future<Output = Result<T>>) -> Result<T> {
     let runtime = (tokio::runtime::Builder::new_current_thread().enable_all().build())
         .map_err(|error| ErrorCode::Failed.because(format!("cannot start: {error}")))?;
+    // Without its type, so that the runtime's loop is not compiled anew for each command.
+    let work: Pin<Box<dyn Future<Output = Result<T>>>> = Box::pin(work);
     let outcome = runtime.block_on(work);
     runtime.shutdown_background();
     outcome

@@ -43,6 +43,8 @@ mod web;
 mod window;
 mod workspace;
 
+use std::pin::Pin;
+
 pub use prompt::check_line;
 use pterm_proto::{ErrorCode, Result};
 
@@ -190,37 +192,38 @@ impl CliCommand {
 
     /// The commands that an attached client can run too.
     async fn run_anywhere(self, context: &Context) -> Result<u8> {
-        match self {
-            Self::Attach(args) => args.run(context).await,
-            Self::New(args) => args.run(context).await,
-            Self::Run(args) => args.run(context).await,
-            Self::Send(args) => args.run(context).await,
-            Self::Keys(args) => args.run(context).await,
-            Self::Wait(args) => args.run(context).await,
-            Self::Read(args) => args.run(context).await,
-            Self::Grep(args) => args.run(context).await,
-            Self::Log(args) => args.run(context).await,
-            Self::Screen(args) => args.run(context).await,
-            Self::Ls(args) => args.run(context).await,
-            Self::Inbox(args) => args.run(context).await,
-            Self::Set(args) => args.run(context).await,
-            Self::Restore(args) => args.run(context).await,
-            Self::Has(args) => args.run(context).await,
-            Self::Info(args) => args.run(context).await,
-            Self::Kill(args) => args.run(context).await,
-            Self::Rm(args) => args.run(context).await,
-            Self::Restart(args) => args.run(context).await,
-            Self::Clear(args) => args.run(context).await,
-            Self::Rename(args) => args.run(context).await,
-            Self::Resize(args) => args.run(context).await,
-            Self::Split(args) => args.run(context).await,
-            Self::Pane(args) => args.run(context).await,
-            Self::Window(args) => args.run(context).await,
-            Self::Workspace(args) => args.run(context).await,
-            Self::Popup(args) => args.run(context).await,
-            Self::Paste(args) => args.run(context).await,
-            Self::Detach(args) => args.run(context).await,
-            Self::Tmux(args) => args.run_attached(context).await,
+        // Boxed, or the compiler would merge all commands into one function that is slow to optimize.
+        let work: Pin<Box<dyn Future<Output = Result<u8>> + Send>> = match self {
+            Self::Attach(args) => Box::pin(args.run(context)),
+            Self::New(args) => Box::pin(args.run(context)),
+            Self::Run(args) => Box::pin(args.run(context)),
+            Self::Send(args) => Box::pin(args.run(context)),
+            Self::Keys(args) => Box::pin(args.run(context)),
+            Self::Wait(args) => Box::pin(args.run(context)),
+            Self::Read(args) => Box::pin(args.run(context)),
+            Self::Grep(args) => Box::pin(args.run(context)),
+            Self::Log(args) => Box::pin(args.run(context)),
+            Self::Screen(args) => Box::pin(args.run(context)),
+            Self::Ls(args) => Box::pin(args.run(context)),
+            Self::Inbox(args) => Box::pin(args.run(context)),
+            Self::Set(args) => Box::pin(args.run(context)),
+            Self::Restore(args) => Box::pin(args.run(context)),
+            Self::Has(args) => Box::pin(args.run(context)),
+            Self::Info(args) => Box::pin(args.run(context)),
+            Self::Kill(args) => Box::pin(args.run(context)),
+            Self::Rm(args) => Box::pin(args.run(context)),
+            Self::Restart(args) => Box::pin(args.run(context)),
+            Self::Clear(args) => Box::pin(args.run(context)),
+            Self::Rename(args) => Box::pin(args.run(context)),
+            Self::Resize(args) => Box::pin(args.run(context)),
+            Self::Split(args) => Box::pin(args.run(context)),
+            Self::Pane(args) => Box::pin(args.run(context)),
+            Self::Window(args) => Box::pin(args.run(context)),
+            Self::Workspace(args) => Box::pin(args.run(context)),
+            Self::Popup(args) => Box::pin(args.run(context)),
+            Self::Paste(args) => Box::pin(args.run(context)),
+            Self::Detach(args) => Box::pin(args.run(context)),
+            Self::Tmux(args) => Box::pin(args.run_attached(context)),
             Self::Copy(_)
             | Self::Events(_)
             | Self::Mcp(_)
@@ -229,8 +232,11 @@ impl CliCommand {
             | Self::Daemon(_)
             | Self::Completions(_)
             | Self::Man(_) => {
-                Err(ErrorCode::Invalid.because("this command needs a terminal of its own: run it in a pane"))
+                return Err(
+                    ErrorCode::Invalid.because("this command needs a terminal of its own: run it in a pane")
+                );
             }
-        }
+        };
+        work.await
     }
 }
