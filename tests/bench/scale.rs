@@ -42,7 +42,7 @@ pub fn recovery(subject: &Subject) -> Sample {
         quantile(times.collect(), 0.5)
     };
     let short = recover(subject, "seq 100");
-    let long = recover(&Subject::new(Kind::Pterm), &format!("cat '{}'", corpus::history().display()));
+    let long = recover(&subject.another(), &format!("cat '{}'", corpus::history().display()));
     vec![("100 sessions of 100 lines, ms", short), ("100 of 100,000 lines, ms", long)]
 }
 
@@ -53,7 +53,7 @@ pub fn sessions(subject: &Subject) -> Sample {
         let [ls] = race(9, [&mut || assert_eq!(subject.call(&["ls", "-q"]).lines().count(), count)]);
         [start, ls, memory]
     };
-    let few = measure(&Subject::new(Kind::Pterm), 100);
+    let few = measure(&subject.another(), 100);
     let many = measure(subject, 1000);
     let labels = [
         ["starting 100, s", "starting 1,000, s"],

@@ -3,7 +3,7 @@
 use std::process::{Child, Stdio};
 use std::time::{Duration, Instant};
 
-use crate::subject::{DONE, Kind, PARK, Subject, cpu, sum_of};
+use crate::subject::{DONE, PARK, Subject, cpu, sum_of};
 use crate::{Sample, race, time};
 
 const COSTLY_PATTERN: &str = r"(?s)\w+.{0,1000}\b\d+\b";
@@ -33,8 +33,8 @@ impl Drop for Clients {
 /// The slowest answer that a bystander gets in three seconds, while `script` runs at `size` and `count`
 /// clients run `args`. A script that ends with `✓` is awaited first. The bystander has its connection
 /// open already, so that the start of a client on a busy machine is not counted.
-fn slowest_answer(size: &str, script: &str, count: usize, args: &[&str]) -> f64 {
-    let subject = Subject::new(Kind::Pterm);
+fn slowest_answer(subject: &Subject, size: &str, script: &str, count: usize, args: &[&str]) -> f64 {
+    let subject = subject.another();
     subject.fill("bystander", 1, ":");
     subject.call(&["new", "s", "--size", size, "--", "bash", "-c", script]);
     if script.contains(DONE) {
@@ -56,7 +56,7 @@ fn slowest_answer(size: &str, script: &str, count: usize, args: &[&str]) -> f64 
     slowest
 }
 
-pub fn bystander(_: &Subject) -> Sample {
+pub fn bystander(subject: &Subject) -> Sample {
     let wait = ["wait", "s", "--since", "1", "--until", "never-printed"];
     let accents = format!("yes 'é à la crème brûlée, señor' | head -c 1500000; {PARK}");
     let open_line = "head -c 1000000 /dev/zero | tr '\\0' x; printf ✓; while sleep 0.05; do printf .; done";
@@ -65,13 +65,22 @@ pub fn bystander(_: &Subject) -> Sample {
     let markers = format!("a\n{}{}", "\x1b[20".repeat(20_000), "1~".repeat(20_000));
     let costly = ["wait", "s", "--since", "1", "--until", COSTLY_PATTERN];
     vec![
-        ("a costly pattern, ms", slowest_answer("120x40", &accents, 1, &costly)),
-        ("100 waits on a flood, ms", slowest_answer("120x40", "exec yes 'a line of a flood'", 100, &wait)),
-        ("50 waits on an open line, ms", slowest_answer("120x40", open_line, 50, &wait)),
-        ("a wait on 1000x500, ms", slowest_answer("1000x500", &coloured, 1, &wait)),
-        ("a resize of 1000x500, ms", slowest_answer("1000x500", &coloured, 1, &["resize", "s", "900x450"])),
-        ("erasing 1000x500, ms", slowest_answer("1000x500", r"exec yes $'\e[41m\e[2J\e[42m\e[2J'", 0, &[])),
-        ("nested paste ends, ms", slowest_answer("120x40", pasting, 1, &["send", "s", &markers])),
+        ("a costly pattern, ms", slowest_answer(subject, "120x40", &accents, 1, &costly)),
+        (
+            "100 waits on a flood, ms",
+            slowest_answer(subject, "120x40", "exec yes 'a line of a flood'", 100, &wait),
+        ),
+        ("50 waits on an open line, ms", slowest_answer(subject, "120x40", open_line, 50, &wait)),
+        ("a wait on 1000x500, ms", slowest_answer(subject, "1000x500", &coloured, 1, &wait)),
+        (
+            "a resize of 1000x500, ms",
+            slowest_answer(subject, "1000x500", &coloured, 1, &["resize", "s", "900x450"]),
+        ),
+        (
+            "erasing 1000x500, ms",
+            slowest_answer(subject, "1000x500", r"exec yes $'\e[41m\e[2J\e[42m\e[2J'", 0, &[]),
+        ),
+        ("nested paste ends, ms", slowest_answer(subject, "120x40", pasting, 1, &["send", "s", &markers])),
     ]
 }
 

@@ -34,6 +34,11 @@ impl Subject {
         Self { kind, pterm: pterm.into(), home }
     }
 
+    /// The same multiplexer, with a fresh server.
+    pub fn another(&self) -> Self {
+        Self::new(self.kind, &self.pterm)
+    }
+
     /// Any program, in this subject's environment.
     pub fn program(&self, program: &str) -> Command {
         let mut command = Command::new(program);
