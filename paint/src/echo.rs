@@ -5,14 +5,14 @@ use std::fmt::Write;
 use pterm_proto::view::{Row, Style, cells, has_agreed_width};
 
 use crate::color::ColorDepth;
-use crate::geometry::Rect;
+use crate::geometry::{Point, Rect};
 
-/// The bytes that turn `before` into `after` in the top row of `area`, and put the cursor in its column
-/// `cursor`. They presume only the default pen, which every painter leaves behind.
+/// The bytes that turn `before` into `after` in the top row of `area`, and put the terminal's cursor at
+/// `cursor`. They presume only the default pen, which every painter leaves behind. Where the row wraps is
+/// for a painter to say afterwards.
 ///
-/// Returns `None` where that takes a [`Painter`](crate::Painter): for a glyph of disputed width, and for
-/// the last column, which bears on wrapping.
-pub fn paint_echo(before: &Row, after: &Row, area: Rect, cursor: u16, depth: ColorDepth) -> Option<String> {
+/// Returns `None` for a glyph of disputed width, which takes a [`Painter`](crate::Painter).
+pub fn paint_echo(before: &Row, after: &Row, area: Rect, cursor: Point, depth: ColorDepth) -> Option<String> {
     let (mut old, mut new) = (styled_cells(before).peekable(), styled_cells(after).peekable());
     let mut start = 0;
     while let Some(same) = new.next_if(|cell| old.peek() == Some(cell)) {
@@ -35,10 +35,11 @@ pub fn paint_echo(before: &Row, after: &Row, area: Rect, cursor: u16, depth: Col
     }
     Style::default().write_change(&pen, &mut out);
     out.extend((end..old_end).map(|_| ' '));
-    if cursor != end.max(old_end) {
-        let _ = write!(out, "\x1b[{};{}H", area.y + 1, area.x + cursor + 1);
+    let end = Some(end.max(old_end)).filter(|end| *end <= area.width)?;
+    if cursor != (Point { x: area.x + end, y: area.y }) {
+        let _ = write!(out, "\x1b[{};{}H", cursor.y + 1, cursor.x + 1);
     }
-    (end.max(old_end) < area.width).then_some(out)
+    Some(out)
 }
 
 fn styled_cells(row: &Row) -> impl Iterator<Item = (&str, u16, &Style)> {

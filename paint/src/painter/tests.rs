@@ -129,7 +129,7 @@ fn an_echo_and_a_painter_share_a_terminal() {
         let style = Style { flags: random.u16(..2) * Style::BOLD, ..Style::default() };
         after.0.push(Span { text: ["a", "漢", " b", "😀"][random.usize(..4)].into(), style });
         canvas.draw_row(pane, &after, 0);
-        let echo = crate::paint_echo(&before, &after, pane, 2, ColorDepth::True);
+        let echo = crate::paint_echo(&before, &after, pane, Point { x: 5, y: 1 }, ColorDepth::True);
         echoes += usize::from(echo.is_some());
         let bytes = echo.unwrap_or_else(|| {
             painter.forget_row(&mut canvas, 1);
@@ -149,6 +149,21 @@ fn an_echo_and_a_painter_share_a_terminal() {
         before = after;
     }
     assert!(echoes > 500, "{echoes}");
+}
+
+#[test]
+fn an_echo_in_the_last_cell_neither_wraps_nor_scrolls() {
+    use pterm_proto::view::{Row, Span};
+    let row = |text: &str| Row(vec![Span { text: text.into(), style: Style::default() }]);
+    let (bottom, cursor) = (Rect { x: 0, y: 1, width: 4, height: 1 }, Point { x: 3, y: 1 });
+    for autowrap in ["\x1b[?7h", "\x1b[?7l"] {
+        let echo = crate::paint_echo(&row("abc"), &row("abcd"), bottom, cursor, ColorDepth::True).unwrap();
+        let mut term = Term::new(Default::default(), &TermSize::new(4, 2), VoidListener);
+        <Processor>::new().advance(&mut term, format!("top\r\nabc{autowrap}{echo}").as_bytes());
+        let grid = term.grid();
+        assert_eq!([grid[Line(0)][Column(0)].c, grid[Line(1)][Column(3)].c], ['t', 'd']);
+        assert_eq!((grid.cursor.point.column, grid.cursor.input_needs_wrap), (Column(3), false));
+    }
 }
 
 #[test]

@@ -1,5 +1,6 @@
 //! The terminal while it is lent to the daemon, and predicted echo over a slow link.
 
+use alacritty_terminal::grid::Dimensions;
 use alacritty_terminal::term::cell::Flags;
 
 use super::*;
@@ -27,6 +28,23 @@ fn a_plain_key_is_echoed_without_the_client_and_the_screens_agree_afterwards() {
     terminal.send("x\x7f\x1b[Dc\r");
     wait_for_line(&terminal, "acb");
     wait_for_line(&terminal, "$ echo acb");
+}
+
+#[test]
+fn a_line_that_is_typed_past_the_edge_reaches_the_terminal_as_wrapped() {
+    let pterm = Pterm::new();
+    let terminal = attach_to_shell(&pterm, "sh");
+    wait_until("the loan", || is_lent(&pterm, &terminal));
+    let cols = terminal.inspect(|term| term.columns());
+    let line = format!("$ {}xyz", "a".repeat(cols - 3));
+    for (index, key) in line.char_indices().skip(2) {
+        terminal.send(key.to_string());
+        terminal.wait_until("the echo", |terminal| terminal.cell(index / cols, index % cols).c == key);
+    }
+    terminal.wait_until("the wrap", |terminal| {
+        terminal.cell(0, cols - 1).flags.contains(Flags::WRAPLINE) && terminal.cursor() == (1, 2)
+    });
+    assert_eq!(terminal.lines()[..2].concat(), line);
 }
 
 #[test]

@@ -123,7 +123,7 @@ impl FrameDiffer {
         replaced
     }
 
-    /// Draws a change that stays within the cursor's row on a lent terminal. Returns whether it did.
+    /// Draws a change that stays within one row on a lent terminal. Returns whether it did.
     fn echo_directly(
         &mut self,
         view: &ViewState,
@@ -131,12 +131,16 @@ impl FrameDiffer {
         head: &Frame,
         replaced: &[(u16, Row)],
     ) -> bool {
-        let (Some(terminal), row) = (view.loan.terminal(), head.cursor.row) else { return false };
-        last.cursor.col = head.cursor.col;
-        let after = self.rows.get(usize::from(row)).filter(|_| last == *head);
+        let Some(terminal) = view.loan.terminal() else { return false };
+        let row = replaced.first().map_or(head.cursor.row, |(index, _)| *index);
+        (last.cursor.row, last.cursor.col) = (head.cursor.row, head.cursor.col);
+        last.wraps.clone_from(&head.wraps);
+        // The next frame can name only one row as echoed.
+        let may_echo = last == *head && self.echo.is_none_or(|echo| echo.row == row);
+        let after = self.rows.get(usize::from(row)).filter(|_| may_echo);
         let drawn = match (replaced, after) {
-            ([], Some(after)) => terminal.echo(head, after, after),
-            ([(index, before)], Some(after)) if *index == row => terminal.echo(head, before, after),
+            ([], Some(after)) => terminal.echo(head, row, after, after),
+            ([(_, before)], Some(after)) => terminal.echo(head, row, before, after),
             _ => Ok(None),
         };
         let Ok(Some(terminal_row)) = drawn.map_err(|why| view.loan.end(why)) else { return false };

@@ -8,7 +8,7 @@ use std::io;
 use std::os::fd::{AsFd, OwnedFd};
 use std::rc::Rc;
 
-use pterm_paint::geometry::Rect;
+use pterm_paint::geometry::{Point, Rect};
 use pterm_paint::{ColorDepth, paint_echo};
 use pterm_proto::view::{Frame, Loan, LoanEnd, Row, device_identity};
 use rustix::fs::{Mode, OFlags, open};
@@ -98,17 +98,18 @@ impl LentTerminal {
         }
     }
 
-    /// Draws the change from `before` to `after` in the row of the frame's cursor. Returns that row on the
+    /// Draws the change from `before` to `after` in `row`, and the frame's cursor. Returns that row on the
     /// terminal, or `None` if the change is left to the client.
-    pub fn echo(&self, frame: &Frame, before: &Row, after: &Row) -> Result<Option<u16>, LoanEnd> {
+    pub fn echo(&self, frame: &Frame, row: u16, before: &Row, after: &Row) -> Result<Option<u16>, LoanEnd> {
         let (Loan { origin: (x, top), size, true_color, .. }, cursor) = (&self.loan, frame.cursor);
-        let fits = |start: u16, length: u16| start.checked_add(length).is_some();
+        let fits = |start: u16, length: u16| start.saturating_add(length) < u16::MAX;
         if frame.size != *size || !fits(*x, size.cols) || !fits(*top, size.rows) {
             return Ok(None);
         }
-        let area = Rect { x: *x, y: top + cursor.row, width: size.cols, height: 1 };
+        let area = Rect { x: *x, y: top + row, width: size.cols, height: 1 };
+        let cursor = Point { x: x + cursor.col, y: top + cursor.row };
         let depth = if *true_color { ColorDepth::True } else { ColorDepth::Indexed };
-        let Some(bytes) = paint_echo(before, after, area, cursor.col, depth) else { return Ok(None) };
+        let Some(bytes) = paint_echo(before, after, area, cursor, depth) else { return Ok(None) };
         self.check()?;
         match rustix::io::write(self.device.get_ref(), bytes.as_bytes()) {
             Ok(length) if length == bytes.len() => Ok(Some(area.y)),
