@@ -20,6 +20,8 @@ use crate::workspace::ModelChanges;
 const BACKLOG: usize = 256;
 /// How long a woken session is left alone, so that looking at it does not delay a key's echo.
 const SETTLE_TIME: Duration = Duration::from_millis(20);
+/// How many times that wait begins again for a key that came in it, as they do while one is held down.
+const MAX_SETTLES: usize = 10;
 /// The least time between two rounds, however busy the sessions are.
 const ROUND_INTERVAL: Duration = Duration::from_millis(80);
 /// How old the published `last_active_at` of an otherwise unchanged session may get.
@@ -87,7 +89,13 @@ impl Drop for Subscription {
 pub(super) async fn run(server: Rc<Server>) {
     loop {
         server.shared.woken.wait().await;
-        sleep(SETTLE_TIME).await;
+        for _ in 0..MAX_SETTLES {
+            let last_key = server.shared.last_key.get();
+            sleep(SETTLE_TIME).await;
+            if server.shared.last_key.get() == last_key {
+                break;
+            }
+        }
         publish(&server, ModelChanges::default());
         sleep(ROUND_INTERVAL).await;
     }
