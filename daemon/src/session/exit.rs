@@ -17,7 +17,7 @@ use super::{
     rest,
 };
 use crate::keeper::{Child, Exit};
-use crate::sys;
+use crate::sys::{self, ProcessId};
 
 /// How long a kill waits for a start that is under way, before it calls that off.
 const START_TIMEOUT: Duration = Duration::from_secs(1);
@@ -29,6 +29,11 @@ const HANG_UP_TIMEOUT: Duration = Duration::from_secs(1);
 pub async fn await_exit(handle: Handle, program: Child) {
     let process = program.process;
     let exit = program.exit().await;
+    // Boxed, or each idle session would hold the kilobytes that this step needs.
+    Box::pin(follow_exit(handle, process, exit)).await;
+}
+
+async fn follow_exit(handle: Handle, process: ProcessId, exit: Option<Exit>) {
     let mut ended_jobs = false;
     if handle.get().record.purpose == Purpose::OneShot {
         drain(&handle).await;
