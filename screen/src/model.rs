@@ -42,8 +42,10 @@ pub struct RowModel {
 
 impl RowModel {
     pub fn new(width: u16) -> Self {
-        let table = vec![CellContent::default()];
-        Self { width, parser: None, queue: Vec::new(), col: 0, entry: 0, table, table_text: 0 }
+        // There is room for a typical row, which would otherwise grow both several times.
+        let (mut table, queue) = (Vec::with_capacity(RECENT_ENTRIES), Vec::with_capacity(256));
+        table.push(CellContent::default());
+        Self { width, parser: None, queue, col: 0, entry: 0, table, table_text: 0 }
     }
 
     #[cfg(test)]
@@ -135,8 +137,13 @@ impl RowModel {
 
     /// Makes the next cells refer to an entry with this style and text.
     fn select(&mut self, style: &Style, text: Option<&str>) {
-        let is_same =
-            |entry: &usize| self.table[*entry].style == *style && self.table[*entry].text.as_deref() == text;
+        let is_same = |entry: &usize| {
+            let entry = &self.table[*entry];
+            // Most styles differ in their colour, which is quick to see.
+            entry.style.foreground == style.foreground
+                && entry.style == *style
+                && entry.text.as_deref() == text
+        };
         if is_same(&self.entry) {
             return;
         }

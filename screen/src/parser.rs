@@ -137,6 +137,10 @@ impl OutputParser {
         while bytes.get(len) == Some(&0xc2) {
             len = skip_text(bytes, len + 1);
         }
+        if let Ok(text) = simdutf8::basic::from_utf8(&bytes[..len]) {
+            terminal.print(text);
+            return len;
+        }
         let mut left = bytes.len();
         for chunk in bytes[..len].utf8_chunks() {
             terminal.print(chunk.valid());

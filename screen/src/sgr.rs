@@ -16,11 +16,12 @@ const UNDERLINES: [Underline; 6] = {
 pub fn apply(params: &[u8], pen: &mut Style) {
     let mut params = params.split(|byte| *byte == b';');
     while let Some(param) = params.next() {
-        let details = param.iter().position(|byte| *byte == b':').map(|colon| &param[colon + 1..]);
+        let details = || param.iter().position(|byte| *byte == b':').map(|colon| &param[colon + 1..]);
         match number(param) {
             0 => *pen = Style { link: pen.link.take(), ..Style::default() },
             4 => {
-                pen.underline = *UNDERLINES.get(details.map_or(1, number) as usize).unwrap_or(&UNDERLINES[1])
+                pen.underline =
+                    *UNDERLINES.get(details().map_or(1, number) as usize).unwrap_or(&UNDERLINES[1])
             }
             6 => pen.flags |= Style::BLINK,
             21 => pen.underline = Underline::Double,
@@ -45,7 +46,7 @@ pub fn apply(params: &[u8], pen: &mut Style) {
                     48 => &mut pen.background,
                     _ => &mut pen.underline_color,
                 };
-                *target = details.map_or_else(|| color(&mut params), color_with_colons).unwrap_or(*target);
+                *target = details().map_or_else(|| color(&mut params), color_with_colons).unwrap_or(*target);
             }
             code => {
                 let flag = Style::FLAGS.iter().find(|(_, sets)| u16::from(*sets) == code);

@@ -9,6 +9,8 @@ use super::printed::{append, append_blanks, append_columns, row_width};
 
 /// A cell takes no further marks once it has this many bytes. The longest emoji has 35.
 pub const MAX_CELL_BYTES: usize = 64;
+/// Each span is an allocation, so text that is printed in more styles than this is cheaper in a model.
+const MAX_SPANS: usize = 3;
 
 /// Columns in its methods count from the start of the strip.
 pub struct Strip {
@@ -50,7 +52,9 @@ impl Strip {
     pub fn write(&mut self, col: u16, new: &str, width: u16, style: &Style) {
         match &mut self.content {
             // Links go to the model, which bounds the memory that their copies take.
-            StripContent::Text { text, end, fill } if *end <= col && style.link.is_none() => {
+            StripContent::Text { text, end, fill }
+                if *end <= col && style.link.is_none() && text.0.len() < MAX_SPANS =>
+            {
                 append_blanks(text, col - *end, *fill);
                 append(text, new, style);
                 *end = col + width;

@@ -9,8 +9,12 @@ use super::Style;
 /// Shells and most programs place their cursor by glibc's `wcwidth`, so that counts wherever it and
 /// `unicode-width` differ by design.
 #[inline]
-#[rustfmt::skip]
 pub fn char_width(c: char) -> u16 {
+    if matches!(c, ' '..='~') { 1 } else { width_from_tables(c) }
+}
+
+#[rustfmt::skip]
+fn width_from_tables(c: char) -> u16 {
     match (c.width(), u32::from(c)) {
         // The soft hyphen, prefixed signs, and the spacing vowel signs of Indic scripts.
         (Some(0), 0xad | 0x605 | 0x70f | 0x890 | 0x891 | 0x8e2 | 0x9be | 0x9d7 | 0xb3e | 0xb57 | 0xbbe | 0xbd7
