@@ -88,6 +88,11 @@ impl Needs {
         self.0.current.take_if(|need| !need.kind.is_prompt());
     }
 
+    /// Empties the messages, which may quote a command or its output.
+    pub fn forget_messages(&mut self) {
+        self.0.current.iter_mut().chain(&mut self.0.held).for_each(|need| need.message.clear());
+    }
+
     fn arise(&mut self, kind: NeedKind, message: String) -> Need {
         // Clients tell one need from the next by its time.
         self.0.last_since = Timestamp::now().max(self.0.last_since + Duration::from_millis(1));

@@ -12,7 +12,7 @@ use regex::bytes::Regex;
 use crate::ending;
 use crate::offload;
 use crate::server::ServerCall;
-use crate::session::{Session, ShellCommand, command_log};
+use crate::session::{Session, ShellCommand, command_log, read_mark};
 use crate::store::command_log::LogSnapshot;
 
 /// How many commands one part of a streamed list has.
@@ -81,7 +81,7 @@ fn recap_of(session: &mut Session) -> SessionRecap {
         commands.last().filter(|command| command.log_number > commands.cleared || command.end.is_none());
     let recap = SessionRecap::default().id(record.id);
     let recap = recap.command(command.map(|command| describe(command.clone(), &record.name, record.id)));
-    recap.unread_lines(command_log::unread_lines(session))
+    recap.unread_lines(read_mark::unread_lines(session))
 }
 
 pub fn time_ago(time: std::time::Duration) -> Timestamp {

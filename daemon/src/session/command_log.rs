@@ -1,10 +1,11 @@
 //! A session's command log as requests see it, and the removal of every trace of its commands.
 
-use pterm_proto::{ErrorCode, Line, Result};
+use pterm_proto::{ErrorCode, Result};
 use pterm_screen::Position;
 
 use super::record::abridge;
-use super::{Purpose, Session};
+use super::{Purpose, Session, needs};
+use crate::inbox::Needs;
 use crate::shell::stage::{self, HookKind};
 use crate::store::command_log::{CommandEnd, LogSnapshot, ShellCommand};
 
@@ -41,18 +42,6 @@ pub fn find(session: &mut Session, number: i64) -> Result<ShellCommand> {
     })
 }
 
-/// How many lines follow the read mark. A prompt that nothing has followed is no output.
-pub fn unread_lines(session: &mut Session) -> u64 {
-    if session.record.read_bytes == session.transcript.bytes_out() {
-        return 0;
-    }
-    let end: Line = match session.is_at_prompt() {
-        true => session.commands().prompt_at.line,
-        false => session.transcript_mut().position().next_line(),
-    };
-    end - session.record.read_mark.max(session.transcript.history().first())
-}
-
 /// Drops the session's history and log, and the text of its last command from every other file.
 pub fn clear(session: &mut Session) {
     session.catch_up();
@@ -61,7 +50,12 @@ pub fn clear(session: &mut Session) {
     // A command that has yet to begin comes after the clearing.
     let has_begun = session.record.staged.as_ref().is_some_and(|staged| staged.number <= last_begun);
     let is_spent = has_begun || session.running().is_none_or(|program| program.staging().try_lock().is_ok());
+    let has_job = session.is_live() && !session.is_at_prompt();
+    needs::update(session, Needs::mark_seen);
     session.record.replace(|record| {
+        // A job that still runs has to be known to `restore`.
+        record.foreground.take_if(|_| !has_job);
+        record.interrupted = None;
         (record.read_mark, record.is_cleared) = (record.read_mark.max(first), true);
         record.staged.iter_mut().filter(|_| is_spent).for_each(|staged| staged.text.clear());
     });

@@ -16,6 +16,18 @@ pub(super) struct ReadState {
 /// Changes whenever a program, a command or a reporting program's turn ends.
 pub type ResultId = (u64, u64, bool, Option<tokio::time::Instant>);
 
+/// How many lines follow the read mark. A prompt that nothing has followed is no output.
+pub fn unread_lines(session: &mut Session) -> u64 {
+    if session.record.read_bytes == session.transcript.bytes_out() {
+        return 0;
+    }
+    let end: Line = match session.is_at_prompt() {
+        true => session.commands().prompt_at.line,
+        false => session.transcript_mut().position().next_line(),
+    };
+    end - session.record.read_mark.max(session.transcript.history().first())
+}
+
 /// The first line up to the read mark that was redrawn after it was read, and the end of those lines.
 pub fn redrawn_since_read(session: &mut Session) -> (Option<Line>, Line) {
     session.changes.schedule_rest();

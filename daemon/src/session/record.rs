@@ -103,7 +103,7 @@ record! {
         /// Whether a shell was started with this release's hooks, and not with those of 0.1.0.
         has_current_hooks: bool,
         /// What this start ran, where that may be other than the session's program: a resume command, or a
-/// shell that stands in for the program.
+        /// shell that stands in for the program.
         program: Option<Program>,
         /// The start by the monotonic clock, from which the uptime and the deadline count.
         started: Option<Monotonic>,
@@ -186,6 +186,8 @@ impl Record {
         }
     }
 
+    /// Like [`Self::has_shell_prompt`], and also true of a shell that release 0.1.0 restarted with its
+    /// resume command.
     pub fn is_shell(&self) -> bool {
         *self.run.program.as_ref().unwrap_or(&self.program) == Program::Shell || self.run.dialect.is_some()
     }
@@ -193,6 +195,16 @@ impl Record {
     /// Whether the current or the last start ran a shell at which commands are typed.
     pub fn has_shell_prompt(&self) -> bool {
         self.current_program() == Program::Shell || self.run.dialect.is_some()
+    }
+
+    /// A copy for the disk, where output stays off it: with no text of a shell's command, and none from
+    /// the screen.
+    pub fn without_typed_text(&self) -> Self {
+        let mut record = self.clone();
+        record.staged.iter_mut().for_each(|staged| staged.text.clear());
+        record.interrupted.take_if(|_| self.has_shell_prompt());
+        record.needs.forget_messages();
+        record
     }
 
     /// What the current or the last start ran.

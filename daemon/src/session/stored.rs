@@ -89,10 +89,7 @@ impl StoredRecord {
 
     fn store(&mut self, write: fn(&mut StateFile, &Record) -> io::Result<()>) {
         let Some(file) = self.file.as_mut().filter(|_| self.unsaved) else { return };
-        // Where output stays off the disk, so does the text of commands.
-        let has_secret = self.record.in_memory && self.record.staged.is_some();
-        let redacted = has_secret
-            .then(|| self.record.clone().staged(self.record.staged.clone().map(|staged| staged.text(""))));
+        let redacted = self.record.in_memory.then(|| self.record.without_typed_text());
         match write(file, redacted.as_ref().unwrap_or(&self.record)) {
             Ok(()) => self.unsaved = false,
             Err(error) => tracing::debug!("cannot store the record of {:?}: {error}", self.record.name),
