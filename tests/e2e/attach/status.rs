@@ -93,6 +93,17 @@ fn a_need_out_of_sight_is_one_notification_and_a_status_for_the_terminal() {
 }
 
 #[test]
+fn a_status_from_before_the_attach_reaches_a_terminal_that_answers_late() {
+    let pterm = Pterm::new();
+    start_and_stay(&pterm, "bot", r"printf '\e]7501;state=blocked:kind=question\aready'");
+    wait_for_eq(|| need(&pterm, "bot"), "question");
+    let terminal = attach(&pterm, "bot");
+    terminal.wait_for_text("ready");
+    terminal.send("\x1b]7501;?\x1b\\");
+    terminal.wait_until("the status", |it| it.has_received("\x1b]7501;state=blocked"));
+}
+
+#[test]
 fn no_number_of_alerts_moves_or_shortens_a_tab() {
     for cols in [80, 180] {
         let pterm = Pterm::new();

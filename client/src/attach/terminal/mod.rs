@@ -8,7 +8,7 @@ use std::io;
 use base64::Engine;
 use base64::prelude::BASE64_STANDARD;
 use pterm_paint::Painter;
-pub use pterm_paint::{Canvas, ColorDepth, Pen, TerminalState};
+pub use pterm_paint::{Canvas, ColorDepth, RowWriter, TerminalState};
 use pterm_proto::text::printable;
 use pterm_proto::view::{CursorShape, Loan, Palette, WindowHints};
 pub use tty::{Listening, Tty, require_terminal, size};
@@ -25,7 +25,7 @@ pub enum Passthrough {
     },
     Copy(String),
     Primary(String),
-    /// The body of a status report (OSC 7501), which is dropped unless the terminal takes them.
+    /// The body of a status report (OSC 7501), for a terminal that takes them.
     Status(String),
 }
 
@@ -34,15 +34,6 @@ pub enum Passthrough {
 pub struct TerminalFeatures {
     pub palette: Palette,
     pub knows_kitty_keys: bool,
-}
-
-/// How far reports of a program's status (OSC 7501) have come with this terminal.
-#[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord)]
-enum StatusReports {
-    #[default]
-    Unknown,
-    Known,
-    Sent,
 }
 
 pub struct OuterTerminal {
@@ -59,14 +50,17 @@ pub struct OuterTerminal {
     owns_grapheme_mode: bool,
     /// Whether a program's cursor shape was passed on. xterm has no sequence that brings back its own.
     has_shaped_cursor: bool,
-    status_reports: StatusReports,
+    /// Whether the terminal has said that it takes reports of a program's status (OSC 7501).
+    takes_status: bool,
+    /// The body of the latest such report, which may have come before the terminal said so.
+    status: Option<String>,
 }
 
 impl OuterTerminal {
     pub fn take() -> io::Result<Self> {
         let painter = Painter::new(ColorDepth::of(&variable("TERM"), &variable("COLORTERM")));
         let (tty, canvas) = (Tty::take()?, Canvas::new(size()));
-        let (capabilities, asking, asks_again, hints, owns_grapheme_mode, has_shaped_cursor, status_reports) =
+        let (capabilities, asking, asks_again, hints, owns_grapheme_mode, has_shaped_cursor, takes_status) =
             Default::default();
         let mut terminal = Self {
             tty,
@@ -78,7 +72,8 @@ impl OuterTerminal {
             hints,
             owns_grapheme_mode,
             has_shaped_cursor,
-            status_reports,
+            takes_status,
+            status: None,
         };
         terminal.ask()?;
         Ok(terminal)
@@ -111,7 +106,8 @@ impl OuterTerminal {
                 self.painter.forget();
             }
             TerminalReply::ProgramStatus => {
-                self.status_reports = self.status_reports.max(StatusReports::Known)
+                self.takes_status = true;
+                self.report_status()?;
             }
             TerminalReply::KittyKeys => self.capabilities.knows_kitty_keys = true,
             TerminalReply::TrueColor => self.painter.set_depth(ColorDepth::True),
@@ -135,7 +131,8 @@ impl OuterTerminal {
         self.painter = Painter::new(self.depth());
         self.measure();
         self.tty.retake()?;
-        self.set_optional_modes(&WindowHints::default())
+        self.set_optional_modes(&WindowHints::default())?;
+        self.report_status()
     }
 
     /// A loan for a pane at `rect`, unless the terminal has too few colours for the daemon to draw on it.
@@ -146,7 +143,7 @@ impl OuterTerminal {
         Some(loan.true_color(self.depth() == ColorDepth::True))
     }
 
-    /// These three take note that the daemon has written to the terminal.
+    /// Notes that the daemon may have moved the cursor during a loan.
     pub fn forget_cursor(&mut self) {
         self.painter.forget_cursor();
     }
@@ -171,7 +168,7 @@ impl OuterTerminal {
     fn set_optional_modes(&mut self, hints_before: &WindowHints) -> io::Result<()> {
         let [on, off] = if self.owns_grapheme_mode { ["\x1b[?2027h", "\x1b[?2027l"] } else { [""; 2] };
         let status =
-            if self.status_reports == StatusReports::Sent { "\x1b]7501;state=clear\x1b\\" } else { "" };
+            if self.takes_status && self.status.is_some() { "\x1b]7501;state=clear\x1b\\" } else { "" };
         let shape = if self.has_shaped_cursor { "\x1b[0 q" } else { "" };
         self.tty.undo_on_leaving(hints::change(&self.hints, &WindowHints::default()) + off + status + shape);
         self.tty.write(&(hints::change(hints_before, &self.hints) + on))
@@ -186,21 +183,23 @@ impl OuterTerminal {
     }
 
     pub fn pass_on(&mut self, effect: Passthrough) -> io::Result<()> {
-        match (&effect, self.status_reports) {
-            (Passthrough::Status(_), StatusReports::Unknown) => return Ok(()),
-            (Passthrough::Status(_), StatusReports::Known) => {
-                self.status_reports = StatusReports::Sent;
-                self.set_optional_modes(&self.hints.clone())?;
-            }
-            _ => {}
-        }
         self.tty.write(&match effect {
-            Passthrough::Status(body) => format!("\x1b]7501;{}\x1b\\", printable(&body)),
+            Passthrough::Status(body) => {
+                self.status = Some(body);
+                return self.report_status();
+            }
             Passthrough::Bell => "\x07".into(),
             Passthrough::Copy(text) => format!("\x1b]52;c;{}\x07", BASE64_STANDARD.encode(text)),
             Passthrough::Primary(text) => format!("\x1b]52;p;{}\x07", BASE64_STANDARD.encode(text)),
             Passthrough::Notification { title, body } => notification(&printable(&title), &printable(&body)),
         })
+    }
+
+    fn report_status(&mut self) -> io::Result<()> {
+        let Some(body) = self.status.as_deref().filter(|_| self.takes_status) else { return Ok(()) };
+        let report = format!("\x1b]7501;{}\x1b\\", printable(body));
+        self.set_optional_modes(&self.hints.clone())?;
+        self.tty.write(&report)
     }
 
     /// Asks for the colours, the cell size, mode 2027 and the keyboard protocol.
