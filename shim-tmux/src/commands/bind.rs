@@ -99,7 +99,8 @@ pub async fn bind(cx: &mut CommandContext, args: &Args) -> Result<()> {
         let line = client_line(to_argv(&statements).iter().map(String::as_str))?;
         Binding::default().commands(join(&statements, " \\; ")).line(line)
     };
-    let binding = binding.repeat(args.has('r')).note(args.value('N').map(String::from));
+    let (repeat, note) = (args.has('r') || binding.repeat, args.value('N').map(String::from));
+    let binding = binding.clone().repeat(repeat).note(note.or(binding.note));
     cx.daemon.put(Owner::Set, Table::Keys(table), &key, Some(Value::Binding(binding))).await
 }
 
@@ -151,4 +152,20 @@ pub async fn list(cx: &mut CommandContext, args: &Args) -> Result<()> {
     let count = if args.has('1') { 1 } else { usize::MAX };
     all.into_iter().filter_map(line).take(count).for_each(|line| cx.output.line(line));
     Ok(())
+}
+
+#[cfg(test)]
+mod tests {
+    use std::collections::HashSet;
+
+    use super::*;
+
+    #[test]
+    fn the_default_keys_are_those_of_the_config() {
+        let names =
+            DEFAULTS.lines().filter_map(|line| line.split(' ').next()).chain(OTHER_DEFAULTS.split(' '));
+        let here: HashSet<_> = names.map(|name| keys::parse(name).unwrap().to_string()).collect();
+        let defaults = pterm_config::ACTIONS.iter().flat_map(|action| action.default_keys());
+        assert_eq!(here, defaults.map(|key| key.to_string()).collect());
+    }
 }

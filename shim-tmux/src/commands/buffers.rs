@@ -53,8 +53,16 @@ async fn store_and_copy(cx: &mut CommandContext, args: &Args, data: Vec<u8>) -> 
 
 pub async fn set(cx: &mut CommandContext, args: &Args) -> Result<()> {
     if let Some(name) = args.value('n') {
-        let old = remove(cx, args).await?;
-        return store(cx, Some(name), old.data).await;
+        let old = existing(cx, args).await?;
+        if name.is_empty() {
+            bail!("new name is empty");
+        }
+        // The copy comes first, so that a name that is refused loses nothing.
+        store(cx, Some(name), old.data).await?;
+        if old.name != name {
+            cx.daemon.change(Change::DeleteBuffer(old.name)).await?;
+        }
+        return Ok(());
     }
     let added = args.argument(0).ok_or_else(|| error!("no data specified"))?;
     let old = if args.has('a') && args.has('b') { find(cx, args).await? } else { None };
@@ -62,14 +70,15 @@ pub async fn set(cx: &mut CommandContext, args: &Args) -> Result<()> {
 }
 
 pub async fn delete(cx: &mut CommandContext, args: &Args) -> Result<()> {
-    remove(cx, args).await.map(drop)
+    let buffer = existing(cx, args).await?;
+    cx.daemon.change(Change::DeleteBuffer(buffer.name)).await?;
+    Ok(())
 }
 
-async fn remove(cx: &mut CommandContext, args: &Args) -> Result<Buffer> {
+/// Like [`require`], with the words that tmux has where a buffer is to be changed.
+async fn existing(cx: &CommandContext, args: &Args) -> Result<Buffer> {
     let missing = || args.value('b').map_or(error!("no buffer"), |name| error!("unknown buffer: {name}"));
-    let buffer = find(cx, args).await?.ok_or_else(missing)?;
-    cx.daemon.change(Change::DeleteBuffer(buffer.name.clone())).await?;
-    Ok(buffer)
+    find(cx, args).await?.ok_or_else(missing)
 }
 
 /// The file that the argument names, or `None` for `-`.

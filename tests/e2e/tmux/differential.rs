@@ -157,6 +157,8 @@ fn buffers_bindings_and_shell_commands_act_alike() {
         showb
         showb -b named
         deleteb ; setb -b named -n other ; lsb -F '#{buffer_name} #{buffer_size}'
+        setb -b other -n ''
+        showb -b other
         showb
         showb -b nothing
         deleteb -b nothing
@@ -164,6 +166,7 @@ fn buffers_bindings_and_shell_commands_act_alike() {
         saveb -b other file ; saveb -a file ; loadb -b back file ; saveb -b back -
         loadb /nowhere
         bind -r -N note F5 split-window -h -c '#{x}' -d '\;' display 'a b' ; lsk -T prefix F5 ; lsk -N F5
+        bind -N later F5 ; lsk -T prefix F5 ; bind -r F5 ; lsk -N F5
         bind -n 'C-\' 'if -F 1 { ls ; lsw }' ; lsk -T root 'C-\' ; unbind -n 'C-\' ; lsk -T root 'C-\'
         bind nonsense ls
         bind x nonsense
