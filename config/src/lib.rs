@@ -150,13 +150,14 @@ pub fn override_names() -> impl Iterator<Item = String> {
 /// The first override in this process's environment that the daemon needs, and that `theirs`, the daemon's
 /// environment, lacks.
 pub fn missing_override(theirs: &BTreeMap<String, String>) -> Option<String> {
-    const CLIENTS_OWN: [&str; 8] = [
+    const CLIENTS_OWN: [&str; 9] = [
         "PREFIX",
         "MOUSE",
         "STATUS",
         "STATUS_POSITION",
         "STATUS_RIGHT",
         "PANE_TITLES",
+        "PREDICT_ECHO",
         "COPY_COMMAND",
         "SHELL",
     ];
