@@ -9,7 +9,7 @@ use toml::de::DeTable;
 
 const MAX_FILE_BYTES: u64 = 64 << 10;
 
-/// More than this mean that the file is no config at all.
+/// After this many syntax errors the rest of the file is ignored, as it is probably no config.
 pub const MAX_FAULTS: usize = 20;
 
 pub fn read(path: &Path) -> io::Result<String> {

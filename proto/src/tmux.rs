@@ -212,6 +212,10 @@ impl Value {
     }
 }
 
+/// Names the [`bin_dir`], for a shell's script to put first on `PATH`. Stored with a session's own variables,
+/// it also says that the session was started for tmux.
+pub const BIN_VARIABLE: &str = "PTERM_TMUX_BIN";
+
 /// The directory that holds the `tmux` that is pterm.
 pub fn bin_dir(home: &Home) -> PathBuf {
     home.runtime.join("bin")

@@ -7,12 +7,12 @@ pub type Result<T, E = CommandError> = std::result::Result<T, E>;
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct CommandError(pub String);
 
-/// Makes an [`CommandError`] from the arguments of `format!`.
+/// Makes a [`CommandError`] from the arguments of `format!`.
 macro_rules! error {
     ($($format:tt)*) => { $crate::error::CommandError(format!($($format)*)) };
 }
 
-/// Returns an [`CommandError`] made from the arguments of `format!`.
+/// Returns a [`CommandError`] made from the arguments of `format!`.
 macro_rules! bail {
     ($($format:tt)*) => { return Err(error!($($format)*)) };
 }

@@ -34,7 +34,7 @@ pub fn environment(
     let socket = format!("{},{},{serial}", cx.daemon.socket_path().display(), state.daemon_pid);
     variables.extend([
         ("PATH".into(), path),
-        ("PTERM_TMUX_BIN".into(), Some(bin.into())),
+        (tmux::BIN_VARIABLE.into(), Some(bin.into())),
         ("TMUX".into(), Some(socket.into())),
         ("TMUX_PANE".into(), spot.map(|spot| format!("%{}", spot.pane().serial).into())),
     ]);

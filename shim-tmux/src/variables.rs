@@ -3,7 +3,7 @@
 use std::rc::Rc;
 
 use pterm_proto::overview::Attached;
-use pterm_proto::reply::State as Life;
+use pterm_proto::reply::State;
 use pterm_proto::tmux::{Owner, PaneFacts};
 use pterm_proto::view::{Mouse, MouseEncoding};
 use pterm_proto::workspace::{LayoutCell, TitleSide, Window};
@@ -252,7 +252,7 @@ const FACTS: VariableTable<PaneFacts> = &[
     ("pane_dead", |f| flag(f.session.state.is_finished())),
     ("pane_dead_signal", |f| text(f.session.signal?)),
     ("pane_dead_status", |f| text(f.session.exit_code.filter(|_| f.session.signal.is_none())?)),
-    ("pane_dead_time", |f| seconds(f.ended_at.filter(|_| f.session.state != Life::Lost)?)),
+    ("pane_dead_time", |f| seconds(f.ended_at.filter(|_| f.session.state != State::Lost)?)),
     ("pane_pid", |f| text(f.session.pid?)),
     ("pane_start_command", |f| Some(if f.session.shell { String::new() } else { quote(&f.session.command) })),
     ("pane_tty", |f| text(&f.tty)),

@@ -26,7 +26,7 @@ const MAX_DESCRIPTORS: usize = 8;
 pub const DAEMON_BINARY: &str = "binary";
 /// A key in the handover of a keeper that reports SIGTERM. The keeper of release 0.1.0 dies in silence.
 pub const REPORTS_SIGNALS: &str = "reports-signals";
-/// The key of a [`Report::HeldEntry`] by which a background keeper says that SIGTERM is ending it.
+/// The key of a [`Report::Held`] by which a background keeper says that SIGTERM is ending it.
 pub const SIGNALLED: &str = "keeper-signalled";
 
 /// A message from the daemon to the keeper.

@@ -5,7 +5,7 @@ use rustix::termios::{InputModes, LocalModes, SpecialCodeIndex as Code, Termios}
 use serde::{Deserialize, Serialize};
 
 /// The kernel drops what a line has beyond a fixed length. Its end-of-file character hands over a
-/// partial line without ending the input, so longer lines go in pieces of this size.
+/// partial line without ending the input, so longer lines go in pieces a little under that length.
 const PIECE: usize = crate::sys::MAX_CANONICAL_LINE - 95;
 
 #[derive(Clone, Default, Serialize, Deserialize)]

@@ -150,7 +150,7 @@ impl Commands {
             // `ssh` and its like exit as their shell did, but a longer line may end with another status.
             let is_simple = host
                 .and_then(|host| host.text.as_ref())
-                .is_some_and(|text| !text.contains([';', '&', '|', '\n']));
+                .is_some_and(|text| crate::shell::is_simple_command(text));
             self.leave_nested(CommandEnd::default().to(at).status(status.filter(|_| is_simple)), context);
         }
         let staged = context.record.staged.as_ref();

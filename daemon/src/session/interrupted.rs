@@ -4,14 +4,14 @@ use std::time::Duration;
 
 use pterm_proto::reply::{ProgramState, State};
 use pterm_proto::{Timestamp, record};
-use rustix::process::Signal;
 
-use super::loss::SHUTDOWN_WINDOW;
+use super::loss::{SHUTDOWN_WINDOW, is_shutdown_signal};
 use super::{Purpose, Session, ShellCommand, describe, program_name};
 use crate::resume::{self, Interrupted};
+use crate::shell::is_simple_command;
 
 /// A program that exits this soon after input was told to, and not by a shutdown.
-const TYPED_EXIT: Duration = Duration::from_secs(2);
+const TYPED_PROGRAM_EXIT: Duration = Duration::from_secs(2);
 
 record! {
     /// The last program that was seen in the foreground.
@@ -44,8 +44,8 @@ pub(super) fn note_foreground(session: &mut Session, is_new_report: bool) {
 /// Forgets the foreground program of a command that has just ended, if someone quit it.
 pub(super) fn note_command_end(session: &mut Session, command: &ShellCommand) {
     // Input from above the command's output is only the line that started it.
-    let was_quit =
-        session.activity.was_nudged_within(TYPED_EXIT) && session.record.input.at.line >= command.from;
+    let was_quit = session.activity.was_nudged_within(TYPED_PROGRAM_EXIT)
+        && session.record.input.at.line >= command.from;
     if session.record.foreground.is_some() && was_quit {
         session.record.update(|record| record.foreground = None);
     }
@@ -72,8 +72,7 @@ pub fn interrupted(session: &Session) -> Option<Interrupted> {
         .filter(|seen| seen.began == began(session) && resume::has_rule(config, &seen.name));
     let was_cut = |command: &&ShellCommand| {
         let Some(end) = command.end.filter(|end| !end.ended_shell) else { return true };
-        let by_signal =
-            [Signal::HUP, Signal::KILL, Signal::TERM].iter().any(|by| end.status == Some(128 + by.as_raw()));
+        let by_signal = end.status.is_some_and(is_shutdown_signal);
         // Gemini CLI answers SIGTERM with an ordinary exit.
         (by_signal || resumable.is_some()) && end.ended_by.is_none() && lost_at - end.at < SHUTDOWN_WINDOW
     };
@@ -86,8 +85,7 @@ pub fn interrupted(session: &Session) -> Option<Interrupted> {
     };
     let interrupted = Interrupted::default().command(command.clone());
     // A wrapper script has other programs in the foreground than the one that was named.
-    let named =
-        || command.as_deref().filter(|line| !line.contains([';', '&', '|', '\n']))?.split_whitespace().next();
+    let named = || command.as_deref().filter(|line| is_simple_command(line))?.split_whitespace().next();
     Some(match resumable {
         Some(seen) => interrupted.program(seen.name).arguments(seen.arguments),
         None => interrupted.program(named().map(resume::file_name).unwrap_or_default()),

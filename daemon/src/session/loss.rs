@@ -18,15 +18,15 @@ use super::{CommandEnd, Session};
 pub const SHUTDOWN_WINDOW: Duration = Duration::from_secs(5);
 
 /// A shell that exits this soon after input was told to.
-const TYPED_EXIT: Duration = Duration::from_secs(1);
+const TYPED_SHELL_EXIT: Duration = Duration::from_secs(1);
 
 /// Completes the record of a program's end with what a shutdown has to do with it.
 pub(super) fn classify(session: &Session, end: ProgramEnd) -> ProgramEnd {
     let end = end.service_time(session.shared.service_clock.now());
-    let by_signal = |status| [SIGHUP, SIGKILL, SIGTERM].contains(&(status - 128));
     // zsh answers SIGHUP with an ordinary exit, but no shell fails of its own accord.
-    let shell_gave_up = session.record.is_shell() && !session.activity.was_nudged_within(TYPED_EXIT);
-    let from_outside = end.status().is_none_or(|status| by_signal(status) || (shell_gave_up && status != 0));
+    let shell_gave_up = session.record.is_shell() && !session.activity.was_nudged_within(TYPED_SHELL_EXIT);
+    let from_outside =
+        end.status().is_none_or(|status| is_shutdown_signal(status) || (shell_gave_up && status != 0));
     match end.state {
         State::Exited if session.shared.going_down.get() => lost(end),
         State::Exited if !session.activity.was_signalled_within(SHUTDOWN_WINDOW) => {
@@ -34,6 +34,11 @@ pub(super) fn classify(session: &Session, end: ProgramEnd) -> ProgramEnd {
         }
         _ => end,
     }
+}
+
+/// Whether `status`, as a shell gives it, tells of a signal that a shutdown sends.
+pub(super) fn is_shutdown_signal(status: i32) -> bool {
+    [SIGHUP, SIGKILL, SIGTERM].contains(&(status - 128))
 }
 
 fn lost(end: ProgramEnd) -> ProgramEnd {

@@ -24,7 +24,7 @@ pub struct OutputSpool {
     read_end: Rc<OwnedFd>,
     write_end: Rc<OwnedFd>,
     label: Rc<OwnedFd>,
-    owner: Cell<Option<(SessionId, Stream)>>,
+    owner: Cell<(SessionId, Stream)>,
 }
 
 /// Whether a terminal or pipe may have more output after a read.
@@ -55,12 +55,12 @@ impl OutputSpool {
         rustix::io::pread(&label, &mut stored, 0)?;
         let stored = u64::from_le_bytes(stored);
         let owner = (SessionId(stored / 2), Stream::BOTH[stored as usize % 2]);
-        Ok(Self { read_end, write_end, label, owner: Cell::new(Some(owner)) })
+        Ok(Self { read_end, write_end, label, owner: Cell::new(owner) })
     }
 
     /// The owner and the length of the bytes that were in the pipe when the last daemon died.
     pub fn stranded(&self) -> Option<(SessionId, Stream, usize)> {
-        let (id, stream) = self.owner.get()?;
+        let (id, stream) = self.owner.get();
         let length = rustix::io::ioctl_fionread(&self.read_end).ok().filter(|length| *length > 0)?;
         Some((id, stream, length as usize))
     }
@@ -82,7 +82,7 @@ impl OutputSpool {
         journal: &mut Journal,
         bytes: &mut Vec<u8>,
     ) -> ReadOutcome {
-        if self.owner.replace(Some(owner)) != Some(owner) {
+        if self.owner.replace(owner) != owner {
             let _ = rustix::io::pwrite(&self.label, &(owner.0.0 * 2 + owner.1 as u64).to_le_bytes(), 0);
         }
         match sys::splice(source, self.write_end.as_fd(), None, READ_SIZE) {

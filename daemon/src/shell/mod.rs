@@ -18,3 +18,8 @@ pub use dialect::{Dialect, quote};
 pub use launch::launch;
 pub use mark::Mark;
 pub use script::{HOOKS_VARIABLE, HookId, PAGERS};
+
+/// Whether `line` is one command, and no list or pipeline.
+pub fn is_simple_command(line: &str) -> bool {
+    !line.contains([';', '&', '|', '\n'])
+}

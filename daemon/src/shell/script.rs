@@ -46,7 +46,7 @@ impl ScriptVariables<'_> {
     pub fn script(&self, dialect: Dialect) -> Vec<u8> {
         let flag = |on: bool| OsStr::new(if on { "1" } else { "" });
         let id = self.id.to_string();
-        // They spare sh two subshells at its start.
+        // With ESC and BEL in variables, sh need not start two subshells to print them.
         let control = |text| OsStr::new(if dialect == Dialect::Posix && !self.late { text } else { "" });
         let variables = [
             ("osc", control("\x1b]133;")),

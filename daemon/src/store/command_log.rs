@@ -119,13 +119,12 @@ impl CommandLog {
         Ok(())
     }
 
-    /// Deletes the oldest file, and returns how many bytes that freed.
-    pub fn drop_oldest(&mut self) -> u64 {
-        let Some((first, length)) = self.lengths.pop_first() else { return 0 };
+    /// Deletes the oldest file.
+    fn drop_oldest(&mut self) {
+        let Some((first, length)) = self.lengths.pop_first() else { return };
         self.open.take_if(|(open, _)| *open == first);
         self.files.remove(first);
         self.bytes -= length;
-        length
     }
 
     pub fn clear(&mut self) {

@@ -12,8 +12,8 @@ pub fn list(parent: &Path) -> Vec<u64> {
     for path in fs::read_dir(parent).into_iter().flatten().flatten().map(|entry| entry.path()) {
         if path.extension().is_some_and(|ending| ending == DELETING) {
             let _ = fs::remove_dir_all(&path);
-        // An empty one is from a crash before anything was stored or started.
         } else if path.is_dir() && fs::remove_dir(&path).is_err() {
+            // Only an empty directory goes, as a crash leaves one before anything was stored or started.
             ids.extend(path.file_name().and_then(|name| name.to_str()?.parse::<u64>().ok()));
         }
     }

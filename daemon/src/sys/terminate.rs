@@ -56,7 +56,7 @@ pub async fn hang_up_session(leader: ProcessId, grace: Duration) {
 
 /// Ends what the shell `leader` has started `since`, and makes it drop the rest of its command.
 /// Earlier background jobs live on, with whatever they have started in the meantime.
-pub async fn end_job(leader: ProcessId, since: StartCutoff) -> Vec<String> {
+pub async fn end_job(leader: ProcessId, since: StartCutoff) {
     let mut targets = Targets { leader, since: Some(since), known: Vec::new() };
     // Found first, since the interrupt may orphan some of them.
     targets.refresh().await;
@@ -64,7 +64,7 @@ pub async fn end_job(leader: ProcessId, since: StartCutoff) -> Vec<String> {
     let _ = leader.signal(Signal::SIGINT);
     // A shell gives up a list only when its child dies of an interrupt.
     targets.signal_and_wait(Signal::SIGINT, GRACE_PERIOD).await;
-    targets.kill().await
+    targets.kill().await;
 }
 
 fn started_since(leader: ProcessId, since: StartCutoff) -> Vec<TableEntry> {

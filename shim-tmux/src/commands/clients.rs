@@ -23,8 +23,8 @@ pub fn terminal_size() -> Option<Size> {
     Some(Size { cols: size.ws_col, rows: size.ws_row })
 }
 
-/// The room that the caller will have for a window once it is attached, where that is known.
-pub fn room(cx: &CommandContext, state: &TmuxState) -> Result<Option<Size>> {
+/// The viewport that the caller will have for a window once it is attached, where that is known.
+pub fn viewport(cx: &CommandContext, state: &TmuxState) -> Result<Option<Size>> {
     match cx.origin {
         CallerKind::CommandLine if !std::io::stdin().is_terminal() => {
             bail!("open terminal failed: not a terminal")
@@ -45,7 +45,7 @@ pub async fn attach(cx: &mut CommandContext, args: &Args) -> Result<()> {
         bail!("no sessions");
     }
     let spot = cx.target(args, Expect::Workspace).await?;
-    room(cx, &spot.state)?;
+    viewport(cx, &spot.state)?;
     if args.value('t').is_some_and(|target| target.contains([':', '.', '@', '%'])) {
         cx.daemon.edit(&spot, Operation::SelectPane).await?;
         cx.daemon.edit(&spot, Operation::SelectWindow).await?;
@@ -55,7 +55,7 @@ pub async fn attach(cx: &mut CommandContext, args: &Args) -> Result<()> {
 
 /// Has the caller show `spot`'s workspace: at once if it is attached, and else after its last command.
 pub async fn show(cx: &mut CommandContext, spot: &Spot, args: &Args, detach_others: bool) -> Result<()> {
-    room(cx, &spot.state)?;
+    viewport(cx, &spot.state)?;
     cx.current = Some(spot.pane().id);
     let workspace = spot.workspace().id;
     let Some(client) = cx.daemon.viewer else {

@@ -27,7 +27,7 @@ pub async fn session(cx: &mut CommandContext, args: &Args) -> Result<()> {
         return clients::show(cx, &existing, args, args.first_of("DX").is_some()).await;
     }
     let attaches = !args.has('d') && cx.files.is_empty();
-    let room = if attaches { clients::room(cx, &state)? } else { None };
+    let room = if attaches { clients::viewport(cx, &state)? } else { None };
     let default = state.text_option(None, "default-size").parse().unwrap_or(Size { cols: 80, rows: 24 });
     let (own, given) = (room.or_else(clients::terminal_size).unwrap_or(default), |flag| args.value(flag));
     let length = |flag, what, own, default| match given(flag) {

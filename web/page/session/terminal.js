@@ -106,6 +106,7 @@ export class TerminalPane {
 
   /** Gives the session the host's room now. */
   fit() {
+    // A closed socket drops the message, so the next one takes the size as it opens.
     this.#keepSize = this.#channel.isOpen;
     this.#channel.send({ type: "fit", ...this.#host.room() });
   }

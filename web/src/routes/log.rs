@@ -67,5 +67,10 @@ pub async fn grep(
 }
 
 fn names(list: Option<String>) -> Vec<String> {
-    list.iter().flat_map(|list| list.split(',')).filter(|name| !name.is_empty()).map(String::from).collect()
+    list.iter()
+        .flat_map(|list| list.split(','))
+        .map(str::trim)
+        .filter(|name| !name.is_empty())
+        .map(String::from)
+        .collect()
 }

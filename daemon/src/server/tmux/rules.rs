@@ -8,7 +8,7 @@ use std::ffi::{OsStr, OsString};
 use pterm_proto::intent::{NewWorkspace, Place};
 use pterm_proto::overview::{ClientBinding, ClientSettings};
 use pterm_proto::request::{Program, Start};
-use pterm_proto::tmux::{self, Owner, Table, Value};
+use pterm_proto::tmux::{self, BIN_VARIABLE, Owner, Table, Value};
 use pterm_proto::workspace::Workspace;
 use tokio::sync::watch;
 
@@ -17,10 +17,6 @@ use crate::server::{AttachedClient, Server};
 use crate::session::{Handle, Record};
 use crate::store::private;
 use crate::workspace::PanePosition;
-
-/// Names the directory of the `tmux` that is pterm, for a shell's script to put first on `PATH`.
-/// Stored with a session's own variables, it also says that the session was started for tmux.
-const BIN_VARIABLE: &str = "PTERM_TMUX_BIN";
 
 fn follows_tmux(server: &Server, workspace: &Workspace) -> bool {
     workspace.tmux || server.shared.config.tmux
