@@ -2,6 +2,7 @@
 
 use std::io::stdout;
 
+use pterm_proto::text::printable;
 use pterm_proto::view::{shorten, text_width};
 
 use crate::{display, print};
@@ -19,10 +20,13 @@ pub struct TextTable<const N: usize> {
 }
 
 impl<const N: usize> TextTable<N> {
-    /// Each row is its cells and an SGR parameter. A last column that is empty in every row is left out.
+    /// Each row is its cells and an SGR parameter. Controls in a cell are shown as text.
+    /// A last column that is empty in every row is left out.
     pub fn render(&self, rows: impl Iterator<Item = ([String; N], Option<u8>)>) -> String {
         let terminal = rustix::termios::tcgetwinsize(stdout()).ok().filter(|_| print::is_terminal());
-        let mut rows: Vec<_> = rows.collect();
+        let mut rows = Vec::from_iter(
+            rows.map(|(cells, color)| (cells.map(|cell| printable(&cell).into_owned()), color)),
+        );
         let columns = N - usize::from(rows.iter().all(|(cells, _)| cells[N - 1].is_empty()));
         rows.splice(..0, terminal.map(|_| (self.headings.map(String::from), None)));
 

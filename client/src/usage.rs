@@ -45,17 +45,7 @@ const TMUX: &[(&[&str], &str)] = &[
     (&["copy-mode", "list-keys", "lsk"], "attach, then press Ctrl-b [ to copy or Ctrl-b ? for the keys"),
     (&["source-file", "source"], "`pterm daemon restart` reads the config again and ends nothing"),
     (
-        &[
-            "set-option",
-            "set",
-            "set-window-option",
-            "setw",
-            "show-options",
-            "show",
-            "bind-key",
-            "bind",
-            "unbind",
-        ],
+        &["set-option", "set-window-option", "setw", "show-options", "show", "bind-key", "bind", "unbind"],
         "settings and keys are in ~/.config/pterm/pterm.toml: see `pterm man pterm.toml`",
     ),
 ];
@@ -107,6 +97,9 @@ fn in_one_line(error: &clap::Error) -> Option<String> {
             let command = usage.split_whitespace().nth(2)?;
             let advice = match command {
                 "run" if word == "-t" => "name the session with -s",
+                "set" if word == "-g" => {
+                    "settings are in pterm.toml, and `pterm tmux set` takes tmux's options"
+                }
                 _ if word == "-t" => "name the session without -t",
                 _ if word.starts_with('-') => return None,
                 "run" => "quote the command as one word, or put `--` before a program and its arguments",

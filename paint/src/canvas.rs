@@ -6,9 +6,9 @@ use pterm_proto::Size;
 use pterm_proto::view::{Row, Style, Wrap, cells, is_plain_ascii, shorten, text_width};
 
 use crate::geometry::Rect;
-use crate::looks::{Look, LookId, Looks};
+use crate::looks::{CellLook, LookId, Looks};
 
-/// It is small and plain, since each paint goes over all cells.
+/// One cell of the canvas. It is small and `Copy`, since each paint compares whole rows.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Cell {
     pub base: char,
@@ -28,12 +28,12 @@ impl Cell {
 }
 
 pub struct Canvas {
-    pub rows: Vec<Vec<Cell>>,
+    pub(crate) rows: Vec<Vec<Cell>>,
     /// The rows that were drawn on since the last paint.
-    pub touched: Vec<bool>,
+    pub(crate) touched: Vec<bool>,
     /// Whether each row's line goes on in the next. Drawing on a row ends that.
-    pub wraps: Vec<Wrap>,
-    pub looks: Looks,
+    pub(crate) wraps: Vec<Wrap>,
+    pub(crate) looks: Looks,
     size: Size,
 }
 
@@ -72,17 +72,23 @@ impl Canvas {
     }
 
     /// Writes along the top row of `area`, and leaves out what does not fit.
-    pub fn pen(&mut self, area: Rect) -> Pen<'_> {
+    pub fn writer(&mut self, area: Rect) -> RowWriter<'_> {
         let fits = area.height > 0 && area.y < self.size.rows;
         let right = if fits { area.right().min(self.size.cols) } else { 0 };
-        Pen { canvas: self, y: area.y, x: area.x.into(), left: area.x, right, last: None }
+        RowWriter { canvas: self, y: area.y, x: area.x.into(), left: area.x, right, last: None }
     }
 
     /// Replaces the top row of `area` with a session's row, less its first `crop` columns.
     pub fn draw_row(&mut self, area: Rect, row: &Row, crop: u16) {
-        let mut pen = self.pen(area).crop(crop);
-        row.0.iter().for_each(|span| _ = pen.text(&span.text, &span.style));
-        pen.advance(usize::MAX, LookId::PLAIN);
+        let mut writer = self.writer(area).crop(crop);
+        row.0.iter().for_each(|span| _ = writer.text(&span.text, &span.style));
+        writer.advance(usize::MAX, LookId::PLAIN);
+    }
+
+    /// Ends the line in every row.
+    pub fn clear_wraps(&mut self) {
+        self.touched.fill(true);
+        self.wraps.fill(Wrap::No);
     }
 
     /// Notes how the top row of `area` wraps. A terminal can only join rows that span its whole width.
@@ -99,7 +105,7 @@ impl Canvas {
             self.rows.iter_mut().zip(&mut self.touched).take(area.bottom().into()).skip(area.y.into())
         {
             for cell in row.iter_mut().take(area.right().into()).skip(area.x.into()) {
-                let with_marks = || Look { style: style.clone(), marks: looks[cell.look].marks.clone() };
+                let with_marks = || CellLook { style: style.clone(), marks: looks[cell.look].marks.clone() };
                 cell.look = cell.has_marks.then(with_marks).map_or(faded, |look| looks.add(look));
             }
             *touched = true;
@@ -130,7 +136,7 @@ impl Canvas {
     }
 }
 
-pub struct Pen<'a> {
+pub struct RowWriter<'a> {
     canvas: &'a mut Canvas,
     y: u16,
     /// Left of `left` while it passes over text that is cropped.
@@ -141,7 +147,7 @@ pub struct Pen<'a> {
     last: Option<usize>,
 }
 
-impl Pen<'_> {
+impl RowWriter<'_> {
     /// Leaves out the first `columns` of what is written.
     pub fn crop(mut self, columns: u16) -> Self {
         self.x -= i32::from(columns);
@@ -242,9 +248,9 @@ mod tests {
     fn no_half_of_a_wide_character_is_left() {
         let (mut canvas, plain) = (Canvas::new(Size { cols: 6, rows: 1 }), Style::default());
         let area = canvas.area();
-        canvas.pen(area).crop(1).text("漢字漢字", &plain);
+        canvas.writer(area).crop(1).text("漢字漢字", &plain);
         assert_eq!(shown(&canvas), " 字漢 ");
-        canvas.pen(Rect { x: 2, width: 2, ..area }).text("abc", &plain);
+        canvas.writer(Rect { x: 2, width: 2, ..area }).text("abc", &plain);
         assert_eq!(shown(&canvas), "  ab  ");
     }
 
@@ -252,7 +258,7 @@ mod tests {
     fn a_column_is_padded_or_cut_to_its_width() {
         let (mut canvas, plain) = (Canvas::new(Size { cols: 9, rows: 1 }), Style::default());
         let area = canvas.area();
-        canvas.pen(area).column("a\x1b", 3, &plain).column("漢字漢", 4, &plain).text("|", &plain);
+        canvas.writer(area).column("a\x1b", 3, &plain).column("漢字漢", 4, &plain).text("|", &plain);
         assert_eq!(shown(&canvas), "a  漢… | ");
     }
 }

@@ -9,7 +9,7 @@ pub mod geometry;
 mod looks;
 mod painter;
 
-pub use canvas::{Canvas, Pen};
+pub use canvas::{Canvas, RowWriter};
 pub use color::ColorDepth;
 pub use echo::paint_echo;
 pub use painter::{Painter, TerminalState};

@@ -11,7 +11,7 @@ const MIN_GROWTH: usize = 1 << 20;
 const ENTRY_BYTES: usize = 128;
 
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
-pub struct Look {
+pub struct CellLook {
     pub style: Style,
     /// The code points of a cluster after its first.
     pub marks: String,
@@ -26,8 +26,8 @@ impl LookId {
 }
 
 pub struct Looks {
-    looks: Vec<Look>,
-    ids: HashMap<Look, LookId>,
+    looks: Vec<CellLook>,
+    ids: HashMap<CellLook, LookId>,
     generation: u64,
     bytes: usize,
     /// The size after the last cleaning.
@@ -38,7 +38,7 @@ impl Default for Looks {
     fn default() -> Self {
         static LAST_GENERATION: AtomicU64 = AtomicU64::new(0);
         let generation = LAST_GENERATION.fetch_add(1, Ordering::Relaxed) + 1;
-        Self { looks: vec![Look::default()], ids: HashMap::new(), generation, bytes: 0, live_bytes: 0 }
+        Self { looks: vec![CellLook::default()], ids: HashMap::new(), generation, bytes: 0, live_bytes: 0 }
     }
 }
 
@@ -52,12 +52,12 @@ impl Looks {
         // The first few are the plain one and those of the status line, and hashing takes longer.
         let early = self.looks.iter().take(8).position(|look| look.style == *style && look.marks.is_empty());
         early.map_or_else(
-            || self.add(Look { style: style.clone(), marks: String::new() }),
+            || self.add(CellLook { style: style.clone(), marks: String::new() }),
             |at| LookId(at as u32),
         )
     }
 
-    pub fn add(&mut self, look: Look) -> LookId {
+    pub fn add(&mut self, look: CellLook) -> LookId {
         if look == self[LookId::PLAIN] {
             return LookId::PLAIN;
         }
@@ -81,9 +81,9 @@ impl Looks {
 }
 
 impl Index<LookId> for Looks {
-    type Output = Look;
+    type Output = CellLook;
 
-    fn index(&self, id: LookId) -> &Look {
+    fn index(&self, id: LookId) -> &CellLook {
         &self.looks[id.0 as usize]
     }
 }

@@ -80,15 +80,7 @@ pub fn run(action: Action, nav: &mut Navigator) -> Option<Box<dyn Overlay>> {
 }
 
 fn split(nav: &mut Navigator, below: bool) {
-    nav.intend_then(
-        Intent::Spawn(Place::Beside(Beside::default().below(below))),
-        |nav, outcome| match outcome {
-            Err(error) if error.message.starts_with("no space") => {
-                nav.feedback.say("there is no room for another pane")
-            }
-            outcome => outcome.unwrap_or_else(|error| nav.feedback.say(error.message)),
-        },
-    );
+    nav.intend(Intent::Spawn(Place::Beside(Beside::default().below(below))));
 }
 
 fn new_window(nav: &mut Navigator) {

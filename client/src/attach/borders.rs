@@ -37,7 +37,7 @@ pub fn draw_borders(canvas: &mut Canvas, viewport: &Viewport, overview: &Overvie
                 (0..).zip(neighbours).map(|(bit, (x, y))| usize::from(is_border(x, y)) << bit).sum();
             let style = if is_lit(window, active, Point { x, y }) { &theme.accent } else { &theme.line };
             canvas
-                .pen(viewport.clip(workspace::Area { left: x, top: y, cols: 1, rows: 1 }))
+                .writer(viewport.clip(workspace::Area { left: x, top: y, cols: 1, rows: 1 }))
                 .text(JOINTS[joint], style);
         }
     }
@@ -52,9 +52,9 @@ pub fn draw_borders(canvas: &mut Canvas, viewport: &Viewport, overview: &Overvie
             let name_style = if pane.id == window.active { &theme.heading } else { &theme.plain };
             let place = viewport.clip(workspace::Area { top, rows: 1, ..pane.rect }).inset(1, 0);
             let name = shorten(pane.title.as_ref().unwrap_or(&session.name), place.width.saturating_sub(2));
-            let (mut pen, state) = (canvas.pen(place), format!("{sign} {} ", state(session)));
-            if pen.text(&format!(" {name} "), name_style).room() >= text_width(&state) {
-                pen.text(&state, style);
+            let (mut writer, state) = (canvas.writer(place), format!("{sign} {} ", state(session)));
+            if writer.text(&format!(" {name} "), name_style).room() >= text_width(&state) {
+                writer.text(&state, style);
             }
         }
     }
@@ -83,7 +83,7 @@ fn is_lit(window: &Window, active: workspace::Area, Point { x, y }: Point) -> bo
 pub fn draw_dots(canvas: &mut Canvas, area: Rect, used: Rect, theme: &Theme) {
     for y in 0..area.height {
         let outside = area.row(y).slice(false, if y < used.height { used.width } else { 0 }, u16::MAX);
-        canvas.pen(outside).text(&"·".repeat(outside.width.into()), &theme.line);
+        canvas.writer(outside).text(&"·".repeat(outside.width.into()), &theme.line);
     }
 }
 
@@ -106,14 +106,14 @@ pub fn draw_ending(
         _ => return None,
     };
     let style = theme.badge(if session.failed { &theme.failure } else { &theme.muted });
-    canvas.pen(Rect { y, ..rect }).text(&format!(" {} ", ending(session)), &style);
+    canvas.writer(Rect { y, ..rect }).text(&format!(" {} ", ending(session)), &style);
     Some(())
 }
 
 /// Writes `text` into the top right corner of `rect`.
 pub fn draw_tag(canvas: &mut Canvas, rect: Rect, text: &str, style: &Style) {
     let corner = rect.slice(false, rect.width.saturating_sub(text_width(text) + 2), u16::MAX);
-    canvas.pen(corner).text(&format!(" {text} "), style);
+    canvas.writer(corner).text(&format!(" {text} "), style);
 }
 
 /// Clears `rect` and draws a box on its edge, with hints in the bottom line. Returns the inside.
@@ -129,17 +129,17 @@ pub fn draw_box(canvas: &mut Canvas, rect: Rect, title: &str, hints: &[(&str, &s
         };
         let between_style = if between == " " { &theme.plain } else { &theme.line };
         canvas
-            .pen(rect.row(y))
+            .writer(rect.row(y))
             .text(left, &theme.line)
             .text(&between.repeat(inner), between_style)
             .text(right, &theme.line);
     }
     if !title.is_empty() {
-        canvas.pen(rect.row(0).inset(2, 0)).text(&format!(" {title} "), &theme.strong);
+        canvas.writer(rect.row(0).inset(2, 0)).text(&format!(" {title} "), &theme.strong);
     }
-    let mut pen = canvas.pen(rect.row(last).inset(2, 0));
+    let mut writer = canvas.writer(rect.row(last).inset(2, 0));
     for (keys, does) in hints {
-        pen.text(&format!(" {keys} "), &theme.strong).text(&format!("{does} "), &theme.muted);
+        writer.text(&format!(" {keys} "), &theme.strong).text(&format!("{does} "), &theme.muted);
     }
     rect.inset(1, 1)
 }

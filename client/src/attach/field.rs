@@ -3,7 +3,7 @@
 use pterm_proto::keys::{Code, Key, Modifiers};
 use pterm_proto::view::{Style, char_width, text_width};
 
-use super::terminal::Pen;
+use super::terminal::RowWriter;
 
 const MAX_BYTES: usize = 1024;
 
@@ -71,16 +71,16 @@ impl Field {
     }
 
     /// Draws as much as keeps the cursor in sight, and returns the cursor's column.
-    pub fn draw(&self, pen: &mut Pen<'_>, style: &Style) -> u16 {
+    pub fn draw(&self, writer: &mut RowWriter<'_>, style: &Style) -> u16 {
         let (mut before, after) = self.text.split_at(self.cursor);
         let mut width = text_width(before);
-        while width >= pen.room()
+        while width >= writer.room()
             && let Some(c) = before.chars().next()
         {
             (before, width) = (&before[c.len_utf8()..], width - char_width(c));
         }
-        let column = pen.text(before, style).x();
-        pen.text(after, style);
+        let column = writer.text(before, style).x();
+        writer.text(after, style);
         column
     }
 }

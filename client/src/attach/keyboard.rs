@@ -168,6 +168,7 @@ impl Keyboard {
                     self.swallowed.retain(|code| *code != key.code)
                 }
                 KeyEvent::Unknown if self.is_prefixed() => {
+                    // No key is F0, so this ends the prefix as an unbound key does.
                     return Some(self.press(Code::F(0).into(), bytes, focus));
                 }
                 KeyEvent::Modifier if self.is_late(&bytes, focus) => {}

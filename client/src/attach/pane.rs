@@ -1,13 +1,13 @@
 //! One session on the screen: its view, the input on its way to it, and its scroll mode.
 
 use pterm_proto::compact;
-use pterm_proto::view::{Feed, Frame, Palette, Row, View};
+use pterm_proto::view::{Feed, Frame, Palette, View};
 use pterm_proto::{ErrorCode, Result, SessionId, Size};
 
 use super::borders::draw_dots;
 use super::calls::{Backend, Task, ViewId, ViewStream};
 use super::geometry::{Point, Rect};
-use super::pane_screen::PaneScreen;
+use super::pane_screen::{PaneScreen, used_rows};
 use super::scroll::{Fetch, Fetched, Scroll, ScrollEvent, ScrollStep};
 use super::terminal::Canvas;
 use super::theme::Theme;
@@ -119,13 +119,7 @@ impl PaneView {
 
     /// How many of the pane's rows its text takes up.
     pub fn used_rows(&self) -> u16 {
-        let is_used = |row: &Row| row.0.iter().any(|span| !span.text.trim().is_empty());
-        self.screen
-            .rows
-            .iter()
-            .rposition(is_used)
-            .map_or(0, |last| last as u16 + 1)
-            .saturating_sub(self.crop.y)
+        (used_rows(&self.screen.rows) as u16).saturating_sub(self.crop.y)
     }
 
     /// Whether it is known where a key goes: the first frame has come, and scroll mode waits for nothing.

@@ -128,11 +128,11 @@ impl PaneScreen {
         canvas.draw_row(place, self.rows.get(usize::from(index)).unwrap_or(&Row::default()), crop.x);
         if let Some(Prediction { at, text, erased }) = self.prediction.as_ref().filter(|it| it.at.y == index)
         {
-            let mut pen = canvas
-                .pen(place.slice(false, at.x.saturating_sub(crop.x), u16::MAX))
+            let mut writer = canvas
+                .writer(place.slice(false, at.x.saturating_sub(crop.x), u16::MAX))
                 .crop(crop.x.saturating_sub(at.x));
-            pen.text(text, &Style { underline: Underline::Single, ..Style::default() });
-            pen.text(&" ".repeat((*erased).into()), &Style::default());
+            writer.text(text, &Style { underline: Underline::Single, ..Style::default() });
+            writer.text(&" ".repeat((*erased).into()), &Style::default());
         }
         if let Ok(at) = self.wraps.binary_search_by_key(&index, |(row, _)| *row)
             && rect.width == self.size.cols
@@ -141,4 +141,10 @@ impl PaneScreen {
             canvas.set_wrap(place, self.wraps[at].1);
         }
     }
+}
+
+/// How many of `rows` there are up to the last that has text.
+pub fn used_rows(rows: &[Row]) -> usize {
+    let has_text = |row: &Row| row.0.iter().any(|span| !span.text.trim().is_empty());
+    rows.iter().rposition(has_text).map_or(0, |last| last + 1)
 }

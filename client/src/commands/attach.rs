@@ -2,7 +2,6 @@
 
 use std::sync::Arc;
 
-use clap::CommandFactory;
 use pterm_config::Config;
 use pterm_proto::overview::{Destination, Switch};
 use pterm_proto::peer::{Identity, Kind};
@@ -10,7 +9,6 @@ use pterm_proto::reply::{Session, State};
 use pterm_proto::request::List;
 use pterm_proto::{Client, Result};
 
-use super::Cli;
 use super::completions::{any_session, workspace_name};
 use super::prompt::{check_line, parse_line};
 use crate::attach::{self, AttachOptions, CommandCall, CommandOutput, CommandTable, StartsOnce};
@@ -85,7 +83,7 @@ pub async fn show(context: &Context, config: Config, options: AttachOptions) -> 
     }
     let identity = Identity::default().kind(Kind::Person).read_only(options.read_only);
     let table = CommandTable {
-        commands: Cli::command,
+        commands: super::prompt::attached_commands,
         load_config: || load_config(Some(check_line)),
         check: check_line,
         run: |call| Box::pin(run_line(call)),

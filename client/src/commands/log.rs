@@ -1,12 +1,10 @@
 //! `pterm log`.
 
-use std::io::{IsTerminal, stdout};
 use std::time::Duration;
 
 use pterm_config::parse_duration;
 use pterm_proto::log::{Log, LoggedCommand};
 use pterm_proto::reply::{EndedBy, Reply};
-use pterm_proto::text::printable;
 use pterm_proto::{Result, Timestamp};
 
 use super::completions::any_session;
@@ -59,7 +57,7 @@ impl Args {
                 _ => {}
             }
         }
-        let for_person = stdout().is_terminal();
+        let for_person = print::is_terminal();
         if commands.is_empty() && for_person && !context.json {
             print::note("no commands");
             return Ok(0);
@@ -85,7 +83,7 @@ fn cells(command: &LoggedCommand, for_person: bool) -> [String; 7] {
     };
     let (number, took) = (command.number.to_string(), display::millis(command.duration_ms));
     [&command.session, &number, &started, &took, &status, &cwd, command.command.as_deref().unwrap_or("?")]
-        .map(|cell| printable(cell).into())
+        .map(String::from)
 }
 
 /// The SGR parameter for the status: red for a failure, green while it runs.

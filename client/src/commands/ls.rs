@@ -3,7 +3,6 @@
 use pterm_proto::overview::Survey;
 use pterm_proto::reply::{NeedKind, Session, State};
 use pterm_proto::request::List;
-use pterm_proto::text::printable;
 use pterm_proto::{Result, Timestamp};
 
 use super::workspace;
@@ -91,8 +90,7 @@ fn cells(session: &Session, for_person: bool) -> [String; 6] {
     let directory = if for_person { display::from_home(&session.cwd) } else { session.cwd.clone() };
     let description = session.description.as_deref().unwrap_or_default();
     let command = in_foreground.unwrap_or(&session.command);
-    [&session.name, &display::state(session), &active, command, &directory, description]
-        .map(|cell| printable(cell).into())
+    [&session.name, &display::state(session), &active, command, &directory, description].map(String::from)
 }
 
 /// The SGR parameter for the state: yellow where someone is needed, red for a failure.

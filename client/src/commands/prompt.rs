@@ -5,12 +5,20 @@
 
 use std::pin::Pin;
 
-use clap::Parser;
+use clap::{CommandFactory, Parser};
 use pterm_proto::{ErrorCode, Result};
 
 use super::{Cli, CliCommand};
 use crate::context::Context;
 use crate::{print, usage};
+
+/// The commands that an attached client cannot run, since they need a terminal of their own.
+const STANDALONE: [&str; 7] = ["copy", "events", "mcp", "web", "daemon", "completions", "man"];
+
+/// The command table, with only those commands showing that an attached client can run.
+pub fn attached_commands() -> clap::Command {
+    STANDALONE.iter().fold(Cli::command(), |table, name| table.mut_subcommand(name, |it| it.hide(true)))
+}
 
 /// The command that `line` is, with or without `pterm` before it.
 pub fn parse_line(line: &str) -> Result<CliCommand> {
@@ -43,6 +51,12 @@ impl CliCommand {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn the_prompt_offers_no_command_that_needs_a_terminal() {
+        let is_offered = |name| !attached_commands().find_subcommand(name).unwrap().is_hide_set();
+        assert_eq!(["split", "paste", "copy", "daemon"].map(is_offered), [true, true, false, false]);
+    }
 
     #[test]
     fn a_line_is_a_command_line_and_a_bad_one_is_named_in_one_line() {

@@ -3,7 +3,6 @@
 use pterm_proto::Result;
 use pterm_proto::reply::{RestoreAction, Restored};
 use pterm_proto::request::Restore;
-use pterm_proto::text::printable;
 
 use crate::context::Context;
 use crate::table::TextTable;
@@ -48,5 +47,5 @@ fn row(result: &Restored) -> ([String; 4], Option<u8>) {
         &directory,
         result.command.as_deref().unwrap_or_default(),
     ];
-    (cells.map(|cell| printable(cell).into()), (result.action == RestoreAction::Failed).then_some(31))
+    (cells.map(String::from), (result.action == RestoreAction::Failed).then_some(31))
 }

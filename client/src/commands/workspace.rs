@@ -78,7 +78,6 @@ async fn list(context: &Context) -> Result<u8> {
         let directory =
             if print::is_terminal() { display::from_home(&workspace.cwd) } else { workspace.cwd.clone() };
         let attached = if clients > 0 { clients.to_string() } else { String::new() };
-        let directory = printable(&directory).into();
         ([label(workspace), windows.len().to_string(), panes.to_string(), directory, attached], None)
     };
     context.show(&listing::workspaces(&overview), |_| TABLE.render(overview.workspaces.iter().map(row)))

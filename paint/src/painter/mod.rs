@@ -28,7 +28,7 @@ pub struct Painter {
     /// The cells that the terminal shows, or none while they are unknown.
     shown: Vec<Vec<Cell>>,
     shown_wraps: Vec<Wrap>,
-    /// That of the table in which the shown cells' looks are.
+    /// The generation of the table of looks that the ids in `shown` refer to.
     generation: u64,
     /// Autowrap is on only while a wrapped line is written. Otherwise a glyph that is wider than we
     /// think could push text into the next row, or scroll the screen.

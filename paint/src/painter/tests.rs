@@ -12,7 +12,7 @@ use super::*;
 use crate::geometry::Rect;
 
 fn write(canvas: &mut Canvas, x: u16, y: u16, text: &str, flags: u16) {
-    canvas.pen(Rect { x, y, width: 99, height: 1 }).text(text, &Style { flags, ..Style::default() });
+    canvas.writer(Rect { x, y, width: 99, height: 1 }).text(text, &Style { flags, ..Style::default() });
 }
 
 #[test]
@@ -105,7 +105,7 @@ fn a_terminal_knows_which_rows_wrap_after_any_run_of_changes() {
 fn a_cluster_is_written_whole_and_moves_no_neighbour_where_the_terminal_splits_it() {
     let (mut canvas, mut painter) = (Canvas::new(Size { cols: 12, rows: 2 }), Painter::new(ColorDepth::True));
     let (area, plain) = (canvas.area(), Style::default());
-    canvas.pen(area).text("a", &plain).text("👨‍👩‍👧", &plain.for_cluster(2)).text("b│", &plain);
+    canvas.writer(area).text("a", &plain).text("👨‍👩‍👧", &plain.for_cluster(2)).text("b│", &plain);
     let painted = painter.paint(&mut canvas, &TerminalState::default());
     assert!(painted.contains("a👨‍👩‍👧\x1b[1;4Hb│"), "{painted:?}");
     let mut term = Term::new(Default::default(), &TermSize::new(12, 2), VoidListener);
@@ -175,7 +175,7 @@ fn colours_stay_right_when_the_table_of_looks_is_cleaned() {
     for step in 0..20_000_u16 {
         let [r, g] = step.to_be_bytes();
         let style = Style { foreground: pterm_proto::view::Color::Rgb(r, g, 0), ..Style::default() };
-        canvas.pen(Rect { x: step % 8, ..canvas.area() }).text("x", &style);
+        canvas.writer(Rect { x: step % 8, ..canvas.area() }).text("x", &style);
         parser.advance(&mut term, painter.paint(&mut canvas, &TerminalState::default()).as_bytes());
         for earlier in step.saturating_sub(7)..=step {
             let [r, g] = earlier.to_be_bytes();

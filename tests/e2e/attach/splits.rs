@@ -136,5 +136,5 @@ fn a_tiny_terminal_refuses_a_split_and_survives_every_overlay() {
     terminal.resize(40, 6);
     wait_for_size(&pterm, "work.3", "19x2");
     terminal.send("\x02\"");
-    wait_for_status(&terminal, "no room");
+    wait_for_status(&terminal, "no space for new pane");
 }

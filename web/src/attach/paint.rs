@@ -2,7 +2,7 @@
 
 use pterm_paint::geometry::Point;
 use pterm_paint::{Canvas, Painter, TerminalState};
-use pterm_proto::view::{Frame, Modes, Wrap};
+use pterm_proto::view::{Frame, Modes};
 
 /// Draws the frames of one socket, whose terminal starts with the default modes.
 #[derive(Default)]
@@ -20,8 +20,7 @@ impl FramePainter {
         for (index, row) in &frame.rows {
             self.canvas.draw_row(self.canvas.area().row(*index), row, 0);
         }
-        self.canvas.touched.fill(true);
-        self.canvas.wraps.fill(Wrap::No);
+        self.canvas.clear_wraps();
         for &(index, wrap) in &frame.wraps {
             self.canvas.set_wrap(self.canvas.area().row(index), wrap);
         }

@@ -89,13 +89,13 @@ impl Chooser {
             (_, Some(session)) if session.state.is_finished() => &theme.muted,
             _ => &theme.plain,
         };
-        let mut pen = surface.canvas.pen(place);
-        pen.text(if is_chosen { "▌" } else { " " }, &on_row(&theme.accent));
-        pen.text(&format!("{sign} "), &on_row(style)).text(&row.branch, &on_row(&theme.muted));
-        pen.column(&row.name, widths.0.saturating_sub(text_width(&row.branch)), &on_row(name_style));
-        pen.text("  ", &on_row(&theme.plain)).column(&row.state, widths.1 + 2, &on_row(style));
-        let width = pen.room().saturating_sub(1);
-        pen.column(&row.about, width, &on_row(&theme.muted)).text(" ", &on_row(&theme.plain));
+        let mut writer = surface.canvas.writer(place);
+        writer.text(if is_chosen { "▌" } else { " " }, &on_row(&theme.accent));
+        writer.text(&format!("{sign} "), &on_row(style)).text(&row.branch, &on_row(&theme.muted));
+        writer.column(&row.name, widths.0.saturating_sub(text_width(&row.branch)), &on_row(name_style));
+        writer.text("  ", &on_row(&theme.plain)).column(&row.state, widths.1 + 2, &on_row(style));
+        let width = writer.room().saturating_sub(1);
+        writer.column(&row.about, width, &on_row(&theme.muted)).text(" ", &on_row(&theme.plain));
     }
 
     fn draw_preview(&self, surface: &mut Surface<'_>, frame: Rect) {

@@ -1,13 +1,13 @@
-//! The `:` prompt, with its history and completion from the command table.
+//! The `:` prompt, with its history and its menu of completions.
 
 use std::sync::{Arc, Mutex, PoisonError};
 
-use pterm_config::{ACTIONS, KeyCommand};
-use pterm_proto::compact::Sort;
+use pterm_config::KeyCommand;
 use pterm_proto::keys::{Code, Key, Modifiers};
 use pterm_proto::overview::Overview;
 use pterm_proto::view::text_width;
 
+use super::completion::{Candidate, candidates};
 use super::{Overlay, Reaction, Surface};
 use crate::attach::field::{Field, cancels};
 use crate::attach::geometry::{Point, Rect};
@@ -25,12 +25,6 @@ impl PromptHistory {
     fn with<T>(&self, action: impl FnOnce(&mut Vec<String>) -> T) -> T {
         action(&mut self.0.lock().unwrap_or_else(PoisonError::into_inner))
     }
-}
-
-#[derive(Debug, PartialEq)]
-struct Candidate {
-    word: String,
-    help: String,
 }
 
 pub struct CommandPrompt {
@@ -106,9 +100,9 @@ impl CommandPrompt {
         for ((index, candidate), y) in self.menu.iter().enumerate().skip(first).zip(y..y + height) {
             let is_chosen = self.chosen == Some(index);
             let word = if is_chosen { theme.badge(&theme.accent) } else { theme.shaded(&theme.plain) };
-            let mut pen = surface.canvas.pen(Rect { y, ..surface.line });
-            pen.column(&format!("    {}", candidate.word), width + 6, &word);
-            pen.column(&format!(" {}", candidate.help), u16::MAX, &theme.shaded(&theme.muted));
+            let mut writer = surface.canvas.writer(Rect { y, ..surface.line });
+            writer.column(&format!("    {}", candidate.word), width + 6, &word);
+            writer.column(&format!(" {}", candidate.help), u16::MAX, &theme.shaded(&theme.muted));
         }
     }
 }
@@ -149,50 +143,4 @@ impl Overlay for CommandPrompt {
             surface.theme,
         )
     }
-}
-
-/// What the last word of `line` can become.
-fn candidates(root: &clap::Command, line: &str, overview: &Overview) -> Vec<Candidate> {
-    let (before, partial) = line.rsplit_once(' ').unwrap_or(("", line));
-    let words: Vec<&str> = before.split_whitespace().collect();
-    let command = words.iter().fold(root, |command, word| command.find_subcommand(word).unwrap_or(command));
-    let candidate =
-        |word: &str, help: Option<String>| Candidate { word: word.into(), help: help.unwrap_or_default() };
-    let shown_arguments = || command.get_arguments().filter(|arg| !arg.is_hide_set() && !arg.is_global_set());
-    let flag = words.last().and_then(|word| word.strip_prefix("--"));
-    let flag = shown_arguments()
-        .find(|arg| flag.is_some() && arg.get_long() == flag && arg.get_action().takes_values());
-
-    let mut all = Vec::new();
-    if words.is_empty() {
-        all.extend(ACTIONS.iter().map(|info| candidate(info.name, Some(info.help.into()))));
-        all.push(candidate("exec", Some("run a script in the background".into())));
-    }
-    if words.contains(&"--") || (!words.is_empty() && std::ptr::eq(command, root)) {
-        // A program's arguments follow, or the command is unknown.
-    } else if command.has_subcommands() {
-        let shown = command.get_subcommands().filter(|it| !it.is_hide_set() && it.get_name() != "help");
-        all.extend(shown.map(|it| candidate(it.get_name(), it.get_about().map(ToString::to_string))));
-    } else if partial.starts_with('-') {
-        let flags =
-            shown_arguments().filter_map(|arg| Some((format!("--{}", arg.get_long()?), arg.get_help())));
-        all.extend(flags.map(|(flag, help)| candidate(&flag, help.map(ToString::to_string))));
-    } else {
-        let arguments = flag.map_or_else(|| command.get_positionals().collect(), |flag| vec![flag]);
-        let values = arguments.iter().flat_map(|arg| arg.get_possible_values());
-        all.extend(
-            values.map(|value| candidate(value.get_name(), value.get_help().map(ToString::to_string))),
-        );
-        match flag.and_then(clap::Arg::get_long).or(words.first().copied()) {
-            Some("workspace") => all.extend(overview.workspaces.iter().map(|it| candidate(&it.name, None))),
-            name if flag.is_some() && name != Some("to") => {}
-            _ => {
-                all.extend(overview.sessions.iter().map(|it| candidate(&it.name, Some(it.state.to_string()))))
-            }
-        }
-    }
-    all.retain(|candidate| candidate.word.starts_with(partial));
-    all.order_by(|a, b| a.word.cmp(&b.word));
-    all.dedup_by(|a, b| a.word == b.word);
-    all
 }

@@ -18,7 +18,7 @@ use crate::attach::describe::count;
 use crate::attach::geometry::{Point, Rect};
 use crate::attach::input::MouseReport;
 use crate::attach::scroll::{ScrollStep, SearchTerm};
-use crate::attach::terminal::Pen;
+use crate::attach::terminal::RowWriter;
 use crate::attach::theme::Theme;
 
 /// The pause in typing after which the search starts.
@@ -84,19 +84,19 @@ impl Finder {
     }
 
     /// Writes `text` with its matches marked, leaving out as much of its start as keeps the first in sight.
-    fn draw_text(&self, pen: &mut Pen<'_>, text: &str, style: &Style, theme: &Theme) {
+    fn draw_text(&self, writer: &mut RowWriter<'_>, text: &str, style: &Style, theme: &Theme) {
         let text = text.replace('\t', " ");
         let found: Vec<_> = self.term.iter().flat_map(|term| term.regex.find_iter(&text)).take(100).collect();
-        let first = found.first().filter(|first| text_width(&text[..first.end()]) > pen.room());
+        let first = found.first().filter(|first| text_width(&text[..first.end()]) > writer.room());
         let mut at = first.map_or(0, |first| {
-            text.floor_char_boundary(first.start().saturating_sub(usize::from(pen.room() / 3)))
+            text.floor_char_boundary(first.start().saturating_sub(usize::from(writer.room() / 3)))
         });
-        pen.text(if at > 0 { "…" } else { "" }, style);
+        writer.text(if at > 0 { "…" } else { "" }, style);
         for found in found {
-            pen.text(&text[at..found.start()], style).text(found.as_str(), &theme.badge(&theme.busy));
+            writer.text(&text[at..found.start()], style).text(found.as_str(), &theme.badge(&theme.busy));
             at = found.end();
         }
-        pen.column(&text[at..], u16::MAX, style);
+        writer.column(&text[at..], u16::MAX, style);
     }
 
     fn draw_excerpt(&self, surface: &mut Surface<'_>, frame: Rect) -> Option<()> {
@@ -109,7 +109,7 @@ impl Finder {
         for (y, row) in (0..inside.height).zip(page.lines.get((top - page.from) as usize..)?) {
             match top + u64::from(y) == line {
                 true => self.draw_text(
-                    &mut surface.canvas.pen(inside.row(y)),
+                    &mut surface.canvas.writer(inside.row(y)),
                     &row.text(),
                     &theme.shaded(&theme.strong),
                     theme,
@@ -216,11 +216,12 @@ impl Overlay for Finder {
         for (place, index) in visible {
             let on_row =
                 |style: &Style| if index == self.chosen { theme.shaded(style) } else { style.clone() };
-            let mut pen = surface.canvas.pen(place);
-            pen.text(if index == self.chosen { "▌" } else { " " }, &on_row(&theme.accent));
-            pen.column(&place_of(&self.matches[index]), width.min(list.width / 3), &on_row(&theme.muted))
+            let mut writer = surface.canvas.writer(place);
+            writer.text(if index == self.chosen { "▌" } else { " " }, &on_row(&theme.accent));
+            writer
+                .column(&place_of(&self.matches[index]), width.min(list.width / 3), &on_row(&theme.muted))
                 .text("  ", &on_row(&theme.plain));
-            self.draw_text(&mut pen, self.matches[index].text.trim(), &on_row(&theme.plain), theme);
+            self.draw_text(&mut writer, self.matches[index].text.trim(), &on_row(&theme.plain), theme);
         }
         self.draw_excerpt(surface, preview);
         Some(cursor)

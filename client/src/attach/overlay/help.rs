@@ -92,13 +92,13 @@ impl Overlay for Help {
         let gap = if tight + 8 <= area.width { 2 } else { 1 };
         let width = tight + (gap - 1) * (3 * columns.len() as u16 - 2);
         for (place, row) in self.frame.draw(surface, "Keys", width, &rows) {
-            let mut pen = surface.canvas.pen(place);
+            let mut writer = surface.canvas.writer(place);
             match row {
-                HelpRow::Heading(heading) => drop(pen.text(heading, &theme.strong)),
+                HelpRow::Heading(heading) => drop(writer.text(heading, &theme.strong)),
                 HelpRow::Entries(entries) => {
                     for ((keys, help), (keys_width, help_width)) in entries.iter().zip(&columns) {
-                        pen.column(keys, keys_width + gap, &theme.accent);
-                        pen.column(help, help_width + 2 * gap - 1, &theme.plain);
+                        writer.column(keys, keys_width + gap, &theme.accent);
+                        writer.column(help, help_width + 2 * gap - 1, &theme.plain);
                     }
                 }
             }

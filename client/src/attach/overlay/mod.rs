@@ -1,6 +1,7 @@
 //! What takes the keys in place of the focused pane: lists, prompts and questions.
 
 mod chooser;
+mod command_prompt;
 mod completion;
 mod confirm;
 mod finder;
@@ -12,7 +13,7 @@ mod prompt;
 mod tree;
 
 pub use chooser::Chooser;
-pub use completion::{CommandPrompt, PromptHistory};
+pub use command_prompt::{CommandPrompt, PromptHistory};
 pub use confirm::Confirm;
 pub use finder::Finder;
 pub use help::Help;

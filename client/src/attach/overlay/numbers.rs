@@ -70,10 +70,10 @@ impl Overlay for PaneNumbers {
             surface.canvas.fade(rect, &theme.line);
             for (y, row) in (0..).zip(DIGITS).filter(|_| is_large) {
                 let glyph: String = row.chars().skip(4 * number as usize).take(3).collect();
-                surface.canvas.pen(block.row(y).centered(5, 1)).text(&format!(" {glyph} "), style);
+                surface.canvas.writer(block.row(y).centered(5, 1)).text(&format!(" {glyph} "), style);
             }
             let place = block.row(block.height.saturating_sub(1)).centered(text_width(&label), 1);
-            surface.canvas.pen(place).text(&label, &theme.badge(style));
+            surface.canvas.writer(place).text(&label, &theme.badge(style));
         }
         None
     }

@@ -89,7 +89,7 @@ impl Overlay for Pager {
         let rows: Vec<&str> =
             self.lines.iter().flat_map(|line| wrap(line, width.saturating_sub(4))).collect();
         for (row, text) in self.frame.draw(surface, &self.title, width, &rows) {
-            surface.canvas.pen(row).text(text, &surface.theme.plain);
+            surface.canvas.writer(row).text(text, &surface.theme.plain);
         }
         None
     }

@@ -102,11 +102,11 @@ impl Picker {
         let (canvas, theme) = (&mut *surface.canvas, surface.theme);
         let inside = draw_box(canvas, frame, labels.title, labels.hints, theme);
         let width = inside.width.saturating_sub(text_width(&labels.count) + 1);
-        canvas.pen(inside.slice(false, width, u16::MAX)).text(&labels.count, &theme.muted);
-        let mut pen = canvas.pen(inside.slice(false, 0, width));
-        let x = self.query.draw(pen.text(" > ", &theme.accent), &theme.plain);
+        canvas.writer(inside.slice(false, width, u16::MAX)).text(&labels.count, &theme.muted);
+        let mut writer = canvas.writer(inside.slice(false, 0, width));
+        let x = self.query.draw(writer.text(" > ", &theme.accent), &theme.plain);
         if self.query().is_empty() {
-            pen.text(labels.placeholder, &theme.muted);
+            writer.text(labels.placeholder, &theme.muted);
         }
         let list = inside.slice(true, 1, u16::MAX);
         let height = usize::from(list.height);

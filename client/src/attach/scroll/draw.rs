@@ -10,7 +10,7 @@ use super::text::WrappedLine;
 use crate::attach::borders::draw_tag;
 use crate::attach::field::Field;
 use crate::attach::geometry::{Point, Rect};
-use crate::attach::terminal::{Canvas, Pen};
+use crate::attach::terminal::{Canvas, RowWriter};
 use crate::attach::theme::Theme;
 
 impl Scroll {
@@ -27,7 +27,7 @@ impl Scroll {
             let matches = matches.map(|found| found.range()).skip_while(|found| found.end <= shown.start);
             let matches: Vec<_> = matches.take_while(|found| found.start < shown.end).collect();
             for &place in rows {
-                self.draw_row(&mut canvas.pen(rect.row(y)), text, place, &matches, theme);
+                self.draw_row(&mut canvas.writer(rect.row(y)), text, place, &matches, theme);
                 if self.cache.place_of(self.cursor.spot).is_ok_and(|at| at == place) {
                     let x = text.column_of(self.cursor.spot.at).min(rect.width.saturating_sub(1));
                     cursor = Some(Point { x: rect.x + x, y: rect.y + y });
@@ -48,7 +48,7 @@ impl Scroll {
 
     fn draw_row(
         &self,
-        pen: &mut Pen<'_>,
+        writer: &mut RowWriter<'_>,
         text: &WrappedLine,
         place: RowPos,
         matches: &[Range<usize>],
@@ -69,12 +69,12 @@ impl Scroll {
                 None => text.style_at(glyph.at),
             };
             match glyph.c {
-                '\t' => pen.text(&" ".repeat(glyph.width.into()), &style),
-                c => pen.text(c.encode_utf8(&mut [0; 4]), &style),
+                '\t' => writer.text(&" ".repeat(glyph.width.into()), &style),
+                c => writer.text(c.encode_utf8(&mut [0; 4]), &style),
             };
         }
         if selected.is_some() && text.text.is_empty() {
-            pen.text(" ", &selection_style);
+            writer.text(" ", &selection_style);
         }
     }
 

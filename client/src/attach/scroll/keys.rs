@@ -94,8 +94,8 @@ impl Scroll {
         }
     }
 
-    /// Changes the text that is being asked for. Returns whether there is one.
-    pub fn edit(&mut self, change: impl FnOnce(&mut Field)) -> bool {
+    /// Changes the text that is being asked for. If none is, nothing happens.
+    pub fn edit(&mut self, change: impl FnOnce(&mut Field)) {
         match &mut self.keys.expects {
             PendingArgument::Line(field) => change(field),
             PendingArgument::Pattern { field, backward, from, .. } => {
@@ -103,9 +103,8 @@ impl Scroll {
                 self.search = SearchTerm::new(field.text(), *backward);
                 self.steps = [ScrollStep::Search { from: *from, backward: *backward }].into();
             }
-            PendingArgument::Command | PendingArgument::Character { .. } => return false,
+            PendingArgument::Command | PendingArgument::Character { .. } => {}
         }
-        true
     }
 
     fn run(&mut self, command: ViCommand) {

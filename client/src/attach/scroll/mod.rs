@@ -27,7 +27,7 @@ pub use selection::Shape;
 pub use steps::ScrollStep;
 
 use super::geometry::{Point, Rect};
-use super::pane_screen::PaneScreen;
+use super::pane_screen::{PaneScreen, used_rows};
 
 /// What the caller is to do.
 #[derive(Debug)]
@@ -69,14 +69,12 @@ impl Scroll {
                 (frozen, page.lines.get((frozen - page.from) as usize..).unwrap_or_default().to_vec())
             }
         };
-        let used =
-            |rows: &[Row]| rows.iter().rposition(|row| !row.text().trim().is_empty()).map_or(0, |at| at + 1);
         let height = rect.height.max(1);
-        let (used_rows, shown_rows) = (used(&pane.rows), usize::from(crop.y + height));
-        screen.resize((used(&screen) + shown_rows.saturating_sub(used_rows)).max(1), Row::default());
+        let (pane_rows, shown_rows) = (used_rows(&pane.rows), usize::from(crop.y + height));
+        screen.resize((used_rows(&screen) + shown_rows.saturating_sub(pane_rows)).max(1), Row::default());
 
         let cache = LineCache::new(page, frozen, screen, rect.width.max(1));
-        let (top, hidden) = (RowPos { line: cache.last, row: 0 }, used_rows.saturating_sub(shown_rows));
+        let (top, hidden) = (RowPos { line: cache.last, row: 0 }, pane_rows.saturating_sub(shown_rows));
         let cursor = Caret { spot: CharPos { line: cache.last, at: 0 }, column: 0 };
         let steps = [
             ScrollStep::Roll(i32::MAX),

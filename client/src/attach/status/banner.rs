@@ -29,11 +29,11 @@ impl<'a> Banner<'a> {
     pub fn draw(&self, canvas: &mut Canvas, line: Rect, theme: &Theme) -> Option<Point> {
         let plain = theme.on_bar(&theme.plain);
         canvas.fill(line, &plain);
-        let mut pen = canvas.pen(line);
-        pen.text(&format!(" {} ", self.label), &theme.badge(self.style)).text(" ", &plain);
-        let cursor = self.field.map(|field| Point { x: field.draw(&mut pen, &plain), y: line.y });
+        let mut writer = canvas.writer(line);
+        writer.text(&format!(" {} ", self.label), &theme.badge(self.style)).text(" ", &plain);
+        let cursor = self.field.map(|field| Point { x: field.draw(&mut writer, &plain), y: line.y });
         let (gap, style) = if cursor.is_some() { ("   ", theme.on_bar(&theme.muted)) } else { ("", plain) };
-        pen.column(&format!("{gap}{}", printable(&self.text)), u16::MAX, &style);
+        writer.column(&format!("{gap}{}", printable(&self.text)), u16::MAX, &style);
         cursor
     }
 }

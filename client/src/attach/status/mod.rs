@@ -86,10 +86,10 @@ impl StatusLine<'_> {
         let mut hotspots = Vec::new();
         let right_start = line.width.saturating_sub(width(&right)).max(width(&left));
         for (start, labels) in [(0, left), (right_start, right)] {
-            let mut pen = canvas.pen(line.slice(false, start, u16::MAX));
+            let mut writer = canvas.writer(line.slice(false, start, u16::MAX));
             for Label { text, style, leads_to } in labels {
-                let x = pen.x();
-                let width = pen.text(&text, &style).x() - x;
+                let x = writer.x();
+                let width = writer.text(&text, &style).x() - x;
                 hotspots.extend(leads_to.map(|target| (Rect { x, width, ..line }, target)));
             }
         }
