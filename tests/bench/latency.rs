@@ -3,24 +3,15 @@
 use std::time::Duration;
 
 use crate::subject::{DONE, PARK, Subject};
+use crate::typing::type_glyphs;
 use crate::{Sample, quantile, race, time};
 
-/// Each key is a new glyph, so that no redraw can pass for its echo.
 pub fn echo(subject: &Subject, beside_flood: bool) -> Sample {
     if beside_flood {
         subject.start("flood", "exec yes");
     }
     let mut terminal = subject.attach("stty raw -echo; exec cat");
-    let delays: Vec<f64> = ('\u{100}'..'\u{22c}')
-        .map(|glyph| {
-            let wanted = regex::bytes::Regex::new(&glyph.to_string()).expect("a pattern");
-            terminal.idle(Duration::from_millis(10));
-            time(|| {
-                terminal.press(&glyph.to_string());
-                terminal.until_match(&wanted);
-            })
-        })
-        .collect();
+    let delays = type_glyphs(&mut terminal, 300, Duration::from_millis(10));
     vec![("p50, ms", quantile(delays.clone(), 0.5)), ("p99, ms", quantile(delays, 0.99))]
 }
 

@@ -13,8 +13,9 @@ use crate::{Sample, quantile, time};
 pub const SLOW_LINK: &str = "slow-link";
 const ONE_WAY: Duration = Duration::from_millis(75);
 
-/// Types `count` new glyphs, each after `pause`, and returns the time until each showed.
-fn type_glyphs(terminal: &mut Terminal, count: usize, pause: Duration) -> Vec<f64> {
+/// Types `count` new glyphs, each after `pause`, and returns the time until each showed. No redraw can
+/// pass for the echo of a glyph that is new.
+pub fn type_glyphs(terminal: &mut Terminal, count: usize, pause: Duration) -> Vec<f64> {
     let delays = ('\u{100}'..).take(count).map(|glyph| {
         let wanted = regex::bytes::Regex::new(&glyph.to_string()).expect("a pattern");
         terminal.idle(pause);

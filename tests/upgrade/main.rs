@@ -7,22 +7,14 @@ mod old_daemon;
 mod running;
 mod stored;
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
-use harness::Pterm;
+use harness::{Pterm, install};
 
 const CURRENT: &str = env!("CARGO_BIN_EXE_pterm");
 
 fn released() -> PathBuf {
     std::env::var_os("PTERM_RELEASED").expect("run these tests with tests/upgrade/run").into()
-}
-
-/// Puts a copy of `source` in the place of the binary that `pterm` runs, as a package manager does.
-#[track_caller]
-fn install(pterm: &mut Pterm, source: impl AsRef<Path>) {
-    pterm.binary = pterm.home.join("pterm");
-    let source = source.as_ref().display();
-    pterm.script(&format!("install '{source}' pterm.new && mv pterm.new pterm")).exits(0);
 }
 
 /// A pterm with the release installed.

@@ -2,7 +2,7 @@
 
 use serde_json::json;
 
-use crate::harness::{Pterm, Signal, is_alive, signal, wait_until};
+use crate::harness::{Pterm, Signal, crash, is_alive, signal, wait_until};
 use crate::{CURRENT, install, runs_replaced_binary, with_release};
 
 #[track_caller]
@@ -28,9 +28,7 @@ fn the_keeper_starts_programs_and_replaces_a_daemon_that_crashed() {
     upgrade(&mut pterm);
     pterm.ok(&["new", "after", "--", "cat"]);
 
-    let daemon = pterm.daemon_pid();
-    signal(daemon, Signal::SIGKILL);
-    wait_until("the daemon to end", || !is_alive(daemon));
+    crash(&pterm);
     for name in ["before", "after"] {
         pterm.ok(&["send", name, "alive"]);
         pterm.wait_for_history(name, "alive\nalive\n");

@@ -2,7 +2,7 @@
 
 use serde_json::Value;
 
-use crate::harness::{Pterm, end_together};
+use crate::harness::{Pterm, power_cut};
 use crate::{CURRENT, install, with_release};
 
 const SESSIONS: [&str; 7] = ["failed", "piped", "cleared", "shell", "shell.2", "editor", "long"];
@@ -23,14 +23,6 @@ fn fill(pterm: &Pterm) {
     pterm.ok(&["new", "editor", "--", "vim", "-u", "NONE", "notes"]);
     pterm.wait_for_screen("editor", "being edited");
     pterm.ok(&["new", "long", "--until", "^300000$", "--", "sh", "-c", "seq 300000; cat"]);
-}
-
-fn power_cut(pterm: &Pterm) {
-    while let pids = pterm.processes()
-        && !pids.is_empty()
-    {
-        end_together(&pids);
-    }
 }
 
 /// All that the command line tells of each session.

@@ -6,6 +6,7 @@ use alacritty_terminal::term::TermMode;
 use alacritty_terminal::term::cell::Flags;
 
 use super::*;
+use crate::harness::gate;
 
 #[test]
 fn a_report_that_is_cut_after_its_escape_reaches_no_program() {
@@ -48,10 +49,10 @@ fn a_synchronized_update_that_never_ends_expires() {
 #[test]
 fn a_long_address_reaches_the_terminal_as_one_wrapped_line() {
     let pterm = Pterm::new();
-    start_and_stay(&pterm, "url", &format!("read -s; echo https://{}; echo end", "a".repeat(113)));
+    start_and_stay(&pterm, "url", &format!("{}; echo https://{}; echo end", gate("go"), "a".repeat(113)));
     let terminal = pterm.terminal(&["attach", "url"], 60, 10);
     wait_for_size(&pterm, "url", "60x9");
-    terminal.send("\r");
+    pterm.write("go", "");
     wait_for_line(&terminal, "end");
     assert_eq!(
         [0, 1, 2].map(|row| terminal.cell(row, 59).flags.contains(Flags::WRAPLINE)),

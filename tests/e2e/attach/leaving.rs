@@ -89,9 +89,7 @@ fn a_suspended_client_gives_the_terminal_back_and_takes_it_again() {
     let pid = client_pid(&pterm);
     crate::harness::signal(pid, Signal::SIGTSTP);
     assert_as_it_was(&terminal);
-    wait_until("the client to stop", || {
-        std::fs::read_to_string(format!("/proc/{pid}/stat")).unwrap().contains(") T ")
-    });
+    wait_until("the client to stop", || crate::harness::is_stopped(pid));
     crate::harness::signal(pid, Signal::SIGCONT);
     terminal.wait_for_text("READY");
     terminal.send("\x02d");

@@ -5,7 +5,7 @@ use alacritty_terminal::term::cell::Flags;
 use alacritty_terminal::vte::ansi::{Color, CursorShape, NamedColor, Rgb};
 
 use super::*;
-use crate::harness::Signal;
+use crate::harness::{Signal, gate};
 
 #[test]
 fn a_buffer_in_vim_outlives_a_killed_client_and_is_saved_at_another_size() {
@@ -118,9 +118,10 @@ fn cells_after_emoji_and_combining_marks_stay_in_place() {
         "text",
         format!("漢🇫🇷A\n❤️B\n👨‍👩‍👧C\ne\u{301}\u{302}D\n\x1b[23H{}⚠️\x1b[A\x1b[23Hover", "x".repeat(79)),
     );
-    start_and_stay(&pterm, "wide", "read -s; cat text");
+    start_and_stay(&pterm, "wide", &format!("{}; cat text", gate("go")));
     let terminal = attach(&pterm, "wide");
-    terminal.send("\r");
+    wait_for_size(&pterm, "wide", "80x23");
+    pterm.write("go", "");
     terminal.wait_for_text("overxxx");
     for (row, (column, letter)) in [(4, 'A'), (1, 'B'), (6, 'C'), (1, 'D')].into_iter().enumerate() {
         assert_eq!(terminal.cell(row, column).c, letter);

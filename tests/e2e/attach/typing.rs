@@ -81,12 +81,10 @@ fn the_daemon_reads_no_key_that_is_for_the_shell_of_a_stopped_or_killed_client()
     for how in [Signal::SIGSTOP, Signal::SIGKILL] {
         let pterm = Pterm::new();
         pterm.start_recorder("got", "");
-        let mut shell = std::process::Command::new("bash");
-        let attach = pterm.command(&["attach", "got"]);
-        shell.args(["--norc", "-i"]).envs(attach.get_envs().filter_map(|(name, value)| Some((name, value?))));
-        shell.current_dir(&pterm.home);
+        let mut shell = pterm.program("bash");
+        shell.args(["--norc", "-i"]);
         let terminal = Terminal::start(shell, 80, 24);
-        terminal.send(format!("sh -c 'echo $$ > pid; exec {} attach got'\r", attach.get_program().display()));
+        terminal.send("sh -c 'echo $$ > pid; exec pterm attach got'\r");
         terminal.wait_for_text("READY");
         wait_until("the loan", || is_lent(&pterm, &terminal));
         let raw = terminal.termios().local_modes;

@@ -160,12 +160,12 @@ fn a_program_that_stops_itself_is_continued_but_not_one_that_a_client_stopped() 
     let pterm = Pterm::new();
     pterm.start("job", "kill -STOP $$; echo $$ > pid; echo continued; read; echo answered; exec sleep 600");
     pterm.wait_for_screen("job", "continued");
-    let state = || std::fs::read_to_string(format!("/proc/{}/stat", pterm.file("pid").trim())).unwrap();
+    let is_stopped = || crate::harness::is_stopped(pterm.file("pid").trim().parse().unwrap());
     pterm.ok(&["kill", "job", "--signal", "STOP"]);
-    crate::harness::wait_until("the stop", || state().contains(") T "));
+    crate::harness::wait_until("the stop", is_stopped);
     // The keeper has dealt with the stop by the time that it has seen another program end.
     pterm.ok(&["run", "true"]);
-    assert!(state().contains(") T "));
+    assert!(is_stopped());
     pterm.ok(&["kill", "job", "--signal", "CONT"]);
     pterm.ok(&["keys", "job", "Enter"]);
     pterm.wait_for_screen("job", "answered");

@@ -5,7 +5,7 @@ use std::fs;
 use serde_json::{Value, json};
 
 use super::place::Place;
-use crate::harness::{Pterm, Signal, end_together, files, gate, has, is_alive, seq, signal, wait_until};
+use crate::harness::{Pterm, crash, files, gate, has, power_cut, seq, wait_for_eq};
 
 fn field(pterm: &Pterm, args: &[&str], name: &str) -> Value {
     pterm
@@ -96,17 +96,14 @@ fn a_crash_and_a_reboot_change_nothing_in_the_log() {
         shell.gives("sleep 0.3; false", "", 1);
         shell.ok(&["send", "s", "true", "--wait"]);
         shell.gives("echo three", "three\n", 0);
-        let (before, daemon) = (shell.json(&["log"]), shell.daemon_pid());
+        let before = shell.json(&["log"]);
         assert!(before[0]["duration_ms"].as_u64() >= Some(100), "{before}");
-        signal(daemon, Signal::SIGKILL);
-        wait_until("the daemon's end", || !is_alive(daemon));
+        crash(&shell);
         assert_eq!(shell.json(&["log"]), before);
         assert_eq!(shell.json(&["info", "s"])["last_command"]["duration_ms"], before[2]["duration_ms"]);
 
         shell.ok(&shell.args(&["--until", "up\n"], "echo up; sleep 600"));
-        while let pids @ [_, ..] = &shell.processes()[..] {
-            end_together(pids);
-        }
+        power_cut(&shell);
         shell.gives("true", "", 0);
         let after = shell.json(&["log"]);
         assert_eq!(after.as_array().unwrap()[..3], before.as_array().unwrap()[..]);
@@ -155,6 +152,21 @@ fn with_no_history_a_commands_text_never_reaches_the_disk() {
     assert_eq!(field(&pterm, &[], "command"), json!(["export KEY=hunter2"]));
     pterm.ok(&["restart", "s"]);
     assert_in_no_file(&pterm, "hunter2");
+}
+
+#[test]
+fn the_text_of_a_need_is_kept_no_longer_than_that_of_its_command() {
+    for keeps_history in [true, false] {
+        let pterm = Pterm::new().with_config(if keeps_history { "" } else { "history_limit = 0" });
+        pterm.ok(&["run", "-s", "s", "true"]);
+        pterm.ok(&["send", "s", r"printf '\e]9;hunter2\a'"]);
+        wait_for_eq(|| pterm.session("s")["need"]["message"].clone(), "hunter2");
+        pterm.wait_for_state("s", "idle");
+        if keeps_history {
+            pterm.ok(&["clear", "s"]);
+        }
+        assert_in_no_file(&pterm, "hunter2");
+    }
 }
 
 #[test]

@@ -29,7 +29,9 @@ use pterm_proto::home::Home;
 use pterm_proto::peer::Identity;
 use pterm_proto::{Client, Local};
 
-use crate::harness::{Pterm, Signal, end_together, files, gate, is_alive, seq, signal, wait_until};
+use crate::harness::{
+    Pterm, Signal, crash, end_together, files, gate, install, is_alive, power_cut, seq, signal, wait_until,
+};
 
 /// Picks a test's size.
 fn sized(short: usize, full: usize) -> usize {
@@ -54,22 +56,6 @@ fn end(pid: u32, how: Signal) {
     wait_until("the process to end", || !is_alive(pid));
 }
 
-/// Kills the daemon, and waits for the next one.
-#[track_caller]
-fn crash(pterm: &Pterm) {
-    end(pterm.daemon_pid(), Signal::SIGKILL);
-    pterm.daemon_pid();
-}
-
-/// Kills every process, as a power cut does.
-fn reboot(pterm: &Pterm) {
-    while let pids = pterm.processes()
-        && !pids.is_empty()
-    {
-        end_together(&pids);
-    }
-}
-
 /// What `info` says was lost.
 #[track_caller]
 fn notes(pterm: &Pterm, name: &str) -> String {
@@ -83,15 +69,6 @@ fn session_dir(pterm: &Pterm, name: &str) -> PathBuf {
 
 fn disk_use(dir: &Path) -> u64 {
     files(dir).iter().filter_map(|file| file.metadata().ok()).map(|file| file.len()).sum()
-}
-
-/// Installs a copy of `source` as the binary that `pterm` runs, in the way that a package manager does.
-#[track_caller]
-fn install(pterm: &mut Pterm, source: impl AsRef<Path>) {
-    pterm.binary = pterm.home.join("pterm");
-    // Written by another process, since a fork in this one could hold the file open for writing.
-    let source = source.as_ref().display();
-    pterm.script(&format!("install '{source}' pterm.new && mv pterm.new pterm")).exits(0);
 }
 
 /// Checks that `text` holds the numbers up to `last`, each in its place or named as omitted.

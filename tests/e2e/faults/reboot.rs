@@ -17,7 +17,7 @@ fn sessions_are_lost_with_their_history_whole_and_run_again_only_when_asked() {
     ]);
     pterm.run(&["new", "ended", "--exit", "--", "sh", "-c", "echo over; exit 3"]).exits(3);
     let history = pterm.wait_for_history("a", "open");
-    reboot(&pterm);
+    power_cut(&pterm);
 
     let lost = pterm.session("a");
     assert!(lost["state"] == "lost" && lost["pid"].is_null(), "{lost}");
@@ -41,7 +41,7 @@ fn attaching_brings_a_lost_shell_back_in_its_directory_without_its_command() {
     pterm.ok(&["new", "a"]);
     pterm.ok(&["run", "-s", "a", "mkdir deep; cd deep; echo earlier-$((6 * 7))"]);
     pterm.run(&["run", "-s", "a", "echo >>~/starts; cat"]).exits(123);
-    reboot(&pterm);
+    power_cut(&pterm);
 
     let terminal = pterm.terminal(&["attach", "a"], 120, 24);
     pterm.wait_for_state("a", "idle");
@@ -58,7 +58,7 @@ fn the_first_attach_after_a_reboot_offers_to_restore_and_the_second_does_not() {
     pterm.ok(&["new", "b", "--workspace", "w"]);
     for (answer, state) in [("y", "idle"), ("n", "lost")] {
         ["a", "b"].into_iter().for_each(|name| drop(pterm.ok(&["run", "-s", name, "true"])));
-        reboot(&pterm);
+        power_cut(&pterm);
         let terminal = pterm.terminal(&["attach", "a"], 120, 24);
         terminal.wait_for_text("restore 1 session ");
         terminal.send(answer);
@@ -98,7 +98,7 @@ fn what_was_cleared_stays_gone() {
     pterm.ok(&["clear", "a"]);
     answers(&pterm, "a", "after");
     let history = pterm.ok(&["read", "a", "-n"]);
-    reboot(&pterm);
+    power_cut(&pterm);
     assert_eq!(pterm.ok(&["read", "a", "-n"]), history);
     assert!(history.ends_with("101:after\n102:after\n"), "{history}");
     pterm.script("grep -r secret-1$'\\r'\\\\?$ \"$PTERM_HOME/state\"").exits(1);

@@ -94,7 +94,7 @@ fn inbox_length(pterm: &Pterm) -> usize {
 
 #[test]
 fn the_day_comes_back_after_a_power_cut() {
-    the_day_comes_back_after(reboot);
+    the_day_comes_back_after(power_cut);
 }
 
 fn shut_down(pterm: &Pterm) {
@@ -130,7 +130,7 @@ fn a_shell_that_attach_has_started_again_still_gets_its_command() {
     pterm.ok(&["new", "b", "--workspace", "other"]);
     pterm.run(&["send", "a", "claude", "--wait"]).exits(123);
     wait_for_record(&pterm, "a", "claude");
-    reboot(&pterm);
+    power_cut(&pterm);
 
     let _terminal = pterm.terminal(&["attach", "a"], 80, 24);
     pterm.wait_for_state("a", "idle");
@@ -144,7 +144,7 @@ fn a_shell_that_attach_has_started_again_still_gets_its_command() {
 fn a_command_of_several_lines_is_typed_and_none_of_them_runs() {
     let pterm = Pterm::new();
     pterm.run(&["run", "-s", "a", "echo one >>~/starts\ncat"]).exits(123);
-    reboot(&pterm);
+    power_cut(&pterm);
     has(&pterm.json(&["restore"])[0], json!({"action": "typed", "notes": []}));
     assert_eq!(pterm.file("starts"), "one\n");
     pterm.run(&["keys", "a", "Enter", "--wait"]).exits(123);
@@ -156,7 +156,7 @@ fn restart_runs_the_program_that_a_shell_stood_in_for() {
     let pterm = Pterm::new();
     pterm.start("a", "echo >>~/starts; cat");
     pterm.wait_for_state("a", "waiting");
-    reboot(&pterm);
+    power_cut(&pterm);
     pterm.ok(&["restore"]);
     has(&pterm.session("a"), json!({"state": "idle", "shell": true}));
     pterm.ok(&["restart", "a"]);
@@ -174,7 +174,7 @@ fn an_agent_is_resumed_in_a_shell_that_announces_nothing_but_not_once_it_was_qui
         wait_for_record(&pterm, name, "claude");
     }
     pterm.ok(&["send", "quit", "bye", "--wait"]);
-    reboot(&pterm);
+    power_cut(&pterm);
     let restored = pterm.json(&["restore"]);
     assert_eq!(json!([restored[0]["command"], restored[1]["command"]]), json!(["claude --continue", null]));
 }

@@ -82,7 +82,7 @@ fn programs_that_were_signalled_before_pterm_are_lost_too() {
             term_and_hup(&own)
         }
         wait_until("pterm to end", || !own.iter().any(|pid| is_alive(*pid)));
-        reboot(&pterm);
+        power_cut(&pterm);
         assert_all_lost_and_all_there(pterm);
     }
 }
@@ -139,9 +139,7 @@ fn a_daemon_that_is_late_in_seeing_its_signal_still_goes_down() {
     end(keeper, Signal::SIGTERM);
     wait_until("another keeper", || pterm.keeper_pid() != keeper);
     signal(daemon, Signal::SIGSTOP);
-    wait_until("the daemon to stop", || {
-        fs::read_to_string(format!("/proc/{daemon}/stat")).unwrap().contains(") T ")
-    });
+    wait_until("the daemon to stop", || crate::harness::is_stopped(daemon));
     signal(daemon, Signal::SIGTERM);
     outlast_a_shutdown();
     signal(daemon, Signal::SIGCONT);
@@ -176,7 +174,7 @@ fn a_service_that_is_stopped_leaves_its_sessions_lost() {
 fn a_power_cut_and_a_late_start_lose_nothing() {
     let pterm = Pterm::new();
     start_sessions(&pterm);
-    reboot(&pterm);
+    power_cut(&pterm);
     assert_all_lost_and_all_there(pterm);
 }
 
@@ -195,7 +193,7 @@ fn a_persons_lost_session_stays_until_they_have_seen_it() {
     pterm.terminal(&["new", "mine", "--", "sh", "-c", "echo my-output; cat"], 80, 24).wait_for_exit();
     pterm.wait_for_screen("mine", "my-output");
     pterm.start("scripted", "cat");
-    reboot(&pterm);
+    power_cut(&pterm);
     pterm.ok(&["daemon", "start"]);
     wait_for_eq(|| pterm.ok(&["ls", "-a", "-q"]), "mine\n");
     pterm.terminal(&["attach", "mine"], 80, 24).wait_for_text("my-output");

@@ -8,6 +8,7 @@
 //! terminal.wait_for_text("hello");
 //! ```
 
+mod faults;
 mod files;
 mod mcp;
 mod pids;
@@ -19,9 +20,10 @@ mod terminal;
 mod wait;
 mod wire;
 
+pub use faults::{crash, install, power_cut};
 pub use files::files;
 pub use nix::sys::signal::Signal;
-pub use pids::{end_together, is_alive, pids, signal, status_field};
+pub use pids::{end_together, is_alive, is_stopped, pids, signal, status_field};
 pub use process::{Ran, Running};
 pub use programs::{endlessly, gate, seq, tool};
 pub use pterm::Pterm;

@@ -30,6 +30,10 @@ pub fn is_alive(pid: u32) -> bool {
     stat_field(pid, 0).is_some_and(|state| !state.starts_with(['Z', 'X']))
 }
 
+pub fn is_stopped(pid: u32) -> bool {
+    stat_field(pid, 0).is_some_and(|state| state == "T")
+}
+
 #[track_caller]
 pub fn signal(pid: u32, signal: Signal) {
     kill(Pid::from_raw(pid as i32), signal).unwrap();

@@ -3,7 +3,7 @@
 use serde_json::{Value, json};
 
 use super::*;
-use crate::harness::{Signal, gate, has, signal, wait_for_eq};
+use crate::harness::{crash, gate, has, wait_for_eq};
 
 /// Sends a line, lets the turn end once it is seen to be at work, and returns the reply of the `send`.
 #[track_caller]
@@ -111,9 +111,7 @@ fn a_report_outlives_the_daemon_and_ends_at_the_next_prompt() {
     pterm.run(&["run", "-s", "a", &command]).exits(123);
     let need = pterm.session("a")["need"].clone();
     assert_eq!(need["kind"], "password");
-    let daemon = pterm.daemon_pid();
-    signal(daemon, Signal::SIGKILL);
-    wait_for_eq(|| pterm.daemon_pid() == daemon, false);
+    crash(&pterm);
     has(&pterm.session("a"), json!({"state": "waiting", "need": need}));
 
     pterm.write("on", "");

@@ -1,7 +1,7 @@
 //! What goes on after its command has returned: hooks, pipes and background jobs.
 
 use super::Tmux;
-use crate::harness::{Signal, gate, signal, wait_for_eq};
+use crate::harness::{crash, gate, wait_for_eq};
 
 #[test]
 fn hooks_hear_of_events_across_a_crash_and_their_process_ends_with_the_set() {
@@ -19,9 +19,7 @@ fn hooks_hear_of_events_across_a_crash_and_their_process_ends_with_the_set() {
         wait_for_eq(|| tmux.pterm.file("log"), log.as_str());
     };
     expect("splitw cat ; send C-d", "pane-exited a %1");
-    let daemon = tmux.pterm.daemon_pid();
-    signal(daemon, Signal::SIGKILL);
-    wait_for_eq(|| tmux.pterm.daemon_pid() == daemon, false);
+    crash(&tmux.pterm);
     expect("rename b", "session-renamed b");
     expect("set -g remain-on-exit on ; send C-d", "pane-died b %0");
     expect("kill-session", "session-closed b");
@@ -46,9 +44,7 @@ fn a_pipe_gets_each_byte_once_until_it_is_closed() {
         "1\n"
     );
     wait_for_eq(|| tmux.pterm.file("log.0"), "one\r\n");
-    let daemon = tmux.pterm.daemon_pid();
-    signal(daemon, Signal::SIGKILL);
-    wait_for_eq(|| tmux.pterm.daemon_pid() == daemon, false);
+    crash(&tmux.pterm);
     tmux.ok("send two Enter");
     tmux.wait_for("capturep -p", "two");
     tmux.ok("pipe-pane");

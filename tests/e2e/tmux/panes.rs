@@ -1,7 +1,7 @@
 //! Programs that find themselves in tmux, sets, and what pterm keeps that tmux would not.
 
 use super::Tmux;
-use crate::harness::{Pterm, Running, Signal, signal, wait_for_eq};
+use crate::harness::{Pterm, Running, crash};
 
 #[test]
 fn a_login_shell_that_rebuilds_its_path_still_finds_pterm_as_tmux() {
@@ -61,9 +61,7 @@ fn everything_outlives_a_crash_of_the_daemon() {
     );
     let look = "lsp -F '#D #{@mine} #{pane_pid} #{window_layout}' ; showb -b text ; lsk F5";
     let (before, waiter) = (tmux.ok(look), tmux.spawn("wait late ; display -p woken"));
-    let daemon = tmux.pterm.daemon_pid();
-    signal(daemon, Signal::SIGKILL);
-    wait_for_eq(|| tmux.pterm.daemon_pid() == daemon, false);
+    crash(&tmux.pterm);
     assert_eq!(tmux.ok(look), before);
     tmux.ok("wait early ; wait -S late");
     assert_eq!(waiter.finish().exits(0), "woken\n");

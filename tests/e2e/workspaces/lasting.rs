@@ -3,7 +3,7 @@
 use std::fs;
 
 use super::{outline, run, size};
-use crate::harness::{Pterm, Signal, end_together, signal, wait_until};
+use crate::harness::{Pterm, crash, power_cut};
 
 fn set_up(pterm: &Pterm) {
     run(pterm, &["new a --workspace one -- cat", "split a --name b --share 30% --resume cat -- cat"]);
@@ -11,22 +11,12 @@ fn set_up(pterm: &Pterm) {
     run(pterm, &["new d --workspace two -- cat", "split d --below -- cat", "pane zoom d.2", "pane focus c"]);
 }
 
-fn power_cut(pterm: &Pterm) {
-    while let pids = pterm.processes()
-        && !pids.is_empty()
-    {
-        end_together(&pids);
-    }
-}
-
 #[test]
 fn workspaces_are_the_same_after_a_crash_a_restart_and_a_power_cut() {
     let pterm = Pterm::new();
     set_up(&pterm);
     let before = pterm.json(&["workspace", "ls"]);
-    let crashed = pterm.daemon_pid();
-    signal(crashed, Signal::SIGKILL);
-    wait_until("another daemon", || pterm.daemon_pid() != crashed);
+    crash(&pterm);
     assert_eq!(pterm.json(&["workspace", "ls"]), before);
     pterm.ok(&["daemon", "restart"]);
     assert_eq!(pterm.json(&["workspace", "ls"]), before);
