@@ -79,15 +79,20 @@ fn main() {
         if !chosen.is_empty() && !chosen.iter().any(|word| name.starts_with(word)) {
             continue;
         }
-        // Subjects take turns, each time with a fresh server, so that drift hits all alike.
+        // Subjects take turns, each time with a fresh server, so that drift hits all alike. The order
+        // turns round, since the end of one server can slow the next.
+        let mut turns = Vec::from_iter(kinds.iter().map(|kind| (*kind, None)));
+        turns.extend(baseline.as_deref().map(|path| (Kind::Pterm, Some(path))));
         let (mut samples, mut of_baseline) = (Vec::new(), Sample::new());
         for _ in 0..*repeats {
-            for kind in *kinds {
-                samples.push((*kind, measure(&Subject::new(*kind, env!("CARGO_BIN_EXE_pterm")))));
+            for (kind, other_build) in &turns {
+                let sample =
+                    measure(&Subject::new(*kind, other_build.unwrap_or(env!("CARGO_BIN_EXE_pterm"))));
+                if other_build.is_some() { of_baseline.extend(sample) } else { samples.push((*kind, sample)) }
             }
-            of_baseline.extend(baseline.iter().flat_map(|path| measure(&Subject::new(Kind::Pterm, path))));
+            turns.reverse();
         }
-        for (unit, _) in &samples.last().expect("a sample").1 {
+        for (unit, _) in &samples.iter().find(|(kind, _)| *kind == Kind::Pterm).expect("a sample").1 {
             let [bare, tmux, pterm] = [Kind::Bare, Kind::Tmux, Kind::Pterm].map(|kind| {
                 median(
                     unit,
