@@ -105,7 +105,7 @@ impl OuterTerminal {
                 self.set_optional_modes(&self.hints.clone())?;
                 self.painter.forget();
             }
-            TerminalReply::ProgramStatus => {
+            TerminalReply::ProgramStatus if !self.takes_status => {
                 self.takes_status = true;
                 self.report_status()?;
             }
@@ -115,7 +115,7 @@ impl OuterTerminal {
             TerminalReply::ThemeChanged => self.asks_again = true,
             TerminalReply::Attributes if std::mem::take(&mut self.asks_again) => self.ask()?,
             TerminalReply::Attributes => self.asking = false,
-            TerminalReply::Other => {}
+            TerminalReply::ProgramStatus | TerminalReply::Other => {}
         }
         Ok((reply == TerminalReply::Attributes).then_some(&self.capabilities))
     }
