@@ -65,6 +65,20 @@ fn keys_keep_their_order_while_the_terminal_changes_hands() {
 }
 
 #[test]
+fn a_key_after_a_switch_goes_to_the_new_session_though_the_loan_is_not_recalled_yet() {
+    let pterm = Pterm::new();
+    pterm.start_recorder("next", "");
+    let terminal = attach_to_shell(&pterm, "sh");
+    wait_until("the loan", || is_lent(&pterm, &terminal));
+    terminal.signal(Signal::SIGSTOP);
+    pterm.ok(&["run", "-s", "sh", "pterm attach next"]);
+    terminal.send("x");
+    wait_until("the end of the loan", || !is_lent(&pterm, &terminal));
+    terminal.signal(Signal::SIGCONT);
+    wait_for_eq(|| pterm.file("next"), "x");
+}
+
+#[test]
 fn a_client_takes_its_terminal_back_from_a_daemon_that_hangs() {
     let pterm = Pterm::new();
     let mut terminal = attach_to_shell(&pterm, "sh");

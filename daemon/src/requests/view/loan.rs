@@ -50,9 +50,10 @@ impl LoanSlot {
     }
 
     /// Waits for keys that are plainly for the program. Any other input ends the loan, and gives `None`.
-    pub async fn read_keys(&self) -> Option<Vec<u8>> {
+    /// So does any key once the session has lost the focus, and that key is left unread.
+    pub async fn read_keys(&self, has_focus: impl Fn() -> bool) -> Option<Vec<u8>> {
         let Some(terminal) = self.terminal() else { return std::future::pending().await };
-        terminal.read_keys().await.map_err(|why| self.end(why)).ok()
+        terminal.read_keys(has_focus).await.map_err(|why| self.end(why)).ok()
     }
 }
 
@@ -79,9 +80,12 @@ impl LentTerminal {
         Ok(Self { device: crate::readiness::watch(Rc::new(device), Interest::READABLE)?, loan, modes })
     }
 
-    async fn read_keys(&self) -> Result<Vec<u8>, LoanEnd> {
+    async fn read_keys(&self, has_focus: impl Fn() -> bool) -> Result<Vec<u8>, LoanEnd> {
         loop {
             let mut ready = self.device.readable().await.map_err(|_| LoanEnd::Refused)?;
+            if !has_focus() {
+                return Err(LoanEnd::Refused);
+            }
             self.check()?;
             let mut buffer = [0; READ];
             let read = rustix::io::read(self.device.get_ref(), &mut buffer);

@@ -172,6 +172,11 @@ impl Drop for ViewerGuard<'_> {
 async fn show(call: &ServerCall, view: &ViewState) -> Result<Reply> {
     let (mut frames, mut others, mut audited_at) =
         (FrameDiffer::new(call.peer.revision), Vec::new(), Instant::now());
+    // A client can show its next session before its recall of the loan has arrived here.
+    let has_focus = || {
+        let client = call.server.clients.on_connection(call.peer.connection);
+        client.is_none_or(|client| client.session() == view.handle.id)
+    };
     loop {
         if !view.is_drawing.get() {
             view.handle.screen_ready().await;
@@ -212,7 +217,7 @@ async fn show(call: &ServerCall, view: &ViewState) -> Result<Reply> {
         tokio::select! {
             biased;
             () = view.fed.notified() => {}
-            keys = view.loan.read_keys() => match keys {
+            keys = view.loan.read_keys(has_focus) => match keys {
                 Some(keys) if view.handle.get().is_over() => view.loan.end(LoanEnd::Input(keys)),
                 Some(keys) => call.feed(Feed::Input(keys)),
                 None => {}
