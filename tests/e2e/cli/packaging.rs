@@ -27,7 +27,8 @@ fn the_package_holds_a_working_pterm_with_its_manual_completions_and_unit() {
 
 #[test]
 fn the_tarball_unpacks_into_a_prefix() {
-    let mut pterm = Pterm::new();
+    // Compressing a debug binary takes long.
+    let mut pterm = Pterm::new().with_env("GZIP", "--fast");
     let tarball = Running::start(pterm.program(TARBALL).arg(&pterm.binary).arg(".")).finish().exits(0);
     pterm.script(&format!("tar -xzf {} --strip-components=1 -C ~/.local", tarball.trim())).exits(0);
     assert!(pterm.home.join(".local/share/man/man1/pterm.1.gz").exists());
