@@ -136,6 +136,10 @@ impl PtyWriter {
             }
             _ => ReaderState::Seen,
         });
+        // The reader may be a program that has gone raw since `modes` were read, and would take it as text.
+        if is_canonical(modes) && !self.is_by_lines() {
+            return Err(WriteStall::NoReader);
+        }
         if let Some(character) = special(modes, SpecialCodeIndex::VEOF) {
             rustix::io::write(&self.master, &[character])?;
         }
@@ -147,5 +151,24 @@ impl PtyWriter {
         if let ReaderState::Seen = self.reader.get() {
             self.reader.set(ReaderState::Unknown);
         }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use rustix::termios::{OptionalActions, tcsetattr};
+
+    use super::*;
+
+    #[test]
+    fn no_end_of_file_character_reaches_a_program_that_has_just_gone_raw() {
+        let (master, slave) = crate::sys::open_terminal().unwrap();
+        let before = tcgetattr(&master).unwrap();
+        let mut raw = before.clone();
+        raw.make_raw();
+        tcsetattr(&slave, OptionalActions::Now, &raw).unwrap();
+        let writer = PtyWriter::new(Rc::new(master), Some(Rc::new(slave)));
+        assert!(matches!(writer.type_end_of_file(&before), Err(WriteStall::NoReader)));
+        assert!(!writer.is_unread());
     }
 }
