@@ -29,6 +29,8 @@ const TURN: Duration = Duration::from_micros(300);
 /// A read of this much is part of a fast flood, and the next is worth a short wait with the CPU kept.
 const FLOOD: u64 = 2048;
 const REFILL: Duration = Duration::from_micros(100);
+/// That wait ends once the terminal's 4 KiB are about full. Fewer reads let the writer go faster.
+const FULL: u64 = 4000;
 /// A read of less than this is likely an echo, which someone is waiting to see.
 const ECHO: u64 = 64;
 /// While a person types in another session, turns are short, with a pause between them. That leaves CPUs
@@ -95,7 +97,7 @@ fn take_turn(session: &mut Session, stream: Stream, source: BorrowedFd<'_>, turn
         // Going to sleep and being woken takes longer than the refill.
         let give_up = Instant::now() + REFILL;
         while length >= FLOOD
-            && rustix::io::ioctl_fionread(source).is_ok_and(|pending| pending < FLOOD)
+            && rustix::io::ioctl_fionread(source).is_ok_and(|pending| pending < FULL)
             && Instant::now() < give_up
         {
             std::thread::yield_now();
