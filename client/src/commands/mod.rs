@@ -46,7 +46,7 @@ mod workspace;
 use std::pin::Pin;
 
 pub use prompt::check_line;
-use pterm_proto::{ErrorCode, Result};
+use pterm_proto::Result;
 
 use crate::context::{Context, block_on};
 
@@ -231,11 +231,7 @@ impl CliCommand {
             | Self::Proxy(_)
             | Self::Daemon(_)
             | Self::Completions(_)
-            | Self::Man(_) => {
-                return Err(
-                    ErrorCode::Invalid.because("this command needs a terminal of its own: run it in a pane")
-                );
-            }
+            | Self::Man(_) => unreachable!("`run` takes these itself, and `parse_line` refuses them"),
         };
         work.await
     }

@@ -5,7 +5,7 @@
 
 use std::pin::Pin;
 
-use clap::{CommandFactory, Parser};
+use clap::{CommandFactory, FromArgMatches};
 use pterm_proto::{ErrorCode, Result};
 
 use super::{Cli, CliCommand};
@@ -13,19 +13,25 @@ use crate::context::Context;
 use crate::{print, usage};
 
 /// The commands that an attached client cannot run, since they need a terminal of their own.
-const STANDALONE: [&str; 7] = ["copy", "events", "mcp", "web", "daemon", "completions", "man"];
+const STANDALONE: [&str; 8] = ["copy", "events", "mcp", "web", "daemon", "completions", "man", "proxy"];
 
 /// The command table, with only those commands showing that an attached client can run.
 pub fn attached_commands() -> clap::Command {
     STANDALONE.iter().fold(Cli::command(), |table, name| table.mut_subcommand(name, |it| it.hide(true)))
 }
 
-/// The command that `line` is, with or without `pterm` before it.
+/// The command that `line` is, with or without `pterm` before it, if an attached client can run that.
 pub fn parse_line(line: &str) -> Result<CliCommand> {
     let invalid = |message: String| ErrorCode::Invalid.because(message);
     let words = shlex::split(line).ok_or_else(|| invalid(format!("a quote is not closed in {line:?}")))?;
     let words = words.strip_prefix(&["pterm".to_owned()]).unwrap_or(&words);
-    match Cli::try_parse_from(["pterm"].into_iter().chain(words.iter().map(String::as_str))) {
+    let matches = Cli::command()
+        .try_get_matches_from(["pterm"].into_iter().chain(words.iter().map(String::as_str)))
+        .map_err(|error| invalid(usage::summary(&error)))?;
+    if let Some(name) = matches.subcommand_name().filter(|name| STANDALONE.contains(name)) {
+        return Err(invalid(format!("`{name}` needs a terminal of its own: run it in a pane or a popup")));
+    }
+    match Cli::from_arg_matches(&matches) {
         Ok(Cli { context, .. }) if context.host.is_some() => {
             Err(invalid("--host does not apply here: commands go to the daemon that is attached".into()))
         }
@@ -69,6 +75,7 @@ mod tests {
             ("--host far ls", "--host"),
             ("pane", "join|break"),
             ("split --help", "pterm split [OPTIONS]"),
+            ("pterm --json events", "`events` needs a terminal"),
             ("", "give a command"),
         ] {
             let message = parse_line(line).err().unwrap().message;
