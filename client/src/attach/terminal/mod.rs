@@ -166,18 +166,24 @@ impl OuterTerminal {
 
     /// Sets what only some terminals understand, and what is therefore undone only if it was set.
     fn set_optional_modes(&mut self, hints_before: &WindowHints) -> io::Result<()> {
-        let [on, off] = if self.owns_grapheme_mode { ["\x1b[?2027h", "\x1b[?2027l"] } else { [""; 2] };
+        self.note_what_to_undo();
+        let graphemes = if self.owns_grapheme_mode { "\x1b[?2027h" } else { "" };
+        self.tty.write(&(hints::change(hints_before, &self.hints) + graphemes))
+    }
+
+    fn note_what_to_undo(&mut self) {
+        let graphemes = if self.owns_grapheme_mode { "\x1b[?2027l" } else { "" };
         let status =
             if self.takes_status && self.status.is_some() { "\x1b]7501;state=clear\x1b\\" } else { "" };
         let shape = if self.has_shaped_cursor { "\x1b[0 q" } else { "" };
-        self.tty.undo_on_leaving(hints::change(&self.hints, &WindowHints::default()) + off + status + shape);
-        self.tty.write(&(hints::change(hints_before, &self.hints) + on))
+        let hints = hints::change(&self.hints, &WindowHints::default());
+        self.tty.undo_on_leaving(hints + graphemes + status + shape);
     }
 
     pub fn paint(&mut self, state: &TerminalState) -> io::Result<()> {
         if !self.has_shaped_cursor && state.modes.cursor_shape != CursorShape::default() {
             self.has_shaped_cursor = true;
-            self.set_optional_modes(&self.hints.clone())?;
+            self.note_what_to_undo();
         }
         self.tty.write(self.painter.paint(&mut self.canvas, state))
     }
@@ -198,7 +204,7 @@ impl OuterTerminal {
     fn report_status(&mut self) -> io::Result<()> {
         let Some(body) = self.status.as_deref().filter(|_| self.takes_status) else { return Ok(()) };
         let report = format!("\x1b]7501;{}\x1b\\", printable(body));
-        self.set_optional_modes(&self.hints.clone())?;
+        self.note_what_to_undo();
         self.tty.write(&report)
     }
 
