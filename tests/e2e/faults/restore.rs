@@ -152,6 +152,16 @@ fn a_command_of_several_lines_is_typed_and_none_of_them_runs() {
 }
 
 #[test]
+fn a_lost_shell_that_was_cleared_comes_back_without_its_command() {
+    let pterm = Pterm::new();
+    pterm.run(&["run", "-s", "a", "cat - secret"]).exits(123);
+    power_cut(&pterm);
+    pterm.ok(&["clear", "a"]);
+    has(&pterm.json(&["restore"])[0], json!({"session": "a", "command": null}));
+    pterm.script("grep -rl secret \"$PTERM_HOME/state\"").exits(1);
+}
+
+#[test]
 fn restart_runs_the_program_that_a_shell_stood_in_for() {
     let pterm = Pterm::new();
     pterm.start("a", "echo >>~/starts; cat");
