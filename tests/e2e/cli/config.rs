@@ -74,8 +74,9 @@ fn no_history_in_total_keeps_output_off_the_disk_and_still_readable() {
 #[test]
 fn a_variable_that_the_running_daemon_lacks_is_an_error() {
     let pterm = Pterm::new();
-    pterm
-        .script("export PTERM_MAX_SESSIONS=3; pterm daemon start && PTERM_PREFIX=C-a pterm daemon start")
-        .exits(0);
+    pterm.script("PTERM_MAX_SESSIONS=3 pterm daemon start").exits(0);
+    for clients_own in ["PTERM_PREFIX=C-a", "PTERM_PREDICT_ECHO=false"] {
+        pterm.script(&format!("PTERM_MAX_SESSIONS=3 {clients_own} pterm daemon start")).exits(0);
+    }
     pterm.script("PTERM_HISTORY_LIMIT=0 pterm daemon start").fails(1, "without this PTERM_HISTORY_LIMIT");
 }
