@@ -27,9 +27,9 @@ pub async fn session(cx: &mut CommandContext, args: &Args) -> Result<()> {
         return clients::show(cx, &existing, args, args.first_of("DX").is_some()).await;
     }
     let attaches = !args.has('d') && cx.files.is_empty();
-    let room = if attaches { clients::viewport(cx, &state)? } else { None };
+    let viewport = if attaches { clients::viewport(cx, &state)? } else { None };
     let default = state.text_option(None, "default-size").parse().unwrap_or(Size { cols: 80, rows: 24 });
-    let (own, given) = (room.or_else(clients::terminal_size).unwrap_or(default), |flag| args.value(flag));
+    let (own, given) = (viewport.or_else(clients::terminal_size).unwrap_or(default), |flag| args.value(flag));
     let length = |flag, what, own, default| match given(flag) {
         Some("-") => Ok(own),
         Some(text) => resize::count(text, what),
@@ -44,8 +44,10 @@ pub async fn session(cx: &mut CommandContext, args: &Args) -> Result<()> {
     let workspace = NewWorkspace::default().set(&cx.daemon.set).name(name.clone()).env(variables).tmux(true);
     let place = Place::Workspace(workspace.window_name(cx.expand_flag(args, 'n', None).await?));
     let around = cx.default_spot(&state);
-    let start =
-        start(cx, args, 'c', around.as_ref()).await?.env(Vec::new()).size(room.unwrap_or(asked).clamped());
+    let start = start(cx, args, 'c', around.as_ref())
+        .await?
+        .env(Vec::new())
+        .size(viewport.unwrap_or(asked).clamped());
     let location = match cx.daemon.ask(Spawn::default().place(place).start(start).focus(true)).await {
         Err(error) if error.code == ErrorCode::Exists => {
             bail!("duplicate session: {}", name.unwrap_or_default())
