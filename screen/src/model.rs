@@ -155,12 +155,16 @@ impl RowModel {
         }
         match self.entry {
             0 => self.send(&[], b'm'),
-            entry @ 1..256 => self.send(&[38, 5, entry], b'm'),
+            // The short forms of the first 16 colours keep the queue short.
+            entry @ 1..8 => self.send(&[30 + entry], b'm'),
+            entry @ 8..16 => self.send(&[90 + entry - 8], b'm'),
+            entry @ 16..256 => self.send(&[38, 5, entry], b'm'),
             entry => self.send(&[38, 2, entry >> 16, entry >> 8 & 255, entry & 255], b'm'),
         }
     }
 
     /// Queues a control sequence. No parameter has more than four digits.
+    #[inline(always)]
     fn send(&mut self, params: &[usize], action: u8) {
         self.queue.extend_from_slice(b"\x1b[");
         for (index, &param) in params.iter().enumerate() {

@@ -89,9 +89,11 @@ impl OutputParser {
     }
 
     pub fn advance(&mut self, mut bytes: &[u8], terminal: &mut Terminal) {
+        // One check of all the bytes is quicker than one for each word between sequences.
+        let checked = simdutf8::basic::from_utf8(bytes).unwrap_or_default();
         while let Some(&byte) = bytes.first() {
             let used = match self.state {
-                ParserState::Ground => self.ground(bytes, terminal),
+                ParserState::Ground => self.ground(bytes, checked, terminal),
                 ParserState::Character => self.character(byte, terminal),
                 ParserState::Escape | ParserState::Csi => {
                     self.sequence(byte, terminal);
@@ -110,8 +112,13 @@ impl OutputParser {
         self.held.clear();
     }
 
-    fn ground(&mut self, bytes: &[u8], terminal: &mut Terminal) -> usize {
+    fn ground(&mut self, bytes: &[u8], checked: &str, terminal: &mut Terminal) -> usize {
         match bytes {
+            // Full-screen programs send this with each reset of the pen.
+            [ESC, b'(', b'B', ..] => {
+                terminal.escape(b"(", b'B');
+                3
+            }
             [ESC, rest @ ..] => {
                 // Most control sequences come whole, and need no copy.
                 if let [b'[', rest @ ..] = rest
@@ -128,16 +135,18 @@ impl OutputParser {
                 terminal.control(*control);
                 1
             }
-            _ => self.text(bytes, terminal),
+            _ => self.text(bytes, checked, terminal),
         }
     }
 
-    fn text(&mut self, bytes: &[u8], terminal: &mut Terminal) -> usize {
+    /// `checked` ends with `bytes`, or else is empty.
+    fn text(&mut self, bytes: &[u8], checked: &str, terminal: &mut Terminal) -> usize {
         let mut len = skip_text(bytes, 0);
         while bytes.get(len) == Some(&0xc2) {
             len = skip_text(bytes, len + 1);
         }
-        if let Ok(text) = simdutf8::basic::from_utf8(&bytes[..len]) {
+        let start = checked.len().checked_sub(bytes.len());
+        if let Some(text) = start.and_then(|start| checked.get(start..start + len)) {
             terminal.print(text);
             return len;
         }
