@@ -164,6 +164,7 @@ impl RowModel {
     }
 
     /// Queues a control sequence. No parameter has more than four digits.
+    // Inlined, so that the digits of constant parameters are worked out at compile time.
     #[inline(always)]
     fn send(&mut self, params: &[usize], action: u8) {
         self.queue.extend_from_slice(b"\x1b[");
